@@ -1,0 +1,1 @@
+"""Reading and writing the official CLEVR layout."""

@@ -1,0 +1,39 @@
+"""What scene files and question files share: the envelope, and how images are named."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.files import replacing
+
+FORMAT_VERSION = 1
+
+
+def check_version(info: Any, path: Path) -> None:
+    """Refuse a file that a later release wrote. Other tools' files have no version and are read."""
+    version = info.get("nsvqa_format") if isinstance(info, dict) else None
+    if version is not None and str(version) != str(FORMAT_VERSION):
+        raise NsvqaError(f"{path} is in format {version!r}, which is newer than this release. Upgrade nsvqa.")
+
+
+def write_document(path: Path, key: str, records: Iterable[object], info: Mapping[str, object]) -> int:
+    """Stream `{"info": ..., key: [records]}` to `path`, a record a line, and count the records."""
+    encode, count = msgspec.json.Encoder().encode, 0
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.write(b'{"info":%b,%b:[' % (encode({"nsvqa_format": FORMAT_VERSION, **info}), encode(key)))
+        for count, record in enumerate(records, 1):
+            file.write((b"\n" if count == 1 else b",\n") + encode(record))
+        file.write(b"\n]}\n")
+    return count
+
+
+def base_name(image: str) -> str:
+    """The file name in a path written on any system."""
+    return image.strip().replace("\\", "/").rpartition("/")[2]
+
+
+def official_name(split: str, index: int) -> str:
+    return f"CLEVR_{split}_{index:06d}.png"

@@ -1,0 +1,1 @@
+"""Objects, their attributes and positions, and the camera that sees them."""

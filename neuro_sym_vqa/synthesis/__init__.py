@@ -1,0 +1,1 @@
+"""Making data: sampled scenes, generated questions and rendered images."""

@@ -1,0 +1,66 @@
+"""Finding Blender, or installing it, and running our worker in it."""
+
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import platformdirs
+
+from neuro_sym_vqa.errors import NsvqaError
+
+_WORKER = Path(__file__).with_name("blender_worker.py")
+_REQUIREMENT = "bpy==4.5.*"
+_PYTHON = "3.11"  # the only version that bpy 4.5 is built for
+
+
+def _own_python() -> Path:
+    folder = platformdirs.user_data_path("nsvqa") / "blender"
+    return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def find_blender() -> str | None:
+    """`$NSVQA_BLENDER`, our own install, `blender` on the PATH, or this Python if it has bpy."""
+    if named := os.environ.get("NSVQA_BLENDER"):
+        return named
+    if (_own_python().parent.parent / "ready").exists() and _own_python().exists():
+        return str(_own_python())
+    return shutil.which("blender") or (sys.executable if importlib.util.find_spec("bpy") else None)
+
+
+def worker_command(jobs: Path) -> list[str]:
+    program = find_blender()
+    if program is None:
+        raise NsvqaError("Rendering needs Blender. Run `nsvqa install-blender`, or set NSVQA_BLENDER.")
+    if shutil.which(program) is None:
+        raise NsvqaError(f"NSVQA_BLENDER is {program}, which is not a program. Name blender, or a Python.")
+    if Path(program).name.lower().startswith("python"):
+        return [program, "-I", str(_WORKER), str(jobs)]
+    quiet = ["--background", "--factory-startup", "--python-exit-code", "1"]
+    return [program, *quiet, "--python", str(_WORKER), "--", str(jobs)]
+
+
+def install_blender() -> Path:
+    """Put Blender's Python module in an environment of its own, since it needs an older numpy."""
+    python = _own_python()
+    folder = python.parent.parent
+    if not ((folder / "ready").exists() and python.exists()):
+        same = sys.version.startswith(f"{_PYTHON}.")
+        base = getattr(sys, "_base_executable", sys.executable) if same else shutil.which(f"python{_PYTHON}")
+        if base is None:
+            raise NsvqaError(f"bpy needs Python {_PYTHON}. Install that, or put Blender 4.5 on the PATH.")
+        _run([base, "-m", "venv", "--clear", str(folder)], "Check that the venv module is installed.")
+        _run([str(python), "-m", "pip", "install", _REQUIREMENT], "Put Blender 4.5 on the PATH instead.")
+    libraries = "libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
+    _run([str(python), "-c", "import bpy"], f"On Debian or Ubuntu, run: apt install {libraries}")
+    (folder / "ready").touch()
+    return python
+
+
+def _run(command: list[str], advice: str) -> None:
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode:
+        cause = (done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2]
+        raise NsvqaError(f"Installing Blender failed: {cause}\n{advice}")

@@ -1,0 +1,188 @@
+"""Runs inside Blender: builds the studio, then renders each job of a JSON file.
+
+It imports nothing of ours, because Blender's Python has other versions of our dependencies.
+For each job it writes the picture, and prints the visible pixels of each object.
+"""
+
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+import bpy  # isort: skip (as a module, bpy must come first: it provides the next two)
+import bmesh
+import numpy as np
+from mathutils import Vector
+
+# Size, watts and colour of the key, fill and back lights.
+AREA_LIGHTS = ((0.5, 78.5, (1, 0.93, 0.82)), (0.5, 23.6, (0.76, 0.82, 1)), (1.0, 39.3, (1, 1, 1)))
+
+
+def add(data: Any) -> Any:
+    thing = bpy.data.objects.new(data.name, data)
+    bpy.context.scene.collection.objects.link(thing)
+    return thing
+
+
+def aim(thing: Any, position: list[float]) -> None:
+    thing.location = position
+    thing.rotation_euler = (-Vector(position)).to_track_quat("-Z", "Y").to_euler()
+
+
+def solid(shape: str) -> Any:
+    """A mesh of half-extent 1 with rounded edges."""
+    draft = bmesh.new()
+    if shape == "sphere":
+        bmesh.ops.create_uvsphere(draft, u_segments=64, v_segments=32, radius=1)
+    else:
+        if shape == "cube":
+            bmesh.ops.create_cube(draft, size=2)
+        else:
+            bmesh.ops.create_cone(draft, cap_ends=True, segments=64, radius1=1, radius2=1, depth=2)
+        sharp = [edge for edge in draft.edges if edge.calc_face_angle() > 1]
+        offset = 0.12 if shape == "cube" else 0.07
+        bmesh.ops.bevel(draft, geom=sharp, offset=offset, segments=8, profile=0.5, affect="EDGES")
+    for face in draft.faces:
+        face.smooth = face.calc_area() < 1
+    mesh = bpy.data.meshes.new(shape)
+    draft.to_mesh(mesh)
+    mesh.materials.append(None)
+    return mesh
+
+
+def material(name: str) -> Any:
+    """Metal, rubber or flat, each in the colour of the object that wears it."""
+    made = bpy.data.materials.new(name)
+    made.use_nodes = True
+    nodes, link = made.node_tree.nodes, made.node_tree.links.new
+    colour = nodes.new("ShaderNodeObjectInfo").outputs["Color"]
+
+    def shader(kind: str, roughness: float | None = None, tinted: bool = True) -> Any:
+        node = nodes.new(kind)
+        if tinted:
+            link(colour, node.inputs["Color"])
+        if roughness is not None:
+            node.inputs["Roughness"].default_value = roughness
+        if kind == "ShaderNodeBsdfAnisotropic":
+            node.distribution = "GGX"
+        return node.outputs[0]
+
+    def mix(first: Any, second: Any, share: float) -> Any:
+        node = nodes.new("ShaderNodeMixShader")
+        node.inputs[0].default_value = share
+        link(first, node.inputs[1])
+        link(second, node.inputs[2])
+        return node.outputs[0]
+
+    glossy = "ShaderNodeBsdfAnisotropic"
+    if name == "metal":
+        surface = mix(shader(glossy, 0.447), shader(glossy, 0.1), 0.6)
+    elif name == "rubber":
+        cloth = mix(shader("ShaderNodeBsdfDiffuse"), shader("ShaderNodeBsdfSheen", 0.5, tinted=False), 0.08)
+        surface = mix(cloth, shader(glossy, 0.55, tinted=False), 0.03)
+    else:
+        surface = shader("ShaderNodeEmission")
+        made.cycles.emission_sampling = "NONE"
+    link(surface, nodes["Material Output"].inputs["Surface"])
+    return made
+
+
+def add_ground() -> None:
+    """A floor that curves up into a wall far behind the objects."""
+    bend = [(-18 - 10 * math.sin(a), 10 - 10 * math.cos(a)) for a in np.linspace(0, math.pi / 2, 24)]
+    profile = [(40.0, 0.0), *bend, (-28.0, 30.0)]
+    mesh = bpy.data.meshes.new("ground")
+    faces = [(2 * i, 2 * i + 1, 2 * i + 3, 2 * i + 2) for i in range(len(profile) - 1)]
+    mesh.from_pydata([(x, y, z) for x, z in profile for y in (-50, 50)], [], faces)
+    paint = bpy.data.materials.new("ground")
+    paint.use_nodes = True
+    diffuse = paint.node_tree.nodes.new("ShaderNodeBsdfDiffuse")
+    paint.node_tree.links.new(diffuse.outputs[0], paint.node_tree.nodes["Material Output"].inputs["Surface"])
+    mesh.materials.append(paint)
+    ground = add(mesh)
+    ground.rotation_euler = (0, 0, math.radians(-41))
+    ground.color = (0, 0, 0, 1)
+
+
+class Studio:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        bpy.ops.wm.read_factory_settings(use_empty=True)
+        self.scene = scene = bpy.context.scene
+        self.samples = settings["samples"]
+        scene.render.engine = "CYCLES"
+        scene.render.use_persistent_data = True
+        scene.render.image_settings.color_mode = "RGBA"
+        if settings["threads"]:
+            scene.render.threads_mode, scene.render.threads = "FIXED", settings["threads"]
+        scene.view_settings.view_transform = "Standard"
+        scene.cycles.use_adaptive_sampling = False
+        scene.cycles.use_light_tree = False
+        scene.cycles.max_bounces = 6
+        scene.cycles.blur_glossy = 2.0
+        scene.cycles.denoising_prefilter = "FAST"
+        scene.cycles.denoising_quality = "FAST"
+        scene.camera = add(bpy.data.cameras.new("camera"))
+        scene.camera.data.lens, scene.camera.data.sensor_width = settings["lens"], settings["sensor"]
+        add_ground()
+        sun = add(bpy.data.lights.new("sun", "SUN"))
+        sun.data.energy, sun.data.angle, sun.rotation_euler = 0.45, 0.2, (0.236, 0.417, 0.097)
+        self.lights = []
+        for size, watts, colour in AREA_LIGHTS:
+            light = add(bpy.data.lights.new("area", "AREA"))
+            light.data.size, light.data.energy, light.data.color = size, watts, colour
+            self.lights.append(light)
+        self.meshes = {shape: solid(shape) for shape in ("cube", "sphere", "cylinder")}
+        self.materials = {name: material(name) for name in ("metal", "rubber", "flat")}
+
+    def shoot(self, job: dict[str, Any]) -> list[int]:
+        scene = self.scene
+        scene.render.resolution_x, scene.render.resolution_y = job["size"]
+        scene.cycles.seed = job["seed"]
+        aim(scene.camera, job["camera"])
+        for light, position in zip(self.lights, job["lights"], strict=True):
+            aim(light, position)
+        things = []
+        for spec in job["objects"]:
+            thing = add(self.meshes[spec["shape"]])
+            thing.location, thing.scale = spec["position"], [spec["position"][2]] * 3
+            thing.rotation_euler = (0, 0, spec["rotation"])
+            thing.color = (*spec["color"], 1)
+            thing.material_slots[0].link = "OBJECT"
+            thing.material_slots[0].material = self.materials[spec["material"]]
+            things.append(thing)
+        self.render(job["path"], flat=False)
+        # A second, flat picture has each object's number as its brightness.
+        for number, thing in enumerate(things, 1):
+            thing.color = (number, number, number, 1)
+        self.render(job["path"] + ".exr", flat=True)
+        image = bpy.data.images.load(job["path"] + ".exr")
+        pixels = np.empty(len(image.pixels), dtype=np.float32)
+        image.pixels.foreach_get(pixels)
+        bpy.data.images.remove(image)
+        Path(job["path"] + ".exr").unlink()
+        for thing in things:
+            bpy.data.objects.remove(thing)
+        counts = np.bincount(np.rint(pixels[::4]).astype(int), minlength=len(things) + 1)
+        return [int(count) for count in counts[1 : len(things) + 1]]
+
+    def render(self, path: str, flat: bool) -> None:
+        scene = self.scene
+        scene.view_layers[0].material_override = self.materials["flat"] if flat else None
+        scene.cycles.samples = 1 if flat else self.samples
+        scene.cycles.use_denoising = not flat
+        scene.cycles.filter_width = 0.01 if flat else 1.5
+        scene.render.image_settings.file_format = "OPEN_EXR" if flat else "PNG"
+        scene.render.filepath = path
+        bpy.ops.render.render(write_still=True)
+
+
+def main() -> None:
+    with Path(sys.argv[-1]).open(encoding="utf-8") as lines:
+        studio = Studio(json.loads(next(lines)))
+        for line in lines:
+            print("\nVISIBLE", json.dumps(studio.shoot(json.loads(line))), flush=True)
+
+
+if __name__ == "__main__":
+    main()
