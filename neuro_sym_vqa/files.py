@@ -17,6 +17,11 @@ from neuro_sym_vqa.errors import NsvqaError
 _PACKAGE = Path(__file__).parent
 
 
+def is_file(path: Path) -> bool:
+    """Like `Path.is_file`, but False for a name that the system refuses, such as an over-long one."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def read_bytes(path: Path) -> bytes:
     """A file's content, less any UTF-8 byte-order mark."""
     try:

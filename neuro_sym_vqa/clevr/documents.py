@@ -1,4 +1,4 @@
-"""What scene files and question files share: the envelope, and how images are named."""
+"""The envelope that scene files and question files share."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -28,12 +28,3 @@ def write_document(path: Path, key: str, records: Iterable[object], info: Mappin
             file.write((b"\n" if count == 1 else b",\n") + encode(record))
         file.write(b"\n]}\n")
     return count
-
-
-def base_name(image: str) -> str:
-    """The file name in a path written on any system."""
-    return image.strip().replace("\\", "/").rpartition("/")[2]
-
-
-def official_name(split: str, index: int) -> str:
-    return f"CLEVR_{split}_{index:06d}.png"

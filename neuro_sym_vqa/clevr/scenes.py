@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 import msgspec
 
-from neuro_sym_vqa.clevr.documents import base_name, check_version, official_name, write_document
+from neuro_sym_vqa.clevr.documents import check_version, write_document
+from neuro_sym_vqa.clevr.names import base_name, official_name
 from neuro_sym_vqa.errors import NsvqaError, located
 from neuro_sym_vqa.files import read_json
 from neuro_sym_vqa.scene.box import Box

@@ -32,7 +32,3 @@ class Box(NamedTuple):
         """The shared part, which has no area where there is none."""
         a, b = self.corners, other.corners
         return Box.from_corners(max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3]))
-
-    def iou(self, other: "Box") -> float:
-        shared = self.intersection(other).area
-        return shared / (self.area + other.area - shared) if shared else 0.0

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
-from neuro_sym_vqa.clevr.documents import official_name
+from neuro_sym_vqa.clevr.names import official_name
 from neuro_sym_vqa.errors import NsvqaError, unknown_name
 from neuro_sym_vqa.scene.camera import HOME, JITTER, Camera
 from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, SceneGraph

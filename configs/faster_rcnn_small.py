@@ -1,0 +1,96 @@
+"""The bundled detector: Faster R-CNN on a ResNet-18 without its last stage, sized for a laptop."""
+
+image_scale = (480, 480)  # pictures are resized to fit this longest and shortest side
+crop_size = (384, 224)  # training sees windows of this size; None for whole pictures
+batch_size = 2
+steps = 8000
+max_minutes = None  # if set, the schedule is fitted to this time and `steps` is not used
+validations = 8
+held_out_images = 100  # at most, from each data set
+backbone_from = "timm/resnet18.a1_in1k"  # a Hugging Face model, or a file
+load_from = None  # a whole detector's checkpoint, in place of `backbone_from`
+
+optim_wrapper = dict(
+    type="OptimWrapper",
+    optimizer=dict(type="AdamW", lr=6e-4, weight_decay=0.05, fused=True),
+    clip_grad=dict(max_norm=10),
+)
+
+
+def _sampling(positive_iou, negative_iou, number, low_quality):
+    return dict(
+        assigner=dict(
+            type="MaxIoUAssigner",
+            pos_iou_thr=positive_iou,
+            neg_iou_thr=negative_iou,
+            min_pos_iou=negative_iou,
+            match_low_quality=low_quality,
+        ),
+        sampler=dict(type="RandomSampler", num=number, pos_fraction=0.5, add_gt_as_proposals=not low_quality),
+        pos_weight=-1,
+    )
+
+
+def _proposals(number):
+    return dict(nms_pre=400, max_per_img=number, nms=dict(type="nms", iou_threshold=0.65), min_bbox_size=2)
+
+
+model = dict(
+    type="FasterRCNN",
+    data_preprocessor=dict(
+        type="DetDataPreprocessor",
+        mean=[123.675, 116.28, 103.53],
+        std=[58.395, 57.12, 57.375],
+        bgr_to_rgb=True,
+        pad_size_divisor=16,
+    ),
+    backbone=dict(
+        type="ResNet",
+        depth=18,
+        num_stages=3,
+        strides=(1, 2, 2),
+        dilations=(1, 1, 1),
+        out_indices=(1, 2),
+        frozen_stages=0,
+        norm_eval=False,
+    ),
+    neck=dict(type="FPN", in_channels=[128, 256], out_channels=64, num_outs=2),
+    rpn_head=dict(
+        type="RPNHead",
+        in_channels=64,
+        feat_channels=64,
+        anchor_generator=dict(type="AnchorGenerator", scales=[3.75, 5.3, 7.5], ratios=[1.0], strides=[8, 16]),
+        bbox_coder=dict(type="DeltaXYWHBBoxCoder"),
+        loss_cls=dict(type="CrossEntropyLoss", use_sigmoid=True, loss_weight=2.0),
+        loss_bbox=dict(type="L1Loss", loss_weight=2.0),
+    ),
+    roi_head=dict(
+        type="StandardRoIHead",
+        bbox_roi_extractor=dict(
+            type="SingleRoIExtractor",
+            roi_layer=dict(type="RoIAlign", output_size=7, sampling_ratio=1),
+            out_channels=64,
+            featmap_strides=[8, 16],
+            finest_scale=40,
+        ),
+        bbox_head=dict(
+            type="SceneBBoxHead",
+            per_attribute=True,
+            in_channels=64,
+            fc_out_channels=256,
+            roi_feat_size=7,
+            bbox_coder=dict(type="DeltaXYWHBBoxCoder", target_stds=[0.1, 0.1, 0.2, 0.2]),
+            loss_cls=dict(type="CrossEntropyLoss"),
+            loss_bbox=dict(type="L1Loss", loss_weight=0.5),
+        ),
+    ),
+    train_cfg=dict(
+        rpn=dict(**_sampling(0.6, 0.35, 256, low_quality=True), allowed_border=-1),
+        rpn_proposal=_proposals(120),
+        rcnn=_sampling(0.55, 0.55, 64, low_quality=False),
+    ),
+    test_cfg=dict(
+        rpn=_proposals(100),
+        rcnn=dict(score_thr=0.3, nms=dict(type="nms", iou_threshold=0.5), max_per_img=100),
+    ),
+)

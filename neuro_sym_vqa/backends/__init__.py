@@ -1,0 +1,1 @@
+"""What a plugin implements, how it registers, and how it is found."""

@@ -1,0 +1,68 @@
+"""Choosing where torch computes, and joining the other processes that `torchrun` started."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from neuro_sym_vqa.errors import NsvqaError, unknown_name
+
+if TYPE_CHECKING:
+    import torch
+
+DEVICES = ("auto", "cpu", "cuda")
+
+
+def choose_device(name: str = "auto") -> "torch.device":
+    import torch
+
+    if name not in DEVICES:
+        raise unknown_name("device", name, DEVICES)
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    if not torch.cuda.is_available():
+        raise NsvqaError("--device cuda was asked for, but torch finds no GPU. Use --device cpu or auto.")
+    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+
+
+def rank() -> int:
+    return int(os.environ.get("RANK", 0)) if world_size() > 1 else 0
+
+
+def world_size() -> int:
+    # Some clusters set WORLD_SIZE for every job; only a launcher also says where to meet.
+    return int(os.environ.get("WORLD_SIZE", 1)) if "MASTER_PORT" in os.environ else 1
+
+
+@contextmanager
+def process_group(device_name: str) -> Iterator[None]:
+    """Under `torchrun`, connect the processes for the length of the block. Otherwise do nothing."""
+    if world_size() == 1:
+        yield
+        return
+    import torch
+    import torch.distributed as dist
+
+    if dist.is_initialized():
+        yield
+        return
+    device = choose_device(device_name)
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    dist.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield
+    finally:
+        dist.destroy_process_group()
+
+
+def agreed(value: float) -> float:
+    """The first process's value, in every process. It also makes them wait for each other."""
+    if world_size() == 1:
+        return value
+    import torch
+    import torch.distributed as dist
+
+    shared = torch.tensor(value if rank() == 0 else 0.0, dtype=torch.float64)
+    dist.all_reduce(shared)
+    return shared.item()

@@ -1,0 +1,70 @@
+"""What a plugin registers, and what it is given when it is loaded or trained."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from neuro_sym_vqa.backends.protocols import Detector, Reasoner
+from neuro_sym_vqa.clevr.dataset import Dataset
+from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadOptions:
+    source: Path | None = None
+    """The PATH of NAME=PATH. None asks for the bundled weights."""
+    dataset: Dataset | None = None
+    vocabulary: Vocabulary = CLEVR
+    device: str = "auto"
+
+
+@dataclass(frozen=True)
+class DetectedScenes:
+    """A detector's scenes, to train on in place of the true ones."""
+
+    key: str
+    """Changes when the detector does."""
+    detect: Callable[[Dataset], Mapping[str, SceneGraph]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingJob:
+    out: Path
+    """The run's folder."""
+    datasets: tuple[Dataset, ...] = ()
+    vocabulary: Vocabulary = CLEVR
+    config: str | None = None
+    """A file, or the name of a shipped config."""
+    overrides: tuple[str, ...] = ()
+    """Changes to the config, each as KEY=VALUE."""
+    start_from: Path | None = None
+    """Weights to begin with."""
+    detected: DetectedScenes | None = None
+    resume: bool = False
+    max_minutes: float | None = None
+    limit: int | None = None
+    seed: int = 0
+    device: str = "auto"
+
+
+@dataclass(frozen=True)
+class DetectorPlugin:
+    name: str
+    summary: str
+    load: Callable[[LoadOptions], Detector]
+    train: Callable[[TrainingJob], None] | None = None
+    fingerprint: Callable[[LoadOptions], str] | None = None
+    """Gives text that changes whenever the detections would. With it, detections are cached."""
+    reads_pictures: bool = True
+    """False if the detector needs only a picture's name."""
+    check: Callable[[], str] | None = None
+    """For `nsvqa doctor`: describes the install, or raises `NsvqaError`."""
+
+
+@dataclass(frozen=True)
+class ReasonerPlugin:
+    name: str
+    summary: str
+    load: Callable[[LoadOptions], Reasoner]
+    train: Callable[[TrainingJob], None] | None = None

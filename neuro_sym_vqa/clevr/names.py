@@ -1,0 +1,42 @@
+"""Looking things up by a picture's file name."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_SUFFIX = re.compile(r"\.(png|jpe?g|webp|bmp|tiff?|gif)$")
+
+
+def base_name(image: str) -> str:
+    """The file name in a path written on any system."""
+    return image.strip().replace("\\", "/").rpartition("/")[2]
+
+
+def official_name(split: str, index: int) -> str:
+    return f"CLEVR_{split}_{index:06d}.png"
+
+
+def _loose(name: str) -> str:
+    return _SUFFIX.sub("", unicodedata.normalize("NFC", name).lower())
+
+
+class ByImage(Mapping[str, T]):
+    """Values by file name. Where it is unambiguous, a name also matches in another case or format."""
+
+    def __init__(self, items: Iterable[tuple[str, T]]) -> None:
+        self._exact = dict(items)
+        self._near: dict[str, str | None] = {}
+        for name in self._exact:
+            self._near[_loose(name)] = None if _loose(name) in self._near else name
+
+    def __getitem__(self, name: str) -> T:
+        return self._exact[name if name in self._exact else self._near.get(_loose(name)) or name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._exact)
+
+    def __len__(self) -> int:
+        return len(self._exact)

@@ -1,0 +1,1 @@
+"""Questions, answers, typed programs, the English parser and the executor."""

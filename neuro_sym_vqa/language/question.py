@@ -1,0 +1,60 @@
+"""A question about one picture, and the five types that scores are broken down by."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.language.program import Program
+from neuro_sym_vqa.limits import MAX_WORDS
+
+QUESTION_TYPES = ("count", "exist", "compare_numbers", "query_attribute", "compare_attribute")
+OTHER = "other"
+"""The type of a question that has no program and that the parser does not understand."""
+
+_TYPES = {
+    "count": "count",
+    "exist": "exist",
+    "equal_integer": "compare_numbers",
+    "less_than": "compare_numbers",
+    "greater_than": "compare_numbers",
+    "query": "query_attribute",
+    "equal": "compare_attribute",
+}
+_WORD = re.compile(r"[^\W_]+")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str
+    image: str | None = None
+    """The picture's file name, or a path to it."""
+    index: int | None = None
+    answer: str | None = None
+    program: Program | None = None
+    image_index: int | None = None
+    """Finds the picture only when `image` is None."""
+    family: int | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.text) > MAX_WORDS and (
+            len(self.text) > 30 * MAX_WORDS or len(_WORD.findall(self.text)) > MAX_WORDS
+        ):
+            raise NsvqaError(f"The question is longer than the limit of {MAX_WORDS} words. Shorten it.")
+
+
+def question_type(program: Program | None) -> str:
+    return _TYPES.get(program.steps[-1].operation, OTHER) if program else OTHER
+
+
+def tidy(text: str) -> str:
+    """Small letters, plain characters and single spaces."""
+    if not text.isascii():
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).replace("\u2019", "'")
+    return " ".join(text.lower().split())
+
+
+def words(text: str) -> list[str]:
+    """The words of a question without punctuation. Unlike the parser's tokens, this needs no spaCy."""
+    return _WORD.findall(tidy(text))

@@ -1,0 +1,1 @@
+"""Encodings, batching, the trainer and checkpoints."""

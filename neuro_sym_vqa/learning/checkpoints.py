@@ -1,0 +1,66 @@
+"""Weights files: safetensors, with a JSON header that says how to rebuild the model."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from safetensors import SafetensorError, safe_open
+
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.files import replacing
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+FORMAT_VERSION = 1
+BEST = "best.safetensors"
+LAST = "last.safetensors"
+
+
+def save_checkpoint(path: Path, model: str, tensors: Mapping[str, "Tensor"], header: Mapping[str, Any]) -> None:
+    from safetensors.torch import save
+
+    metadata = {"nsvqa": json.dumps({"format": FORMAT_VERSION, "model": model, **header})}
+    content = save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, metadata)
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def weights_file(source: Path) -> Path:
+    """`source` itself, or the best checkpoint of the run in that folder."""
+    path = source / BEST if source.is_dir() else source
+    if not path.is_file():
+        raise NsvqaError(f"There is no checkpoint {path}. Name a run's folder or a .safetensors file.")
+    return path
+
+
+def read_header(source: Path, model: str) -> dict[str, Any]:
+    path = weights_file(source)
+    try:
+        with safe_open(path, "numpy") as file:
+            header: dict[str, Any] = json.loads((file.metadata() or {})["nsvqa"])
+        version, owner = header["format"], header["model"]
+    except (SafetensorError, OSError, KeyError, ValueError, TypeError):
+        raise NsvqaError(f"{path} is cut off, or is not a checkpoint that `nsvqa train` wrote.") from None
+    if version != FORMAT_VERSION:
+        raise NsvqaError(f"{path} is in format {version!r}, which is newer than this release. Upgrade nsvqa.")
+    if owner != model:
+        raise NsvqaError(f"{path} is a checkpoint of {owner!r}, not of {model!r}. Use it as {owner}={source}.")
+    return header
+
+
+def read_tensors(source: Path) -> dict[str, "Tensor"]:
+    from safetensors.torch import load
+
+    return load(weights_file(source).read_bytes())
+
+
+def load_weights(network: "nn.Module", source: Path) -> None:
+    """Fill `network` from a checkpoint, leaving out any optimiser state that it holds."""
+    weights = {name: tensor for name, tensor in read_tensors(source).items() if "/" not in name}
+    try:
+        network.load_state_dict(weights)
+    except RuntimeError as error:
+        cause = str(error).splitlines()[1].strip()[:200]
+        raise NsvqaError(f"{source} does not fit this network: {cause} Use the config it was trained with.") from None

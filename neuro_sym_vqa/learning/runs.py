@@ -1,0 +1,97 @@
+"""A run's folder: its two checkpoints and its log."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from neuro_sym_vqa.backends.devices import agreed, rank
+from neuro_sym_vqa.backends.plugins import TrainingJob
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.files import write_text
+from neuro_sym_vqa.learning.checkpoints import BEST, LAST, load_weights, read_header, read_tensors, save_checkpoint
+
+LOG = "log.jsonl"
+
+
+def held_out_order(image: str) -> int:
+    """Scenes are set aside for validation in this order, which does not depend on the seed."""
+    return zlib.crc32(image.encode())
+
+
+@dataclass
+class RunState:
+    step: int = 0
+    seconds: float = 0.0
+    done: float = 0.0
+    """How much of the schedule has passed, from 0 to 1."""
+    best: float = -1.0
+    log: list[dict[str, Any]] = field(default_factory=list)
+
+
+def check_run_folder(job: TrainingJob) -> None:
+    """Refuse to train over an existing run, or to resume in a folder that holds something else."""
+    used = job.out.exists() and (not job.out.is_dir() or any(job.out.glob("[!.]*")))
+    if job.resume and not (job.out / LAST).exists():
+        raise NsvqaError(f"There is no run to resume in {job.out}. Check --out, or drop --resume.")
+    if used and not job.resume:
+        raise NsvqaError(f"{job.out} is already in use. Pass --resume to go on with it, or another --out.")
+
+
+class Run:
+    """Saves and restores training. `header` is stored with the weights and describes the model."""
+
+    def __init__(
+        self, job: TrainingJob, model: str, header: Mapping[str, Any], network: nn.Module, optimizer: Optimizer
+    ) -> None:
+        self.folder, self.model, self.network, self.optimizer = job.out, model, network, optimizer
+        self.header = dict(header)
+        self.state = RunState()
+        if job.resume:
+            self._restore()
+        else:
+            if job.start_from:
+                read_header(job.start_from, model)
+                load_weights(network, job.start_from)
+            agreed(0)  # every process has seen the folder empty
+            self.save()
+
+    def _restore(self) -> None:
+        last = self.folder / LAST
+        self.state = RunState(**read_header(last, self.model)["state"])
+        load_weights(self.network, last)
+        moments: dict[int, dict[str, Tensor]] = {}
+        for name, tensor in read_tensors(last).items():
+            if name.startswith("optimizer/"):
+                _, index, key = name.split("/")
+                moments.setdefault(int(index), {})[key] = tensor
+        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
+
+    def save(self, entry: Mapping[str, Any] | None = None, score: float | None = None) -> None:
+        """Write the last checkpoint, add `entry` to the log, and keep the weights if `score` is the best."""
+        state = self.state
+        if entry:
+            state.log.append({"step": state.step, "seconds": round(state.seconds, 1), **entry})
+        if rank() > 0:
+            return
+        weights = self.network.state_dict()
+        if not all(tensor.isfinite().all() for tensor in weights.values()):
+            raise self.diverged()
+        if score is not None and score >= state.best:
+            state.best = score
+            save_checkpoint(self.folder / BEST, self.model, weights, self.header)
+        for index, moments in self.optimizer.state_dict()["state"].items():
+            weights.update({f"optimizer/{index}/{key}": tensor for key, tensor in moments.items()})
+        save_checkpoint(self.folder / LAST, self.model, weights, {**self.header, "state": asdict(state)})
+        # Written from the state, so that a resumed run's log has no step twice.
+        write_text(self.folder / LOG, "".join(json.dumps(line) + "\n" for line in state.log))
+
+    def diverged(self) -> NsvqaError:
+        return NsvqaError(
+            f"The loss became NaN by step {self.state.step}. {self.folder / LAST} is the last good "
+            "checkpoint. Lower the learning rate, and start a new run from it."
+        )

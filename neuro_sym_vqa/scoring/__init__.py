@@ -1,0 +1,1 @@
+"""Accuracy by question type, object matching and intervals."""

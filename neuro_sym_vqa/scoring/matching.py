@@ -1,0 +1,35 @@
+"""Pairing detected objects with true ones."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from neuro_sym_vqa.scene.box import Box
+from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.solids import true_boxes
+
+MIN_IOU = 0.5
+
+
+def boxes_in_frame(scene: SceneGraph, frame: tuple[int, int]) -> list[Box]:
+    """The scene's boxes in the pixels of a copy of its picture that has the size `frame`."""
+    sx, sy = frame[0] / scene.image_size[0], frame[1] / scene.image_size[1]
+    return [Box(x * sx, y * sy, width * sx, height * sy) for x, y, width, height in true_boxes(scene)]
+
+
+def overlaps(first: Sequence[Box], second: Sequence[Box]) -> np.ndarray:
+    """IoU, (first, second)."""
+    a, b = np.array(first).reshape(-1, 1, 4), np.array(second).reshape(1, -1, 4)
+    sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
+    shared = sides.clip(min=0).prod(axis=-1)
+    iou: np.ndarray = shared / (a[..., 2:].prod(axis=-1) + b[..., 2:].prod(axis=-1) - shared + 1e-9)
+    return iou
+
+
+def match_objects(truth: SceneGraph, detected: SceneGraph, min_iou: float = MIN_IOU) -> list[tuple[int, int, float]]:
+    """(true index, detected index, IoU), one to one, with the most overlap in all. Attributes play no part."""
+    from scipy.optimize import linear_sum_assignment
+
+    iou = overlaps(true_boxes(truth), boxes_in_frame(detected, truth.image_size))
+    rows, columns = linear_sum_assignment(np.where(iou >= min_iou, iou, 0), maximize=True)
+    return [(int(i), int(j), float(iou[i, j])) for i, j in zip(rows, columns, strict=True) if iou[i, j] >= min_iou]

@@ -1,0 +1,82 @@
+"""Building MMDetection models from configs, and reading weights without running code."""
+
+import pickle
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import mmdet
+import torch
+from mmcv.ops import RoIAlign
+from mmdet.registry import MODELS
+from mmengine import Config, ConfigDict, DefaultScope
+from mmengine.config import config as config_module
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor
+
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES, Vocabulary
+from nsvqa_mmdet.install import has_compiled_ops
+
+
+def read_config(path: Path) -> Config:
+    """Run a config file that the user named."""
+    # mmengine finds `_base_ = "mmdet::..."` through pkg_resources, which setuptools no longer has.
+    original = config_module.get_installed_path, config_module.is_installed
+    config_module.get_installed_path = lambda name: mmdet.__path__[0] if name == "mmdet" else original[0](name)
+    config_module.is_installed = lambda name: name == "mmdet" or original[1](name)
+    try:
+        config = Config.fromfile(path)
+    except Exception as error:
+        raise NsvqaError(f"Cannot load the config {path}: {type(error).__name__}: {error}") from None
+    finally:
+        config_module.get_installed_path, config_module.is_installed = original
+    if "model" not in config:
+        raise NsvqaError(f"{path} defines no `model`. Name an MMDetection config.")
+    return config
+
+
+def dicts_in(config: Any) -> Iterator[dict[str, Any]]:
+    """Every dict in a nested config."""
+    if isinstance(config, dict):
+        yield config
+    if isinstance(config, dict | list | tuple):
+        for part in config.values() if isinstance(config, dict) else config:
+            yield from dicts_in(part)
+
+
+def build_model(config: dict[str, Any], vocabulary: Vocabulary) -> Any:
+    config = ConfigDict(config)
+    for part in dicts_in(config):
+        if part.get("type") == "SceneBBoxHead":
+            part["attribute_sizes"] = [len(vocabulary.values(name)) for name in ATTRIBUTES]
+    DefaultScope.get_instance("nsvqa", scope_name="mmdet")
+    try:
+        model = MODELS.build(config)
+    except (TypeError, KeyError, AssertionError, ValueError, AttributeError) as error:
+        raise NsvqaError(f"MMDetection cannot build this model: {error}. Mend the config.") from None
+    for module in model.modules():
+        if isinstance(module, RoIAlign) and not has_compiled_ops():
+            module.use_torchvision = True
+    return model
+
+
+def read_foreign_checkpoint(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """The weights and the metadata of a .pth or .safetensors file that another tool wrote."""
+    try:
+        if path.suffix == ".safetensors":
+            return {name: tensor for name, tensor in load_file(path).items() if "/" not in name}, {}
+        content = torch.load(path, map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError:
+        raise NsvqaError(
+            f"{path} holds Python objects, and loading them could run code. If you trust it, keep only its "
+            "weights:\npython -c \"import sys, torch; torch.save(torch.load(sys.argv[1], 'cpu', "
+            "weights_only=False)['state_dict'], sys.argv[2])\" OLD.pth NEW.pth"
+        ) from None
+    except (OSError, RuntimeError, EOFError, KeyError, IndexError, SafetensorError):
+        raise NsvqaError(f"{path} is missing, cut off, or not a checkpoint. Check the path.") from None
+    weights = content.get("state_dict", content) if isinstance(content, dict) else None
+    if not isinstance(weights, dict) or not all(isinstance(tensor, Tensor) for tensor in weights.values()):
+        raise NsvqaError(f"{path} holds no model weights. Name an MMDetection checkpoint.")
+    return {name.removeprefix("module."): tensor for name, tensor in weights.items()}, content.get("meta", {})

@@ -1,0 +1,64 @@
+"""Importing MMDetection as pip installs it, without mmcv's compiled operators."""
+
+import importlib
+import sys
+import warnings
+from functools import cache
+from importlib.machinery import ModuleSpec
+from importlib.metadata import version
+from types import ModuleType
+from typing import Any
+
+from neuro_sym_vqa.errors import NsvqaError
+
+_EXTENSION = "mmcv._ext"
+
+
+class _TorchvisionOps(ModuleType):
+    """Takes the place of mmcv's extension. NMS is torchvision's; any other operator fails when called."""
+
+    def nms(self, boxes: Any, scores: Any, iou_threshold: float, offset: int) -> Any:
+        from torchvision.ops import nms
+
+        return nms(boxes + boxes.new_tensor([0, 0, offset, offset]), scores, iou_threshold)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+
+        def missing(*args: Any, **kwargs: Any) -> None:
+            raise NsvqaError(f"This model needs mmcv's compiled operator {name!r}. Install full mmcv 2.1.")
+
+        return missing
+
+
+@cache
+def import_mmdet() -> None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            import torch  # noqa: F401  (a compiled extension needs its symbols)
+
+            importlib.import_module("mmcv")
+            try:
+                importlib.import_module(_EXTENSION)
+            except ImportError:
+                ops = sys.modules[_EXTENSION] = _TorchvisionOps(_EXTENSION)
+                ops.__spec__ = ModuleSpec(_EXTENSION, None)
+            importlib.import_module("nsvqa_mmdet.heads")
+    except (ImportError, AssertionError, RuntimeError) as error:
+        fix = (
+            "On Debian or Ubuntu, run: apt install libgl1 libglib2.0-0"
+            if ".so" in str(error)
+            else "Run: pip install mmdet==3.3.0 mmengine==0.10.7 mmcv-lite==2.1.0"
+        )
+        raise NsvqaError(f"MMDetection cannot be imported: {' '.join(str(error).split())}\n{fix}") from None
+
+
+def has_compiled_ops() -> bool:
+    return not isinstance(sys.modules[_EXTENSION], _TorchvisionOps)
+
+
+def describe_install() -> str:
+    import_mmdet()
+    versions = f"mmdet {version('mmdet')}, mmengine {version('mmengine')}, mmcv {sys.modules['mmcv'].__version__}"
+    return f"{versions}; NMS and RoIAlign from {'compiled mmcv' if has_compiled_ops() else 'torchvision'}"

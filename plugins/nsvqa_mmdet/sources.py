@@ -1,0 +1,52 @@
+"""What `mmdet=PATH` points at. Nothing here imports MMDetection, so cached detections stay quick."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
+
+from neuro_sym_vqa.backends.plugins import LoadOptions
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.files import digest, read_text
+from neuro_sym_vqa.learning.checkpoints import weights_file
+
+BUNDLED = Path(__file__).with_name("weights.safetensors")
+
+
+class Source(NamedTuple):
+    weights: Path
+    config: Path | None = None
+    """An MMDetection config that the user named. Our own checkpoints hold theirs as data."""
+
+
+def find_source(path: Path | None) -> Source:
+    """From a run, a checkpoint of ours, CONFIG.py,CHECKPOINT, or a config with its checkpoint beside it."""
+    if path is None:
+        return Source(BUNDLED)
+    stem, comma, named = str(path).partition(".py,")
+    if not comma and path.suffix != ".py":
+        if path.suffix in (".pth", ".pt") or (path.is_dir() and any(path.glob("*.pth"))):
+            raise NsvqaError(f"{path} needs its MMDetection config. Write mmdet=CONFIG.py,CHECKPOINT.pth.")
+        return Source(weights_file(path))
+    config = Path(f"{stem}.py") if comma else path
+    if not config.is_file():
+        raise NsvqaError(f"There is no config {config}. Check the path.")
+    return Source(weights_file(Path(named).expanduser() if comma else _beside(config)), config)
+
+
+def _beside(config: Path) -> Path:
+    pointer = config.with_name("last_checkpoint")  # mmengine's Runner writes this
+    if pointer.is_file():
+        return config.with_name(Path(read_text(pointer).strip()).name)
+    found = [*config.parent.glob("*.pth"), *config.parent.glob("*.safetensors")]
+    if len(found) != 1:
+        raise NsvqaError(f"There are {len(found)} checkpoints beside {config}. Write mmdet={config},CHECKPOINT.")
+    return found[0]
+
+
+def fingerprint(options: LoadOptions) -> str:
+    source = find_source(options.source)
+    if source.config:
+        return uuid4().hex  # a config is code and can read other files, so no later run may trust this one
+    code = sorted(Path(__file__).parent.glob("*.py"))
+    return digest(source.weights, version("neuro-sym-vqa"), *code)

@@ -1,0 +1,149 @@
+"""Training a detector through mmengine's Runner."""
+
+import logging
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine import Config, MMLogger
+from mmengine.model import MMDistributedDataParallel
+from mmengine.optim import build_optim_wrapper
+from mmengine.runner import Runner
+
+from neuro_sym_vqa.backends.devices import choose_device, rank, world_size
+from neuro_sym_vqa.backends.plugins import TrainingJob
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.files import find_config
+from neuro_sym_vqa.learning.checkpoints import LAST, read_header
+from neuro_sym_vqa.learning.overrides import apply_overrides
+from neuro_sym_vqa.learning.runs import Run, held_out_order
+from neuro_sym_vqa.progress import log
+from nsvqa_mmdet.building import build_model, read_config, read_foreign_checkpoint
+from nsvqa_mmdet.detector import MMDetDetector
+from nsvqa_mmdet.examples import Example, Examples
+from nsvqa_mmdet.loading import check_stored_config
+from nsvqa_mmdet.schedule import Schedule
+
+DEFAULT_CONFIG = "faster_rcnn_small"
+_UNUSED_HOOKS = ("timer", "logger", "param_scheduler", "checkpoint", "runtime_info")
+
+
+def train(job: TrainingJob) -> None:
+    config, device = _config(job), choose_device(job.device)
+    examples, held_out = _examples(job, config.held_out_images)
+    MMLogger.get_instance("nsvqa-build", log_level="ERROR")
+    torch.manual_seed(job.seed)
+    model = build_model(config.model, job.vocabulary)
+    model.init_weights()
+    model._is_init = True
+    if not (job.resume or job.start_from):
+        _load_pretrained(model, config)
+    model.to(device, memory_format=torch.channels_last)
+    optim_wrapper = build_optim_wrapper(model, config.optim_wrapper)
+    header = {"config": config.to_dict(), "vocabulary": job.vocabulary.to_dict(), "seed": job.seed}
+    run = Run(job, "mmdet", header, model, optim_wrapper.optimizer)
+    if run.state.done == 1:
+        log.info("The run in %s is already finished.", job.out)
+        return
+    log.info("Training on %d pictures; %d more are set aside to validate.", len(examples), len(held_out))
+    schedule = Schedule(run, MMDetDetector(model, job.vocabulary.classes, config.image_scale), held_out, config)
+    seed = job.seed + run.state.step  # a resumed run must not see its first batches again
+    with tempfile.TemporaryDirectory() as scratch:
+        runner = _PlacedRunner(
+            model=MMDistributedDataParallel(module=model) if world_size() > 1 else model,
+            work_dir=scratch,
+            train_dataloader={
+                "dataset": Examples(examples, job.vocabulary, config, f"{seed} {rank()}"),
+                "sampler": {"type": "InfiniteSampler", "shuffle": True},
+                "batch_size": config.batch_size,
+                "num_workers": 4 if device.type == "cuda" else 0,
+            },
+            train_cfg={"by_epoch": False, "max_iters": sys.maxsize},
+            optim_wrapper=optim_wrapper,
+            default_hooks=dict.fromkeys(_UNUSED_HOOKS),
+            custom_hooks=[schedule],
+            default_scope="mmdet",
+            randomness={"seed": seed},
+            log_level="ERROR",
+        )
+        runner.train()
+        for handler in runner.logger.handlers:
+            if isinstance(handler, logging.FileHandler):
+                handler.close()
+
+
+class _PlacedRunner(Runner):
+    """A Runner for a model that is already initialised and on its device."""
+
+    def wrap_model(self, model_wrapper_cfg: Any, model: Any) -> Any:
+        return model
+
+    def _init_model_weights(self) -> None:
+        pass
+
+    def _log_env(self, env_cfg: Any) -> None:
+        """mmengine's report imports parts of torch that current releases no longer have."""
+
+
+def _config(job: TrainingJob) -> Config:
+    """The named config over the default's training settings, or a resumed run's own."""
+    if job.resume and not job.config:
+        settings = read_header(job.out / LAST, "mmdet")["config"]
+        check_stored_config(settings, job.out / LAST)
+    else:
+        settings = read_config(find_config(DEFAULT_CONFIG, ".py")).to_dict()
+        if job.config:
+            named = read_config(find_config(job.config, ".py")).to_dict()
+            settings = {key: named.get(key, value) for key, value in {**settings, "backbone_from": None}.items()}
+    settings = apply_overrides(settings, job.overrides)
+    return Config({**settings, "max_minutes": job.max_minutes or settings["max_minutes"]})
+
+
+def _examples(job: TrainingJob, most_held_out: int) -> tuple[list[Example], list[Example]]:
+    """Pictures that have a scene: those to learn from, and up to a tenth of each data set to validate on."""
+    examples: list[Example] = []
+    held_out: list[Example] = []
+    for data in job.datasets:
+        paired = [(path, data.scenes[name]) for name, path in data.images.items() if name in data.scenes]
+        paired = sorted(paired[: job.limit], key=lambda example: held_out_order(example[1].image))
+        if len(paired) < 2:
+            raise NsvqaError(f"{data.root} needs at least two {data.split} pictures that have scenes.")
+        aside = max(1, min(most_held_out, len(paired) // 10))
+        held_out += paired[:aside]
+        examples += paired[aside:]
+    if not examples:
+        raise NsvqaError("A detector trains on pictures. Pass --data; `nsvqa generate` can make some.")
+    return examples, held_out
+
+
+def _load_pretrained(model: Any, config: Config) -> None:
+    """Start from a whole detector (`load_from`), or else a backbone, wherever the shapes agree."""
+    if config.load_from:
+        source, target = config.load_from, model
+    elif config.backbone_from:
+        source, target = config.backbone_from, model.backbone
+    else:
+        log.info("The config names no pretrained weights, so training starts from random ones.")
+        return
+    local = target is model or Path(source).exists()
+    weights, _ = read_foreign_checkpoint(Path(source).expanduser() if local else _download(source))
+    own = target.state_dict()
+    fitting = {name: tensor for name, tensor in weights.items() if name in own and own[name].shape == tensor.shape}
+    if not fitting:
+        raise NsvqaError(f"No weight in {source} fits this model. Name a checkpoint of the same architecture.")
+    target.load_state_dict(fitting, strict=False)
+    log.info("Took %d of %d tensors from %s.", len(fitting), len(own), source)
+
+
+def _download(repository: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(repository, "model.safetensors"))
+    except Exception as error:
+        raise NsvqaError(
+            f"Cannot download {repository} from Hugging Face ({type(error).__name__}). "
+            "Pass --set backbone_from=FILE, or --set backbone_from=null to start from random weights."
+        ) from None
