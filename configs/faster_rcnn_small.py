@@ -51,7 +51,7 @@ model = dict(
         strides=(1, 2, 2),
         dilations=(1, 1, 1),
         out_indices=(1, 2),
-        frozen_stages=0,
+        frozen_stages=1,
         norm_eval=False,
     ),
     neck=dict(type="FPN", in_channels=[128, 256], out_channels=64, num_outs=2),

@@ -114,14 +114,18 @@ def cache_folder() -> Path:
     return folder
 
 
-def find_config(name: str | Path, suffix: str) -> Path:
+def shipped_config(name: str) -> Path:
+    # The wheel has the configs inside the package; a checkout has them beside it.
+    inside = _PACKAGE / "configs"
+    return (inside if inside.is_dir() else _PACKAGE.parent / "configs") / name
+
+
+def find_config(name: str, suffix: str) -> Path:
     """The file `name`, or else the shipped config of that name."""
     if Path(name).is_file():
         return Path(name)
-    # The wheel has the configs inside the package; a checkout has them beside it.
-    folder = next(p for p in (_PACKAGE / "configs", _PACKAGE.parent / "configs") if p.is_dir())
-    shipped = {path.stem: path for path in sorted(folder.glob(f"*{suffix}"))}
-    stem = str(name).removeprefix("configs/").removesuffix(suffix)
+    shipped = {path.stem: path for path in sorted(shipped_config("").glob(f"*{suffix}"))}
+    stem = name.removeprefix("configs/").removesuffix(suffix)
     if stem not in shipped:
         raise NsvqaError(f"There is no config file {name}. Shipped configs: {', '.join(shipped)}.")
     return shipped[stem]

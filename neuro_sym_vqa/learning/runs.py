@@ -16,6 +16,8 @@ from neuro_sym_vqa.files import write_text
 from neuro_sym_vqa.learning.checkpoints import BEST, LAST, load_weights, read_header, read_tensors, save_checkpoint
 
 LOG = "log.jsonl"
+SAVE_SECONDS = 30
+"""An interruption loses at most this much training."""
 
 
 def held_out_order(image: str) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 from mmengine.hooks import Hook
 
 from neuro_sym_vqa.backends.devices import agreed, rank
-from neuro_sym_vqa.learning.runs import Run
+from neuro_sym_vqa.learning.runs import SAVE_SECONDS, Run
 from neuro_sym_vqa.progress import log, progress
 from neuro_sym_vqa.scoring.matching import match_objects
 from nsvqa_mmdet.detector import MMDetDetector
@@ -18,7 +18,6 @@ _WARM_UP = 0.03
 _DECAY = 0.6
 # Statistics of two pictures differ from those used in inference, so training ends on the latter.
 _FREEZE_NORM_FROM = 0.6
-_SAVE_SECONDS = 60
 
 
 class Schedule(Hook):
@@ -52,7 +51,7 @@ class Schedule(Hook):
         self.bar.update(int(1000 * state.done) - self.bar.n)
         if int(state.done * self.config.validations) > int(before * self.config.validations):
             self._validate()
-        elif state.seconds - self.saved > _SAVE_SECONDS:
+        elif state.seconds - self.saved > SAVE_SECONDS:
             self.saved = state.seconds
             self.run.save()
         if state.done == 1:

@@ -15,7 +15,7 @@ from mmengine.runner import Runner
 from neuro_sym_vqa.backends.devices import choose_device, rank, world_size
 from neuro_sym_vqa.backends.plugins import TrainingJob
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import find_config
+from neuro_sym_vqa.files import find_config, shipped_config
 from neuro_sym_vqa.learning.checkpoints import LAST, read_header
 from neuro_sym_vqa.learning.overrides import apply_overrides
 from neuro_sym_vqa.learning.runs import Run, held_out_order
@@ -26,7 +26,7 @@ from nsvqa_mmdet.examples import Example, Examples
 from nsvqa_mmdet.loading import check_stored_config
 from nsvqa_mmdet.schedule import Schedule
 
-DEFAULT_CONFIG = "faster_rcnn_small"
+DEFAULT_CONFIG = "faster_rcnn_small.py"
 _UNUSED_HOOKS = ("timer", "logger", "param_scheduler", "checkpoint", "runtime_info")
 
 
@@ -93,7 +93,7 @@ def _config(job: TrainingJob) -> Config:
         settings = read_header(job.out / LAST, "mmdet")["config"]
         check_stored_config(settings, job.out / LAST)
     else:
-        settings = read_config(find_config(DEFAULT_CONFIG, ".py")).to_dict()
+        settings = read_config(shipped_config(DEFAULT_CONFIG)).to_dict()
         if job.config:
             named = read_config(find_config(job.config, ".py")).to_dict()
             settings = {key: named.get(key, value) for key, value in {**settings, "backbone_from": None}.items()}

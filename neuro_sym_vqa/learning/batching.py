@@ -1,0 +1,87 @@
+"""Batches whose scenes all have the same number of objects, so that no pair is padding."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from neuro_sym_vqa.learning.encoding import PADDING, Encoded
+
+Rows = NDArray[np.intp]
+
+_SPAN = 64  # questions that go through the LSTM together on a CPU
+_PAIRS = 20_000  # in one batch at inference
+_SHORTEST = 9  # words, where the curriculum starts
+
+
+class Batch(NamedTuple):
+    """B questions, from the shortest to the longest, each on a scene of N objects."""
+
+    attributes: Tensor  # (B, N, 4)
+    positions: Tensor  # (B, N, 4)
+    words: Tensor  # (B, L)
+    lengths: Tensor  # (B,)
+    types: Tensor  # (B,)
+    answers: Tensor  # (B,)
+    spans: tuple[tuple[int, int, int], ...]
+    """(first row, end row, longest question) of runs of rows with much the same length."""
+
+
+class Batcher:
+    """Keeps an encoded set on the device, and cuts batches from it there."""
+
+    def __init__(self, data: Encoded, device: torch.device) -> None:
+        self.device, self._lengths = device, data.lengths
+        self._counts = data.object_counts[data.scenes]
+        self._longest = int(data.lengths.max(initial=1))
+
+        def starts(sizes: NDArray[np.int32]) -> NDArray[np.int64]:
+            return np.cumsum(sizes, dtype=np.int64) - sizes
+
+        table = [starts(data.object_counts)[data.scenes], starts(data.lengths), data.lengths, data.types, data.answers]
+        self._table = torch.from_numpy(np.stack(table, axis=1)).to(device)
+        self._attributes, self._positions, self._words = (
+            torch.from_numpy(column).to(device) for column in (data.attributes, data.positions, data.words)
+        )
+        order = np.lexsort((data.lengths, self._counts))
+        groups = np.split(order, np.flatnonzero(np.diff(self._counts[order])) + 1)
+        self._groups = [group for group in groups if len(group)]
+        # _within[g, n]: how many questions of group g have at most n words.
+        self._within = np.array(
+            [np.bincount(data.lengths[group], minlength=self._longest + 1).cumsum() for group in self._groups]
+        )
+
+    def batch(self, rows: Rows) -> Batch:
+        lengths, index = self._lengths[rows], torch.from_numpy(np.ascontiguousarray(rows))
+        if self.device.type == "cuda":  # a few fixed shapes matter more there than padding does
+            index = index.pin_memory().to(self.device, non_blocking=True)
+            spans = [(0, len(rows), self._longest)]
+        else:
+            ends = [(start, min(start + _SPAN, len(rows))) for start in range(0, len(rows), _SPAN)]
+            spans = [(start, end, int(lengths[end - 1])) for start, end in ends]
+        first_object, first_word, length, types, answers = self._table[index].unbind(dim=1)
+        objects = first_object[:, None] + torch.arange(int(self._counts[rows[0]]), device=self.device)
+        places = torch.arange(spans[-1][2], device=self.device)
+        words = self._words[(first_word[:, None] + places).clamp(max=len(self._words) - 1)]
+        words = words.long().masked_fill(places >= length[:, None], PADDING)
+        return Batch(
+            self._attributes[objects].long(), self._positions[objects], words, length, types, answers, tuple(spans)
+        )
+
+    def draw(self, size: int, seed: int, step: int, reach: float) -> Rows:
+        """Random rows that depend only on the arguments. `reach` from 0 to 1 admits ever longer questions."""
+        rng = np.random.default_rng([seed % 2**32, step])
+        first = min(max(_SHORTEST, int(np.flatnonzero(self._within.any(axis=0))[0])), self._longest)
+        available = self._within[:, round(first + min(reach, 1) * (self._longest - first))]
+        group = rng.choice(len(available), p=available / available.sum())
+        rows: Rows = self._groups[group][np.sort(rng.integers(available[group], size=size))]
+        return rows
+
+    def sweep(self) -> Iterator[Rows]:
+        """Every row once."""
+        for group in self._groups:
+            size = min(512, max(1, _PAIRS // max(1, int(self._counts[group[0]])) ** 2))
+            yield from (group[start : start + size] for start in range(0, len(group), size))

@@ -1,0 +1,89 @@
+"""The YAML config of a neural reasoner."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+
+from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
+from neuro_sym_vqa.files import find_config, read_yaml, shipped_config
+from neuro_sym_vqa.learning.overrides import apply_overrides
+
+T = TypeVar("T")
+
+Positive = Annotated[int, msgspec.Meta(gt=0)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Rate = Annotated[float, msgspec.Meta(ge=0)]
+
+
+class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """A part of a config. configs/rn.yaml explains each key."""
+
+
+class DataConfig(Section):
+    scenes: Positive
+    per_scene: Positive
+    templates: tuple[str, ...]
+    seed: int
+    merge_synonyms: bool
+    held_out_scenes: Positive
+
+
+class TrainingConfig(Section):
+    steps: Positive
+    max_minutes: Annotated[float, msgspec.Meta(gt=0)] | None
+    batch_size: Positive
+    optimizer: Literal["muon", "adam"]
+    learning_rate: Rate
+    weight_decay: Rate
+    clip_norm: Rate
+    warm_up: Share
+    decay: Share
+    curriculum: Share
+    word_vectors: str | None
+    validations: Positive
+    compile: bool
+
+
+class Config(Section):
+    version: Literal[1]
+    reasoner: str
+    model: dict[str, Any]
+    data: DataConfig
+    training: TrainingConfig
+
+
+def convert(content: Mapping[str, Any], shape: type[T]) -> T:
+    try:
+        return msgspec.convert(content, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise NsvqaError(f"Bad config value: {error}. docs/training.md lists the values.") from None
+
+
+def load_config(reasoner: str, default: Path, named: str | None, overrides: Iterable[str]) -> Config:
+    """`named` and `overrides` laid over the reasoner's `default`, so that each need hold only what differs."""
+    # rn.yaml holds the data and training settings that every reasoner starts from.
+    content = {**read_yaml(shipped_config("rn.yaml")), "model": {}}
+    own = read_yaml(default)
+    content = _overlay(content, {**own, "model": {}}) | {"model": own.get("model") or {}}
+    if named:
+        path = find_config(named, ".yaml")
+        changes = read_yaml(path)
+        with located(path):
+            if changes.get("reasoner", reasoner) != reasoner:
+                raise NsvqaError(f"This config is for {changes['reasoner']!r}, not {reasoner!r}.")
+            content = _overlay(content, changes)
+            convert(content, Config)
+    return convert(apply_overrides(content, overrides), Config)
+
+
+def _overlay(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        if key not in base:
+            raise unknown_name("config key", key, base)
+        if isinstance(base[key], dict) and isinstance(value, dict | None):
+            value = _overlay(base[key], value or {})
+        merged[key] = value
+    return merged

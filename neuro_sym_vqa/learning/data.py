@@ -1,0 +1,148 @@
+"""The encoded training and validation sets of a job, made once and then read from the cache."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from neuro_sym_vqa.backends.plugins import TrainingJob
+from neuro_sym_vqa.clevr.dataset import Dataset
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.files import cache_folder, digest, replacing
+from neuro_sym_vqa.language.question import Question
+from neuro_sym_vqa.learning.config import DataConfig
+from neuro_sym_vqa.learning.encoding import Codebook, Encoded
+from neuro_sym_vqa.learning.runs import held_out_order
+from neuro_sym_vqa.progress import log, progress
+from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.synthesis.builtin_templates import builtin_templates
+from neuro_sym_vqa.synthesis.questions import questions_by_scene
+from neuro_sym_vqa.synthesis.scenes import generate_scenes
+from neuro_sym_vqa.synthesis.templates import read_templates, template_files
+
+Group = tuple[SceneGraph, Sequence[Question]]
+
+_BUILTIN = "builtin"
+
+
+class TrainingData(NamedTuple):
+    codebook: Codebook
+    train: Encoded
+    held_out: Encoded
+    key: str
+    """Changes whenever the content would."""
+
+
+def training_data(job: TrainingJob, config: DataConfig, codebook: Codebook | None) -> TrainingData:
+    """The job's data sets, or generated questions if it has none. A given `codebook` is kept as it is."""
+    if job.detected and not job.datasets:
+        raise NsvqaError("Training on detected scenes needs pictures. Pass --data.")
+    key = digest(job.vocabulary, config, job.limit, *_sources(job, config))
+    file = cache_folder() / "encoded" / f"{digest(key, version('neuro-sym-vqa'))}.safetensors"
+    try:
+        data = _read(file, key)
+    except (OSError, SafetensorError):
+        train, held_out = _stored(job, config) if job.datasets else _generated(job, config)
+        own = Codebook(job.vocabulary, config.merge_synonyms)
+        data = TrainingData(own, own.encode(train, learn=True), own.encode(held_out), key)
+        _write(file, data)
+    if not (len(data.train.answers) and len(data.held_out.answers)):
+        raise NsvqaError("Training needs answered questions on at least two scenes. Pass more data.")
+    return _recoded(data, codebook) if codebook else data
+
+
+def _sources(job: TrainingJob, config: DataConfig) -> Iterator[object]:
+    if not job.datasets:
+        for name in config.templates:
+            yield from filter(Path.is_file, template_files(Path(name))) if name != _BUILTIN else ()
+    for data in job.datasets:
+        yield data.questions_file if data.questions_file.is_file() else data.questions
+        yield from data.scene_files
+        if job.detected:
+            yield job.detected.key
+            stats = [(name, path.stat()) for name, path in data.images.items()]
+            yield [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
+
+
+def _generated(job: TrainingJob, config: DataConfig) -> tuple[Iterable[Group], Iterable[Group]]:
+    vocabulary = job.vocabulary
+    templates = [
+        template
+        for name in config.templates
+        for template in (builtin_templates(vocabulary) if name == _BUILTIN else read_templates(name, vocabulary))
+    ]
+
+    def groups(split: str, count: int, per_scene: int) -> Iterator[Group]:
+        scenes = generate_scenes(count, split=split, seed=config.seed, vocabulary=vocabulary)
+        shown = progress(scenes, "Generating questions", count, " scenes")
+        yield from questions_by_scene(shown, per_scene, templates, config.seed, vocabulary)
+
+    count = min(config.scenes, -(-job.limit // config.per_scene)) if job.limit else config.scenes
+    log.info("No --data: generating %s questions to train on.", f"{count * config.per_scene:,}")
+    return groups("train", count, config.per_scene), groups("aside", min(count, config.held_out_scenes), 10)
+
+
+def _stored(job: TrainingJob, config: DataConfig) -> tuple[list[Group], list[Group]]:
+    groups = [group for data in job.datasets for group in _answered(data, job)]
+    groups.sort(key=lambda group: held_out_order(group[0].image))
+    aside = max(1, min(config.held_out_scenes, len(groups) // 10))
+    return groups[aside:], groups[:aside]
+
+
+def _answered(data: Dataset, job: TrainingJob) -> list[Group]:
+    scenes = job.detected.detect(data) if job.detected else data.scenes
+    questions = [question for question in data.questions[: job.limit] if question.answer is not None]
+    if not questions:
+        raise NsvqaError(f"{data.questions_file} has no answers to learn from. Use the train split.")
+    groups: dict[str, list[Question]] = {}
+    for question in with_programs(questions, data):
+        groups.setdefault(data.image_of(question).name, []).append(question)
+    found: list[Group] = [(scenes[name], group) for name, group in groups.items() if name in scenes]
+    if missing := len(questions) - sum(len(group) for _, group in found):
+        log.info("Left out %s of %s questions, whose scene or picture is absent.", missing, len(questions))
+    return found
+
+
+def with_programs(questions: Iterable[Question], data: Dataset) -> Iterator[Question]:
+    """A question's type comes from its program, so parse those that have none."""
+    from neuro_sym_vqa.language.parser import Parser
+
+    parser = Parser(data.vocabulary)
+    return (q if q.program else replace(q, program=parser.try_parse(q.text)) for q in questions)
+
+
+def _recoded(data: TrainingData, codebook: Codebook) -> TrainingData:
+    """The same data in the numbering of a network that already exists."""
+    own = data.codebook
+    if (own.vocabulary.classes, own.merge_synonyms) != (codebook.vocabulary.classes, codebook.merge_synonyms):
+        raise NsvqaError("Those weights were trained with another vocabulary or data.merge_synonyms.")
+    if unknown := [answer for answer in own.answers if answer not in codebook.answers]:
+        raise NsvqaError(f"Those weights cannot give the answer {unknown[0]!r}. Train from the beginning.")
+    ids = {word: i for i, word in enumerate(codebook.words)}
+    words = np.array([ids.get(word, ids["<unknown>"]) for word in own.words], np.int32)
+    answers = np.array([*map(codebook.answers.index, own.answers), -1], np.int32)
+    train, held_out = (
+        part._replace(words=words[part.words], answers=answers[part.answers]) for part in (data.train, data.held_out)
+    )
+    return TrainingData(codebook, train, held_out, data.key)
+
+
+def _write(file: Path, data: TrainingData) -> None:
+    arrays = {f"{p}/{name}": a for p in ("train", "held_out") for name, a in getattr(data, p)._asdict().items()}
+    with replacing(file) as scratch:
+        save_file(arrays, scratch, {"codebook": json.dumps(data.codebook.to_dict())})
+
+
+def _read(file: Path, key: str) -> TrainingData:
+    with safe_open(file, "numpy") as stored:
+        train, held_out = (
+            Encoded(*(stored.get_tensor(f"{part}/{name}") for name in Encoded._fields))
+            for part in ("train", "held_out")
+        )
+        return TrainingData(Codebook.from_dict(json.loads(stored.metadata()["codebook"])), train, held_out, key)

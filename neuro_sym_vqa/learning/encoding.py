@@ -1,0 +1,116 @@
+"""Scenes and questions as arrays. How a network reads the positions is up to the network."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuro_sym_vqa.language.lexicon import plural
+from neuro_sym_vqa.language.question import OTHER, QUESTION_TYPES, Question, question_type, words
+from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, SceneGraph
+from neuro_sym_vqa.scene.relations import FRONT, RIGHT, along
+from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES, Vocabulary
+
+PADDING, UNKNOWN = 0, 1
+TYPES = (*QUESTION_TYPES, OTHER)
+
+
+class Encoded(NamedTuple):
+    """Objects and words are stored end to end, without padding."""
+
+    attributes: NDArray[np.int16]
+    """(objects, 4): the index of each value."""
+    positions: NDArray[np.float32]
+    """(objects, 4): pixel x and y at 480 x 320, then how far right and how far in front on the ground."""
+    object_counts: NDArray[np.int32]
+    """(scenes,)"""
+    words: NDArray[np.int32]
+    lengths: NDArray[np.int32]
+    """(questions,), like the rest."""
+    scenes: NDArray[np.int32]
+    answers: NDArray[np.int32]
+    types: NDArray[np.int32]
+
+
+@dataclass
+class Codebook:
+    """The words that a network knows and the answers that it can give."""
+
+    vocabulary: Vocabulary
+    merge_synonyms: bool
+    words: list[str] = field(default_factory=lambda: ["<padding>", "<unknown>"])
+    answers: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        values = [value for name in ATTRIBUTES for value in self.vocabulary.values(name)]
+        self.answers = self.answers or ["yes", "no", *map(str, range(11)), *values]
+        self._word_ids = {word: i for i, word in enumerate(self.words)}
+        self._answer_ids = {answer: i for i, answer in enumerate(self.answers)}
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        spellings = {"colour": "color", "grey": "gray"}
+        if self.merge_synonyms:
+            meanings = {word: value for word, (_, value) in self.vocabulary.meanings.items()}
+            for word, value in {**meanings, "thing": "thing", "object": "thing"}.items():
+                spellings |= {plural(word): value, word: value}
+        return spellings
+
+    def tokens(self, text: str) -> list[str]:
+        spell = self._spellings.get
+        return [spell(word, word) for word in words(text)]
+
+    def unknown_words(self, text: str) -> list[str]:
+        return list(dict.fromkeys(word for word in self.tokens(text) if word not in self._word_ids))
+
+    def encode(self, groups: Iterable[tuple[SceneGraph, Sequence[Question]]], *, learn: bool = False) -> Encoded:
+        """Encode each scene with its questions. With `learn`, new words and answers join the codebook.
+
+        A question's type comes from its program, and an unknown answer is -1.
+        """
+        ids = {v: i for name in ATTRIBUTES for i, v in enumerate(self.vocabulary.values(name))}
+        attributes, positions = array("h"), array("f")
+        counts, tokens, lengths, scenes, answers, types = (array("i") for _ in range(6))
+        for scene, questions in groups:
+            scale = CLEVR_IMAGE_SIZE[0] / max(scene.image_size)
+            dx, dy = (own / 2 - side / 2 * scale for own, side in zip(CLEVR_IMAGE_SIZE, scene.image_size, strict=True))
+            for thing in scene.objects:
+                attributes.extend([ids[value] for value in thing.attributes])
+                pixel = thing.pixel[0] * scale + dx, thing.pixel[1] * scale + dy
+                positions.extend((*pixel, along(thing.position, RIGHT), along(thing.position, FRONT)))
+            for question in questions:
+                spoken = self.tokens(question.text) or [self.words[UNKNOWN]]
+                if learn:
+                    _admit(spoken, self.words, self._word_ids)
+                    _admit([question.answer or "no"], self.answers, self._answer_ids)
+                tokens.extend([self._word_ids.get(word, UNKNOWN) for word in spoken])
+                lengths.append(len(spoken))
+                scenes.append(len(counts))
+                answers.append(self._answer_ids.get(question.answer or "", -1))
+                types.append(TYPES.index(question_type(question.program)))
+            counts.append(len(scene.objects))
+        return Encoded(
+            np.array(attributes, np.int16).reshape(-1, 4),
+            np.array(positions, np.float32).reshape(-1, 4),
+            *(np.array(column, np.int32) for column in (counts, tokens, lengths, scenes, answers, types)),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {"merge_synonyms": self.merge_synonyms, "words": self.words, "answers": self.answers}
+        return {"vocabulary": self.vocabulary.to_dict(), **own}
+
+    @classmethod
+    def from_dict(cls, content: dict[str, Any]) -> "Codebook":
+        vocabulary = Vocabulary.from_dict(content["vocabulary"])
+        return cls(vocabulary, content["merge_synonyms"], list(content["words"]), list(content["answers"]))
+
+
+def _admit(items: list[str], known: list[str], ids: dict[str, int]) -> None:
+    for item in items:
+        if item not in ids:
+            ids[item] = len(known)
+            known.append(item)

@@ -1,0 +1,42 @@
+"""What the trainer needs of a network."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from neuro_sym_vqa.learning.batching import Batch, Batcher
+from neuro_sym_vqa.learning.encoding import Codebook
+
+
+class Network(nn.Module):
+    """A subclass is built from its config's `model` section, and maps a `Batch` to answer logits."""
+
+    needs_types: ClassVar[bool] = False
+    """Whether it reads `Batch.types`, for which questions must be parsed."""
+    max_objects: int | None = None
+
+    def __init__(self, settings: dict[str, Any], codebook: Codebook) -> None:
+        super().__init__()
+
+    def forward(self, batch: Batch) -> Tensor:
+        raise NotImplementedError
+
+
+def decoder(features: int, widths: Sequence[int], answers: int, dropout: float) -> nn.Sequential:
+    """Layers with ReLUs, then dropout, then the logits."""
+    sizes = [features, *widths]
+    hidden = [layer for a, b in pairwise(sizes) for layer in (nn.Linear(a, b), nn.ReLU())]
+    return nn.Sequential(*hidden, nn.Dropout(dropout), nn.Linear(sizes[-1], answers))
+
+
+@torch.no_grad()
+def best_answers(network: nn.Module, batcher: Batcher, count: int) -> tuple[list[int], list[float]]:
+    """The likeliest answer to each of the batcher's `count` questions, and its probability."""
+    network.eval()
+    answers, confidences = torch.zeros(count, dtype=torch.long), torch.zeros(count)
+    for rows in batcher.sweep():
+        confidences[rows], answers[rows] = network(batcher.batch(rows)).float().softmax(dim=1).cpu().max(dim=1)
+    return answers.tolist(), confidences.tolist()

@@ -1,0 +1,106 @@
+"""The one training loop of every neural reasoner."""
+
+import math
+import time
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from neuro_sym_vqa.backends.devices import agreed, rank, world_size
+from neuro_sym_vqa.learning.batching import Batch, Batcher
+from neuro_sym_vqa.learning.config import TrainingConfig
+from neuro_sym_vqa.learning.curves import Curves
+from neuro_sym_vqa.learning.data import TrainingData
+from neuro_sym_vqa.learning.encoding import TYPES
+from neuro_sym_vqa.learning.network import best_answers
+from neuro_sym_vqa.learning.runs import SAVE_SECONDS, Run
+from neuro_sym_vqa.progress import log, progress
+
+# Steps between looks at the loss and the clock, each of which makes a GPU wait.
+_LOOK_EVERY = {"cpu": 1, "cuda": 50}
+
+
+def train_step(network: nn.Module, optimizer: torch.optim.Optimizer, batch: Batch, clip_norm: float) -> Tensor:
+    """One update. The loss stays on the device."""
+    with torch.autocast("cuda", torch.bfloat16, enabled=batch.words.is_cuda):
+        loss = nn.functional.cross_entropy(network(batch), batch.answers)
+    optimizer.zero_grad()
+    loss.backward()
+    if clip_norm:
+        nn.utils.clip_grad_norm_(network.parameters(), clip_norm, foreach=True)
+    optimizer.step()
+    return loss.detach()
+
+
+class Trainer:
+    def __init__(self, run: Run, data: TrainingData, config: TrainingConfig, seed: int, device: torch.device) -> None:
+        self.run, self.config, self.seed, self.device = run, config, seed, device
+        self.train, self.held_out = Batcher(data.train, device), Batcher(data.held_out, device)
+        self.truth = data.held_out
+        self.network: Any = run.network
+        if world_size() > 1:
+            self.network = DistributedDataParallel(self.network)
+        if config.compile and device.type == "cuda":
+            torch._dynamo.config.recompile_limit = 64  # one graph for each object count
+            self.network = torch.compile(self.network, dynamic=False)
+
+    def fit(self) -> None:
+        state, config = self.run.state, self.config
+        started, saved = time.monotonic() - state.seconds, state.seconds
+        losses: list[float] = []
+        self.network.train()
+        with Curves(self.run) as curves, progress(None, "Training", total=1000, unit="\u2030") as bar:
+            bar.reset()
+            while state.done < 1:
+                before = state.done
+                losses.append(self._some_steps())
+                if not math.isfinite(agreed(losses[-1])):
+                    raise self.run.diverged()
+                state.seconds = agreed(time.monotonic() - started)
+                state.done = self._done()
+                bar.set_postfix_str(f"loss {np.mean(losses[-50:]):.3f}", refresh=False)
+                bar.update(int(1000 * state.done) - bar.n)
+                if int(state.done * config.validations) > int(before * config.validations):
+                    bar.clear()
+                    self._validate(float(np.mean(losses)))
+                    curves.update()
+                    losses.clear()
+                    saved = state.seconds
+                elif state.seconds - saved > SAVE_SECONDS:
+                    self.run.save()
+                    saved = state.seconds
+
+    def _done(self) -> float:
+        state, minutes = self.run.state, self.config.max_minutes
+        return min(1.0, state.seconds / (60 * minutes) if minutes else state.step / self.config.steps)
+
+    def _some_steps(self) -> float:
+        """A step's batch and dropout follow from its number, so a resumed run repeats an unbroken one."""
+        state, config, losses = self.run.state, self.config, []
+        while len(losses) < _LOOK_EVERY[self.device.type] and (done := self._done()) < 1:
+            rising = 0.02 + done / config.warm_up if config.warm_up else 1
+            falling = (1 - done) / config.decay if config.decay else 1
+            for group in self.run.optimizer.param_groups:
+                group["lr"] = config.learning_rate * min(1, rising, falling)
+            reach = done / config.curriculum if config.curriculum else 1
+            rows = self.train.draw(config.batch_size, self.seed, state.step, reach)[rank() :: world_size()]
+            torch.default_generator.manual_seed(hash((self.seed, state.step, rank())))
+            losses.append(train_step(self.network, self.run.optimizer, self.train.batch(rows), config.clip_norm))
+            state.step += 1
+        return torch.stack(losses).mean().item() if losses else 0.0
+
+    def _validate(self, loss: float) -> None:
+        if rank() > 0:
+            return
+        answers, _ = best_answers(self.run.network, self.held_out, len(self.truth.answers))
+        self.network.train()
+        right, types = np.array(answers) == self.truth.answers, self.truth.types
+        accuracy, state = float(right.mean()), self.run.state
+        by_type = {TYPES[k]: float(right[types == k].mean()) for k in np.unique(types)}
+        seen = state.step * self.config.batch_size
+        self.run.save({"questions": seen, "loss": loss, "accuracy": accuracy, "by_type": by_type}, accuracy)
+        parts = ", ".join(f"{name.replace('_', ' ')} {share:.1%}" for name, share in by_type.items())
+        log.info("%3.0f%%, step %d: loss %.3f, accuracy %s (%s)", 100 * state.done, state.step, loss, f"{accuracy:.1%}", parts)

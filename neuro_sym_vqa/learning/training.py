@@ -1,0 +1,81 @@
+"""Setting a neural reasoner up for training: config, data, network and run."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import torch
+import yaml
+from torch import nn
+
+from neuro_sym_vqa.backends.devices import choose_device, rank, world_size
+from neuro_sym_vqa.backends.plugins import TrainingJob
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.files import write_text
+from neuro_sym_vqa.learning.checkpoints import LAST, read_header
+from neuro_sym_vqa.learning.config import Config, convert, load_config
+from neuro_sym_vqa.learning.data import training_data
+from neuro_sym_vqa.learning.encoding import Codebook
+from neuro_sym_vqa.learning.network import Network
+from neuro_sym_vqa.learning.optimizers import build_optimizer
+from neuro_sym_vqa.learning.overrides import apply_overrides
+from neuro_sym_vqa.learning.runs import Run
+from neuro_sym_vqa.learning.trainer import Trainer
+from neuro_sym_vqa.learning.word_vectors import Vectors, read_word_vectors
+from neuro_sym_vqa.progress import log
+
+
+def train_network(name: str, build: type[Network], default_config: Path, job: TrainingJob) -> None:
+    device = choose_device(job.device)
+    source = job.out / LAST if job.resume else job.start_from
+    earlier = read_header(source, name) if source else {}
+    config = _config(name, default_config, job, earlier)
+    build(config.model, Codebook(job.vocabulary, True))  # a bad setting fails before the data is made
+    data = training_data(job, config.data, Codebook.from_dict(earlier) if earlier else None)
+    if job.resume and data.key != earlier["data"]:
+        raise NsvqaError(f"{job.out} was started on other data. Resume with the same data options and files.")
+    vectors: Vectors = {}
+    if config.training.word_vectors and not earlier:
+        vectors = read_word_vectors(config.training.word_vectors, data.codebook.words)
+        config.model["word_width"] = len(next(iter(vectors.values())))
+    seed = earlier["seed"] if job.resume else job.seed
+    torch.manual_seed(seed)
+    network = build(config.model, data.codebook)
+    if network.max_objects and max(data.train.object_counts.max(), data.held_out.object_counts.max()) > network.max_objects:
+        raise NsvqaError(f"This network takes at most {network.max_objects} objects. Raise model.max_objects.")
+    _start_words(network, data.codebook, vectors)
+    network.to(device)
+    header = {**data.codebook.to_dict(), "config": msgspec.to_builtins(config), "seed": seed, "data": data.key}
+    run = Run(job, name, header, network, build_optimizer(network, config.training))
+    if run.state.done == 1:
+        log.info("The run in %s is already finished.", job.out)
+        return
+    if rank() == 0:
+        plain = msgspec.json.decode(msgspec.json.encode(config))
+        write_text(job.out / "config.yaml", yaml.safe_dump(plain, sort_keys=False))
+    sizes = (f"{len(part.answers):,}" for part in (data.train, data.held_out))
+    log.info("Training %s on %s with %s questions; %s more are set aside to validate.", name, device, *sizes)
+    Trainer(run, data, config.training, seed, device).fit()
+
+
+def _config(name: str, default: Path, job: TrainingJob, earlier: dict[str, Any]) -> Config:
+    """A resumed run keeps its config, and one that starts from weights keeps their model."""
+    overrides = [*job.overrides, *([f"training.max_minutes={job.max_minutes}"] if job.max_minutes else [])]
+    if job.resume:
+        config = convert(apply_overrides(earlier["config"], overrides), Config)
+    else:
+        config = load_config(name, default, job.config, overrides)
+        if earlier:
+            config = msgspec.structs.replace(config, model=earlier["config"]["model"])
+    if config.training.batch_size % world_size():
+        raise NsvqaError(f"training.batch_size must be a multiple of the {world_size()} processes.")
+    return config
+
+
+@torch.no_grad()
+def _start_words(network: Network, codebook: Codebook, vectors: Vectors) -> None:
+    for table in network.modules():
+        if vectors and isinstance(table, nn.Embedding) and table.num_embeddings == len(codebook.words):
+            for word, vector in vectors.items():
+                table.weight[codebook.words.index(word)] = torch.tensor(vector)
+            log.info("Started %d of %d words from pretrained vectors.", len(vectors), len(codebook.words) - 2)

@@ -1,0 +1,16 @@
+"""Reasoner `rn`: a Relation Network."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from neuro_sym_vqa.backends.hooks import hookimpl
+from neuro_sym_vqa.backends.plugins import ReasonerPlugin
+from neuro_sym_vqa.files import shipped_config
+from neuro_sym_vqa.learning.plugin import neural_plugin
+
+
+@hookimpl
+def nsvqa_register_reasoners(register: Callable[[ReasonerPlugin], None]) -> None:
+    summary = "Relation Network: a sum over every pair of objects"
+    weights = Path(__file__).with_name("weights.safetensors")
+    register(neural_plugin("rn", summary, "nsvqa_rn.network:RelationNetwork", shipped_config("rn.yaml"), weights))
