@@ -7,7 +7,8 @@ model:
   max_objects: 10
   word_width: 32
   question_width: 128
-  slots: 10
+  slots: 8
+  pointers: 4
   pair_widths: [96, 96, 96]
   sum_scale: 0.1
   decoder_widths: [192, 192]

@@ -1,6 +1,8 @@
 """Choosing where torch computes, and joining the other processes that `torchrun` started."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -23,6 +25,17 @@ def choose_device(name: str = "auto") -> "torch.device":
     if not torch.cuda.is_available():
         raise NsvqaError("--device cuda was asked for, but torch finds no GPU. Use --device cpu or auto.")
     return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from handing each freed tensor back to the system.
+
+    Otherwise every training step faults its pages in again, which can cost a fifth of the time.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        for setting in (trim_threshold, mmap_threshold):
+            ctypes.CDLL(None).mallopt(setting, 1 << 30)
 
 
 def rank() -> int:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from neuro_sym_vqa.language.answer import Answer, Trace
-from neuro_sym_vqa.language.operations import OPERATIONS, NotUnique
+from neuro_sym_vqa.language.groups import NotUnique
+from neuro_sym_vqa.language.operations import OPERATIONS
 from neuro_sym_vqa.language.phrases import describe
 from neuro_sym_vqa.language.program import Program
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -16,7 +17,7 @@ def execute(program: Program, scene: SceneGraph) -> Answer:
         for name, arguments, inputs in program.steps:
             results.append(OPERATIONS[name].run(scene, *arguments, *[results[i] for i in inputs]))
     except NotUnique as failure:
-        matching = f"{len(failure.found)} things match" if failure.found else "nothing matches"
+        matching = f"{len(failure.found)} {failure.what} match" if failure.found else "nothing matches"
         reason = f'{matching} "{describe(program, len(results))}"'
         return Answer(None, reason, trace=Trace(program, tuple(results)))
     last = results[-1]

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from neuro_sym_vqa.language import groups, spatial
+from neuro_sym_vqa.language.groups import NotUnique, Objects
 from neuro_sym_vqa.scene.graph import SceneGraph
-
-Objects = tuple[int, ...]
-"""Indices into a scene's objects, in ascending order."""
 
 
 class Kind(Enum):
@@ -18,13 +17,6 @@ class Kind(Enum):
     INTEGER = "a number"
     BOOLEAN = "yes or no"
     VALUE = "an attribute value"
-
-
-class NotUnique(Exception):
-    """A step needed exactly one object and found `found`."""
-
-    def __init__(self, found: Objects) -> None:
-        self.found = found
 
 
 @dataclass(frozen=True)
@@ -87,4 +79,30 @@ OPERATIONS: Mapping[str, Operation] = {
     "equal_integer": Operation((), _NUMBERS, BOOLEAN, _on_inputs(operator.eq), "{0} is {1}"),
     "less_than": Operation((), _NUMBERS, BOOLEAN, _on_inputs(operator.lt), "{0} is under {1}"),
     "greater_than": Operation((), _NUMBERS, BOOLEAN, _on_inputs(operator.gt), "{0} is over {1}"),
+    # The rest are not CLEVR's. People's own questions need them.
+    "only": Operation((), (OBJECT,), SET, lambda scene, i: (i,), "{0}"),
+    "difference": Operation((), (SET, SET), SET, _on_sets(operator.sub), "{0} that is no {1}"),
+    "relate_any": Operation(("relation",), (SET,), SET, spatial.relate_any, "thing {0} a {1}"),
+    "relate_all": Operation(("relation",), (SET,), SET, spatial.relate_all, "thing {0} every {1}"),
+    "twins": Operation(("attributes",), (SET, SET), SET, groups.twins, "{1} with the {0} of another {2}"),
+    "extreme": Operation(("direction", "number", "number"), (SET,), SET, spatial.extreme, "most {0} {3}"),
+    "extreme_size": Operation(("way",), (SET,), SET, spatial.extreme_size, "most {0} {1}"),
+    "size_beyond": Operation(("way",), (SET,), SET, spatial.size_beyond, "thing more {0} than {1}"),
+    "region": Operation(("side",), (SET,), SET, spatial.region, "{1} toward the {0}"),
+    # For these, the number is how many to pick; 0 picks all that fit.
+    "nearest": Operation(("number",), (SET, SET), SET, spatial.nearest, "{1} nearest to {2}"),
+    "farthest": Operation(("number",), (SET, SET), SET, spatial.farthest, "{1} farthest from {2}"),
+    "between": Operation(("number",), (SET, SET), SET, spatial.between, "{1} between {2}"),
+    "hidden_by": Operation(("number",), (SET, SET), SET, spatial.hidden_by, "{1} hidden by {2}"),
+    "hiding": Operation(("number",), (SET, SET), SET, spatial.hiding, "{1} hiding {2}"),
+    "shared": Operation(("attribute",), (SET,), VALUE, groups.shared, "the {0} of every {1}"),
+    "most_common": Operation(("attribute",), (SET,), VALUE, groups.most_common, "the most common {0} of a {1}"),
+    "least_common": Operation(("attribute",), (SET,), VALUE, groups.least_common, "the rarest {0} of a {1}"),
+    "distinct": Operation(("attribute",), (SET,), INTEGER, groups.distinct, "the count of each {1}'s {0}"),
+    "all": Operation((), (SET, SET), BOOLEAN, groups.all_within, "every {0}"),
+    "number": Operation(("number",), (), INTEGER, _on_inputs(int), "{0}"),
+    "add": Operation((), _NUMBERS, INTEGER, _on_inputs(operator.add), "{0} plus {1}"),
+    "subtract": Operation((), _NUMBERS, INTEGER, _on_inputs(operator.sub), "{0} minus {1}"),
+    "not": Operation((), (BOOLEAN,), BOOLEAN, _on_inputs(operator.not_), "not {0}"),
+    "and": Operation((), (BOOLEAN, BOOLEAN), BOOLEAN, _on_inputs(operator.and_), "{0} and {1}"),
 }

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.language.operations import OPERATIONS, Kind
 from neuro_sym_vqa.language.program import Program
 from neuro_sym_vqa.limits import MAX_WORDS
 
@@ -12,15 +13,13 @@ QUESTION_TYPES = ("count", "exist", "compare_numbers", "query_attribute", "compa
 OTHER = "other"
 """The type of a question that has no program and that the parser does not understand."""
 
-_TYPES = {
-    "count": "count",
-    "exist": "exist",
+_COMPARISONS = {
     "equal_integer": "compare_numbers",
     "less_than": "compare_numbers",
     "greater_than": "compare_numbers",
-    "query": "query_attribute",
     "equal": "compare_attribute",
 }
+_BY_RESULT = {Kind.INTEGER: "count", Kind.BOOLEAN: "exist", Kind.VALUE: "query_attribute"}
 _WORD = re.compile(r"[^\W_]+")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 
@@ -45,7 +44,10 @@ class Question:
 
 
 def question_type(program: Program | None) -> str:
-    return _TYPES.get(program.steps[-1].operation, OTHER) if program else OTHER
+    if program is None:
+        return OTHER
+    last = program.steps[-1].operation
+    return _COMPARISONS.get(last) or _BY_RESULT[OPERATIONS[last].output]
 
 
 def tidy(text: str) -> str:

@@ -64,3 +64,12 @@ def load_weights(network: "nn.Module", source: Path) -> None:
     except RuntimeError as error:
         cause = str(error).splitlines()[1].strip()[:200]
         raise NsvqaError(f"{source} does not fit this network: {cause} Use the config it was trained with.") from None
+
+
+def check_run_folder(folder: Path, resume: bool) -> None:
+    """Refuse to train over an existing run, or to resume in a folder that holds something else."""
+    used = folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*")))
+    if resume and not (folder / LAST).exists():
+        raise NsvqaError(f"There is no run to resume in {folder}. Check --out, or drop --resume.")
+    if used and not resume:
+        raise NsvqaError(f"{folder} is already in use. Pass --resume to go on with it, or another --out.")

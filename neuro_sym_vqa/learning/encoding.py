@@ -53,12 +53,17 @@ class Codebook:
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        spellings = {"colour": "color", "grey": "gray"}
-        if self.merge_synonyms:
-            meanings = {word: value for word, (_, value) in self.vocabulary.meanings.items()}
-            for word, value in {**meanings, "thing": "thing", "object": "thing"}.items():
-                spellings |= {plural(word): value, word: value}
-        return spellings
+        general = dict.fromkeys(("things", "object", "objects"), "thing")
+        return {"colour": "color", "grey": "gray"} | (general | self._values if self.merge_synonyms else {})
+
+    @cached_property
+    def _values(self) -> dict[str, str]:
+        meanings = self.vocabulary.meanings.items()
+        return {form: value for word, (_, value) in meanings for form in (plural(word), word)}
+
+    def value_of(self, word: str) -> str | None:
+        """The attribute value that `word` names, if any."""
+        return self._values.get(word)
 
     def tokens(self, text: str) -> list[str]:
         spell = self._spellings.get

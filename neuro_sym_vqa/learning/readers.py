@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from neuro_sym_vqa.learning.batching import Batch
-from neuro_sym_vqa.learning.encoding import PADDING, UNKNOWN
+from neuro_sym_vqa.learning.encoding import PADDING, UNKNOWN, Codebook
+from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 
 
 def word_table(words: int, width: int) -> nn.Embedding:
@@ -35,28 +36,37 @@ class LastStateReader(nn.Module):
         return torch.cat(last)
 
 
-class AttentionReader(nn.Module):
-    """An LSTM in each direction, and `slots` heads that each attend to some of the words.
+class PhraseReader(nn.Module):
+    """An LSTM in each direction, and `slots` heads that each learn to gather one phrase's words.
 
-    It gives a summary (B, width) and the words that each head chose (B, slots, word_width). Heads
-    return the word vectors themselves, so what is learnt of "red" in one place holds in all.
+    It gives a summary (B, width), and how often each slot names each attribute value (B, slots, values).
+    Which word names which value comes from the vocabulary; which words belong together is learnt.
     """
 
-    def __init__(self, words: int, word_width: int, width: int, slots: int) -> None:
+    def __init__(self, codebook: Codebook, word_width: int, width: int, slots: int) -> None:
         super().__init__()
-        self.words = word_table(words, word_width)
+        self.words = word_table(len(codebook.words), word_width)
         self.ahead, self.back = (nn.LSTM(word_width, width // 2, batch_first=True) for _ in range(2))
-        self.attention = nn.Linear(width // 2 * 2, slots)
+        self.width = width // 2 * 2
+        self.gates = nn.Linear(self.width, slots)
+        values = [value for name in ATTRIBUTES for value in codebook.vocabulary.values(name)]
+        named = [[codebook.value_of(word) == value for value in values] for word in codebook.words]
+        self.named = nn.Buffer(torch.tensor(named).float(), persistent=False)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        summaries, chosen = [], []
+        summaries, phrases = [], []
         for start, end, longest in batch.spans:
-            vectors, lengths = self.words(batch.words[start:end, :longest]), batch.lengths[start:end, None]
-            places = torch.arange(longest, device=vectors.device)
-            real = places < lengths
-            mirror = torch.where(real, lengths - 1 - places, places)  # reverses the words, not the padding
+            words, lengths = batch.words[start:end, :longest], batch.lengths[start:end, None]
+            vectors, places = self.words(words), torch.arange(longest, device=words.device)
+            mirror = torch.where(places < lengths, lengths - 1 - places, places)  # padding stays at the end
             ahead, back = self.ahead(vectors)[0], self.back(_at(vectors, mirror))[0]
             summaries.append(torch.cat([_at(ahead, lengths - 1), _at(back, lengths - 1)], dim=-1)[:, 0])
-            scores = self.attention(torch.cat([ahead, _at(back, mirror)], dim=-1)).transpose(1, 2)
-            chosen.append((3 * scores).masked_fill(~real[:, None], -torch.inf).softmax(dim=-1) @ vectors)
-        return torch.cat(summaries), torch.cat(chosen)
+            gates = self.gates(torch.cat([ahead, _at(back, mirror)], dim=-1)).mul(3).sub(1).sigmoid()
+            phrases.append(gates.mT @ self.named[words])
+        return torch.cat(summaries), torch.cat(phrases)
+
+
+def phrase_fits(objects: Tensor, phrases: Tensor) -> Tensor:
+    """(B, N, slots): 1 where an object has every value that a phrase names, and near 0 where it lacks one."""
+    lacking = (1 - objects[..., : phrases.shape[-1]]) @ phrases.mT
+    return (-3 * lacking).exp()

@@ -35,15 +35,6 @@ class RunState:
     log: list[dict[str, Any]] = field(default_factory=list)
 
 
-def check_run_folder(job: TrainingJob) -> None:
-    """Refuse to train over an existing run, or to resume in a folder that holds something else."""
-    used = job.out.exists() and (not job.out.is_dir() or any(job.out.glob("[!.]*")))
-    if job.resume and not (job.out / LAST).exists():
-        raise NsvqaError(f"There is no run to resume in {job.out}. Check --out, or drop --resume.")
-    if used and not job.resume:
-        raise NsvqaError(f"{job.out} is already in use. Pass --resume to go on with it, or another --out.")
-
-
 class Run:
     """Saves and restores training. `header` is stored with the weights and describes the model."""
 

@@ -5,7 +5,8 @@ out; a relation does work only if that makes a difference where the set is used.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -18,7 +19,7 @@ _Set = tuple[int, tuple[int, ...]]
 
 _TRIES = 12
 # How often a description is made up instead of taken from an object, so that it can match nothing.
-_MADE_UP = {"count": 0.3, "exist": 0.5}
+_MADE_UP = {"count": 0.3, "exist": 0.5, "": 0.4}
 _COMBINE = {"union": operator.or_, "intersect": operator.and_}
 _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
     "equal": operator.eq,
@@ -26,6 +27,11 @@ _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
     "less_than": operator.lt,
     "greater_than": operator.gt,
 }
+
+
+@lru_cache(maxsize=1 << 14)
+def _members(mask: int) -> tuple[int, ...]:
+    return tuple(i for i in range(mask.bit_length()) if mask >> i & 1)
 
 
 class Filler:
@@ -106,7 +112,7 @@ class Filler:
                 keep = self.having.get(known, 0)
                 mask, without = mask & keep, tuple([other & keep for other in without])
         if goal in _MADE_UP and not without and rng.random() < _MADE_UP[goal]:
-            words = [rng.choice(self.vocabulary.values(attribute)) for attribute in ATTRIBUTES]
+            words: Sequence[str] = [rng.choice(self.vocabulary.values(name)) for name in ATTRIBUTES]
             subset, keep = (rng.getrandbits(4) | rng.getrandbits(4)) & free, self.everything
             for k, word in enumerate(words):
                 keep &= self.having.get(word, 0) if subset >> k & 1 else keep
@@ -115,17 +121,18 @@ class Filler:
             if choice is None:
                 return None
             i, subset = choice
-            words, keep = list(self.objects[i]), self.alike[i][subset]
+            words, keep = self.objects[i], self.alike[i][subset]
         for k, name in enumerate(names):
             if free >> k & 1:
                 values[name] = words[k] if subset >> k & 1 else ""
-        return mask & keep, tuple([other & keep for other in without])
+        return mask & keep, without and tuple([other & keep for other in without])
 
     def _from_an_object(self, mask: int, without: tuple[int, ...], free: int, goal: str) -> tuple[int, int] | None:
         """An object, and the subset of its attributes to name."""
         random, bits = self.rng.random, self.rng.getrandbits
-        pool = mask if goal == "unique" or not without else self.everything
-        members = [i for i in range(len(self.objects)) if pool >> i & 1]
+        # After a relation, a description may fit only objects on the wrong side of it.
+        pool = self.everything if goal == "always" or (without and goal in ("count", "exist")) else mask
+        members = _members(pool)
         for _ in range(_TRIES if members else 0):
             i, subset = members[int(random() * len(members))], free if goal == "always" else bits(4) & free
             keep = self.alike[i][subset]
@@ -135,6 +142,9 @@ class Filler:
                     continue
             elif goal != "always" and random() * (pool & keep).bit_count() > 1:
                 continue  # a description that fits several objects is drawn that much more often
-            if all(other & keep != chosen for other in without):
+            for other in without:
+                if other & keep == chosen:
+                    break
+            else:
                 return i, subset
         return None

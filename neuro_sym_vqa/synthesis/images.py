@@ -18,7 +18,7 @@ from neuro_sym_vqa.scene.camera import LENS_MM, SENSOR_MM, Camera
 from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, SceneGraph
 from neuro_sym_vqa.scene.vocabulary import CLEVR
 from neuro_sym_vqa.synthesis.blender import worker_command
-from neuro_sym_vqa.synthesis.visibility import MIN_VISIBLE_PIXELS
+from neuro_sym_vqa.scene.visibility import MIN_VISIBLE_PIXELS
 
 _LIGHTS = ((6.45, -2.91, 4.26), (-4.67, -4.01, 3.01), (-1.17, 2.65, 5.82))  # key, fill, back
 _COLORS = {

@@ -10,7 +10,7 @@ import msgspec
 from neuro_sym_vqa.clevr.programs import FUNCTIONS, Node
 from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
 from neuro_sym_vqa.files import read_json
-from neuro_sym_vqa.language.program import Program, Step
+from neuro_sym_vqa.language.program import Program, Step, make_step
 from neuro_sym_vqa.scene.relations import RELATIONS
 from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES, CLEVR, Vocabulary
 
@@ -19,6 +19,7 @@ PLACEHOLDER = re.compile(r"<[^<>]*>")
 _SHORTHAND = re.compile(r"(relate_)?filter(?:_(unique|count|exist))?")
 _PLAIN = {"scene", "unique", "same", "union", "intersect", "count", "exist", "query", "equal"}
 _PLAIN |= {"equal_integer", "less_than", "greater_than"}
+
 
 
 class Parameter(msgspec.Struct):
@@ -66,13 +67,13 @@ class Template:
         for operation, inputs, names, _ in self.slots:
             if operation == "describe":
                 place = places[inputs[0]]
-                for attribute, name in zip(ATTRIBUTES, names, strict=True):
-                    if values.get(name):
-                        steps.append(Step("filter", (attribute, values[name]), (place,)))
+                for k, name in enumerate(names):
+                    if value := values.get(name):
+                        steps.append(make_step("filter", (ATTRIBUTES[k], value), (place,)))
                         place = len(steps) - 1
             else:
                 arguments = (values[names[0]],) if operation == "relate" else names
-                steps.append(Step(operation, arguments, tuple([places[i] for i in inputs])))
+                steps.append(make_step(operation, arguments, tuple([places[i] for i in inputs])))
                 place = len(steps) - 1
             places.append(place)
         return Program(tuple(steps))

@@ -12,7 +12,9 @@ from neuro_sym_vqa.learning.config import Positive, Rate, Section, Share, conver
 from neuro_sym_vqa.learning.encoding import Codebook
 from neuro_sym_vqa.learning.network import Network, decoder
 from neuro_sym_vqa.learning.objects import PAIR_FEATURES, ObjectFeatures, Positions
-from neuro_sym_vqa.learning.readers import AttentionReader, LastStateReader
+from neuro_sym_vqa.learning.readers import LastStateReader, PhraseReader, phrase_fits
+
+_POINTER_GAIN = 4
 
 
 class Settings(Section):
@@ -23,6 +25,7 @@ class Settings(Section):
     word_width: Positive
     question_width: Annotated[int, msgspec.Meta(ge=2)]
     slots: Annotated[int, msgspec.Meta(ge=0)]
+    pointers: Annotated[int, msgspec.Meta(ge=0)]
     pair_widths: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)]
     sum_scale: Rate
     decoder_widths: tuple[Positive, ...]
@@ -37,12 +40,11 @@ class ConcatenatedInput(nn.Module):
 
     def __init__(self, settings: Settings, codebook: Codebook, features: ObjectFeatures) -> None:
         super().__init__()
-        self.features = features
         self.reader = LastStateReader(len(codebook.words), settings.word_width, settings.question_width)
         self.layer = nn.Linear(2 * features.width + settings.question_width, settings.pair_widths[0])
 
-    def forward(self, batch: Batch) -> Tensor:
-        objects, question = self.features(batch), self.reader(batch)
+    def forward(self, batch: Batch, objects: Tensor) -> Tensor:
+        question = self.reader(batch)
         first, second, asked = self.layer.weight.split([objects.shape[-1]] * 2 + [question.shape[-1]], dim=1)
         context = nn.functional.linear(question, asked, self.layer.bias)
         return (objects @ first.T + context[:, None])[:, :, None] + (objects @ second.T)[:, None, :]
@@ -57,54 +59,66 @@ class MatchedInput(nn.Module):
 
     def __init__(self, settings: Settings, codebook: Codebook, features: ObjectFeatures) -> None:
         super().__init__()
-        slots, words, width = settings.slots, settings.word_width, settings.pair_widths[0]
+        slots, width = settings.slots, settings.pair_widths[0]
         self.features = features
-        self.reader = AttentionReader(len(codebook.words), words, settings.question_width, slots)
-        self.summary = nn.Linear(settings.question_width // 2 * 2 + slots * words, width)
-        self.object_keys = nn.Linear(words, features.width + 1)
-        self.pair_keys = nn.Linear(words, PAIR_FEATURES)
+        self.reader = PhraseReader(codebook, settings.word_width, settings.question_width, slots)
+        self.steer = nn.Linear(self.reader.width, 3 * width + slots * PAIR_FEATURES)
         self.own = nn.Linear(features.width + slots, width)
-        self.gate = nn.Linear(width, 3 * width)
         self.sides = nn.Linear(width, 2 * width, bias=False)
         self.joint = nn.Linear(slots + PAIR_FEATURES, width, bias=False)
 
-    def forward(self, batch: Batch) -> Tensor:
-        objects, pairs = self.features(batch), self.features.pairs(batch).flatten(1, 2)
-        summary, chosen = self.reader(batch)
-        question = self.summary(torch.cat([summary, chosen.flatten(1)], dim=1)).relu()
-        scale, shift, context = self.gate(question)[:, None].chunk(3, dim=-1)
-        keys = self.object_keys(chosen).mT  # (B, features + 1, slots)
-        fits = torch.baddbmm(keys[:, -1:], objects, keys[:, :-1]).mul(2).sigmoid()
-        hidden = (self.own(torch.cat([objects, 4 * fits - 2], dim=-1)) * (1 + scale) + shift).relu()
+    def forward(self, batch: Batch, objects: Tensor) -> Tensor:
+        pairs = self.features.pairs(batch).flatten(1, 2)
+        question, phrases = self.reader(batch)
+        count, width, slots = objects.shape[1], self.own.out_features, phrases.shape[1]
+        scale, shift, context, keys = self.steer(question)[:, None].split([width] * 3 + [slots * PAIR_FEATURES], -1)
+        fits = phrase_fits(objects, phrases)  # (B, N, slots)
+        hidden = (self.own(torch.cat([objects, 4 * fits - 1], dim=-1)) * (1 + scale) + shift).relu()
         first, second = self.sides(hidden).chunk(2, dim=-1)
-        joint = self.joint(torch.cat([pairs, pairs @ self.pair_keys(chosen).mT], dim=-1))
-        count = objects.shape[1]
+        joint = self.joint(torch.cat([pairs, pairs @ keys.reshape(-1, PAIR_FEATURES, slots)], dim=-1))
         return joint.unflatten(1, (count, count)) + (first + context)[:, :, None] + second[:, None, :]
 
 
 class RelationNetwork(Network):
+    """With `pointers`, g also returns that many weighted copies of the pair's first object.
+
+    They carry the attributes of the object that a question asks about straight to the decoder.
+    """
+
     def __init__(self, settings: dict[str, Any], codebook: Codebook) -> None:
         super().__init__(settings, codebook)
         self.settings = own = convert(settings, Settings)
-        features = ObjectFeatures(codebook.vocabulary, own.positions, own.bucket)
-        self.first = (MatchedInput if own.slots else ConcatenatedInput)(own, codebook, features)
+        self.features = ObjectFeatures(codebook.vocabulary, own.positions, own.bucket)
+        self.first = (MatchedInput if own.slots else ConcatenatedInput)(own, codebook, self.features)
         self.layers = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise(own.pair_widths))
+        self.pointers = nn.Linear(own.pair_widths[-1], own.pointers) if own.pointers else None
         self.max_objects = own.max_objects if own.aggregation == "concatenation" else None
-        width = own.pair_widths[-1] * (self.max_objects or 1) ** 2
-        self.decoder = decoder(width, own.decoder_widths, len(codebook.answers), own.dropout)
+        width = own.pair_widths[-1] + own.pointers * self.features.attribute_width
+        inputs = width * (self.max_objects or 1) ** 2
+        self.decoder = decoder(inputs, own.decoder_widths, len(codebook.answers), own.dropout)
 
     def forward(self, batch: Batch) -> Tensor:
-        pairs = self.first(batch)  # (B, N, N, width)
+        objects = self.features(batch)
+        pairs = self.first(batch, objects)  # (B, N, N, width)
         hidden = pairs.flatten(0, 2).relu()
         for layer in self.layers:
             hidden = layer(hidden).relu_()
-        logits: Tensor = self.decoder(self._aggregate(hidden.unflatten(0, pairs.shape[:3])))
+        relations, attributes = hidden.unflatten(0, pairs.shape[:3]), objects[..., : self.features.attribute_width]
+        joined = self._concatenated(relations, attributes) if self.max_objects else self._summed(relations, attributes)
+        logits: Tensor = self.decoder(joined)
         return logits
 
-    def _aggregate(self, relations: Tensor) -> Tensor:
-        count = relations.shape[1]
-        if self.max_objects:
-            spare = self.max_objects - count
-            return nn.functional.pad(relations, (0, 0, 0, spare, 0, spare)).flatten(1)
-        scale = self.settings.sum_scale if self.settings.aggregation == "sum" else 1 / max(1, count) ** 2
-        return relations.sum(dim=(1, 2)) * scale
+    def _summed(self, relations: Tensor, attributes: Tensor) -> Tensor:
+        by_object, count = relations.sum(dim=2), relations.shape[1]
+        total = by_object.sum(dim=1)
+        if self.pointers:  # linear, so the sum over j can come first
+            weights = nn.functional.linear(by_object, self.pointers.weight, count * self.pointers.bias)
+            total = torch.cat([total, _POINTER_GAIN * (weights.mT @ attributes).flatten(1)], dim=1)
+        return total * (self.settings.sum_scale if self.settings.aggregation == "sum" else 1 / max(1, count) ** 2)
+
+    def _concatenated(self, relations: Tensor, attributes: Tensor) -> Tensor:
+        if self.pointers:
+            copies = self.pointers(relations)[..., None] * attributes[:, :, None, None]
+            relations = torch.cat([relations, _POINTER_GAIN * copies.flatten(3)], dim=-1)
+        spare = self.settings.max_objects - relations.shape[1]
+        return nn.functional.pad(relations, (0, 0, 0, spare, 0, spare)).flatten(1)

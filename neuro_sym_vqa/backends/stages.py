@@ -1,0 +1,111 @@
+"""A named detector or reasoner, loaded when first needed and held to its protocol."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from neuro_sym_vqa.backends.cache import cache_scenes, cached_scenes
+from neuro_sym_vqa.backends.devices import agreed, rank, world_size
+from neuro_sym_vqa.backends.plugins import LoadOptions
+from neuro_sym_vqa.backends.protocols import Detector, Reasoner
+from neuro_sym_vqa.backends.registry import Registry, split_spec
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.files import digest, is_file
+from neuro_sym_vqa.language.answer import Answer
+from neuro_sym_vqa.language.question import Question
+from neuro_sym_vqa.progress import progress
+from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.pictures import UnreadablePicture
+
+OnUnreadable = Callable[[UnreadablePicture], None] | None
+
+_PICTURES = 16
+_QUESTIONS = 4096
+
+
+def _checked(name: str, results: Sequence[object], count: int, kinds: tuple[type, ...]) -> None:
+    if len(results) != count or not all(isinstance(result, kinds) for result in results):
+        raise NsvqaError(f"The plugin {name!r} must return one {kinds[0].__name__} for each of its {count} inputs.")
+
+
+class Detection:
+    def __init__(self, spec: str, options: LoadOptions, registry: Registry) -> None:
+        name, source = split_spec(spec)
+        self.plugin, self.options = registry.detector(name), replace(options, source=source)
+
+    @cached_property
+    def detector(self) -> Detector:
+        return self.plugin.load(self.options)
+
+    @cached_property
+    def key(self) -> str | None:
+        """Names what this detector would return, if that can be known without running it."""
+        fingerprint = self.plugin.fingerprint
+        return digest(self.plugin.name, fingerprint(self.options), self.options.vocabulary) if fingerprint else None
+
+    def can_see(self, image: Path) -> bool:
+        return not self.plugin.reads_pictures or is_file(image)
+
+    def scenes(self, images: Sequence[Path], on_unreadable: OnUnreadable = None) -> Iterator[SceneGraph | None]:
+        """A scene or None for each picture. An unreadable one raises, unless there is a handler."""
+        with progress(None, f"Detecting with {self.plugin.name}", len(images), " pictures") as bar:
+            for start in range(0, len(images), _PICTURES):
+                chunk = images[start : start + _PICTURES]
+                found = self._cached([image for image in chunk if self.can_see(image)], on_unreadable)
+                bar.update(len(chunk))
+                yield from map(found.get, chunk)
+
+    def share_out(self, images: Sequence[Path]) -> None:
+        """Under `torchrun`, have each process put its share of the pictures in the cache, then wait."""
+        if world_size() > 1 and self.key:
+            for _ in self.scenes(images[rank() :: world_size()], lambda error: None):
+                pass
+            agreed(0)
+
+    def _cached(self, images: list[Path], on_unreadable: OnUnreadable) -> dict[Path, SceneGraph]:
+        if not (self.key and self.plugin.reads_pictures):
+            return self._detect(images, on_unreadable)
+        keys = {image: digest(self.key, image) for image in images}
+        known = cached_scenes(list(keys.values()), self.options.vocabulary)
+        found = self._detect([image for image in images if keys[image] not in known], on_unreadable)
+        if found:
+            cache_scenes({keys[image]: scene for image, scene in found.items()})
+        return found | {image: replace(known[key], image=image.name) for image, key in keys.items() if key in known}
+
+    def _detect(self, images: list[Path], on_unreadable: OnUnreadable) -> dict[Path, SceneGraph]:
+        try:
+            scenes = self.detector.detect(images) if images else []
+        except UnreadablePicture as error:
+            if on_unreadable is None:
+                raise
+            if len(images) == 1:
+                on_unreadable(error)
+                return {}
+            return {k: v for image in images for k, v in self._detect([image], on_unreadable).items()}
+        _checked(self.plugin.name, scenes, len(images), (SceneGraph, type(None)))
+        return {
+            image: scene if scene.detector else replace(scene, detector=self.plugin.name)
+            for image, scene in zip(images, scenes, strict=True)
+            if scene is not None
+        }
+
+
+class Reasoning:
+    def __init__(self, spec: str, options: LoadOptions, registry: Registry) -> None:
+        name, source = split_spec(spec)
+        self.plugin, self.options = registry.reasoner(name), replace(options, source=source)
+
+    @cached_property
+    def reasoner(self) -> Reasoner:
+        return self.plugin.load(self.options)
+
+    def answers(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> Iterator[Answer]:
+        """The reasoner never sees a stored answer or program."""
+        with progress(None, f"Answering with {self.plugin.name}", len(questions), " questions") as bar:
+            for start in range(0, len(questions), _QUESTIONS):
+                chunk = [Question(q.text, q.image, q.index) for q in questions[start : start + _QUESTIONS]]
+                answers = self.reasoner.answer(scenes[start : start + _QUESTIONS], chunk)
+                _checked(self.plugin.name, answers, len(chunk), (Answer,))
+                bar.update(len(chunk))
+                yield from answers

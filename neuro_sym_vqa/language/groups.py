@@ -1,0 +1,59 @@
+"""Operations on the attributes of several objects at once."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from neuro_sym_vqa.scene.graph import SceneGraph
+
+Objects = tuple[int, ...]
+"""Indices into a scene's objects, in ascending order."""
+
+
+class NotUnique(Exception):
+    """A step needed exactly one thing or value, and there were none or several."""
+
+    def __init__(self, found: Sequence[object], what: str = "things") -> None:
+        self.found, self.what = found, what
+
+
+def _tally(scene: SceneGraph, attribute: str, among: Objects) -> Counter[str]:
+    return Counter(getattr(scene.objects[i], attribute) for i in among)
+
+
+def _the_value(values: list[str]) -> str:
+    if len(values) != 1:
+        raise NotUnique(values, "values")
+    return values[0]
+
+
+def _with_count(tally: Counter[str], pick: Callable[[Iterable[int]], int]) -> str:
+    return _the_value([value for value, count in tally.items() if count == pick(tally.values())])
+
+
+def shared(scene: SceneGraph, attribute: str, among: Objects) -> str:
+    return _the_value(list(_tally(scene, attribute, among)))
+
+
+def most_common(scene: SceneGraph, attribute: str, among: Objects) -> str:
+    return _with_count(_tally(scene, attribute, among), max)
+
+
+def least_common(scene: SceneGraph, attribute: str, among: Objects) -> str:
+    return _with_count(_tally(scene, attribute, among), min)
+
+
+def distinct(scene: SceneGraph, attribute: str, among: Objects) -> int:
+    return len(_tally(scene, attribute, among))
+
+
+def twins(scene: SceneGraph, attributes: str, among: Objects, others: Objects) -> Objects:
+    """Those of `among` that have the named attributes in common with a different object in `others`."""
+    keys = [[getattr(thing, name) for name in attributes.split()] for thing in scene.objects]
+    return tuple(i for i in among if any(i != j and keys[i] == keys[j] for j in others))
+
+
+def all_within(scene: SceneGraph, among: Objects, fitting: Objects) -> bool:
+    """ "Are all the cubes red?" takes it for granted that there are cubes."""
+    if not among:
+        raise NotUnique(())
+    return set(among) <= set(fitting)

@@ -1,0 +1,128 @@
+"""What whole questions mean."""
+
+from neuro_sym_vqa.language.descriptions import Condition, Phrase, either, having
+from neuro_sym_vqa.language.terms import SCENE, Term, meet, term
+from neuro_sym_vqa.language.tokens import Filter, NotUnderstood
+
+
+def count(phrase: Phrase, *conditions: Condition) -> Term:
+    return term("count", phrase.where(*conditions).objects())
+
+
+def number(value: int) -> Term:
+    return term("number", value)
+
+
+def exists(phrase: Phrase, *conditions: Condition) -> Term:
+    if phrase.members and not conditions:
+        return term("and", *map(exists, phrase.members))
+    if phrase.number is not None:
+        return term("equal_integer", count(phrase, *conditions), number(phrase.number))
+    found = term("exist", phrase.where(*conditions).objects())
+    return term("not", found) if phrase.determiner == "no" else found
+
+
+def query(attribute: str, phrase: Phrase, *conditions: Condition) -> Term:
+    phrase = phrase.where(*conditions)
+    if phrase.determiner in ("most", "half"):
+        return term("most_common", attribute, phrase.objects())
+    return term("shared", attribute, phrase.objects()) if phrase.plural else term("query", attribute, phrase.the_one())
+
+
+def identify(phrase: Phrase, *conditions: Condition) -> Term:
+    """ "Which thing" is answered with its shape, and "which cube" with its colour."""
+    named = {part.attribute for part in phrase.filters}
+    if {"shape", "color"} <= named:
+        raise NotUnderstood("it does not say which attribute is wanted")
+    return query("color" if "shape" in named else "shape", phrase, *conditions)
+
+
+def same_value(attribute: str, first: Phrase, second: Phrase) -> Term:
+    return term("equal", attribute, query(attribute, first), query(attribute, second))
+
+
+def _all_of(tests: list[Term]) -> Term:
+    return tests[0] if len(tests) == 1 else term("and", tests[0], _all_of(tests[1:]))
+
+
+def holds(subject: Phrase, condition: Condition) -> Term:
+    """Whether `condition` is true of `subject`, as much of it as its determiner says."""
+    if subject.determiner in ("any", "no") or (subject.number is not None and subject.determiner != "the"):
+        return exists(subject, condition)
+    shares, anchor = condition.shares, condition.anchor
+    if shares and anchor and anchor.is_one and not anchor.other and subject.is_one:
+        return _all_of([same_value(attribute, subject, anchor) for attribute in shares])
+    if shares and not anchor and subject.members and all(member.is_one for member in subject.members):
+        return _all_of([same_value(attribute, *subject.members) for attribute in shares])
+    objects = subject.referents()
+    if shares and not anchor:
+        if subject.is_one or subject.determiner in ("most", "half"):
+            raise NotUnderstood("the same as what?")
+        return _all_of([term("equal_integer", term("distinct", name, objects), number(1)) for name in shares])
+    fitting = meet(objects, condition.narrow(SCENE, None))
+    if subject.is_one:
+        return term("exist", fitting)
+    if subject.determiner in ("most", "half"):
+        rest = term("count", term("difference", objects, fitting))
+        return term("greater_than" if subject.determiner == "most" else "equal_integer", term("count", fitting), rest)
+    return term("all", objects, fitting)
+
+
+def all_differ(subject: Phrase, attributes: tuple[str, ...]) -> Term:
+    objects = subject.referents()
+    return _all_of([term("equal_integer", term("distinct", a, objects), term("count", objects)) for a in attributes])
+
+
+def _contrast(first: tuple[Filter, ...], second: tuple[Filter, ...]) -> str | None:
+    """The one attribute for which the two sides name different values."""
+    found = {a.attribute for a in first for b in second if a.attribute == b.attribute and a != b}
+    return found.pop() if len(found) == 1 else None
+
+
+def which_of(subject: Phrase, first: tuple[Filter, ...], second: tuple[Filter, ...]) -> Term:
+    """ "Is it red or blue?" asks for the colour; "are any red or blue?" asks for yes or no."""
+    attribute = _contrast(first, second)
+    if attribute and subject.determiner in ("the", "most", ""):
+        return query(attribute, subject)
+    return holds(subject, either(having(first), having(second)))
+
+
+def completed(first: Phrase, second: Phrase) -> tuple[Phrase, Phrase]:
+    """In "red or blue cubes" and "more red cubes than blue", the bare side borrows from the other."""
+    bare, full = (first, second) if first.determiner == "bare" else (second, first)
+    if bare.determiner != "bare":
+        return first, second
+    named = {part.attribute for part in bare.filters}
+    borrowed = tuple(part for part in full.filters if part.attribute == "shape" and "shape" not in named)
+    whole = full._replace(filters=bare.filters + borrowed)
+    return (whole, full) if bare is first else (full, whole)
+
+
+def compare_counts(operation: str, first: Phrase, second: Phrase) -> Term:
+    first, second = completed(first, second)
+    if second.other and not second.conditions:  # "more cubes than other shapes"
+        others = term("difference", second._replace(other=False).objects(), first.objects())
+        return term(operation, count(first), term("count", others))
+    return term(operation, count(first), count(second))
+
+
+def _choice(first: Phrase, second: Phrase) -> tuple[str, Term]:
+    first, second = completed(first, second)
+    attribute = _contrast(first.filters, second.filters)
+    if attribute is None:
+        raise NotUnderstood("the two choices must differ in exactly one attribute")
+    return attribute, term("union", first.objects(), second.objects())
+
+
+def more_of(first: Phrase, second: Phrase) -> Term:
+    return term("most_common", *_choice(first, second))
+
+
+def which_fits(first: Phrase, second: Phrase, condition: Condition) -> Term:
+    """ "Is the cube or the ball nearer?" """
+    attribute, candidates = _choice(first, second)
+    return term("query", attribute, term("unique", condition.narrow(candidates, 1)))
+
+
+def against_number(operation: str, value: int, phrase: Phrase, *conditions: Condition) -> Term:
+    return term(operation, count(phrase, *conditions), number(value))

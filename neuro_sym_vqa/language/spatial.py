@@ -1,0 +1,127 @@
+"""Operations on where objects stand and how large they look, as people speak of them."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterable
+
+from neuro_sym_vqa.language.groups import Objects
+from neuro_sym_vqa.scene.camera import Camera
+from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.relations import DIRECTIONS, along
+from neuro_sym_vqa.scene.visibility import visible_pixels
+
+_BULK = {"cube": 1.25, "cylinder": 1.12}  # how wide a solid looks, beside a sphere of its size
+_NEXT_TO = 1.2  # world units between surfaces
+_MIDDLE = 1.5  # world units from the middle of the scene
+_BETWEEN = 1.2  # the longest way round by an object, over the direct way
+_HIDDEN = 0.04  # of an object's pixels
+
+
+def _best(among: Iterable[int], cost: Callable[[int], float], number: str, limit: float = math.inf) -> Objects:
+    """The `number` objects of least cost. With "0", all whose cost is within `limit`."""
+    costs = sorted((value, i) for i in among if (value := cost(i)) < math.inf)
+    chosen = costs[: int(number)] if int(number) else [entry for entry in costs if entry[0] <= limit]
+    return tuple(sorted(i for _, i in chosen))
+
+
+def _distance(scene: SceneGraph, i: int, j: int) -> float:
+    return math.dist(scene.objects[i].position[:2], scene.objects[j].position[:2])
+
+
+def _gap(scene: SceneGraph, i: int, anchors: Objects) -> float:
+    heights = [thing.position[2] for thing in scene.objects]
+    return min((_distance(scene, i, j) - heights[i] - heights[j] for j in anchors if j != i), default=math.inf)
+
+
+def _from_middle(scene: SceneGraph, i: int) -> float:
+    middle = [sum(thing.position[k] for thing in scene.objects) / len(scene.objects) for k in (0, 1)]
+    return math.dist(scene.objects[i].position[:2], middle)
+
+
+def relate_any(scene: SceneGraph, relation: str, anchors: Objects) -> Objects:
+    return tuple(sorted({i for j in anchors for i in scene.relations[relation][j]}))
+
+
+def relate_all(scene: SceneGraph, relation: str, anchors: Objects) -> Objects:
+    rows = scene.relations[relation]
+    return tuple(i for i in relate_any(scene, relation, anchors) if all(i == j or i in rows[j] for j in anchors))
+
+
+def extreme(scene: SceneGraph, direction: str, place: str, number: str, among: Objects) -> Objects:
+    """`number` objects, from the one at `place` (1 is the first) in the order of `direction`."""
+
+    def cost(i: int) -> tuple[float, ...]:
+        thing = scene.objects[i]
+        if direction == "middle":
+            return (_from_middle(scene, i),)
+        if direction in DIRECTIONS:
+            return (-along(thing.position, DIRECTIONS[direction]),)
+        # Of two objects of one size, the one that looks larger is called the larger.
+        looks = _BULK.get(thing.shape, 1) / (thing.depth or Camera().project(thing.position)[2])
+        return (-thing.position[2], -looks) if direction == "large" else (thing.position[2], looks)
+
+    return tuple(sorted(sorted(among, key=cost)[int(place) - 1 :][: int(number)]))
+
+
+def _size(scene: SceneGraph, way: str, i: int) -> float:
+    return round(scene.objects[i].position[2], 2) * (1 if way == "large" else -1)
+
+
+def extreme_size(scene: SceneGraph, way: str, among: Objects) -> Objects:
+    return tuple(i for i in among if all(_size(scene, way, i) >= _size(scene, way, j) for j in among))
+
+
+def size_beyond(scene: SceneGraph, way: str, anchors: Objects) -> Objects:
+    def beyond(i: int) -> bool:
+        others = [_size(scene, way, j) for j in anchors if j != i]
+        return bool(others) and _size(scene, way, i) > max(others)
+
+    return tuple(filter(beyond, range(len(scene.objects))))
+
+
+def region(scene: SceneGraph, side: str, among: Objects) -> Objects:
+    if side == "middle":
+        return tuple(i for i in among if _from_middle(scene, i) <= _MIDDLE)
+    return tuple(i for i in among if along(scene.objects[i].position, DIRECTIONS[side]) > 0)
+
+
+def nearest(scene: SceneGraph, number: str, among: Objects, anchors: Objects) -> Objects:
+    return _best(among, lambda i: _gap(scene, i, anchors), number, _NEXT_TO)
+
+
+def farthest(scene: SceneGraph, number: str, among: Objects, anchors: Objects) -> Objects:
+    others = [i for i in among if _gap(scene, i, anchors) < math.inf]
+    return _best(others, lambda i: -_gap(scene, i, anchors), number)
+
+
+def between(scene: SceneGraph, number: str, among: Objects, anchors: Objects) -> Objects:
+    def detour(i: int) -> float:
+        ways = (
+            (_distance(scene, a, i) + _distance(scene, i, b)) / max(_distance(scene, a, b), 1e-9)
+            for a, b in itertools.combinations([j for j in anchors if j != i], 2)
+        )
+        return min(ways, default=math.inf)
+
+    return _best(among, detour, number, _BETWEEN)
+
+
+def _covered(scene: SceneGraph, camera: Camera, i: int, covers: Objects) -> float:
+    """Minus the share of object i that `covers` hide; infinite if they hide none of it."""
+    thing = scene.objects[i]
+    seen = visible_pixels(camera, thing, [scene.objects[j] for j in covers if j != i])
+    whole = visible_pixels(camera, thing, [])
+    return seen / whole - 1 if seen < whole else math.inf
+
+
+def hidden_by(scene: SceneGraph, number: str, among: Objects, anchors: Objects) -> Objects:
+    camera = Camera.fit(scene)
+    return _best(among, lambda i: _covered(scene, camera, i, anchors), number, -_HIDDEN)
+
+
+def hiding(scene: SceneGraph, number: str, among: Objects, anchors: Objects) -> Objects:
+    camera = Camera.fit(scene)
+
+    def cover(i: int) -> float:
+        return min((_covered(scene, camera, j, (i,)) for j in anchors), default=math.inf)
+
+    return _best(among, cover, number, -_HIDDEN)

@@ -1,0 +1,54 @@
+"""Programs as trees, which is how the grammar builds them."""
+
+from typing import Any
+
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.language.program import Program, make_step
+from neuro_sym_vqa.language.tokens import NotUnderstood
+from neuro_sym_vqa.limits import MAX_STEPS
+
+Term = tuple[str, tuple[str, ...], tuple[Any, ...]]
+"""An operation, its arguments, and the terms that are its inputs."""
+
+SCENE: Term = ("scene", (), ())
+TOPIC: Term = ("topic", (), ())
+"""What "it" or "they" stands for, until the sentence that introduces it is reached."""
+
+
+def term(operation: str, *parts: Any) -> Term:
+    """Strings and numbers among `parts` are arguments; the rest are inputs."""
+    inputs = tuple([part for part in parts if type(part) is tuple])
+    return operation, tuple(map(str, parts[: len(parts) - len(inputs)])), inputs
+
+
+def meet(first: Term, second: Term) -> Term:
+    """The objects in both. Filters move on to the other set, which gives CLEVR's own form."""
+    if first is SCENE or second is SCENE:
+        return second if first is SCENE else first
+    for chain, other in ((first, second), (second, first)):
+        if chain[0] == "filter":
+            return "filter", chain[1], (meet(chain[2][0], other),)
+    return "intersect", (), (first, second)
+
+
+def to_program(root: Term, topic: Term | None = None) -> Program:
+    steps: list[Any] = []
+    places: dict[int, int] = {}
+
+    def place(node: Term) -> int:
+        if node is TOPIC:
+            if topic is None:
+                raise NotUnderstood('"it" or "they" refers to nothing')
+            node = topic
+        if node is SCENE or id(node) not in places:
+            steps.append(make_step(node[0], node[1], tuple([place(child) for child in node[2]])))
+            places[id(node)] = len(steps) - 1
+        return places[id(node)]
+
+    try:
+        place(root)
+        return Program(tuple(steps))
+    except NotUnderstood:
+        raise
+    except (NsvqaError, RecursionError):
+        raise NotUnderstood("the parts do not fit together" if len(steps) <= MAX_STEPS else "too long") from None

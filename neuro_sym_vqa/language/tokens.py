@@ -1,0 +1,133 @@
+"""From English text to the grammar's tokens, by way of spaCy's tokenizer."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from PIL import ImageColor
+
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.language.lexicon import Token, entries
+from neuro_sym_vqa.language.patterns import expand
+from neuro_sym_vqa.language.question import tidy
+from neuro_sym_vqa.scene.vocabulary import Vocabulary
+
+_PUNCTUATION = re.compile("[-?!.,;:\"()\u2013\u2014\u201c\u201d\u2018\u00bf]|'(?![a-z])|(?<![a-z])'")
+_DECIMAL = re.compile(r"\d[.,]\d|(?<!\w)-\d")
+
+
+class NotUnderstood(NsvqaError):
+    """The grammar has no reading of the question."""
+
+    def __init__(self, why: str, unknown_words: tuple[str, ...] = ()) -> None:
+        super().__init__(f"not understood: {why}")
+        self.unknown_words = unknown_words
+
+
+class Filter(NamedTuple):
+    attribute: str
+    value: str
+    negated: bool = False
+
+
+class Noun(NamedTuple):
+    """A run of adjectives and its noun."""
+
+    filters: tuple[Filter, ...]
+    plural: bool
+
+
+@cache
+def _tokenizer() -> Any:
+    from spacy.lang.en import English
+
+    return English().tokenizer
+
+
+class Lexer:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._tree: dict[str, Any] = {}  # word by word; "" holds a finished phrase's tokens
+        self.words: set[str] = set()
+        for pattern, tokens in entries(vocabulary):
+            for phrase in expand(pattern):
+                branch = self._tree
+                for word in phrase:
+                    branch = branch.setdefault(word, {})
+                branch[""] = tokens
+                self.words.update(phrase)
+        self._correct = lru_cache(maxsize=4096)(self._nearest_word)
+
+    def read(self, text: str) -> tuple[list[Token], dict[str, str]]:
+        """The tokens, and any misspelt words with what they were read as."""
+        text = tidy(text).encode(errors="replace").decode()
+        if _DECIMAL.search(text):
+            raise NotUnderstood("only whole numbers are known")
+        written = [token.text for token in _tokenizer()(" ".join(_PUNCTUATION.sub(" ", text).split()))]
+        words = [word if word in self.words else self._correct(word) for word in written]
+        tokens: list[Token] = []
+        unknown: list[str] = []
+        at = 0
+        while at < len(words):
+            branch, end, found = self._tree, at + 1, None
+            for last in range(at, len(words)):
+                if words[last] not in branch:
+                    break
+                branch = branch[words[last]]
+                if "" in branch:
+                    end, found = last + 1, branch[""]
+            if found is not None:
+                tokens += found
+            elif words[at].isascii() and words[at].isdecimal() and len(words[at]) < 6:
+                tokens.append(Token("NUM", int(words[at])))
+            else:
+                unknown.append(written[at])
+            at = end
+        if unknown:
+            unknown = list(dict.fromkeys(unknown))
+            raise NotUnderstood(f"unknown words: {', '.join(unknown)}", tuple(unknown))
+        return _group_nouns(tokens), {old: new for old, new in zip(written, words, strict=True) if old != new}
+
+    def _nearest_word(self, word: str) -> str:
+        """The one known word that `word` is a slip of the finger from, or else `word`."""
+        if len(word) < 5 or word in ImageColor.colormap:  # "black" is a colour, not "block" or "back"
+            return word
+        near = {known for known in self.words if len(known) > 3 and _is_slip(word, known)}
+        return near.pop() if len(near) == 1 else word
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """Two letters swapped, or one added or dropped after the start. In a long word, also one wrong."""
+    i = next((i for i, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), min(len(typed), len(meant)))
+    swapped = typed[i : i + 2] == meant[i : i + 2][::-1] and typed[i + 2 :] == meant[i + 2 :]
+    resized = typed[i + 1 :] == meant[i:] or typed[i:] == meant[i + 1 :]
+    return swapped or (i > 1 and resized) or (i > 0 and len(meant) > 6 and typed[i + 1 :] == meant[i + 1 :])
+
+
+def _group_nouns(tokens: list[Token]) -> list[Token]:
+    """Join each run of adjectives and its noun into one N, or into one A if it has no noun."""
+    grouped: list[Token] = []
+    filters: list[Filter] = []
+    negated = False
+    for token, following in zip(tokens, [*tokens[1:], Token("")], strict=False):
+        symbol, value = token
+        if symbol == "non" and following.symbol in ("adjective", "noun"):
+            negated = True
+            continue
+        if filters and symbol in ("shape", "shapes", "one"):  # "the red shape", "the red one"
+            symbol, value = "noun", (None, symbol == "shapes")
+        if symbol == "adjective":
+            filters.append(Filter(*value, negated))
+        elif symbol == "noun":
+            shape, many = value
+            filters += [Filter("shape", shape, negated)] if shape else []
+            general = following.symbol in ("shape", "shapes", "one") or (
+                following.symbol == "noun" and not following.value[0]
+            )
+            if many or not shape or not general:  # in "square object" the noun is still to come
+                grouped.append(Token("N", Noun(tuple(filters), many)))
+                filters = []
+        else:
+            grouped += [Token("A", tuple(filters)), token] if filters else [token]
+            filters = []
+        negated = False
+    return [*grouped, Token("A", tuple(filters))] if filters else grouped

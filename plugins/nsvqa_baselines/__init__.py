@@ -1,0 +1,18 @@
+"""Reasoners `prior` and `lstm`, which never look at the scene. They show what guessing scores."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from neuro_sym_vqa import ReasonerPlugin, hookimpl
+from neuro_sym_vqa.files import shipped_config
+from neuro_sym_vqa.learning.plugin import neural_plugin
+
+
+@hookimpl
+def nsvqa_register_reasoners(register: Callable[[ReasonerPlugin], None]) -> None:
+    for name, summary, network in (
+        ("prior", "Baseline: the most frequent answer of the question's type", "Prior"),
+        ("lstm", "Baseline: an LSTM that reads only the question", "QuestionOnly"),
+    ):
+        config, weights = shipped_config(f"{name}.yaml"), Path(__file__).with_name(f"{name}.safetensors")
+        register(neural_plugin(name, summary, f"nsvqa_baselines.networks:{network}", config, weights))

@@ -1,0 +1,31 @@
+"""Detector `gt`: the true scenes of a data set, or those in a scene file."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from neuro_sym_vqa import DetectorPlugin, LoadOptions, NsvqaError, SceneGraph, hookimpl, read_scenes
+from neuro_sym_vqa.clevr.names import ByImage
+
+
+class StoredScenes:
+    def __init__(self, scenes: Mapping[str, SceneGraph]) -> None:
+        self.scenes = scenes
+
+    def detect(self, images: Sequence[Path]) -> list[SceneGraph | None]:
+        return [self.scenes.get(image.name) for image in images]
+
+
+def _load(options: LoadOptions) -> StoredScenes:
+    if options.source:
+        return StoredScenes(ByImage((s.image, s) for s in read_scenes(options.source, options.vocabulary)))
+    data = options.dataset
+    if data is None:
+        raise NsvqaError("The detector gt reads stored scenes. Pass --data, or gt=scenes.json.")
+    if not data.scenes:
+        raise NsvqaError(f"{data.root} has no true scenes for {data.split!r}. Use --detector mmdet.")
+    return StoredScenes(data.scenes)
+
+
+@hookimpl
+def nsvqa_register_detectors(register: Callable[[DetectorPlugin], None]) -> None:
+    register(DetectorPlugin("gt", "The true scenes, or those in a scene file", _load, reads_pictures=False))
