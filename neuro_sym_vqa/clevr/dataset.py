@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
-from neuro_sym_vqa.clevr.layout import SAMPLE_ROOT, Layout, find_root, find_splits, find_vocabulary, split_in_name
+from neuro_sym_vqa.clevr.layout import (
+    SAMPLE_ROOT,
+    Layout,
+    find_root,
+    find_splits,
+    find_vocabulary,
+    split_in_name,
+)
 from neuro_sym_vqa.clevr.names import ByImage, base_name, official_name
 from neuro_sym_vqa.clevr.questions import read_questions
 from neuro_sym_vqa.clevr.scenes import read_scene_files

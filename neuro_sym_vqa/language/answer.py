@@ -28,6 +28,8 @@ class Answer:
     note: str | None = None
     """Anything that the user should know before trusting the value."""
     trace: Trace | None = None
+    via: str | None = None
+    """Which way the answer came, if the reasoner has several."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.value, str) or (self.value is None and self.reason)):

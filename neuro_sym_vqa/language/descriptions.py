@@ -108,14 +108,20 @@ def related(relation: str, anchor: Phrase) -> Condition:
     if anchor.is_one and not anchor.other:
         found = term("relate", relation, anchor.the_one())
     else:
-        found = term("relate_all" if anchor.determiner in ("the", "all") else "relate_any", relation, anchor.referents())
+        found = term(
+            "relate_all" if anchor.determiner in ("the", "all") else "relate_any",
+            relation,
+            anchor.referents(),
+        )
     return Condition(lambda among, _: meet(among, found), relates=True)
 
 
 def sharing(attributes: tuple[str, ...], anchor: Phrase | None = None) -> Condition:
     """The same colour as `anchor`, or without one, as another of the candidates."""
     if anchor is None:
-        return Condition(lambda among, _: term("twins", " ".join(attributes), among, among), True, True, attributes)
+        return Condition(
+            lambda among, _: term("twins", " ".join(attributes), among, among), True, True, attributes
+        )
     found = SCENE
     if anchor.is_one and not anchor.other:
         one = anchor.the_one()

@@ -57,11 +57,19 @@ for word, pattern in {
 }.items():
     rule("np", f"{pattern} <nominal>", partial(Phrase._replace, determiner=word))
 rule("np", "<nominal>", cost=1)
-rule("np", "(the|all [of] [the]) NUM <nominal>", lambda n, p: p._replace(determiner="the", number=n, plural=True))
+rule(
+    "np",
+    "(the|all [of] [the]) NUM <nominal>",
+    lambda n, p: p._replace(determiner="the", number=n, plural=True),
+)
 rule("np", "NUM [of the] <nominal>", lambda n, p: p._replace(number=n, plural=True))
 rule("np", "[only] one <nominal>", lambda phrase: phrase._replace(number=1, determiner="any"))
 rule("np", "the (EST|ER)", lambda way: THING.where(d.extreme(way)), cost=2)
-rule("np", "the (EST|ER) of <np>", lambda way, p: p.where(d.extreme(way))._replace(plural=False, determiner="the", number=None))
+rule(
+    "np",
+    "the (EST|ER) of <np>",
+    lambda way, p: p.where(d.extreme(way))._replace(plural=False, determiner="the", number=None),
+)
 rule("np", "the other NUM", lambda _: THINGS._replace(other=True), cost=1)
 rule("np", "a other", lambda: THING._replace(other=True, determiner="any"), cost=1)
 rule("np", "it", lambda: IT)
@@ -103,11 +111,22 @@ rule("condition", "the <nominal>", lambda phrase: d.being(phrase._replace(determ
 rule("condition", "ER", d.extreme, cost=1)
 rule("condition", "[the] same [in <attrs>]", lambda names=ATTRIBUTES: d.sharing(names))
 rule("condition", "the same as <np>", partial(d.sharing, ATTRIBUTES), cost=1)
-rule("condition", "(share [a|the|its] [same] <attrs> [(with|as|of) <np>]|match [the|in] <attrs> [of <np>])", d.sharing)
+rule(
+    "condition",
+    "(share [a|the|its] [same] <attrs> [(with|as|of) <np>]|match [the|in] <attrs> [of <np>])",
+    d.sharing,
+)
 rule("condition", "match <np> in <attrs>", lambda anchor, names: d.sharing(names, anchor))
-rule("condition", "(the only one of its <attrs>|unique in <attrs>)", lambda names: d.negated(d.sharing(names)))
+rule(
+    "condition", "(the only one of its <attrs>|unique in <attrs>)", lambda names: d.negated(d.sharing(names))
+)
 rule("condition", "[do] not <condition>", d.negated)
-rule("condition", "(not|neither) <condition> (or|nor) <condition>", lambda a, b: d.negated(d.either(a, b)), cost=-1)
+rule(
+    "condition",
+    "(not|neither) <condition> (or|nor) <condition>",
+    lambda a, b: d.negated(d.either(a, b)),
+    cost=-1,
+)
 rule("conditions", "[both] <condition>")
 rule("conditions", "[both] <condition> and [be] <conditions>", d.both)
 rule("conditions", "<condition> or [be] <conditions>", d.either)
@@ -118,24 +137,41 @@ rule("clause", "[be] <condition> or <clause>", d.either, cost=1)
 
 # Counting
 rule("counted", "[of] [all] [of] [the] <nominal>")
-rule("counted", "[of] [the] <nominal> (and|or) <nominal>", lambda a, b: THINGS.where(d.either(d.being(a), d.being(b))), cost=3)
+rule(
+    "counted",
+    "[of] [the] <nominal> (and|or) <nominal>",
+    lambda a, b: THINGS.where(d.either(d.being(a), d.being(b))),
+    cost=3,
+)
 rule("question", "how many <counted> [be [there]]", s.count)
 rule("question", "how many <counted> [be [there] [that [be]]|that be|do] <conditions>", s.count, cost=-0.2)
 rule("question", "how many be <conditions>", partial(s.count, THINGS))
 rule("question", "count <counted>", s.count)
 rule("question", "what be [the] <amount>")
 rule("question", "how many <kinds> [be [there]|be common]", lambda a: term("distinct", a, SCENE), cost=1.5)
-rule("question", "how many (different|unique) <kinds> [be [there]|be common]", lambda a: term("distinct", a, SCENE))
+rule(
+    "question",
+    "how many (different|unique) <kinds> [be [there]|be common]",
+    lambda a: term("distinct", a, SCENE),
+)
 rule(
     "question",
     "how many [different|unique] <kinds> (of <np> [be [there]]|be <np>|do <np> have|be there (of|among) <np>)",
     lambda name, phrase: term("distinct", name, phrase.objects()),
     cost=1,
 )
-rule("question", "how many more <side> [be there] than <side> [be there]", partial(s.compare_counts, "subtract"))
+rule(
+    "question",
+    "how many more <side> [be there] than <side> [be there]",
+    partial(s.compare_counts, "subtract"),
+)
 rule("amount", "number of <counted>", s.count)
 for word, operation in (("plus", "add"), ("minus", "subtract")):
-    rule("amount", f"number of <counted> {word} [the] <amount>", lambda a, b, o=operation: term(o, s.count(a), b))
+    rule(
+        "amount",
+        f"number of <counted> {word} [the] <amount>",
+        lambda a, b, o=operation: term(o, s.count(a), b),
+    )
 
 # Comparing numbers
 rule("side", "<nominal>")
@@ -163,10 +199,18 @@ rule(
     "|the number of <side> and [the number of] <side> (the same|equal))",
     partial(s.compare_counts, "equal_integer"),
 )
-rule("question", "be there at least NUM <nominal>", lambda n, phrase: s.against_number("greater_than", n - 1, phrase))
+rule(
+    "question",
+    "be there at least NUM <nominal>",
+    lambda n, phrase: s.against_number("greater_than", n - 1, phrase),
+)
 rule("question", "be there at least one <nominal>", s.exists)
 rule("question", "be there more <side> or [more] <side>", s.more_of)
-rule("question", "(what|that) [<attr>] be (there more of|more common) <side> or <side>", lambda *p: s.more_of(*p[-2:]))
+rule(
+    "question",
+    "(what|that) [<attr>] be (there more of|more common) <side> or <side>",
+    lambda *p: s.more_of(*p[-2:]),
+)
 
 # Yes or no
 rule("question", "be there <np>", s.exists)
@@ -176,7 +220,9 @@ rule("question", "be any <nominal>", s.exists, cost=0.5)
 rule("question", "(be|do) <subject> [all|be] <conditions>", s.holds)
 rule("question", "(be|do) <subject> [all] [have|of|made of] different <attrs>", s.all_differ, cost=-1)
 rule("question", "be <np> [made of] A or [made of] A", s.which_of, cost=-1)
-rule("question", "be <np> a N or [a] N", lambda phrase, a, b: s.which_of(phrase, a.filters, b.filters), cost=-1)
+rule(
+    "question", "be <np> a N or [a] N", lambda phrase, a, b: s.which_of(phrase, a.filters, b.filters), cost=-1
+)
 rule("question", "be the <side> or [the] <side> <condition>", s.which_fits, cost=1)
 rule("question", "be the <attr> of <np> the same as [that of] <np>", s.same_value, cost=-1)
 rule(
@@ -185,8 +231,15 @@ rule(
     lambda a, first, b, second: term("equal", a, s.query(a, first), s.query(b, second)),
     cost=-1,
 )
-rule("question", "be the <attr> of <np> <conditions>", lambda _, phrase, condition: s.holds(phrase, condition), cost=1)
-rule("question", "be its <attr> the same as [that of] <np>", lambda name, other: s.same_value(name, IT, other))
+rule(
+    "question",
+    "be the <attr> of <np> <conditions>",
+    lambda _, phrase, condition: s.holds(phrase, condition),
+    cost=1,
+)
+rule(
+    "question", "be its <attr> the same as [that of] <np>", lambda name, other: s.same_value(name, IT, other)
+)
 
 # Asking for an attribute
 rule("wanted", "(what|that) (<attr>|ATTRS)")
@@ -195,7 +248,11 @@ rule("question", "(what|that) be [the] (<attr>|<kinds>) of <subject>", s.query)
 rule("question", "what be its <attr>", lambda name: s.query(name, IT))
 rule("question", "<subject> (be [made of]|have) <wanted>", lambda phrase, name: s.query(name, phrase))
 rule("question", "the <attr> of <subject> be what", s.query)
-rule("question", "(what [ATTR] be <subject> made of|<subject> be made of what)", lambda *p: s.query("material", p[-1]))
+rule(
+    "question",
+    "(what [ATTR] be <subject> made of|<subject> be made of what)",
+    lambda *p: s.query("material", p[-1]),
+)
 rule("question", "<wanted> [of] <nominal> <verbs>", s.query, cost=1)
 rule("question", "<wanted> <verbs>", lambda name, condition: s.query(name, THING, condition), cost=1.2)
 rule("question", "(what|that) <nominal> <verbs>", s.identify, cost=1.5)
@@ -216,8 +273,16 @@ rule(
     "<wanted> <head> (be|occurs|be there) [the] most [common|of]",
     lambda name, phrase: term("most_common", name, phrase.objects()),
 )
-rule("question", "(what|that) <head> (be|occurs|be there) [the] most [common|of]", lambda p: s.identify(p._replace(determiner="most")))
+rule(
+    "question",
+    "(what|that) <head> (be|occurs|be there) [the] most [common|of]",
+    lambda p: s.identify(p._replace(determiner="most")),
+)
 
 # A question, perhaps after a sentence that introduces "it"
 rule("text", "<question>", lambda question: (question, None))
-rule("text", "there be <np> <question>", lambda topic, question: (question, topic.narrow(SCENE, None if topic.plural else 1)))
+rule(
+    "text",
+    "there be <np> <question>",
+    lambda topic, question: (question, topic.narrow(SCENE, None if topic.plural else 1)),
+)

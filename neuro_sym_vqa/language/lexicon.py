@@ -162,8 +162,14 @@ def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
         if tokens[0].symbol != "adjective" or tokens[0].value[1] in vocabulary.meanings:
             yield pattern, tokens
     known = vocabulary.meanings
-    everyday = {word: known[value] for value, words in _EVERYDAY.items() if value in known for word in words.split()}
-    meanings: dict[str, tuple[str, str | None]] = {**dict.fromkeys(_THINGS, ("shape", None)), **everyday, **known}
+    everyday = {
+        word: known[value] for value, words in _EVERYDAY.items() if value in known for word in words.split()
+    }
+    meanings: dict[str, tuple[str, str | None]] = {
+        **dict.fromkeys(_THINGS, ("shape", None)),
+        **everyday,
+        **known,
+    }
     for word, (attribute, value) in meanings.items():
         if attribute == "shape":
             yield plural(word), (Token("noun", (value, True)),)

@@ -67,7 +67,11 @@ OPERATIONS: Mapping[str, Operation] = {
     "filter": Operation(("attribute", "value"), (SET,), SET, _filter, "{1} {2}"),
     "unique": Operation((), (SET,), OBJECT, _unique, "the {0}"),
     "relate": Operation(
-        ("relation",), (OBJECT,), SET, lambda scene, r, i: tuple(sorted(scene.relations[r][i])), "thing {0} {1}"
+        ("relation",),
+        (OBJECT,),
+        SET,
+        lambda scene, r, i: tuple(sorted(scene.relations[r][i])),
+        "thing {0} {1}",
     ),
     "same": Operation(("attribute",), (OBJECT,), SET, _same, "thing of the same {0} as {1}"),
     "union": Operation((), (SET, SET), SET, _on_sets(operator.or_), "{0} or {1}"),
@@ -96,7 +100,9 @@ OPERATIONS: Mapping[str, Operation] = {
     "hidden_by": Operation(("number",), (SET, SET), SET, spatial.hidden_by, "{1} hidden by {2}"),
     "hiding": Operation(("number",), (SET, SET), SET, spatial.hiding, "{1} hiding {2}"),
     "shared": Operation(("attribute",), (SET,), VALUE, groups.shared, "the {0} of every {1}"),
-    "most_common": Operation(("attribute",), (SET,), VALUE, groups.most_common, "the most common {0} of a {1}"),
+    "most_common": Operation(
+        ("attribute",), (SET,), VALUE, groups.most_common, "the most common {0} of a {1}"
+    ),
     "least_common": Operation(("attribute",), (SET,), VALUE, groups.least_common, "the rarest {0} of a {1}"),
     "distinct": Operation(("attribute",), (SET,), INTEGER, groups.distinct, "the count of each {1}'s {0}"),
     "all": Operation((), (SET, SET), BOOLEAN, groups.all_within, "every {0}"),

@@ -12,6 +12,9 @@ from neuro_sym_vqa.language.patterns import expand
 from neuro_sym_vqa.language.question import tidy
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
+NOT_UNDERSTOOD = "not understood"
+"""How the reason begins when a reasoner cannot read a question."""
+
 _PUNCTUATION = re.compile("[-?!.,;:\"()\u2013\u2014\u201c\u201d\u2018\u00bf]|'(?![a-z])|(?<![a-z])'")
 _DECIMAL = re.compile(r"\d[.,]\d|(?<!\w)-\d")
 
@@ -20,7 +23,7 @@ class NotUnderstood(NsvqaError):
     """The grammar has no reading of the question."""
 
     def __init__(self, why: str, unknown_words: tuple[str, ...] = ()) -> None:
-        super().__init__(f"not understood: {why}")
+        super().__init__(f"{NOT_UNDERSTOOD}: {why}")
         self.unknown_words = unknown_words
 
 
@@ -48,6 +51,7 @@ class Lexer:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._tree: dict[str, Any] = {}  # word by word; "" holds a finished phrase's tokens
         self.words: set[str] = set()
+        self.object_words: set[str] = set()
         for pattern, tokens in entries(vocabulary):
             for phrase in expand(pattern):
                 branch = self._tree
@@ -55,6 +59,8 @@ class Lexer:
                     branch = branch.setdefault(word, {})
                 branch[""] = tokens
                 self.words.update(phrase)
+                if len(phrase) == 1 and tokens and tokens[-1].symbol in ("noun", "adjective"):
+                    self.object_words.add(phrase[0])
         self._correct = lru_cache(maxsize=4096)(self._nearest_word)
 
     def read(self, text: str) -> tuple[list[Token], dict[str, str]]:
@@ -97,7 +103,9 @@ class Lexer:
 
 def _is_slip(typed: str, meant: str) -> bool:
     """Two letters swapped, or one added or dropped after the start. In a long word, also one wrong."""
-    i = next((i for i, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), min(len(typed), len(meant)))
+    i = next(
+        (i for i, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), min(len(typed), len(meant))
+    )
     swapped = typed[i : i + 2] == meant[i : i + 2][::-1] and typed[i + 2 :] == meant[i + 2 :]
     resized = typed[i + 1 :] == meant[i:] or typed[i:] == meant[i + 1 :]
     return swapped or (i > 1 and resized) or (i > 0 and len(meant) > 6 and typed[i + 1 :] == meant[i + 1 :])

@@ -41,7 +41,13 @@ class Batcher:
         def starts(sizes: NDArray[np.int32]) -> NDArray[np.int64]:
             return np.cumsum(sizes, dtype=np.int64) - sizes
 
-        table = [starts(data.object_counts)[data.scenes], starts(data.lengths), data.lengths, data.types, data.answers]
+        table = [
+            starts(data.object_counts)[data.scenes],
+            starts(data.lengths),
+            data.lengths,
+            data.types,
+            data.answers,
+        ]
         self._table = torch.from_numpy(np.stack(table, axis=1)).to(device)
         self._attributes, self._positions, self._words = (
             torch.from_numpy(column).to(device) for column in (data.attributes, data.positions, data.words)
@@ -68,7 +74,13 @@ class Batcher:
         words = self._words[(first_word[:, None] + places).clamp(max=len(self._words) - 1)]
         words = words.long().masked_fill(places >= length[:, None], PADDING)
         return Batch(
-            self._attributes[objects].long(), self._positions[objects], words, length, types, answers, tuple(spans)
+            self._attributes[objects].long(),
+            self._positions[objects],
+            words,
+            length,
+            types,
+            answers,
+            tuple(spans),
         )
 
     def draw(self, size: int, seed: int, step: int, reach: float) -> Rows:

@@ -15,7 +15,9 @@ from neuro_sym_vqa.learning.runs import Run
 class Curves:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.writer = None if rank() else SummaryWriter(str(run.folder / "events"), purge_step=run.state.step + 1)
+        self.writer = (
+            None if rank() else SummaryWriter(str(run.folder / "events"), purge_step=run.state.step + 1)
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -28,7 +30,11 @@ class Curves:
         if self.writer:
             entry = self.run.state.log[-1]
             by_type = {f"accuracy/{name}": share for name, share in entry["by_type"].items()}
-            for tag, value in {"loss": entry["loss"], "accuracy/overall": entry["accuracy"], **by_type}.items():
+            for tag, value in {
+                "loss": entry["loss"],
+                "accuracy/overall": entry["accuracy"],
+                **by_type,
+            }.items():
                 self.writer.add_scalar(tag, value, entry["step"])
             self.writer.flush()
             draw_curves(self.run.state.log, self.run.folder / "curves.png")
@@ -41,7 +47,9 @@ def draw_curves(log: Sequence[Mapping[str, Any]], path: Path) -> None:
     left.plot(minutes, [entry["loss"] for entry in log], ".-", color="black")
     left.set(xlabel="Minutes", title="Training loss", ylim=(0, None))
     for name in log[-1]["by_type"]:
-        right.plot(minutes, [100 * entry["by_type"][name] for entry in log], lw=1, label=name.replace("_", " "))
+        right.plot(
+            minutes, [100 * entry["by_type"][name] for entry in log], lw=1, label=name.replace("_", " ")
+        )
     right.plot(minutes, [100 * entry["accuracy"] for entry in log], ".-", color="black", label="overall")
     right.set(xlabel="Minutes", title="Accuracy on scenes set aside (%)", ylim=(None, 100))
     right.legend(loc="lower right", frameon=False)

@@ -15,20 +15,19 @@ from neuro_sym_vqa.backends.plugins import TrainingJob
 from neuro_sym_vqa.clevr.dataset import Dataset
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.files import cache_folder, digest, replacing
+from neuro_sym_vqa.language.parser import Parser
 from neuro_sym_vqa.language.question import Question
 from neuro_sym_vqa.learning.config import DataConfig
 from neuro_sym_vqa.learning.encoding import Codebook, Encoded
 from neuro_sym_vqa.learning.runs import held_out_order
 from neuro_sym_vqa.progress import log, progress
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.synthesis.builtin_templates import builtin_templates
+from neuro_sym_vqa.synthesis.builtin_templates import BUILTIN, named_templates
 from neuro_sym_vqa.synthesis.questions import questions_by_scene
 from neuro_sym_vqa.synthesis.scenes import generate_scenes
-from neuro_sym_vqa.synthesis.templates import read_templates, template_files
+from neuro_sym_vqa.synthesis.templates import template_files
 
 Group = tuple[SceneGraph, Sequence[Question]]
-
-_BUILTIN = "builtin"
 
 
 class TrainingData(NamedTuple):
@@ -60,7 +59,7 @@ def training_data(job: TrainingJob, config: DataConfig, codebook: Codebook | Non
 def _sources(job: TrainingJob, config: DataConfig) -> Iterator[object]:
     if not job.datasets:
         for name in config.templates:
-            yield from filter(Path.is_file, template_files(Path(name))) if name != _BUILTIN else ()
+            yield from filter(Path.is_file, template_files(Path(name))) if name != BUILTIN else ()
     for data in job.datasets:
         yield data.questions_file if data.questions_file.is_file() else data.questions
         yield from data.scene_files
@@ -72,11 +71,7 @@ def _sources(job: TrainingJob, config: DataConfig) -> Iterator[object]:
 
 def _generated(job: TrainingJob, config: DataConfig) -> tuple[Iterable[Group], Iterable[Group]]:
     vocabulary = job.vocabulary
-    templates = [
-        template
-        for name in config.templates
-        for template in (builtin_templates(vocabulary) if name == _BUILTIN else read_templates(name, vocabulary))
-    ]
+    templates = named_templates(config.templates, vocabulary)
 
     def groups(split: str, count: int, per_scene: int) -> Iterator[Group]:
         scenes = generate_scenes(count, split=split, seed=config.seed, vocabulary=vocabulary)
@@ -101,7 +96,7 @@ def _answered(data: Dataset, job: TrainingJob) -> list[Group]:
     if not questions:
         raise NsvqaError(f"{data.questions_file} has no answers to learn from. Use the train split.")
     groups: dict[str, list[Question]] = {}
-    for question in with_programs(questions, data):
+    for question in _with_programs(questions, data):
         groups.setdefault(data.image_of(question).name, []).append(question)
     found: list[Group] = [(scenes[name], group) for name, group in groups.items() if name in scenes]
     if missing := len(questions) - sum(len(group) for _, group in found):
@@ -109,10 +104,8 @@ def _answered(data: Dataset, job: TrainingJob) -> list[Group]:
     return found
 
 
-def with_programs(questions: Iterable[Question], data: Dataset) -> Iterator[Question]:
+def _with_programs(questions: Iterable[Question], data: Dataset) -> Iterator[Question]:
     """A question's type comes from its program, so parse those that have none."""
-    from neuro_sym_vqa.language.parser import Parser
-
     parser = Parser(data.vocabulary)
     return (q if q.program else replace(q, program=parser.try_parse(q.text)) for q in questions)
 
@@ -128,13 +121,16 @@ def _recoded(data: TrainingData, codebook: Codebook) -> TrainingData:
     words = np.array([ids.get(word, ids["<unknown>"]) for word in own.words], np.int32)
     answers = np.array([*map(codebook.answers.index, own.answers), -1], np.int32)
     train, held_out = (
-        part._replace(words=words[part.words], answers=answers[part.answers]) for part in (data.train, data.held_out)
+        part._replace(words=words[part.words], answers=answers[part.answers])
+        for part in (data.train, data.held_out)
     )
     return TrainingData(codebook, train, held_out, data.key)
 
 
 def _write(file: Path, data: TrainingData) -> None:
-    arrays = {f"{p}/{name}": a for p in ("train", "held_out") for name, a in getattr(data, p)._asdict().items()}
+    arrays = {
+        f"{p}/{name}": a for p in ("train", "held_out") for name, a in getattr(data, p)._asdict().items()
+    }
     with replacing(file) as scratch:
         save_file(arrays, scratch, {"codebook": json.dumps(data.codebook.to_dict())})
 
@@ -145,4 +141,6 @@ def _read(file: Path, key: str) -> TrainingData:
             Encoded(*(stored.get_tensor(f"{part}/{name}") for name in Encoded._fields))
             for part in ("train", "held_out")
         )
-        return TrainingData(Codebook.from_dict(json.loads(stored.metadata()["codebook"])), train, held_out, key)
+        return TrainingData(
+            Codebook.from_dict(json.loads(stored.metadata()["codebook"])), train, held_out, key
+        )

@@ -13,7 +13,14 @@ from neuro_sym_vqa.backends.devices import agreed, rank
 from neuro_sym_vqa.backends.plugins import TrainingJob
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.files import write_text
-from neuro_sym_vqa.learning.checkpoints import BEST, LAST, load_weights, read_header, read_tensors, save_checkpoint
+from neuro_sym_vqa.learning.checkpoints import (
+    BEST,
+    LAST,
+    load_weights,
+    read_header,
+    read_tensors,
+    save_checkpoint,
+)
 
 LOG = "log.jsonl"
 SAVE_SECONDS = 30
@@ -39,7 +46,12 @@ class Run:
     """Saves and restores training. `header` is stored with the weights and describes the model."""
 
     def __init__(
-        self, job: TrainingJob, model: str, header: Mapping[str, Any], network: nn.Module, optimizer: Optimizer
+        self,
+        job: TrainingJob,
+        model: str,
+        header: Mapping[str, Any],
+        network: nn.Module,
+        optimizer: Optimizer,
     ) -> None:
         self.folder, self.model, self.network, self.optimizer = job.out, model, network, optimizer
         self.header = dict(header)

@@ -23,10 +23,15 @@ from neuro_sym_vqa.progress import log, progress
 _LOOK_EVERY = {"cpu": 1, "cuda": 50}
 
 
-def train_step(network: nn.Module, optimizer: torch.optim.Optimizer, batch: Batch, clip_norm: float) -> Tensor:
+def train_step(
+    network: nn.Module, optimizer: torch.optim.Optimizer, batch: Batch, clip_norm: float
+) -> Tensor:
     """One update. The loss stays on the device."""
     with torch.autocast("cuda", torch.bfloat16, enabled=batch.words.is_cuda):
-        loss = nn.functional.cross_entropy(network(batch), batch.answers)
+        logits = network(batch)
+        loss = nn.functional.cross_entropy(
+            logits.flatten(0, -2), batch.answers.expand(logits.shape[:-1]).flatten()
+        )
     optimizer.zero_grad()
     loss.backward()
     if clip_norm:
@@ -36,7 +41,9 @@ def train_step(network: nn.Module, optimizer: torch.optim.Optimizer, batch: Batc
 
 
 class Trainer:
-    def __init__(self, run: Run, data: TrainingData, config: TrainingConfig, seed: int, device: torch.device) -> None:
+    def __init__(
+        self, run: Run, data: TrainingData, config: TrainingConfig, seed: int, device: torch.device
+    ) -> None:
         self.run, self.config, self.seed, self.device = run, config, seed, device
         self.train, self.held_out = Batcher(data.train, device), Batcher(data.held_out, device)
         self.truth = data.held_out
@@ -88,7 +95,9 @@ class Trainer:
             reach = done / config.curriculum if config.curriculum else 1
             rows = self.train.draw(config.batch_size, self.seed, state.step, reach)[rank() :: world_size()]
             torch.default_generator.manual_seed(hash((self.seed, state.step, rank())))
-            losses.append(train_step(self.network, self.run.optimizer, self.train.batch(rows), config.clip_norm))
+            losses.append(
+                train_step(self.network, self.run.optimizer, self.train.batch(rows), config.clip_norm)
+            )
             state.step += 1
         return torch.stack(losses).mean().item() if losses else 0.0
 
@@ -103,4 +112,11 @@ class Trainer:
         seen = state.step * self.config.batch_size
         self.run.save({"questions": seen, "loss": loss, "accuracy": accuracy, "by_type": by_type}, accuracy)
         parts = ", ".join(f"{name.replace('_', ' ')} {share:.1%}" for name, share in by_type.items())
-        log.info("%3.0f%%, step %d: loss %.3f, accuracy %s (%s)", 100 * state.done, state.step, loss, f"{accuracy:.1%}", parts)
+        log.info(
+            "%3.0f%%, step %d: loss %.3f, accuracy %s (%s)",
+            100 * state.done,
+            state.step,
+            loss,
+            f"{accuracy:.1%}",
+            parts,
+        )

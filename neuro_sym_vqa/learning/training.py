@@ -41,11 +41,21 @@ def train_network(name: str, build: type[Network], default_config: Path, job: Tr
     seed = earlier["seed"] if job.resume else job.seed
     torch.manual_seed(seed)
     network = build(config.model, data.codebook)
-    if network.max_objects and max(data.train.object_counts.max(), data.held_out.object_counts.max()) > network.max_objects:
-        raise NsvqaError(f"This network takes at most {network.max_objects} objects. Raise model.max_objects.")
+    if (
+        network.max_objects
+        and max(data.train.object_counts.max(), data.held_out.object_counts.max()) > network.max_objects
+    ):
+        raise NsvqaError(
+            f"This network takes at most {network.max_objects} objects. Raise model.max_objects."
+        )
     _start_words(network, data.codebook, vectors)
     network.to(device)
-    header = {**data.codebook.to_dict(), "config": msgspec.to_builtins(config), "seed": seed, "data": data.key}
+    header = {
+        **data.codebook.to_dict(),
+        "config": msgspec.to_builtins(config),
+        "seed": seed,
+        "data": data.key,
+    }
     run = Run(job, name, header, network, build_optimizer(network, config.training))
     if run.state.done == 1:
         log.info("The run in %s is already finished.", job.out)

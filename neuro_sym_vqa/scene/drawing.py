@@ -1,6 +1,6 @@
 """Drawing a scene graph on its picture."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -9,6 +9,7 @@ from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.solids import true_boxes
 
 _MIN_WIDTH = 960  # smaller pictures are enlarged, or labels would cover the objects
+_PANEL, _CAPTION = 640, 32
 _INKS = ("#ffd166", "#06d6a0", "#ff8fa3", "#8ecae6", "#f4a261", "#cdb4db", "#b5e48c", "#ffffff")
 
 
@@ -34,6 +35,22 @@ def draw_scene(picture: Image.Image, scene: SceneGraph, only: Collection[int] | 
         pen.rectangle(label.corners, fill=ink)
         pen.text((label.x + 3, label.centre[1]), text, fill="black", font=font, anchor="lm")
     return canvas
+
+
+def draw_steps(
+    picture: Image.Image, scene: SceneGraph, steps: Sequence[tuple[str, Collection[int]]]
+) -> Image.Image:
+    """A sheet with one captioned copy of `picture` for each step, showing the objects that it selected."""
+    if not steps:
+        return draw_scene(picture, scene)
+    size = _PANEL, max(1, round(picture.height * _PANEL / picture.width))
+    columns = min(3, len(steps))
+    sheet = Image.new("RGB", (columns * size[0], -(-len(steps) // columns) * (size[1] + _CAPTION)), "white")
+    for number, (caption, objects) in enumerate(steps):
+        x, y = number % columns * size[0], number // columns * (size[1] + _CAPTION)
+        ImageDraw.Draw(sheet).text((x + 6, y + 5), caption, fill="black", font=ImageFont.load_default(20))
+        sheet.paste(draw_scene(picture, scene, objects).resize((size[0] - 4, size[1])), (x + 2, y + _CAPTION))
+    return sheet
 
 
 def _free_spot(box: Box, size: tuple[float, float], frame: tuple[int, int], taken: list[Box]) -> Box:

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.files import replacing
 from neuro_sym_vqa.limits import MAX_PIXELS
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF")
@@ -39,10 +40,19 @@ def open_picture(path: Path) -> Image.Image:
         raise UnreadablePicture(f"Cannot read {path}: {cause}. Replace or remove it.") from None
 
 
+def save_picture(picture: Image.Image, path: Path) -> None:
+    if path.suffix.lower() not in _SUFFIXES:
+        raise NsvqaError(f"{path} is not a picture's name. End it with .png or .jpg.")
+    with replacing(path) as scratch:
+        picture.save(scratch)
+
+
 def pictures_in(folder: Path) -> list[Path]:
     """The pictures directly inside `folder`, by name, without hidden files."""
     return sorted(
-        path for path in folder.iterdir() if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
     )
 
 

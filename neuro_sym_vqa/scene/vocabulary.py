@@ -93,7 +93,8 @@ class Vocabulary:
 
     def to_dict(self) -> dict[str, dict[str, list[str]]]:
         return {
-            name: {value: list(self.words_for(value)[1:]) for value in self.values(name)} for name in ATTRIBUTES
+            name: {value: list(self.words_for(value)[1:]) for value in self.values(name)}
+            for name in ATTRIBUTES
         }
 
 

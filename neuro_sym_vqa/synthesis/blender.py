@@ -14,6 +14,7 @@ from neuro_sym_vqa.errors import NsvqaError
 _WORKER = Path(__file__).with_name("blender_worker.py")
 _REQUIREMENT = "bpy==4.5.*"
 _PYTHON = "3.11"  # the only version that bpy 4.5 is built for
+_NEEDS_LIBRARIES = "On Debian or Ubuntu, run: apt install libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
 
 
 def _own_python() -> Path:
@@ -36,10 +37,23 @@ def worker_command(jobs: Path) -> list[str]:
         raise NsvqaError("Rendering needs Blender. Run `nsvqa install-blender`, or set NSVQA_BLENDER.")
     if shutil.which(program) is None:
         raise NsvqaError(f"NSVQA_BLENDER is {program}, which is not a program. Name blender, or a Python.")
-    if Path(program).name.lower().startswith("python"):
+    if _is_python(program):
         return [program, "-I", str(_WORKER), str(jobs)]
     quiet = ["--background", "--factory-startup", "--python-exit-code", "1"]
     return [program, *quiet, "--python", str(_WORKER), "--", str(jobs)]
+
+
+def describe_blender() -> str:
+    """For `nsvqa doctor`. Only rendering needs Blender, so having none is no fault."""
+    program = find_blender()
+    if program is None:
+        return "not installed; only `generate images` needs it (`nsvqa install-blender`)"
+    probe = ["-c", "import bpy; print(bpy.app.version_string)"] if _is_python(program) else ["--version"]
+    return f"{_run([program, *probe], _NEEDS_LIBRARIES).splitlines()[0]} at {program}"
+
+
+def _is_python(program: str) -> bool:
+    return Path(program).name.lower().startswith("python")
 
 
 def install_blender() -> Path:
@@ -53,14 +67,14 @@ def install_blender() -> Path:
             raise NsvqaError(f"bpy needs Python {_PYTHON}. Install that, or put Blender 4.5 on the PATH.")
         _run([base, "-m", "venv", "--clear", str(folder)], "Check that the venv module is installed.")
         _run([str(python), "-m", "pip", "install", _REQUIREMENT], "Put Blender 4.5 on the PATH instead.")
-    libraries = "libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
-    _run([str(python), "-c", "import bpy"], f"On Debian or Ubuntu, run: apt install {libraries}")
+    _run([str(python), "-c", "import bpy"], _NEEDS_LIBRARIES)
     (folder / "ready").touch()
     return python
 
 
-def _run(command: list[str], advice: str) -> None:
+def _run(command: list[str], advice: str) -> str:
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode:
         cause = (done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2]
-        raise NsvqaError(f"Installing Blender failed: {cause}\n{advice}")
+        raise NsvqaError(f"Blender is not usable: {cause}\n{advice}")
+    return done.stdout

@@ -1,12 +1,21 @@
 """Our own templates: each kind of question, crossed with each way of picking out objects."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from neuro_sym_vqa.clevr.programs import Node
 from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES, CLEVR, Vocabulary
-from neuro_sym_vqa.synthesis.templates import Constraint, Parameter, Template, TemplateRecord, compile_template
+from neuro_sym_vqa.synthesis.templates import (
+    Constraint,
+    Parameter,
+    Template,
+    TemplateRecord,
+    compile_template,
+    read_templates,
+)
+
+BUILTIN = "builtin"
 
 # In the wordings, {a} and {b} are noun phrases without an article, and {x} is an attribute.
 _COUNT = (
@@ -15,15 +24,27 @@ _COUNT = (
     "What is the number of {a}?",
     "Count the {a}.",
 )
-_EXIST = ("Can you see any {a}?", "Does the picture contain [any] {a}?", "In this scene, are there [any] {a}?")
-_QUERY = ("Which {x} does the {a} have?", "Tell me the {x} of the {a}.", "Name the {x} of the {a}.", "Which {x} is the {a}?")
+_EXIST = (
+    "Can you see any {a}?",
+    "Does the picture contain [any] {a}?",
+    "In this scene, are there [any] {a}?",
+)
+_QUERY = (
+    "Which {x} does the {a} have?",
+    "Tell me the {x} of the {a}.",
+    "Name the {x} of the {a}.",
+    "Which {x} is the {a}?",
+)
 _EQUAL = (
     "Is the {a} of the same {x} as the {b}?",
     "Do the {a} and the {b} share a {x}?",
     "Does the {a} match the {b} in {x}?",
 )
 _COMPARE = {
-    "equal_integer": ("Are there [exactly] as many {a} as {b}?", "Is the number of {a} equal to the number of {b}?"),
+    "equal_integer": (
+        "Are there [exactly] as many {a} as {b}?",
+        "Is the number of {a} equal to the number of {b}?",
+    ),
     "greater_than": ("Can you see more {a} than {b}?", "Do the {a} outnumber the {b}?"),
     "less_than": ("Can you see fewer {a} than {b}?", "Is the number of {a} smaller than the number of {b}?"),
 }
@@ -92,7 +113,9 @@ def _sharing(attribute: str) -> _Picker:
     def pick(draft: _Draft, goal: str, hidden: tuple[str, ...]) -> _Phrase:
         anchor = _hops(0)(draft, "unique", (attribute,))
         same = draft.node(f"same_{attribute}", anchor.node)
-        phrase = draft.describe(same, goal, (*hidden, attribute), f"with the same {attribute} as the {anchor.text}")
+        phrase = draft.describe(
+            same, goal, (*hidden, attribute), f"with the same {attribute} as the {anchor.text}"
+        )
         return phrase._replace(text=f"[other] {phrase.text}")
 
     return pick
@@ -113,7 +136,9 @@ def _about_one_description() -> Iterator[TemplateRecord]:
 
 
 def _about_two_descriptions() -> Iterator[TemplateRecord]:
-    def pair(depths: tuple[int, ...], goal: str, hidden: tuple[str, ...] = ()) -> tuple[_Draft, _Phrase, _Phrase]:
+    def pair(
+        depths: tuple[int, ...], goal: str, hidden: tuple[str, ...] = ()
+    ) -> tuple[_Draft, _Phrase, _Phrase]:
         draft = _Draft()
         a, b = (_hops(depth)(draft, goal, hidden) for depth in depths)
         draft.rule("OUT_NEQ", a.node, b.node)
@@ -138,3 +163,14 @@ def _about_two_descriptions() -> Iterator[TemplateRecord]:
 def builtin_templates(vocabulary: Vocabulary = CLEVR) -> list[Template]:
     records = [*_about_one_description(), *_about_two_descriptions()]
     return [compile_template(record, vocabulary) for record in records]
+
+
+def named_templates(names: Iterable[str], vocabulary: Vocabulary) -> list[Template]:
+    """The templates of each name, which is "builtin", a folder or a file."""
+    return [
+        template
+        for name in names
+        for template in (
+            builtin_templates(vocabulary) if name == BUILTIN else read_templates(name, vocabulary)
+        )
+    ]

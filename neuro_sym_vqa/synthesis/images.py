@@ -20,6 +20,8 @@ from neuro_sym_vqa.scene.vocabulary import CLEVR
 from neuro_sym_vqa.synthesis.blender import worker_command
 from neuro_sym_vqa.scene.visibility import MIN_VISIBLE_PIXELS
 
+SAMPLES = 4
+
 _LIGHTS = ((6.45, -2.91, 4.26), (-4.67, -4.01, 3.01), (-1.17, 2.65, 5.82))  # key, fill, back
 _COLORS = {
     "gray": (87, 87, 87),
@@ -42,7 +44,7 @@ class Render:
 
 
 def render_images(
-    scenes: Sequence[SceneGraph], folder: Path, *, seed: int = 0, samples: int = 4, threads: int = 0
+    scenes: Sequence[SceneGraph], folder: Path, *, seed: int = 0, samples: int = SAMPLES, threads: int = 0
 ) -> Iterator[Render]:
     """Render each scene into `folder`, under its own image name. `threads` 0 uses every core."""
     with tempfile.TemporaryDirectory(prefix="nsvqa-") as scratch:
@@ -77,7 +79,9 @@ def _run_worker(jobs: Path, count: int) -> Iterator[list[int]]:
         finally:
             worker.kill()
     if count:
-        raise NsvqaError(f"Blender stopped early: {' '.join(last_words)}\nIt must be 4.5; see `nsvqa doctor`.")
+        raise NsvqaError(
+            f"Blender stopped early: {' '.join(last_words)}\nIt must be 4.5; see `nsvqa doctor`."
+        )
 
 
 def _job(scene: SceneGraph, path: Path, seed: int) -> dict[str, object]:

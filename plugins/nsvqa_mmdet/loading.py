@@ -68,7 +68,9 @@ def _foreign(config_file: Path, weights_file: Path, vocabulary: Vocabulary) -> M
         missing = str(error).splitlines()[1:]
     if missing:
         raise NsvqaError(f"{weights_file} does not fit {config_file} ({missing[0].strip()[:160]}).")
-    scale = config.get("image_scale") or _first([config.get("test_dataloader"), config.get("test_pipeline")], "scale")
+    scale = config.get("image_scale") or _first(
+        [config.get("test_dataloader"), config.get("test_pipeline")], "scale"
+    )
     return MMDetDetector(model, classes, scale or (480, 480))
 
 

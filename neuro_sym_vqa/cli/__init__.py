@@ -1,0 +1,54 @@
+"""The `nsvqa` command."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from neuro_sym_vqa.cli import (
+    ask,
+    compare,
+    detect,
+    doctor,
+    evaluate,
+    export,
+    generate,
+    plugins,
+    predict,
+    reproduce,
+    train,
+)
+from neuro_sym_vqa.cli.options import SidesCommand
+from neuro_sym_vqa.cli.terminal import NoteHandler, note
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.progress import log
+
+app = typer.Typer(
+    name="nsvqa",
+    help="Answer questions about pictures by reasoning over the objects in them.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (ask.ask, detect.detect, train.train, predict.predict, evaluate.evaluate):
+    app.command()(command)
+app.command(cls=SidesCommand)(compare.compare)
+for other in (reproduce.reproduce, plugins.plugins, doctor.doctor, generate.install_blender):
+    app.command()(other)
+app.add_typer(generate.app, name="generate")
+app.add_typer(export.app, name="export")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log.handlers, log.propagate = [NoteHandler()], False
+    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.WARNING)
+    try:
+        app(arguments, prog_name="nsvqa")
+    except NsvqaError as error:
+        note(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        note(f"Error: {error}. Check the path, its permissions and the free space.")
+        sys.exit(1)

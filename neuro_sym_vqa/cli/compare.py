@@ -1,0 +1,63 @@
+"""`nsvqa compare`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from neuro_sym_vqa.cli import options as o
+from neuro_sym_vqa.cli.terminal import note, say, show_json, show_table
+from neuro_sym_vqa.comparison.compare import compare as score
+from neuro_sym_vqa.comparison.report import write_report
+from neuro_sym_vqa.comparison.results import Comparison
+from neuro_sym_vqa.comparison.tables import breakdown_tables, main_tables, remarks, to_csv, to_markdown
+from neuro_sym_vqa.files import write_text
+
+
+def compare(
+    detector: Annotated[
+        list[str] | None, Option(metavar="A [vs B ...]", help="Detectors. Default: gt.")
+    ] = None,
+    reasoner: Annotated[
+        list[str] | None, Option(metavar="A [vs B ...]", help="Reasoners. Default: rn vs rules.")
+    ] = None,
+    data: o.Data = None,
+    split: o.Split = None,
+    questions: o.Questions = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE", help="Write an HTML report with each failure.")
+    ] = None,
+    markdown: Annotated[Path | None, Option(metavar="FILE", help="Write every table as Markdown.")] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Write the scores and causes as CSV.")] = None,
+    vocabulary: o.VocabularyFile = None,
+    limit: o.Limit = None,
+    seed: o.Seed = 0,
+    device: o.Device = "auto",
+    json: o.Json = False,
+) -> None:
+    """Score pipelines side by side, and say why answers were wrong."""
+    dataset = o.open_data(data, split, questions, vocabulary)
+    detectors, reasoners = detector or ["gt"], reasoner or ["rn", "rules"]
+    o.refuse_to_overwrite([report, markdown, csv], dataset, *detectors, *reasoners)
+    comparison = score(dataset, detectors, reasoners, limit=limit, seed=seed, device=device)
+    if json:
+        show_json(comparison.to_dict())
+    else:
+        show_comparison(comparison)
+    if markdown:
+        write_text(
+            markdown, to_markdown(main_tables(comparison) + breakdown_tables(comparison), remarks(comparison))
+        )
+    if csv:
+        write_text(csv, to_csv(comparison))
+    if report:
+        write_report(comparison, report)
+    for path in filter(None, (markdown, csv, report)):
+        note(f"Wrote {path}.")
+
+
+def show_comparison(comparison: Comparison) -> None:
+    for table in main_tables(comparison):
+        show_table(table)
+    for line in remarks(comparison):
+        say(line)

@@ -1,0 +1,85 @@
+"""`nsvqa detect`"""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from neuro_sym_vqa.backends.devices import rank
+from neuro_sym_vqa.clevr.scenes import write_scenes
+from neuro_sym_vqa.cli import options as o
+from neuro_sym_vqa.cli.terminal import note, say
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.pipeline import Pipeline
+from neuro_sym_vqa.scene.drawing import draw_scene
+from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.pictures import find_pictures, open_picture, save_picture
+
+
+def detect(
+    paths: Annotated[
+        list[Path] | None, Argument(help="Pictures or folders. Default: those of --data.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the scenes in CLEVR's format.")] = None,
+    draw: Annotated[Path | None, Option(metavar="DIR", help="Write annotated pictures here.")] = None,
+    detector: o.DetectorName = "mmdet",
+    data: o.Data = None,
+    split: o.Split = None,
+    vocabulary: o.VocabularyFile = None,
+    limit: o.Limit = None,
+    device: o.Device = "auto",
+    json: o.Json = False,
+) -> None:
+    """Find the objects in pictures."""
+    dataset = o.open_data(data, split, None, vocabulary) if data or not paths else None
+    images = (find_pictures(paths) if paths else list(dataset.images.values() if dataset else ()))[:limit]
+    _check(images, out, draw)
+    o.refuse_to_overwrite([out], dataset, detector)
+    pipeline = Pipeline(detector, data=dataset, vocabulary=o.vocabulary_in(vocabulary), device=device)
+    found = pipeline.detect_all(images, lambda error: note(f"Error: {error}"))
+    if rank() > 0:
+        return
+    done = 0
+
+    def scenes() -> Iterator[SceneGraph]:
+        nonlocal done
+        for image, scene in zip(images, found, strict=True):
+            if scene:
+                done += 1
+                if draw:
+                    name = image.name if image.suffix.lower() == ".png" else f"{image.name}.png"
+                    save_picture(draw_scene(open_picture(image), scene), draw / name)
+                yield scene
+        if not done:
+            raise NsvqaError(f"None of the {len(images)} pictures gave a scene, so nothing was written.")
+
+    if out or json:
+        with tempfile.TemporaryDirectory() as scratch:
+            file = out or Path(scratch) / "scenes.json"
+            write_scenes(file, scenes())
+            if json:
+                print(file.read_text(encoding="utf-8"), end="")
+    else:
+        for scene in scenes():
+            say(f"{scene.image}: {', '.join(thing.name for thing in scene.objects) or 'no objects'}")
+    if out:
+        note(f"Wrote {done:,} scenes to {out}.")
+    if done < len(images):
+        raise NsvqaError(f"{len(images) - done} of {len(images)} pictures gave no scene. The rest are done.")
+
+
+def _check(images: list[Path], out: Path | None, draw: Path | None) -> None:
+    if not images:
+        raise NsvqaError("The data set has no pictures in this split. Check --data and --split.")
+    name, count = Counter(image.name for image in images).most_common(1)[0]
+    if count > 1:
+        raise NsvqaError(
+            f"{count} pictures are named {name}, and scenes go by name. Detect each folder alone."
+        )
+    if draw and draw.resolve() in {folder.resolve() for folder in {image.parent for image in images}}:
+        raise NsvqaError(f"--draw {draw} would replace the pictures themselves. Name another folder.")
+    if out and out.exists() and any(out.samefile(image) for image in images):
+        raise NsvqaError(f"--out {out} is one of the pictures. Name a .json file.")

@@ -1,0 +1,53 @@
+"""`nsvqa doctor`"""
+
+import platform
+from collections.abc import Callable
+from importlib.metadata import version
+
+import typer
+
+from neuro_sym_vqa.backends.registry import Registry
+from neuro_sym_vqa.cli import options as o
+from neuro_sym_vqa.cli.terminal import say, show_json
+from neuro_sym_vqa.files import cache_folder
+from neuro_sym_vqa.language.parser import Parser
+from neuro_sym_vqa.synthesis.blender import describe_blender
+
+
+def _torch() -> str:
+    import torch
+
+    gpu = torch.cuda.get_device_name() if torch.cuda.is_available() else "no GPU, so the CPU is used"
+    return f"{torch.__version__}; CUDA: {gpu}"
+
+
+def _spacy() -> str:
+    Parser().parse("Is there a cube?")
+    return version("spacy")
+
+
+def doctor(json: o.Json = False) -> None:
+    """Check the install. The exit status is 1 if a part is broken."""
+    registry = Registry()
+    checks: dict[str, Callable[[], str]] = {
+        "nsvqa": lambda: f"{version('neuro-sym-vqa')} on Python {platform.python_version()}",
+        "torch": _torch,
+        "spaCy": _spacy,
+        **{f"detector {name}": plugin.check for name, plugin in registry.detectors.items() if plugin.check},
+        "Blender": describe_blender,
+        "cache": lambda: str(cache_folder()),
+    }
+    results = {}
+    for name, check in checks.items():
+        try:
+            results[name] = True, check()
+        except Exception as error:  # a broken install can raise anything
+            results[name] = False, str(error)
+    results |= {f"plugin {name}": (False, error) for name, error in registry.broken.items()}
+    if json:
+        show_json({name: {"ok": ok, "detail": detail} for name, (ok, detail) in results.items()})
+    else:
+        for name, (ok, detail) in results.items():
+            say(f"{'ok' if ok else 'BROKEN':7}{name}: {detail}")
+    if not all(ok for ok, _ in results.values()):
+        raise typer.Exit(1)

@@ -1,0 +1,38 @@
+"""`nsvqa export`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from neuro_sym_vqa.clevr.coco import export_coco
+from neuro_sym_vqa.clevr.scenes import read_scenes
+from neuro_sym_vqa.cli import options as o
+from neuro_sym_vqa.cli.terminal import note
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.scene.vocabulary import CLEVR
+from neuro_sym_vqa.synthesis.splits import check_vacant
+
+app = Typer(help="Write data for other tools.", no_args_is_help=True)
+
+
+@app.command()
+def coco(
+    file: Annotated[Path | None, Argument(help="A scene file. Default: the scenes of --data.")] = None,
+    out: Annotated[Path, Option(metavar="FILE", help="The COCO file to write.")] = Path("coco.json"),
+    data: o.Data = None,
+    split: o.Split = None,
+    vocabulary: o.VocabularyFile = None,
+    limit: o.Limit = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file if it is there.")] = False,
+) -> None:
+    """Write each object's box and class in COCO's format."""
+    check_vacant(out, overwrite)
+    dataset = None if file else o.open_data(data, split, None, vocabulary)
+    o.refuse_to_overwrite([out], dataset, f"gt={file}" if file else "gt")
+    words = dataset.vocabulary if dataset else o.vocabulary_in(vocabulary) or CLEVR
+    scenes = (list(dataset.scenes.values()) if dataset else read_scenes(file or "", words))[:limit]
+    if not scenes:
+        raise NsvqaError("There are no scenes to export. Check the file, or --data and --split.")
+    export_coco(out, scenes, words)
+    note(f"Wrote {sum(len(scene.objects) for scene in scenes):,} boxes on {len(scenes):,} images to {out}.")

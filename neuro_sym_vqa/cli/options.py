@@ -1,0 +1,84 @@
+"""The options that commands share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+from typer.core import TyperCommand
+
+from neuro_sym_vqa.backends.devices import choose_device
+from neuro_sym_vqa.backends.registry import split_spec
+from neuro_sym_vqa.clevr.dataset import Dataset
+from neuro_sym_vqa.clevr.layout import SAMPLE_ROOT
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.progress import log
+from neuro_sym_vqa.scene.vocabulary import Vocabulary, read_vocabulary
+
+
+def _checked_device(name: str) -> str:
+    if name not in ("auto", "cpu"):
+        choose_device(name)
+    return name
+
+
+Data = Annotated[
+    Path | None, Option(metavar="ROOT", help="A data set in CLEVR's layout. Default: the sample.")
+]
+Split = Annotated[str | None, Option(metavar="NAME", help="Default: val, or the only one there is.")]
+Questions = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="JSON, JSON Lines or CSV, in place of the split's own questions."),
+]
+VocabularyFile = Annotated[
+    Path | None,
+    Option("--vocabulary", metavar="FILE", help="Default: the data set's vocabulary.yaml, or CLEVR's."),
+]
+DetectorName = Annotated[
+    str, Option(metavar="NAME[=PATH]", help="The detector, and its checkpoint or scene file.")
+]
+ReasonerName = Annotated[str, Option(metavar="NAME[=PATH]", help="The reasoner, and its checkpoint.")]
+Limit = Annotated[int | None, Option(min=1, metavar="N", help="Use only the first N questions or pictures.")]
+Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="Seeds everything that is random.")]
+Device = Annotated[str, Option(metavar="auto|cpu|cuda", callback=_checked_device, help="Where networks run.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Config = Annotated[str | None, Option(metavar="FILE", help="A config file, or the name of a shipped one.")]
+Overrides = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one config value.")]
+
+
+def vocabulary_in(file: Path | None) -> Vocabulary | None:
+    return read_vocabulary(file) if file else None
+
+
+def open_data(
+    root: Path | None, split: str | None, questions: Path | None, vocabulary: Path | None
+) -> Dataset:
+    """The data set that the options name. Questions alone find their pictures beside their own file."""
+    if root is None and questions is None:
+        log.info("No --data given, so this uses the sample that comes with nsvqa.")
+    elif root is None and questions is not None:
+        root = questions.resolve().parent
+        root = root.parent if root.name == "questions" else root
+    return Dataset(root or SAMPLE_ROOT, split, questions=questions, vocabulary=vocabulary_in(vocabulary))
+
+
+def refuse_to_overwrite(outputs: Iterable[Path | None], data: Dataset | None, *specs: str) -> None:
+    """An output must not take the place of a file that the command reads."""
+    inputs = [path for _, path in map(split_spec, specs) if path]
+    inputs += [data.questions_file, *data.scene_files] if data else []
+    for output in outputs:
+        if output and output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+            raise NsvqaError(f"{output} is one of this command's inputs. Write to another file.")
+
+
+class SidesCommand(TyperCommand):
+    """Reads `--detector a vs b` as `--detector a --detector b`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        expanded, option = [], ""
+        for word in args:
+            if word.startswith("--"):
+                option = word.partition("=")[0]
+            joins = word.lower() in ("vs", "vs.") and option in ("--detector", "--reasoner")
+            expanded.append(option if joins else word)
+        return super().parse_args(ctx, expanded)

@@ -1,0 +1,23 @@
+"""`nsvqa plugins`"""
+
+from neuro_sym_vqa.backends.registry import Registry
+from neuro_sym_vqa.cli import options as o
+from neuro_sym_vqa.cli.terminal import say, show_json, show_table
+from neuro_sym_vqa.comparison.tables import Table
+
+
+def plugins(json: o.Json = False) -> None:
+    """List the installed detectors and reasoners."""
+    registry = Registry()
+    listed = {
+        kind: [{"name": p.name, "trains": p.train is not None, "summary": p.summary} for p in table.values()]
+        for kind, table in (("detectors", registry.detectors), ("reasoners", registry.reasoners))
+    }
+    if json:
+        show_json({**listed, "broken": registry.broken})
+        return
+    for kind, entries in listed.items():
+        rows = [[str(e["name"]), "yes" if e["trains"] else "", str(e["summary"])] for e in entries]
+        show_table(Table(kind.capitalize(), ["Name", "Trains", "Summary"], rows), numbers=False)
+    for name, error in registry.broken.items():
+        say(f"Failed to load: {name}: {error}")

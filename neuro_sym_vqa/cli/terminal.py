@@ -1,0 +1,51 @@
+"""Printing. Users' text stays text: nothing in it can move the cursor or be read as markup."""
+
+import json
+import logging
+import re
+import sys
+
+from rich import box
+from rich.console import Console
+from rich.table import Column
+from rich.table import Table as RichTable
+from rich.text import Text
+from tqdm import tqdm
+
+from neuro_sym_vqa.comparison.tables import Table
+
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def _plain(text: str) -> str:
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def say(text: str = "") -> None:
+    print(_plain(text), flush=True)
+
+
+def note(text: str) -> None:
+    tqdm.write(_plain(text), file=sys.stderr)
+
+
+class NoteHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def show_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def show_table(table: Table, numbers: bool = True) -> None:
+    columns = [
+        Column(Text(_plain(name)), justify="right" if numbers and i else "left", overflow="fold")
+        for i, name in enumerate(table.header)
+    ]
+    shown = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in table.rows:
+        shown.add_row(*(Text(_plain(cell)) for cell in row))
+    say(table.title)
+    Console(width=None if sys.stdout.isatty() else 240).print(shown)
+    say()

@@ -1,0 +1,1 @@
+"""Several pipelines side by side, the cause of each error, and reports."""

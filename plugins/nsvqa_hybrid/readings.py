@@ -1,0 +1,69 @@
+"""Other readings of a detected scene, from the detector's own probabilities."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from neuro_sym_vqa import SceneGraph
+
+MIN_ODDS = 0.01
+"""Against the detector's own reading. Anything less likely is not worth trying."""
+
+_MOST_CHANGES = 8
+
+
+class _Change(NamedTuple):
+    odds: float
+    index: int
+    attribute: str | None
+    """None takes the object for a false detection."""
+    value: str = ""
+
+
+class Reading(NamedTuple):
+    odds: float
+    scene: SceneGraph
+    kept: list[int]
+    """The index that each of its objects has in the detected scene."""
+    description: str
+
+
+def other_readings(scene: SceneGraph) -> list[Reading]:
+    """The plausible scenes that differ from this one in one or two details, likeliest first."""
+    changes = sorted(_changes(scene), key=lambda change: -change.odds)[:_MOST_CHANGES]
+    pairs = [(a, b) for a, b in itertools.combinations(changes, 2) if a[1:3] != b[1:3]]
+    groups = [(change,) for change in changes] + [
+        pair for pair in pairs if pair[0].odds * pair[1].odds >= MIN_ODDS
+    ]
+    return sorted((_apply(scene, group) for group in groups), key=lambda reading: -reading.odds)
+
+
+def _changes(scene: SceneGraph) -> list[_Change]:
+    changes = []
+    for i, thing in enumerate(scene.objects):
+        if thing.score:
+            changes.append(_Change((1 - thing.score) / thing.score, i, None))
+        for attribute, shares in (thing.probabilities or {}).items():
+            own = getattr(thing, attribute, None)
+            if shares.get(own or "", 0) > 0:
+                changes += [
+                    _Change(p / shares[own or ""], i, attribute, v) for v, p in shares.items() if v != own
+                ]
+    return [change for change in changes if change.odds >= MIN_ODDS]
+
+
+def _apply(scene: SceneGraph, changes: Sequence[_Change]) -> Reading:
+    objects, said = list(scene.objects), []
+    for _, i, attribute, value in changes:
+        said.append(f"the {scene.objects[i].name} " + (f"as {value}" if attribute else "as not being there"))
+        new: dict[str, Any] = {attribute: value} if attribute else {}
+        objects[i] = replace(objects[i], **new)
+    kept = [i for i in range(len(objects)) if (i, None) not in [change[1:3] for change in changes]]
+    relations = {
+        name: tuple(tuple(kept.index(j) for j in rows[i] if j in kept) for i in kept)
+        for name, rows in scene.relations.items()
+    }
+    changed = replace(scene, objects=tuple(objects[i] for i in kept), relations=relations)
+    return Reading(math.prod(change.odds for change in changes), changed, kept, " and ".join(said))
