@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from neuro_sym_vqa.language.terms import SCENE, Term, meet, term
+from neuro_sym_vqa.language.terms import SCENE, TOPIC, Term, meet, term
 from neuro_sym_vqa.language.tokens import Filter, NotUnderstood, Noun
 
 
@@ -42,9 +42,12 @@ class Phrase(NamedTuple):
         return self._replace(conditions=self.conditions + conditions)
 
     def narrow(self, among: Term, wanted: int | None) -> Term:
-        if self.other and not any(condition.relates for condition in self.conditions):
-            raise NotUnderstood('"other" than what?')
-        return narrow_by(self.conditions, filtered(among, self.filters), wanted)
+        conditions = self.conditions
+        if self.other:  # than the object in a relation, or else than the one just spoken of
+            conditions = tuple(sharing(c.shares, IT) if c.shares and not c.anchor else c for c in conditions)
+            if not any(condition.relates for condition in conditions):
+                among = term("difference", among, TOPIC)
+        return narrow_by(conditions, filtered(among, self.filters), wanted)
 
     def objects(self) -> Term:
         """Everything that fits the description."""
@@ -57,6 +60,9 @@ class Phrase(NamedTuple):
         """The set that the phrase speaks of. A singular one must fit exactly one object."""
         phrase = self._replace(other=False)
         return term("only", phrase.the_one()) if self.is_one and not self.other else phrase.objects()
+
+
+IT = Phrase((Condition(lambda among, _: meet(among, TOPIC)),), determiner="the")
 
 
 def from_noun(noun: Noun) -> Phrase:
@@ -168,6 +174,10 @@ def placed(operation: str, anchor: Phrase) -> Condition:
 def by_distance(operation: str, anchor: Phrase) -> Condition:
     anchors = anchor.referents()
     return Condition(lambda among, wanted: term(operation, wanted or 1, among, anchors), True, True)
+
+
+def neighbouring() -> Condition:
+    return Condition(lambda among, wanted: term("nearest", wanted or 0, among, among), ranks=True)
 
 
 def sized_beyond(direction: str, anchor: Phrase) -> Condition:

@@ -8,15 +8,14 @@ from functools import partial
 from neuro_sym_vqa.language import descriptions as d
 from neuro_sym_vqa.language import sentences as s
 from neuro_sym_vqa.language.chart import Grammar
-from neuro_sym_vqa.language.descriptions import Condition, Phrase
-from neuro_sym_vqa.language.terms import SCENE, TOPIC, meet, term
+from neuro_sym_vqa.language.descriptions import IT, Phrase
+from neuro_sym_vqa.language.terms import SCENE, restricted, term
 from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 
 GRAMMAR = Grammar()
 rule = GRAMMAR.add
 
 THING, THINGS = Phrase(), Phrase(plural=True)
-IT = Phrase((Condition(lambda among, _: meet(among, TOPIC)),), determiner="the")
 
 # Attributes
 rule("attr", "ATTR")
@@ -63,6 +62,9 @@ rule(
     lambda n, p: p._replace(determiner="the", number=n, plural=True),
 )
 rule("np", "NUM [of the] <nominal>", lambda n, p: p._replace(number=n, plural=True))
+rule("np", "any NUM [of the] <nominal>", lambda n, p: p._replace(number=n, determiner="any"))
+rule("np", "the one <nominal>", partial(Phrase._replace, determiner="the"))
+rule("np", "the A", lambda filters: Phrase(filters=filters, determiner="the"), cost=4)
 rule("np", "[only] one <nominal>", lambda phrase: phrase._replace(number=1, determiner="any"))
 rule("np", "the (EST|ER)", lambda way: THING.where(d.extreme(way)), cost=2)
 rule(
@@ -95,7 +97,10 @@ rule("relation", "ER than <np>", d.sized_beyond)
 rule("relation", "(of|with) <likeness>", cost=0.2)
 rule("relation", "(made of|have) <likeness>", cost=0.7)
 rule("relation", "same (to|as) <np>", partial(d.sharing, ATTRIBUTES))
-rule("relation", "(made of|with [a]|have [a]) A [ATTR]", lambda a, _=None: d.having(a))
+rule("relation", "(made of|with [a]|have [a]) A [ATTR]", lambda a, _=None: d.having(a), cost=0.7)
+rule("relation", "(near|by) each other", d.neighbouring)
+rule("relation", "except <nominal>", lambda phrase: d.negated(d.being(phrase)))
+rule("relation", "REL and REL <np>", lambda a, b, anchor: d.both(d.related(a, anchor), d.related(b, anchor)))
 rule("relation", "not <relation>", d.negated, cost=1)
 rule("likeness", "[the] same <attrs> [(as|of|to) <np>]", d.sharing)
 rule("likeness", "the <attrs> of <np>", d.sharing, cost=1)
@@ -105,12 +110,15 @@ rule("likeness", "[a] (different|unique) <attrs>", lambda names: d.negated(d.sha
 # Conditions after a verb
 rule("condition", "<relation>")
 rule("condition", "[of|with|made of|have] <likeness>")
-rule("condition", "A [[in] ATTR]", lambda a, _=None: d.having(a))
+rule("condition", "[made of|have|have a|a|of] A [[in] ATTR]", lambda a, _=None: d.having(a))
+rule("condition", "[a] [ATTR] except A", lambda *parts: d.negated(d.having(parts[-1])))
+rule("condition", "N in shape", lambda noun: d.having(noun.filters))
+rule("condition", "(different|unique) in <attrs>", lambda names: d.negated(d.sharing(names)))
 rule("condition", "(<nominal>|a <nominal>)", d.being, cost=0.5)
 rule("condition", "the <nominal>", lambda phrase: d.being(phrase._replace(determiner="the")), cost=2)
 rule("condition", "ER", d.extreme, cost=1)
-rule("condition", "[the] same [in <attrs>]", lambda names=ATTRIBUTES: d.sharing(names))
-rule("condition", "the same as <np>", partial(d.sharing, ATTRIBUTES), cost=1)
+rule("condition", "([the] same [in <attrs>]|equal in <attrs>)", lambda names=ATTRIBUTES: d.sharing(names))
+rule("condition", "(the same as|match) <np>", partial(d.sharing, ATTRIBUTES), cost=1)
 rule(
     "condition",
     "(share [a|the|its] [same] <attrs> [(with|as|of) <np>]|match [the|in] <attrs> [of <np>])",
@@ -145,10 +153,11 @@ rule(
 )
 rule("question", "how many <counted> [be [there]]", s.count)
 rule("question", "how many <counted> [be [there] [that [be]]|that be|do] <conditions>", s.count, cost=-0.2)
+rule("counted", "of they", lambda: IT._replace(plural=True))
 rule("question", "how many be <conditions>", partial(s.count, THINGS))
 rule("question", "count <counted>", s.count)
 rule("question", "what be [the] <amount>")
-rule("question", "how many <kinds> [be [there]|be common]", lambda a: term("distinct", a, SCENE), cost=1.5)
+rule("question", "how many <kinds> [be [there]|be common]", lambda a: term("distinct", a, SCENE), cost=0.5)
 rule(
     "question",
     "how many (different|unique) <kinds> [be [there]|be common]",
@@ -172,6 +181,14 @@ for word, operation in (("plus", "add"), ("minus", "subtract")):
         f"number of <counted> {word} [the] <amount>",
         lambda a, b, o=operation: term(o, s.count(a), b),
     )
+
+rule("question", "how many less <side> [be there] than <side> [be there]", lambda a, b: s.compare_counts("subtract", b, a))
+rule(
+    "question",
+    "how many (different|unique) <kinds> be <conditions>",
+    lambda name, condition: term("distinct", name, THINGS.where(condition).objects()),
+    cost=2,
+)
 
 # Comparing numbers
 rule("side", "<nominal>")
@@ -205,12 +222,18 @@ rule(
     lambda n, phrase: s.against_number("greater_than", n - 1, phrase),
 )
 rule("question", "be there at least one <nominal>", s.exists)
-rule("question", "be there more <side> or [more] <side>", s.more_of)
-rule(
-    "question",
-    "(what|that) [<attr>] be (there more of|more common) <side> or <side>",
-    lambda *p: s.more_of(*p[-2:]),
-)
+for word, operation in (("more", "most_common"), ("less", "least_common")):
+    rule("question", f"be (there|the) {word} <side> or [[be there] {word}] <side>", partial(s.choose, operation))
+    rule(
+        "question",
+        f"(what|that) [<attr>] (be there {word} of|be {word} common|occurs {word} [common]) <side> or <side>",
+        lambda *parts, o=operation: s.choose(o, *parts[-2:]),
+    )
+    rule(
+        "question",
+        f"<wanted> have {word} <nominal> <side> or <side>",
+        lambda _, p, a, b, o=operation: restricted(s.choose(o, a, b), p.objects()),
+    )
 
 # Yes or no
 rule("question", "be there <np>", s.exists)
@@ -242,11 +265,26 @@ rule(
 )
 
 # Asking for an attribute
-rule("wanted", "(what|that) (<attr>|ATTRS)")
+rule("wanted", "(what|that) <attr>")
+rule("wanted", "(what|that) <kinds>", cost=0.5)
 rule("question", "<wanted> (be <subject>|do <subject> (have|share))", s.query)
 rule("question", "(what|that) be [the] (<attr>|<kinds>) of <subject>", s.query)
-rule("question", "what be its <attr>", lambda name: s.query(name, IT))
-rule("question", "<subject> (be [made of]|have) <wanted>", lambda phrase, name: s.query(name, phrase))
+rule("question", "what be the <nominal> [be] <attr>", lambda p, name: s.query(name, p._replace(plural=False)), cost=2)
+rule("question", "<wanted> be (share|common) (by|in|among) <subject>", s.query)
+rule("question", "what be the <attr> [that be] share by <subject>", s.query)
+rule("question", "<wanted> be in <np>", s.query, cost=1)
+rule("question", "<wanted> be there (NUM|only NUM) of", lambda name, n: term("held_by", name, n, SCENE))
+rule("question", "<wanted> be there only one of", lambda name: term("held_by", name, 1, SCENE))
+rule("question", "(<wanted>|what be the <attr> that) [only] (occurs|be) TIMES", lambda name, n: term("held_by", name, n, SCENE))
+rule("odd", "(different|unique) [(from|than) [all] [of] the other N]", lambda *_: None)
+rule(
+    "question",
+    "(<wanted> [be the <head> that]|what be the <attr> [of the <head>] that) be <odd>",
+    lambda name, *parts: term("held_by", name, 1, (parts[0] or THINGS).objects()),
+    cost=3,
+)
+rule("question", "what be (its|that) <attr>", lambda name: s.query(name, IT))
+rule("question", "<subject> (be [all|both] [made of]|have|share) <wanted>", lambda phrase, name: s.query(name, phrase))
 rule("question", "the <attr> of <subject> be what", s.query)
 rule(
     "question",
@@ -258,12 +296,13 @@ rule("question", "<wanted> <verbs>", lambda name, condition: s.query(name, THING
 rule("question", "(what|that) <nominal> <verbs>", s.identify, cost=1.5)
 rule("question", "what be <np>", s.identify, cost=1.5)
 rule("question", "what <verbs>", partial(s.identify, THING), cost=2)
-for word, operation in (("most", "most_common"), ("least", "least_common")):
+for word, comparative, operation in (("most", "more", "most_common"), ("least", "less", "least_common")):
     rule(
         "question",
         f"((what|that) be the {word} [common] <attr> [(of|among) <np>]"
-        f"|(<wanted>|what be the <attr> [that]) (be|occurs|be common|be share|be there) [the|in the] ({word} [common]|majority) [of] [among <np>]"
+        f"|(<wanted>|what be the <attr> [that]) (be|occurs|be common|be share|be there) [the|in the] ({word} [common]|majority) [of] [(among|of|in) <np>]"
         f"|<wanted> (have|be|do) the {word} <nominal> [have|share]"
+        f"|<wanted> (have|be) {comparative} (<nominal>|common)"
         f"|<wanted> of <nominal> (be|occurs|be there) [the] {word} [common|of])",
         lambda name, phrase=THINGS, o=operation: term(o, name, phrase.objects()),
         cost=-1,
@@ -281,6 +320,8 @@ rule(
 
 # A question, perhaps after a sentence that introduces "it"
 rule("text", "<question>", lambda question: (question, None))
+rule("text", "([out] of|among) <np> <question>", lambda p, question: (restricted(question, p.objects()), p.objects()))
+rule("text", "<np> <verbs>", lambda phrase, condition: (s.holds(phrase, condition), None), cost=5)
 rule(
     "text",
     "there be <np> <question>",

@@ -42,6 +42,11 @@ def least_common(scene: SceneGraph, attribute: str, among: Objects) -> str:
     return _with_count(_tally(scene, attribute, among), min)
 
 
+def held_by(scene: SceneGraph, attribute: str, number: str, among: Objects) -> str:
+    """The value that exactly `number` of the objects have."""
+    return _with_count(_tally(scene, attribute, among), lambda _: int(number))
+
+
 def distinct(scene: SceneGraph, attribute: str, among: Objects) -> int:
     return len(_tally(scene, attribute, among))
 

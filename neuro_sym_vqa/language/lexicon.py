@@ -30,27 +30,28 @@ _EVERYDAY = {
     "small": "little",
     "large": "huge",
     "metal": "glossy reflective",
-    "rubber": "dull matt rubbery nonmetallic",
+    "rubber": "dull matt mattes rubbery nonmetallic",
     "cube": "square box cubed cubic cubical",
     "sphere": "circle orb globe round circular spherical",
     "cylinder": "cylindrical",
 }
 _THINGS = ("thing", "object", "item", "figure", "form", "solid")
 
-_PICTURE = "(the|this) (picture|image|photo|scene|pic|frame|screen|photograph|group|set)"
+_PICTURE = "(the|this) (picture|image|photo|scene|pic|frame|screen|photograph|group|grouping|set)"
 _VIEWER = "([the] (camera|viewer|screen)|us|you|me|view)"
 _FAR, _NEAR = "(farthest|furthest|farther|further)", "(closest|nearest|closer|nearer)"
-_PARTLY = "[being] [partially|partly|mostly|slightly|almost|half]"
-_HIDDEN = "(hidden|obscured|blocked|covered|obstructed|occluded)"
+_PARTLY = "[being] [partially|partly|mostly|slightly|almost|half|somewhat]"
+_HIDDEN = "(hidden|obscured|blocked|covered|obstructed|occluded|concealed)"
 
 _NOTHING = (
-    f"(in|within|on) {_PICTURE}|here|shown|pictured|present|visible|displayed|depicted|seen|found|showing",
+    f"(in|within|on) {_PICTURE} [of (items|objects|shapes)]|here|shown|pictured|present|visible|displayed|depicted|seen|found|showing",
     "[in] total|altogether|combined|together|also|either|please|exactly|exact|directly|immediately|very",
     "located|positioned|placed|sitting|standing|colored|coloured|sized|shaped|in view|true or false",
+    "of (all|any) (sizes|size|colors|color)|just|all the way|position|or not|out in the open",
 )
 
 _PLAIN = {
-    "be": "is|are|'s|'re|appear [to be]|appears [to be]|sits|lies",
+    "be": "is|are|'s|'re|appear [to be]|appears [to be]|sits|sit|lies|lie|lay",
     "do": "do|does",
     "have": "have|has|having",
     "the": "the|this|these|those",
@@ -62,7 +63,10 @@ _PLAIN = {
     "it": "it",
     "they": "they|them",
     "its": "its|their",
+    "each other": "each other|one another",
     "not": "not|n't",
+    "except": "other than|except [for]|besides|apart from",
+    "among": "among|amongst|within",
     "and": "and|but|&",
     "other": "other|remaining",
     "a other": "another",
@@ -76,12 +80,12 @@ _PLAIN = {
     "what be": "tell me|name",
     "share": "share|shares|shared",
     "match": "match|matches",
-    "different": "different|distinct|differing",
+    "different": "different|distinct|differing|differently",
     "only": "only|lone|single|sole",
     "between": "[in] between|inbetween|in the middle of",
     "near": "next to|beside|near [to]|close to|adjacent to|touching",
     "hidden": f"{_PARTLY} ({_HIDDEN}|hiding) [from view]|(partially|partly|not fully|not completely) visible",
-    "hidden by": f"{_PARTLY} ({_HIDDEN} [from view] (by|behind)|hiding behind)|(partially|partly) behind",
+    "hidden by": f"[most] {_PARTLY} ({_HIDDEN} [from view|partially] (by|behind)|hiding behind)|(partially|partly) behind",
     "not hidden": "unobscured|unobstructed|(fully|completely) visible",
     "hides": f"{_PARTLY} (obscuring|blocking|covering|obstructing|hides|obscures)",
     "common": "common|frequent|frequently|often|prevalent|numerous|abundant|represented|popular|prominent",
@@ -90,7 +94,7 @@ _PLAIN = {
     "least": "least|fewest",
 }
 _AS_THEY_ARE = (
-    "there of as than to in or both with equal most majority half no none neither nor by among out at count "
+    "there of as than to in or both with equal most majority half no none neither nor by out at count "
     "outnumber unique from plus minus non many"
 )
 
@@ -98,8 +102,8 @@ _VALUED: dict[str, dict[Any, str]] = {
     "REL": {
         "left": "[to|on|at] [the] left [hand] [side] of",
         "right": "[to|on|at] [the] right [hand] [side] of",
-        "front": "in [the] front of|infront of|ahead of",
-        "behind": "behind|(in|to|at) [the] (back|rear) of",
+        "front": f"[out] in [the] front of|infront of|ahead of|(closer|nearer) [to {_VIEWER}] than",
+        "behind": "behind|(in|to|at) [the] (back|rear) of|(farther|further) [away|back] than",
     },
     "SIDE": {
         side: f"(to|on|at|in) [the] [far|very far] {words} [hand] [side] [of {_PICTURE}]"
@@ -113,7 +117,7 @@ _VALUED: dict[str, dict[Any, str]] = {
     },
     "EST": {
         **{
-            side: f"{side}most|[far] {side} [most]|({_FAR}|most|{_NEAR}) [to the|on the] {side} [of {_PICTURE}]"
+            side: f"[on the] {side}most side|{side}most|[far] {side} [most]|({_FAR}|most|{_NEAR}) [to the|on the] {side} [of {_PICTURE}]"
             for side in ("left", "right")
         },
         "front": f"frontmost|foremost|front [most]|bottom [most]|{_NEAR} [to {_VIEWER}|to the front]"
@@ -121,7 +125,7 @@ _VALUED: dict[str, dict[Any, str]] = {
         "behind": f"rearmost|backmost|(rear|back|top) [most]|{_FAR} [away] [from {_VIEWER}|from the front]"
         f"|({_FAR}|most|far) ([to the|in the|in] (back|rear|background)|distant)",
         "middle": f"middle|center|centre|central|centermost|{_NEAR} to the (center|middle)",
-        "large": "largest|biggest|tallest",
+        "large": "largest|biggest|tallest|(of|with|has) the (most|largest|greatest) (volume|size)",
         "small": "smallest|tiniest|shortest|littlest",
     },
     "ER": {"large": "larger|bigger|taller", "small": "smaller|tinier|shorter"},
@@ -131,6 +135,7 @@ _VALUED: dict[str, dict[Any, str]] = {
         for side, word in (("left", "left"), ("right", "right"), ("behind", "back"))
     },
     "ORD": {1: "first", 2: "second|2nd", 3: "third|3rd", 4: "fourth|4th"},
+    "TIMES": {1: "[only] once", 2: "twice", 3: "three times"},
     "NUM": {n: f"{word}|{n}" for n, word in enumerate(NUMBER_WORDS) if n != 1} | {1: "1"},
     "ATTR": {"size": "size", "color": "color|colour", "material": "material|[surface] (finish|texture)"},
     "ATTRS": {"size": "sizes", "color": "colors|colours", "material": "materials|finishes|textures"},

@@ -104,6 +104,7 @@ OPERATIONS: Mapping[str, Operation] = {
         ("attribute",), (SET,), VALUE, groups.most_common, "the most common {0} of a {1}"
     ),
     "least_common": Operation(("attribute",), (SET,), VALUE, groups.least_common, "the rarest {0} of a {1}"),
+    "held_by": Operation(("attribute", "number"), (SET,), VALUE, groups.held_by, "the {0} of just {1} of each {2}"),
     "distinct": Operation(("attribute",), (SET,), INTEGER, groups.distinct, "the count of each {1}'s {0}"),
     "all": Operation((), (SET, SET), BOOLEAN, groups.all_within, "every {0}"),
     "number": Operation(("number",), (), INTEGER, _on_inputs(int), "{0}"),

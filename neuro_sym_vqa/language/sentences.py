@@ -14,9 +14,12 @@ def number(value: int) -> Term:
 
 
 def exists(phrase: Phrase, *conditions: Condition) -> Term:
+    if phrase.members and any(c.shares and not c.anchor for part in phrase.members for c in part.conditions):
+        raise NotUnderstood("the same as what?")
     if phrase.members and not conditions:
         return term("and", *map(exists, phrase.members))
-    if phrase.number is not None:
+    among_themselves = any(c.shares and not c.anchor for c in (*phrase.conditions, *conditions))
+    if phrase.number is not None and not (phrase.number == 2 and among_themselves):
         return term("equal_integer", count(phrase, *conditions), number(phrase.number))
     found = term("exist", phrase.where(*conditions).objects())
     return term("not", found) if phrase.determiner == "no" else found
@@ -24,6 +27,8 @@ def exists(phrase: Phrase, *conditions: Condition) -> Term:
 
 def query(attribute: str, phrase: Phrase, *conditions: Condition) -> Term:
     phrase = phrase.where(*conditions)
+    if phrase.number and phrase.determiner == "":  # "what colour are three of the cubes?"
+        return term("held_by", attribute, phrase.number, phrase.objects())
     if phrase.determiner in ("most", "half"):
         return term("most_common", attribute, phrase.objects())
     return (
@@ -35,7 +40,7 @@ def query(attribute: str, phrase: Phrase, *conditions: Condition) -> Term:
 
 def identify(phrase: Phrase, *conditions: Condition) -> Term:
     """ "Which thing" is answered with its shape, and "which cube" with its colour."""
-    named = {part.attribute for part in phrase.filters}
+    named = {part.attribute for part in phrase.filters if not part.negated}
     if {"shape", "color"} <= named:
         raise NotUnderstood("it does not say which attribute is wanted")
     return query("color" if "shape" in named else "shape", phrase, *conditions)
@@ -122,8 +127,9 @@ def _choice(first: Phrase, second: Phrase) -> tuple[str, Term]:
     return attribute, term("union", first.objects(), second.objects())
 
 
-def more_of(first: Phrase, second: Phrase) -> Term:
-    return term("most_common", *_choice(first, second))
+def choose(operation: str, first: Phrase, second: Phrase) -> Term:
+    """The value of which there are more, or fewer."""
+    return term(operation, *_choice(first, second))
 
 
 def which_fits(first: Phrase, second: Phrase, condition: Condition) -> Term:

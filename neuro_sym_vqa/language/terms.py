@@ -31,6 +31,18 @@ def meet(first: Term, second: Term) -> Term:
     return "intersect", (), (first, second)
 
 
+def restricted(question: Term, among: Term) -> Term:
+    """The question in "Of the cubes, how many are red?", about `among` and not the whole scene."""
+    operation, arguments, inputs = question
+    if question is SCENE or question is TOPIC:
+        return among
+    if operation in ("relate", "relate_any", "relate_all", "same", "size_beyond"):
+        return meet(question, among)
+    # The second input of these is what the objects are measured against, and that may be anywhere.
+    own = 1 if operation in ("nearest", "farthest", "between", "hidden_by", "hiding") else len(inputs)
+    return operation, arguments, (*(restricted(part, among) for part in inputs[:own]), *inputs[own:])
+
+
 def to_program(root: Term, topic: Term | None = None) -> Program:
     steps: list[Any] = []
     places: dict[int, int] = {}
@@ -38,7 +50,7 @@ def to_program(root: Term, topic: Term | None = None) -> Program:
     def place(node: Term) -> int:
         if node is TOPIC:
             if topic is None:
-                raise NotUnderstood('"it" or "they" refers to nothing')
+                raise NotUnderstood('"it", "they" or "other" refers to nothing')
             node = topic
         if node is SCENE or id(node) not in places:
             steps.append(make_step(node[0], node[1], tuple([place(child) for child in node[2]])))

@@ -95,7 +95,7 @@ class Lexer:
 
     def _nearest_word(self, word: str) -> str:
         """The one known word that `word` is a slip of the finger from, or else `word`."""
-        if len(word) < 5 or word in ImageColor.colormap:  # "black" is a colour, not "block" or "back"
+        if len(word) < 4 or word in ImageColor.colormap:  # "black" is a colour, not "block" or "back"
             return word
         near = {known for known in self.words if len(known) > 3 and _is_slip(word, known)}
         return near.pop() if len(near) == 1 else word
@@ -108,7 +108,15 @@ def _is_slip(typed: str, meant: str) -> bool:
     )
     swapped = typed[i : i + 2] == meant[i : i + 2][::-1] and typed[i + 2 :] == meant[i + 2 :]
     resized = typed[i + 1 :] == meant[i:] or typed[i:] == meant[i + 1 :]
-    return swapped or (i > 1 and resized) or (i > 0 and len(meant) > 6 and typed[i + 1 :] == meant[i + 1 :])
+    return swapped or (i > 1 and resized and len(typed) > 4) or (i > 0 and len(meant) > 6 and typed[i + 1 :] == meant[i + 1 :])
+
+
+def _noun_is_to_come(tokens: list[Token], at: int) -> bool:
+    """Whether the shape at `at` describes a later noun, as in "round shiny object"."""
+    shape, many = tokens[at].value
+    later = next((token for token in tokens[at + 1 :] if token.symbol != "adjective"), Token(""))
+    general = later.symbol in ("shape", "shapes", "one") or (later.symbol == "noun" and later.value[0] in (None, shape))
+    return bool(shape) and not many and general
 
 
 def _group_nouns(tokens: list[Token]) -> list[Token]:
@@ -116,26 +124,25 @@ def _group_nouns(tokens: list[Token]) -> list[Token]:
     grouped: list[Token] = []
     filters: list[Filter] = []
     negated = False
-    for token, following in zip(tokens, [*tokens[1:], Token("")], strict=False):
+    for at, token in enumerate(tokens):
         symbol, value = token
-        if symbol == "non" and following.symbol in ("adjective", "noun"):
+        if symbol == "non" and at + 1 < len(tokens) and tokens[at + 1].symbol in ("adjective", "noun"):
             negated = True
             continue
         if filters and symbol in ("shape", "shapes", "one"):  # "the red shape", "the red one"
-            symbol, value = "noun", (None, symbol == "shapes")
-        if symbol == "adjective":
-            filters.append(Filter(*value, negated))
-        elif symbol == "noun":
-            shape, many = value
-            filters += [Filter("shape", shape, negated)] if shape else []
-            general = following.symbol in ("shape", "shapes", "one") or (
-                following.symbol == "noun" and not following.value[0]
-            )
-            if many or not shape or not general:  # in "square object" the noun is still to come
-                grouped.append(Token("N", Noun(tuple(filters), many)))
-                filters = []
-        else:
-            grouped += [Token("A", tuple(filters)), token] if filters else [token]
+            grouped.append(Token("N", Noun(tuple(filters), symbol == "shapes")))
             filters = []
+        elif symbol == "adjective":
+            filters.append(Filter(value[0], value[1], negated))
+        elif symbol == "noun":
+            filters += [Filter("shape", value[0], negated)] if value[0] else []
+            if not (value[0] and _noun_is_to_come(tokens, at)):
+                grouped.append(Token("N", Noun(tuple(filters), value[1])))
+                filters = []
+        elif filters:
+            grouped += [Token("A", tuple(filters)), token]
+            filters = []
+        elif symbol not in ("the", "a") or grouped[-1:] != [token]:  # "the the" is a slip
+            grouped.append(token)
         negated = False
     return [*grouped, Token("A", tuple(filters))] if filters else grouped
