@@ -42,9 +42,7 @@ def read_json(path: Path, shape: Any = Any) -> Any:
     try:
         return msgspec.json.decode(read_bytes(path), type=shape, strict=False)
     except msgspec.ValidationError as error:
-        raise NsvqaError(
-            f"{path}: {error}. Mend that record, or check that this is the right file."
-        ) from None
+        raise NsvqaError(f"{path}: {error}. Mend that record, or check that this is the right file.") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise NsvqaError(
             f"{path} is not complete UTF-8 JSON ({error}). If it was cut off, fetch it again; "

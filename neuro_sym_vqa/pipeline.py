@@ -63,9 +63,7 @@ class Pipeline:
     def ask(self, image: Path | str | SceneGraph, question: str) -> Answer:
         """Answer one question about a picture, or about a scene that is already detected."""
         asked = Question(question)
-        (answer,) = self._reasoning.answers(
-            [image if isinstance(image, SceneGraph) else self.detect(image)], [asked]
-        )
+        (answer,) = self._reasoning.answers([image if isinstance(image, SceneGraph) else self.detect(image)], [asked])
         return answer
 
     def predict(self, limit: int | None = None) -> Iterator[tuple[Question, Answer]]:
@@ -138,9 +136,7 @@ def train(
         config=str(config) if config else None,
         overrides=tuple(overrides),
         start_from=start_from,
-        detected=_detected(detector, options, registry)
-        if reasoner and detector not in (None, "gt")
-        else None,
+        detected=_detected(detector, options, registry) if reasoner and detector not in (None, "gt") else None,
         resume=resume,
         max_minutes=max_minutes,
         limit=limit,

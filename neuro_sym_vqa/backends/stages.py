@@ -26,9 +26,7 @@ _QUESTIONS = 4096
 
 def _checked(name: str, results: Sequence[object], count: int, kinds: tuple[type, ...]) -> None:
     if len(results) != count or not all(isinstance(result, kinds) for result in results):
-        raise NsvqaError(
-            f"The plugin {name!r} must return one {kinds[0].__name__} for each of its {count} inputs."
-        )
+        raise NsvqaError(f"The plugin {name!r} must return one {kinds[0].__name__} for each of its {count} inputs.")
 
 
 class Detection:
@@ -44,18 +42,12 @@ class Detection:
     def key(self) -> str | None:
         """Names what this detector would return, if that can be known without running it."""
         fingerprint = self.plugin.fingerprint
-        return (
-            digest(self.plugin.name, fingerprint(self.options), self.options.vocabulary)
-            if fingerprint
-            else None
-        )
+        return digest(self.plugin.name, fingerprint(self.options), self.options.vocabulary) if fingerprint else None
 
     def can_see(self, image: Path) -> bool:
         return not self.plugin.reads_pictures or is_file(image)
 
-    def scenes(
-        self, images: Sequence[Path], on_unreadable: OnUnreadable = None
-    ) -> Iterator[SceneGraph | None]:
+    def scenes(self, images: Sequence[Path], on_unreadable: OnUnreadable = None) -> Iterator[SceneGraph | None]:
         """A scene or None for each picture. An unreadable one raises, unless there is a handler."""
         with progress(None, f"Detecting with {self.plugin.name}", len(images), " pictures") as bar:
             for start in range(0, len(images), _PICTURES):
@@ -79,9 +71,7 @@ class Detection:
         found = self._detect([image for image in images if keys[image] not in known], on_unreadable)
         if found:
             cache_scenes({keys[image]: scene for image, scene in found.items()})
-        return found | {
-            image: replace(known[key], image=image.name) for image, key in keys.items() if key in known
-        }
+        return found | {image: replace(known[key], image=image.name) for image, key in keys.items() if key in known}
 
     def _detect(self, images: list[Path], on_unreadable: OnUnreadable) -> dict[Path, SceneGraph]:
         try:

@@ -80,9 +80,7 @@ class Dataset:
     @cached_property
     def questions(self) -> list[Question]:
         if not (self._questions_file or self.questions_file.is_file()):
-            raise NsvqaError(
-                f"There is no {self.questions_file}. Pass --questions, or run `nsvqa generate questions`."
-            )
+            raise NsvqaError(f"There is no {self.questions_file}. Pass --questions, or run `nsvqa generate questions`.")
         return read_questions(self.questions_file, self.vocabulary)
 
     @cached_property

@@ -19,6 +19,12 @@ def official_name(split: str, index: int) -> str:
     return f"CLEVR_{split}_{index:06d}.png"
 
 
+def index_in_name(name: str, otherwise: int) -> int:
+    """The number in an official name. Other CLEVR tools pair scenes with questions by it."""
+    match = re.fullmatch(r"CLEVR_.+_([0-9]{1,9})\.\w+", name)
+    return int(match[1]) if match else otherwise
+
+
 def _loose(name: str) -> str:
     return _SUFFIX.sub("", unicodedata.normalize("NFC", name).lower())
 

@@ -96,12 +96,8 @@ def _table(path: Path) -> Iterator[tuple[str, _Record]]:
             if not any(cells) or _names(cells) == header:
                 continue
             if any(cells[len(header) :]):
-                raise ValueError(
-                    f"There are more cells than columns. Quote text that has a {delimiter!r} in it"
-                )
-            fields = {
-                name: cell for name, cell in zip(header, cells, strict=False) if cell and name in _COLUMNS
-            }
+                raise ValueError(f"There are more cells than columns. Quote text that has a {delimiter!r} in it")
+            fields = {name: cell for name, cell in zip(header, cells, strict=False) if cell and name in _COLUMNS}
             if "question" not in fields:
                 raise ValueError("The question is empty. Fill it in or remove the row")
             yield f"line {start + 1 + rows.line_num}", msgspec.convert(fields, _Record, strict=False)

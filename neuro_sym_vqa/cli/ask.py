@@ -22,9 +22,7 @@ from neuro_sym_vqa.scene.pictures import open_picture, save_picture
 def ask(
     image: Annotated[Path, Argument(help="The picture.")],
     question: Annotated[str | None, Argument(help="Leave it out to ask several at a prompt.")] = None,
-    show_steps: Annotated[
-        bool, Option("--explain", help="Show each step and the objects it selected.")
-    ] = False,
+    show_steps: Annotated[bool, Option("--explain", help="Show each step and the objects it selected.")] = False,
     draw: Annotated[Path | None, Option(metavar="FILE", help="Draw the steps on the picture.")] = None,
     detector: o.DetectorName = "mmdet",
     reasoner: o.ReasonerName = "hybrid",
@@ -38,9 +36,7 @@ def ask(
     if draw and draw.resolve() == image.resolve():
         raise NsvqaError("--draw would replace the picture itself. Name another file.")
     dataset = o.open_data(data, split, None, vocabulary) if data else None
-    pipeline = Pipeline(
-        detector, reasoner, data=dataset, vocabulary=o.vocabulary_in(vocabulary), device=device
-    )
+    pipeline = Pipeline(detector, reasoner, data=dataset, vocabulary=o.vocabulary_in(vocabulary), device=device)
     scene = pipeline.detect(image)
     for text in _prompt(scene) if question is None else [question]:
         try:
@@ -53,9 +49,7 @@ def ask(
         steps = explain(answer.trace, scene) if answer.trace else []
         if json:
             fields = {name: getattr(answer, name) for name in ("reason", "confidence", "via", "note")}
-            show_json(
-                {"question": text, "answer": answer.value, **fields, "steps": [s._asdict() for s in steps]}
-            )
+            show_json({"question": text, "answer": answer.value, **fields, "steps": [s._asdict() for s in steps]})
         else:
             _show(answer, scene, steps if show_steps else None)
         if draw:
@@ -79,9 +73,7 @@ def _show(answer: Answer, scene: SceneGraph, steps: list[ExplainedStep] | None) 
         objects = [[str(i), thing.name] for i, thing in enumerate(scene.objects)]
         show_table(Table("Objects", ["", "Object"], objects), numbers=False)
     if steps:
-        show_table(
-            Table("Steps", ["Step", "Result"], [[step.step, step.result] for step in steps]), numbers=False
-        )
+        show_table(Table("Steps", ["Step", "Result"], [[step.step, step.result] for step in steps]), numbers=False)
     say(answer.value or f"No answer: {answer.reason}")
     sure = answer.confidence is not None and f"{answer.confidence:.0%} sure"
     if remarks := [remark for remark in (answer.via and f"by {answer.via}", sure, answer.note) if remark]:

@@ -15,18 +15,14 @@ from neuro_sym_vqa.files import write_text
 
 
 def compare(
-    detector: Annotated[
-        list[str] | None, Option(metavar="A [vs B ...]", help="Detectors. Default: gt.")
-    ] = None,
+    detector: Annotated[list[str] | None, Option(metavar="A [vs B ...]", help="Detectors. Default: gt.")] = None,
     reasoner: Annotated[
         list[str] | None, Option(metavar="A [vs B ...]", help="Reasoners. Default: rn vs rules.")
     ] = None,
     data: o.Data = None,
     split: o.Split = None,
     questions: o.Questions = None,
-    report: Annotated[
-        Path | None, Option(metavar="FILE", help="Write an HTML report with each failure.")
-    ] = None,
+    report: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report with each failure.")] = None,
     markdown: Annotated[Path | None, Option(metavar="FILE", help="Write every table as Markdown.")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write the scores and causes as CSV.")] = None,
     vocabulary: o.VocabularyFile = None,
@@ -45,9 +41,7 @@ def compare(
     else:
         show_comparison(comparison)
     if markdown:
-        write_text(
-            markdown, to_markdown(main_tables(comparison) + breakdown_tables(comparison), remarks(comparison))
-        )
+        write_text(markdown, to_markdown(main_tables(comparison) + breakdown_tables(comparison), remarks(comparison)))
     if csv:
         write_text(csv, to_csv(comparison))
     if report:

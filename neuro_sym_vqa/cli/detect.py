@@ -3,12 +3,14 @@
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from neuro_sym_vqa.backends.devices import rank
+from neuro_sym_vqa.clevr.names import index_in_name
 from neuro_sym_vqa.clevr.scenes import write_scenes
 from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.cli.terminal import note, say
@@ -20,9 +22,7 @@ from neuro_sym_vqa.scene.pictures import find_pictures, open_picture, save_pictu
 
 
 def detect(
-    paths: Annotated[
-        list[Path] | None, Argument(help="Pictures or folders. Default: those of --data.")
-    ] = None,
+    paths: Annotated[list[Path] | None, Argument(help="Pictures or folders. Default: those of --data.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write the scenes in CLEVR's format.")] = None,
     draw: Annotated[Path | None, Option(metavar="DIR", help="Write annotated pictures here.")] = None,
     detector: o.DetectorName = "mmdet",
@@ -46,13 +46,13 @@ def detect(
 
     def scenes() -> Iterator[SceneGraph]:
         nonlocal done
-        for image, scene in zip(images, found, strict=True):
+        for index, (image, scene) in enumerate(zip(images, found, strict=True)):
             if scene:
                 done += 1
                 if draw:
                     name = image.name if image.suffix.lower() == ".png" else f"{image.name}.png"
                     save_picture(draw_scene(open_picture(image), scene), draw / name)
-                yield scene
+                yield replace(scene, image_index=index_in_name(image.name, index))
         if not done:
             raise NsvqaError(f"None of the {len(images)} pictures gave a scene, so nothing was written.")
 
@@ -76,9 +76,7 @@ def _check(images: list[Path], out: Path | None, draw: Path | None) -> None:
         raise NsvqaError("The data set has no pictures in this split. Check --data and --split.")
     name, count = Counter(image.name for image in images).most_common(1)[0]
     if count > 1:
-        raise NsvqaError(
-            f"{count} pictures are named {name}, and scenes go by name. Detect each folder alone."
-        )
+        raise NsvqaError(f"{count} pictures are named {name}, and scenes go by name. Detect each folder alone.")
     if draw and draw.resolve() in {folder.resolve() for folder in {image.parent for image in images}}:
         raise NsvqaError(f"--draw {draw} would replace the pictures themselves. Name another folder.")
     if out and out.exists() and any(out.samefile(image) for image in images):

@@ -20,17 +20,13 @@ def evaluate(
     json: o.Json = False,
 ) -> None:
     """Score one detector and reasoner. With gt and rules, this checks a data set."""
-    result = score(
-        o.open_data(data, split, questions, vocabulary), detector, reasoner, limit=limit, device=device
-    )
+    result = score(o.open_data(data, split, questions, vocabulary), detector, reasoner, limit=limit, device=device)
     if json:
         show_json(result.to_dict())
         return
     show_comparison(Comparison([result], seed))
     if result.disagreements is not None:
-        say(
-            f"Questions whose stored answer or program disagrees with the scene: {len(result.disagreements):,}"
-        )
+        say(f"Questions whose stored answer or program disagrees with the scene: {len(result.disagreements):,}")
     for entry in result.disagreements or ():
         say(f"  {entry['question_index']} ({entry['image']}) {entry['question']}")
         by_program = f"; its program gives: {entry['from_program']}" if entry["from_program"] else ""

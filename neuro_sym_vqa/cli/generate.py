@@ -66,9 +66,7 @@ def images(
     data: Source,
     split: o.Split = None,
     out: Out = None,
-    samples: Annotated[
-        int, Option(min=1, max=4096, metavar="N", help="For each pixel; more is cleaner.")
-    ] = SAMPLES,
+    samples: Annotated[int, Option(min=1, max=4096, metavar="N", help="For each pixel; more is cleaner.")] = SAMPLES,
     threads: Annotated[int, Option(min=0, max=1024, metavar="N", help="0 uses every core.")] = 0,
     vocabulary: o.VocabularyFile = None,
     limit: o.Limit = None,
@@ -85,9 +83,7 @@ def images(
             note(f"Rejected {render.image}: an object shows only {min(render.visible_pixels)} pixels.")
     note(f"Rendered {sum(render.kept for render in renders):,} pictures into {layout.images}.")
     if len(renders) < len(chosen):
-        note(
-            f"{len(chosen) - len(renders):,} were already done and were not replaced; --overwrite does that."
-        )
+        note(f"{len(chosen) - len(renders):,} were already done and were not replaced; --overwrite does that.")
 
 
 @app.command()

@@ -22,9 +22,7 @@ def _checked_device(name: str) -> str:
     return name
 
 
-Data = Annotated[
-    Path | None, Option(metavar="ROOT", help="A data set in CLEVR's layout. Default: the sample.")
-]
+Data = Annotated[Path | None, Option(metavar="ROOT", help="A data set in CLEVR's layout. Default: the sample.")]
 Split = Annotated[str | None, Option(metavar="NAME", help="Default: val, or the only one there is.")]
 Questions = Annotated[
     Path | None,
@@ -34,9 +32,7 @@ VocabularyFile = Annotated[
     Path | None,
     Option("--vocabulary", metavar="FILE", help="Default: the data set's vocabulary.yaml, or CLEVR's."),
 ]
-DetectorName = Annotated[
-    str, Option(metavar="NAME[=PATH]", help="The detector, and its checkpoint or scene file.")
-]
+DetectorName = Annotated[str, Option(metavar="NAME[=PATH]", help="The detector, and its checkpoint or scene file.")]
 ReasonerName = Annotated[str, Option(metavar="NAME[=PATH]", help="The reasoner, and its checkpoint.")]
 Limit = Annotated[int | None, Option(min=1, metavar="N", help="Use only the first N questions or pictures.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="Seeds everything that is random.")]
@@ -50,9 +46,7 @@ def vocabulary_in(file: Path | None) -> Vocabulary | None:
     return read_vocabulary(file) if file else None
 
 
-def open_data(
-    root: Path | None, split: str | None, questions: Path | None, vocabulary: Path | None
-) -> Dataset:
+def open_data(root: Path | None, split: str | None, questions: Path | None, vocabulary: Path | None) -> Dataset:
     """The data set that the options name. Questions alone find their pictures beside their own file."""
     if root is None and questions is None:
         log.info("No --data given, so this uses the sample that comes with nsvqa.")

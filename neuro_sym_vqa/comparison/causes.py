@@ -43,25 +43,17 @@ def _not_perception(case: Case, answer: Answer) -> Cause:
     stored, truth = case.question.program, case.truth
     by_program = execute(stored, truth) if stored and truth else None
     if by_program and by_program.value != case.question.answer:
-        return Cause(
-            "data", "stored answer is wrong", f"its program gives: {by_program.value or by_program.reason}"
-        )
+        return Cause("data", "stored answer is wrong", f"its program gives: {by_program.value or by_program.reason}")
     if answer.value is None and (answer.reason or "").startswith(NOT_UNDERSTOOD):
         return Cause("language", "not understood", answer.reason or "")
     if truth is None:
-        return Cause(
-            "unknown", "no true scene", "perception cannot be told from reasoning without the true scene"
-        )
+        return Cause("unknown", "no true scene", "perception cannot be told from reasoning without the true scene")
     if by_program and answer.trace and execute(answer.trace.program, truth).value != by_program.value:
-        return Cause(
-            "language", "misread", "the stored program gives the right answer, and the reasoner's does not"
-        )
+        return Cause("language", "misread", "the stored program gives the right answer, and the reasoner's does not")
     return Cause("reasoning", "wrong on the true scene", f"there it says: {answer.value or answer.reason}")
 
 
-def _perception(
-    cases: Sequence[Case], matchings: Mapping[Path, Matching], reasoning: Reasoning
-) -> list[Cause]:
+def _perception(cases: Sequence[Case], matchings: Mapping[Path, Matching], reasoning: Reasoning) -> list[Cause]:
     """Repair each fault alone and answer again; then all of them together."""
     trials: dict[Path, list[tuple[list[Fault], SceneGraph]]] = {}
     for image in dict.fromkeys(case.image for case in cases):

@@ -85,9 +85,7 @@ def evaluate(
     """One side, with COCO mAP for a real detector. With `gt` and `rules`, it also checks the data set."""
     (result,) = compare(data, [detector], [reasoner], limit=limit, device=device, registry=registry).runs
     if result.detection:
-        pairs = {
-            case.image: (case.truth, scene) for case, scene in zip(result.cases, result.scenes, strict=True)
-        }
+        pairs = {case.image: (case.truth, scene) for case, scene in zip(result.cases, result.scenes, strict=True)}
         result.detection.mean_average_precision = coco_map(
             [(truth, scene) for truth, scene in pairs.values() if truth], data.vocabulary
         )
@@ -118,9 +116,7 @@ def _gather(
     left_out += Counter({"the question has no stored answer": len(questions) - len(answered)})
     parser = Parser(data.vocabulary)
     cases = [
-        Case(
-            question, image, data.scenes.get(image.name), question.program or parser.try_parse(question.text)
-        )
+        Case(question, image, data.scenes.get(image.name), question.program or parser.try_parse(question.text))
         for question, image in answered
         if image not in absent
     ]
@@ -145,6 +141,5 @@ def _lucky(
     return [
         i
         for i, known in (on_truth.items() if matchings else ())
-        if answers[i].value == cases[i].question.answer
-        and is_lucky(answers[i], known, matchings[cases[i].image])
+        if answers[i].value == cases[i].question.answer and is_lucky(answers[i], known, matchings[cases[i].image])
     ]

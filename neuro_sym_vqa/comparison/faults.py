@@ -25,20 +25,14 @@ class Fault(NamedTuple):
 
 def find_faults(matching: Matching) -> list[Fault]:
     true, found, index = matching.truth.objects, matching.detected.objects, matching.true_index
-    faults = [
-        Fault(MISSED, f"the {o.name} was missed", (i,)) for i, o in enumerate(true) if i not in index.values()
-    ]
-    faults += [
-        Fault(FALSE, f"there is no {o.name} there", (j,)) for j, o in enumerate(found) if j not in index
-    ]
+    faults = [Fault(MISSED, f"the {o.name} was missed", (i,)) for i, o in enumerate(true) if i not in index.values()]
+    faults += [Fault(FALSE, f"there is no {o.name} there", (j,)) for j, o in enumerate(found) if j not in index]
     for j, i in index.items():
         for name, real, seen in zip(ATTRIBUTES, true[i].attributes, found[j].attributes, strict=True):
             if real != seen:
                 faults.append(Fault(f"wrong {name}", f"the {true[i].name} was seen as {seen}", (j,), (name,)))
     for a, b, axis in matching.wrong_relations:
-        detail = (
-            f"{' and '.join(axis)} are wrong between the {true[index[a]].name} and the {true[index[b]].name}"
-        )
+        detail = f"{' and '.join(axis)} are wrong between the {true[index[a]].name} and the {true[index[b]].name}"
         faults.append(Fault(RELATION, detail, (a, b), axis))
     return faults
 

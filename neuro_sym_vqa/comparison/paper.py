@@ -68,9 +68,7 @@ def _hold_to(budget: Budget, file: Path) -> None:
     record = {**budget._asdict(), "overrides": list(budget.overrides), "version": 1}
     record["data"] = [f"{data.root.resolve()} {data.split}" for data in budget.data]
     if file.exists() and read_json(file) != record:
-        raise NsvqaError(
-            f"{file.parent} was started with other options (see {file.name}). Use them, or another --out."
-        )
+        raise NsvqaError(f"{file.parent} was started with other options (see {file.name}). Use them, or another --out.")
     write_json(file, record)
 
 
@@ -78,9 +76,7 @@ def _row(name: str, runs: list[Result]) -> list[str]:
     overall = [100 * run.accuracy for run in runs]
     spread = f" ± {statistics.stdev(overall):.1f}" if len(runs) > 1 else ""
     by_type = [
-        f"{statistics.mean(100 * run.by_type[kind].accuracy for run in runs):.1f}"
-        if kind in runs[0].by_type
-        else "-"
+        f"{statistics.mean(100 * run.by_type[kind].accuracy for run in runs):.1f}" if kind in runs[0].by_type else "-"
         for kind in QUESTION_TYPES
     ]
     return [name, str(PAPER_ROWS[name][1] or "-"), f"{statistics.mean(overall):.1f}{spread}", *by_type]

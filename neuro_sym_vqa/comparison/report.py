@@ -47,9 +47,7 @@ def write_report(comparison: Comparison, path: Path | str) -> None:
         charts={kind: _svg(figure) for kind, figure in type_charts(comparison).items()},
         sources=SOURCES,
         confusions={
-            detector: {
-                name: _svg(confusion_chart(counts)) for name, counts in scores.confusions.items() if counts
-            }
+            detector: {name: _svg(confusion_chart(counts)) for name, counts in scores.confusions.items() if counts}
             for detector, scores in detections.items()
         },
         cards=cards,

@@ -54,9 +54,7 @@ class Result:
     disagreements: list[dict[str, Any]] | None = None
 
     def __repr__(self) -> str:
-        return (
-            f"<Result {self.detector} + {self.reasoner}: {self.accuracy:.1%} of {self.questions:,} questions>"
-        )
+        return f"<Result {self.detector} + {self.reasoner}: {self.accuracy:.1%} of {self.questions:,} questions>"
 
     @cached_property
     def correct(self) -> list[bool]:
@@ -111,10 +109,7 @@ class Result:
             **self.overall.to_dict(),
             "unanswered": sum(answer.value is None for answer in self.answers),
             "left_out": self.left_out,
-            **{
-                name: {str(k): score.to_dict() for k, score in table.items()}
-                for name, table in tables.items()
-            },
+            **{name: {str(k): score.to_dict() for k, score in table.items()} for name, table in tables.items()},
             "causes": self.cause_counts,
             "errors": [
                 {
@@ -144,9 +139,7 @@ class Comparison:
         if len(self.runs) != 2:
             return None
         first, second = self.runs
-        return paired_difference(
-            first.correct, second.correct, [case.image for case in first.cases], self.seed
-        )
+        return paired_difference(first.correct, second.correct, [case.image for case in first.cases], self.seed)
 
     @property
     def names(self) -> list[str]:

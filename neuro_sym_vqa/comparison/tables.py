@@ -39,23 +39,17 @@ def _score_table(title: str, what: str, names: list[str], sides: Sequence[Mappin
 
 def _sides(comparison: Comparison) -> dict[str, list[Mapping[Any, Score]]]:
     runs = comparison.runs
-    sides: dict[str, list[Mapping[Any, Score]]] = {
-        "by_type": [{"overall": r.overall, **r.by_type} for r in runs]
-    }
+    sides: dict[str, list[Mapping[Any, Score]]] = {"by_type": [{"overall": r.overall, **r.by_type} for r in runs]}
     return sides | {name: [run.breakdowns[name] for run in runs] for name in _BREAKDOWNS}
 
 
 def main_tables(comparison: Comparison) -> list[Table]:
     """Accuracy by type, then the causes of errors and the detectors' scores if there are any."""
     runs, names = comparison.runs, comparison.names
-    tables = [
-        _score_table("Accuracy, with 95% intervals", "Question type", names, _sides(comparison)["by_type"])
-    ]
+    tables = [_score_table("Accuracy, with 95% intervals", "Question type", names, _sides(comparison)["by_type"])]
     labels = {label for run in runs for label in run.cause_counts}
     if labels or any(run.lucky for run in runs):
-        order = sorted(
-            labels, key=lambda label: (-sum(run.cause_counts.get(label, 0) for run in runs), label)
-        )
+        order = sorted(labels, key=lambda label: (-sum(run.cause_counts.get(label, 0) for run in runs), label))
         rows = [[label, *(f"{run.cause_counts.get(label, 0):,}" for run in runs)] for label in order]
         rows.append(["all wrong answers", *(f"{len(run.causes):,}" for run in runs)])
         rows.append(["right only by luck", *(f"{len(run.lucky):,}" for run in runs)])
@@ -99,9 +93,7 @@ def remarks(comparison: Comparison) -> list[str]:
     total = first.questions + sum(first.left_out.values())
     lines += [f"Left out {count:,} of {total:,} questions: {why}." for why, count in first.left_out.items()]
     if blind := sum(case.truth is None for case in first.cases):
-        lines.append(
-            f"{blind:,} questions have no true scene, so perception cannot be told from reasoning or luck."
-        )
+        lines.append(f"{blind:,} questions have no true scene, so perception cannot be told from reasoning or luck.")
     return lines
 
 
@@ -126,18 +118,12 @@ def to_csv(comparison: Comparison) -> str:
 
     out = io.StringIO()
     writer = csv.writer(out)
-    writer.writerow(
-        ["detector", "reasoner", "table", "group", "questions", "correct", "accuracy", "low", "high"]
-    )
+    writer.writerow(["detector", "reasoner", "table", "group", "questions", "correct", "accuracy", "low", "high"])
     sides = _sides(comparison)
     for i, run in enumerate(comparison.runs):
         side = text(run.detector), text(run.reasoner)
         for name, tables in sides.items():
             for key, score in tables[i].items():
-                writer.writerow(
-                    [*side, name, key, *score, *(f"{x:.6f}" for x in (score.accuracy, *score.interval))]
-                )
-        writer.writerows(
-            [*side, "causes", label, count, 0, "", "", ""] for label, count in run.cause_counts.items()
-        )
+                writer.writerow([*side, name, key, *score, *(f"{x:.6f}" for x in (score.accuracy, *score.interval))])
+        writer.writerows([*side, "causes", label, count, 0, "", "", ""] for label, count in run.cause_counts.items())
     return out.getvalue()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from neuro_sym_vqa.language.terms import SCENE, TOPIC, Term, meet, term
-from neuro_sym_vqa.language.tokens import Filter, NotUnderstood, Noun
+from neuro_sym_vqa.language.tokens import Filter, Noun
 
 
 class Condition(NamedTuple):
@@ -125,9 +125,7 @@ def related(relation: str, anchor: Phrase) -> Condition:
 def sharing(attributes: tuple[str, ...], anchor: Phrase | None = None) -> Condition:
     """The same colour as `anchor`, or without one, as another of the candidates."""
     if anchor is None:
-        return Condition(
-            lambda among, _: term("twins", " ".join(attributes), among, among), True, True, attributes
-        )
+        return Condition(lambda among, _: term("twins", " ".join(attributes), among, among), True, True, attributes)
     found = SCENE
     if anchor.is_one and not anchor.other:
         one = anchor.the_one()

@@ -125,9 +125,7 @@ rule(
     d.sharing,
 )
 rule("condition", "match <np> in <attrs>", lambda anchor, names: d.sharing(names, anchor))
-rule(
-    "condition", "(the only one of its <attrs>|unique in <attrs>)", lambda names: d.negated(d.sharing(names))
-)
+rule("condition", "(the only one of its <attrs>|unique in <attrs>)", lambda names: d.negated(d.sharing(names)))
 rule("condition", "[do] not <condition>", d.negated)
 rule(
     "condition",
@@ -182,7 +180,11 @@ for word, operation in (("plus", "add"), ("minus", "subtract")):
         lambda a, b, o=operation: term(o, s.count(a), b),
     )
 
-rule("question", "how many less <side> [be there] than <side> [be there]", lambda a, b: s.compare_counts("subtract", b, a))
+rule(
+    "question",
+    "how many less <side> [be there] than <side> [be there]",
+    lambda a, b: s.compare_counts("subtract", b, a),
+)
 rule(
     "question",
     "how many (different|unique) <kinds> be <conditions>",
@@ -211,7 +213,8 @@ rule(
 rule("question", "do [the] <side> outnumber [the] <side>", partial(s.compare_counts, "greater_than"))
 rule(
     "question",
-    "be [there] ([the|a] (same|equal) number of <side> (and|as [there be]|to) <side>|as many <side> as [there be] <side>"
+    "be [there] ([the|a] (same|equal) number of <side> (and|as [there be]|to) <side>"
+    "|as many <side> as [there be] <side>"
     "|the number of <side> (the same as|equal to|equal) the number of <side>"
     "|the number of <side> and [the number of] <side> (the same|equal))",
     partial(s.compare_counts, "equal_integer"),
@@ -223,7 +226,11 @@ rule(
 )
 rule("question", "be there at least one <nominal>", s.exists)
 for word, operation in (("more", "most_common"), ("less", "least_common")):
-    rule("question", f"be (there|the) {word} <side> or [[be there] {word}] <side>", partial(s.choose, operation))
+    rule(
+        "question",
+        f"be (there|the) {word} <side> or [[be there] {word}] <side>",
+        partial(s.choose, operation),
+    )
     rule(
         "question",
         f"(what|that) [<attr>] (be there {word} of|be {word} common|occurs {word} [common]) <side> or <side>",
@@ -243,9 +250,7 @@ rule("question", "be any <nominal>", s.exists, cost=0.5)
 rule("question", "(be|do) <subject> [all|be] <conditions>", s.holds)
 rule("question", "(be|do) <subject> [all] [have|of|made of] different <attrs>", s.all_differ, cost=-1)
 rule("question", "be <np> [made of] A or [made of] A", s.which_of, cost=-1)
-rule(
-    "question", "be <np> a N or [a] N", lambda phrase, a, b: s.which_of(phrase, a.filters, b.filters), cost=-1
-)
+rule("question", "be <np> a N or [a] N", lambda phrase, a, b: s.which_of(phrase, a.filters, b.filters), cost=-1)
 rule("question", "be the <side> or [the] <side> <condition>", s.which_fits, cost=1)
 rule("question", "be the <attr> of <np> the same as [that of] <np>", s.same_value, cost=-1)
 rule(
@@ -260,22 +265,29 @@ rule(
     lambda _, phrase, condition: s.holds(phrase, condition),
     cost=1,
 )
-rule(
-    "question", "be its <attr> the same as [that of] <np>", lambda name, other: s.same_value(name, IT, other)
-)
+rule("question", "be its <attr> the same as [that of] <np>", lambda name, other: s.same_value(name, IT, other))
 
 # Asking for an attribute
 rule("wanted", "(what|that) <attr>")
 rule("wanted", "(what|that) <kinds>", cost=0.5)
 rule("question", "<wanted> (be <subject>|do <subject> (have|share))", s.query)
 rule("question", "(what|that) be [the] (<attr>|<kinds>) of <subject>", s.query)
-rule("question", "what be the <nominal> [be] <attr>", lambda p, name: s.query(name, p._replace(plural=False)), cost=2)
+rule(
+    "question",
+    "what be the <nominal> [be] <attr>",
+    lambda p, name: s.query(name, p._replace(plural=False)),
+    cost=2,
+)
 rule("question", "<wanted> be (share|common) (by|in|among) <subject>", s.query)
 rule("question", "what be the <attr> [that be] share by <subject>", s.query)
 rule("question", "<wanted> be in <np>", s.query, cost=1)
 rule("question", "<wanted> be there (NUM|only NUM) of", lambda name, n: term("held_by", name, n, SCENE))
 rule("question", "<wanted> be there only one of", lambda name: term("held_by", name, 1, SCENE))
-rule("question", "(<wanted>|what be the <attr> that) [only] (occurs|be) TIMES", lambda name, n: term("held_by", name, n, SCENE))
+rule(
+    "question",
+    "(<wanted>|what be the <attr> that) [only] (occurs|be) TIMES",
+    lambda name, n: term("held_by", name, n, SCENE),
+)
 rule("odd", "(different|unique) [(from|than) [all] [of] the other N]", lambda *_: None)
 rule(
     "question",
@@ -284,7 +296,11 @@ rule(
     cost=3,
 )
 rule("question", "what be (its|that) <attr>", lambda name: s.query(name, IT))
-rule("question", "<subject> (be [all|both] [made of]|have|share) <wanted>", lambda phrase, name: s.query(name, phrase))
+rule(
+    "question",
+    "<subject> (be [all|both] [made of]|have|share) <wanted>",
+    lambda phrase, name: s.query(name, phrase),
+)
 rule("question", "the <attr> of <subject> be what", s.query)
 rule(
     "question",
@@ -300,7 +316,8 @@ for word, comparative, operation in (("most", "more", "most_common"), ("least", 
     rule(
         "question",
         f"((what|that) be the {word} [common] <attr> [(of|among) <np>]"
-        f"|(<wanted>|what be the <attr> [that]) (be|occurs|be common|be share|be there) [the|in the] ({word} [common]|majority) [of] [(among|of|in) <np>]"
+        f"|(<wanted>|what be the <attr> [that]) (be|occurs|be common|be share|be there) "
+        f"[the|in the] ({word} [common]|majority) [of] [(among|of|in) <np>]"
         f"|<wanted> (have|be|do) the {word} <nominal> [have|share]"
         f"|<wanted> (have|be) {comparative} (<nominal>|common)"
         f"|<wanted> of <nominal> (be|occurs|be there) [the] {word} [common|of])",
@@ -320,7 +337,11 @@ rule(
 
 # A question, perhaps after a sentence that introduces "it"
 rule("text", "<question>", lambda question: (question, None))
-rule("text", "([out] of|among) <np> <question>", lambda p, question: (restricted(question, p.objects()), p.objects()))
+rule(
+    "text",
+    "([out] of|among) <np> <question>",
+    lambda p, question: (restricted(question, p.objects()), p.objects()),
+)
 rule("text", "<np> <verbs>", lambda phrase, condition: (s.holds(phrase, condition), None), cost=5)
 rule(
     "text",

@@ -44,7 +44,8 @@ _PARTLY = "[being] [partially|partly|mostly|slightly|almost|half|somewhat]"
 _HIDDEN = "(hidden|obscured|blocked|covered|obstructed|occluded|concealed)"
 
 _NOTHING = (
-    f"(in|within|on) {_PICTURE} [of (items|objects|shapes)]|here|shown|pictured|present|visible|displayed|depicted|seen|found|showing",
+    f"(in|within|on) {_PICTURE} [of (items|objects|shapes)]",
+    "here|shown|pictured|present|visible|displayed|depicted|seen|found|showing",
     "[in] total|altogether|combined|together|also|either|please|exactly|exact|directly|immediately|very",
     "located|positioned|placed|sitting|standing|colored|coloured|sized|shaped|in view|true or false",
     "of (all|any) (sizes|size|colors|color)|just|all the way|position|or not|out in the open",
@@ -85,7 +86,8 @@ _PLAIN = {
     "between": "[in] between|inbetween|in the middle of",
     "near": "next to|beside|near [to]|close to|adjacent to|touching",
     "hidden": f"{_PARTLY} ({_HIDDEN}|hiding) [from view]|(partially|partly|not fully|not completely) visible",
-    "hidden by": f"[most] {_PARTLY} ({_HIDDEN} [from view|partially] (by|behind)|hiding behind)|(partially|partly) behind",
+    "hidden by": f"[most] {_PARTLY} ({_HIDDEN} [from view|partially] (by|behind)|hiding behind)"
+    "|(partially|partly) behind",
     "not hidden": "unobscured|unobstructed|(fully|completely) visible",
     "hides": f"{_PARTLY} (obscuring|blocking|covering|obstructing|hides|obscures)",
     "common": "common|frequent|frequently|often|prevalent|numerous|abundant|represented|popular|prominent",
@@ -117,7 +119,8 @@ _VALUED: dict[str, dict[Any, str]] = {
     },
     "EST": {
         **{
-            side: f"[on the] {side}most side|{side}most|[far] {side} [most]|({_FAR}|most|{_NEAR}) [to the|on the] {side} [of {_PICTURE}]"
+            side: f"[on the] {side}most side|{side}most|[far] {side} [most]"
+            f"|({_FAR}|most|{_NEAR}) [to the|on the] {side} [of {_PICTURE}]"
             for side in ("left", "right")
         },
         "front": f"frontmost|foremost|front [most]|bottom [most]|{_NEAR} [to {_VIEWER}|to the front]"
@@ -130,10 +133,7 @@ _VALUED: dict[str, dict[Any, str]] = {
     },
     "ER": {"large": "larger|bigger|taller", "small": "smaller|tinier|shorter"},
     "CLOSEST": {"nearest": f"{_NEAR} [in distance] to|nearest to", "farthest": f"{_FAR} [away] from"},
-    "FROM": {
-        side: f"from [the] {word}"
-        for side, word in (("left", "left"), ("right", "right"), ("behind", "back"))
-    },
+    "FROM": {side: f"from [the] {word}" for side, word in (("left", "left"), ("right", "right"), ("behind", "back"))},
     "ORD": {1: "first", 2: "second|2nd", 3: "third|3rd", 4: "fourth|4th"},
     "TIMES": {1: "[only] once", 2: "twice", 3: "three times"},
     "NUM": {n: f"{word}|{n}" for n, word in enumerate(NUMBER_WORDS) if n != 1} | {1: "1"},
@@ -167,9 +167,7 @@ def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
         if tokens[0].symbol != "adjective" or tokens[0].value[1] in vocabulary.meanings:
             yield pattern, tokens
     known = vocabulary.meanings
-    everyday = {
-        word: known[value] for value, words in _EVERYDAY.items() if value in known for word in words.split()
-    }
+    everyday = {word: known[value] for value, words in _EVERYDAY.items() if value in known for word in words.split()}
     meanings: dict[str, tuple[str, str | None]] = {
         **dict.fromkeys(_THINGS, ("shape", None)),
         **everyday,

@@ -100,9 +100,7 @@ OPERATIONS: Mapping[str, Operation] = {
     "hidden_by": Operation(("number",), (SET, SET), SET, spatial.hidden_by, "{1} hidden by {2}"),
     "hiding": Operation(("number",), (SET, SET), SET, spatial.hiding, "{1} hiding {2}"),
     "shared": Operation(("attribute",), (SET,), VALUE, groups.shared, "the {0} of every {1}"),
-    "most_common": Operation(
-        ("attribute",), (SET,), VALUE, groups.most_common, "the most common {0} of a {1}"
-    ),
+    "most_common": Operation(("attribute",), (SET,), VALUE, groups.most_common, "the most common {0} of a {1}"),
     "least_common": Operation(("attribute",), (SET,), VALUE, groups.least_common, "the rarest {0} of a {1}"),
     "held_by": Operation(("attribute", "number"), (SET,), VALUE, groups.held_by, "the {0} of just {1} of each {2}"),
     "distinct": Operation(("attribute",), (SET,), INTEGER, groups.distinct, "the count of each {1}'s {0}"),

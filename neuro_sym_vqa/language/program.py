@@ -64,9 +64,7 @@ class Program:
         step = f"Step {here}, {self.steps[here]},"
         if not 0 <= i < here:
             return NsvqaError(f"{step} refers forward. A step may read only earlier steps.")
-        return NsvqaError(
-            f"{step} needs {needed.value}, but step {i} gives {kinds[i].value}. Mend the program."
-        )
+        return NsvqaError(f"{step} needs {needed.value}, but step {i} gives {kinds[i].value}. Mend the program.")
 
     def __str__(self) -> str:
         return "\n".join(f"#{i} {step}" for i, step in enumerate(self.steps))

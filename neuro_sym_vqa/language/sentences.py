@@ -31,11 +31,7 @@ def query(attribute: str, phrase: Phrase, *conditions: Condition) -> Term:
         return term("held_by", attribute, phrase.number, phrase.objects())
     if phrase.determiner in ("most", "half"):
         return term("most_common", attribute, phrase.objects())
-    return (
-        term("shared", attribute, phrase.objects())
-        if phrase.plural
-        else term("query", attribute, phrase.the_one())
-    )
+    return term("shared", attribute, phrase.objects()) if phrase.plural else term("query", attribute, phrase.the_one())
 
 
 def identify(phrase: Phrase, *conditions: Condition) -> Term:
@@ -73,17 +69,13 @@ def holds(subject: Phrase, condition: Condition) -> Term:
         return term("exist", fitting)
     if subject.determiner in ("most", "half"):
         rest = term("count", term("difference", objects, fitting))
-        return term(
-            "greater_than" if subject.determiner == "most" else "equal_integer", term("count", fitting), rest
-        )
+        return term("greater_than" if subject.determiner == "most" else "equal_integer", term("count", fitting), rest)
     return term("all", objects, fitting)
 
 
 def all_differ(subject: Phrase, attributes: tuple[str, ...]) -> Term:
     objects = subject.referents()
-    return _all_of(
-        [term("equal_integer", term("distinct", a, objects), term("count", objects)) for a in attributes]
-    )
+    return _all_of([term("equal_integer", term("distinct", a, objects), term("count", objects)) for a in attributes])
 
 
 def _contrast(first: tuple[Filter, ...], second: tuple[Filter, ...]) -> str | None:

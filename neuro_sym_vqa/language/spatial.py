@@ -17,9 +17,7 @@ _BETWEEN = 1.2  # the longest way round by an object, over the direct way
 _HIDDEN = 0.04  # of an object's pixels
 
 
-def _best(
-    among: Iterable[int], cost: Callable[[int], float], number: str, limit: float = math.inf
-) -> Objects:
+def _best(among: Iterable[int], cost: Callable[[int], float], number: str, limit: float = math.inf) -> Objects:
     """The `number` objects of least cost. With "0", all whose cost is within `limit`."""
     costs = sorted((value, i) for i in among if (value := cost(i)) < math.inf)
     chosen = costs[: int(number)] if int(number) else [entry for entry in costs if entry[0] <= limit]
@@ -32,9 +30,7 @@ def _distance(scene: SceneGraph, i: int, j: int) -> float:
 
 def _gap(scene: SceneGraph, i: int, anchors: Objects) -> float:
     heights = [thing.position[2] for thing in scene.objects]
-    return min(
-        (_distance(scene, i, j) - heights[i] - heights[j] for j in anchors if j != i), default=math.inf
-    )
+    return min((_distance(scene, i, j) - heights[i] - heights[j] for j in anchors if j != i), default=math.inf)
 
 
 def _from_middle(scene: SceneGraph, i: int) -> float:
@@ -48,9 +44,7 @@ def relate_any(scene: SceneGraph, relation: str, anchors: Objects) -> Objects:
 
 def relate_all(scene: SceneGraph, relation: str, anchors: Objects) -> Objects:
     rows = scene.relations[relation]
-    return tuple(
-        i for i in relate_any(scene, relation, anchors) if all(i == j or i in rows[j] for j in anchors)
-    )
+    return tuple(i for i in relate_any(scene, relation, anchors) if all(i == j or i in rows[j] for j in anchors))
 
 
 def extreme(scene: SceneGraph, direction: str, place: str, number: str, among: Objects) -> Objects:

@@ -63,6 +63,4 @@ def to_program(root: Term, topic: Term | None = None) -> Program:
     except NotUnderstood:
         raise
     except (NsvqaError, RecursionError):
-        raise NotUnderstood(
-            "the parts do not fit together" if len(steps) <= MAX_STEPS else "too long"
-        ) from None
+        raise NotUnderstood("the parts do not fit together" if len(steps) <= MAX_STEPS else "too long") from None

@@ -103,12 +103,14 @@ class Lexer:
 
 def _is_slip(typed: str, meant: str) -> bool:
     """Two letters swapped, or one added or dropped after the start. In a long word, also one wrong."""
-    i = next(
-        (i for i, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), min(len(typed), len(meant))
-    )
+    i = next((i for i, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), min(len(typed), len(meant)))
     swapped = typed[i : i + 2] == meant[i : i + 2][::-1] and typed[i + 2 :] == meant[i + 2 :]
     resized = typed[i + 1 :] == meant[i:] or typed[i:] == meant[i + 1 :]
-    return swapped or (i > 1 and resized and len(typed) > 4) or (i > 0 and len(meant) > 6 and typed[i + 1 :] == meant[i + 1 :])
+    return (
+        swapped
+        or (i > 1 and resized and len(typed) > 4)
+        or (i > 0 and len(meant) > 6 and typed[i + 1 :] == meant[i + 1 :])
+    )
 
 
 def _noun_is_to_come(tokens: list[Token], at: int) -> bool:

@@ -18,9 +18,7 @@ BEST = "best.safetensors"
 LAST = "last.safetensors"
 
 
-def save_checkpoint(
-    path: Path, model: str, tensors: Mapping[str, "Tensor"], header: Mapping[str, Any]
-) -> None:
+def save_checkpoint(path: Path, model: str, tensors: Mapping[str, "Tensor"], header: Mapping[str, Any]) -> None:
     from safetensors.torch import save
 
     metadata = {"nsvqa": json.dumps({"format": FORMAT_VERSION, "model": model, **header})}
@@ -48,9 +46,7 @@ def read_header(source: Path, model: str) -> dict[str, Any]:
     if version != FORMAT_VERSION:
         raise NsvqaError(f"{path} is in format {version!r}, which is newer than this release. Upgrade nsvqa.")
     if owner != model:
-        raise NsvqaError(
-            f"{path} is a checkpoint of {owner!r}, not of {model!r}. Use it as {owner}={source}."
-        )
+        raise NsvqaError(f"{path} is a checkpoint of {owner!r}, not of {model!r}. Use it as {owner}={source}.")
     return header
 
 
@@ -67,9 +63,7 @@ def load_weights(network: "nn.Module", source: Path) -> None:
         network.load_state_dict(weights)
     except RuntimeError as error:
         cause = str(error).splitlines()[1].strip()[:200]
-        raise NsvqaError(
-            f"{source} does not fit this network: {cause} Use the config it was trained with."
-        ) from None
+        raise NsvqaError(f"{source} does not fit this network: {cause} Use the config it was trained with.") from None
 
 
 def check_run_folder(folder: Path, resume: bool) -> None:

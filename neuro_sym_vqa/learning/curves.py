@@ -15,9 +15,7 @@ from neuro_sym_vqa.learning.runs import Run
 class Curves:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.writer = (
-            None if rank() else SummaryWriter(str(run.folder / "events"), purge_step=run.state.step + 1)
-        )
+        self.writer = None if rank() else SummaryWriter(str(run.folder / "events"), purge_step=run.state.step + 1)
 
     def __enter__(self) -> Self:
         return self
@@ -47,9 +45,7 @@ def draw_curves(log: Sequence[Mapping[str, Any]], path: Path) -> None:
     left.plot(minutes, [entry["loss"] for entry in log], ".-", color="black")
     left.set(xlabel="Minutes", title="Training loss", ylim=(0, None))
     for name in log[-1]["by_type"]:
-        right.plot(
-            minutes, [100 * entry["by_type"][name] for entry in log], lw=1, label=name.replace("_", " ")
-        )
+        right.plot(minutes, [100 * entry["by_type"][name] for entry in log], lw=1, label=name.replace("_", " "))
     right.plot(minutes, [100 * entry["accuracy"] for entry in log], ".-", color="black", label="overall")
     right.set(xlabel="Minutes", title="Accuracy on scenes set aside (%)", ylim=(None, 100))
     right.legend(loc="lower right", frameon=False)

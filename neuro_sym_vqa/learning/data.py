@@ -121,16 +121,13 @@ def _recoded(data: TrainingData, codebook: Codebook) -> TrainingData:
     words = np.array([ids.get(word, ids["<unknown>"]) for word in own.words], np.int32)
     answers = np.array([*map(codebook.answers.index, own.answers), -1], np.int32)
     train, held_out = (
-        part._replace(words=words[part.words], answers=answers[part.answers])
-        for part in (data.train, data.held_out)
+        part._replace(words=words[part.words], answers=answers[part.answers]) for part in (data.train, data.held_out)
     )
     return TrainingData(codebook, train, held_out, data.key)
 
 
 def _write(file: Path, data: TrainingData) -> None:
-    arrays = {
-        f"{p}/{name}": a for p in ("train", "held_out") for name, a in getattr(data, p)._asdict().items()
-    }
+    arrays = {f"{p}/{name}": a for p in ("train", "held_out") for name, a in getattr(data, p)._asdict().items()}
     with replacing(file) as scratch:
         save_file(arrays, scratch, {"codebook": json.dumps(data.codebook.to_dict())})
 
@@ -141,6 +138,4 @@ def _read(file: Path, key: str) -> TrainingData:
             Encoded(*(stored.get_tensor(f"{part}/{name}") for name in Encoded._fields))
             for part in ("train", "held_out")
         )
-        return TrainingData(
-            Codebook.from_dict(json.loads(stored.metadata()["codebook"])), train, held_out, key
-        )
+        return TrainingData(Codebook.from_dict(json.loads(stored.metadata()["codebook"])), train, held_out, key)

@@ -72,9 +72,7 @@ class Codebook:
     def unknown_words(self, text: str) -> list[str]:
         return list(dict.fromkeys(word for word in self.tokens(text) if word not in self._word_ids))
 
-    def encode(
-        self, groups: Iterable[tuple[SceneGraph, Sequence[Question]]], *, learn: bool = False
-    ) -> Encoded:
+    def encode(self, groups: Iterable[tuple[SceneGraph, Sequence[Question]]], *, learn: bool = False) -> Encoded:
         """Encode each scene with its questions. With `learn`, new words and answers join the codebook.
 
         A question's type comes from its program, and an unknown answer is -1.
@@ -84,10 +82,7 @@ class Codebook:
         counts, tokens, lengths, scenes, answers, types = (array("i") for _ in range(6))
         for scene, questions in groups:
             scale = CLEVR_IMAGE_SIZE[0] / max(scene.image_size)
-            dx, dy = (
-                own / 2 - side / 2 * scale
-                for own, side in zip(CLEVR_IMAGE_SIZE, scene.image_size, strict=True)
-            )
+            dx, dy = (own / 2 - side / 2 * scale for own, side in zip(CLEVR_IMAGE_SIZE, scene.image_size, strict=True))
             for thing in scene.objects:
                 attributes.extend([ids[value] for value in thing.attributes])
                 pixel = thing.pixel[0] * scale + dx, thing.pixel[1] * scale + dy

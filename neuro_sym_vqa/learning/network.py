@@ -39,7 +39,5 @@ def best_answers(network: nn.Module, batcher: Batcher, count: int) -> tuple[list
     network.eval()
     answers, confidences = torch.zeros(count, dtype=torch.long), torch.zeros(count)
     for rows in batcher.sweep():
-        confidences[rows], answers[rows] = (
-            network(batcher.batch(rows)).float().softmax(dim=1).cpu().max(dim=1)
-        )
+        confidences[rows], answers[rows] = network(batcher.batch(rows)).float().softmax(dim=1).cpu().max(dim=1)
     return answers.tolist(), confidences.tolist()

@@ -46,9 +46,7 @@ class ObjectFeatures:
         where = self.coordinates(batch)
         if self.positions == "ground":
             return torch.cat([*parts, where / _GROUND_SCALE], dim=-1)
-        return torch.cat(
-            parts + [one_hot(where[..., k], n).float() for k, n in enumerate(self.slots)], dim=-1
-        )
+        return torch.cat(parts + [one_hot(where[..., k], n).float() for k, n in enumerate(self.slots)], dim=-1)
 
     def pairs(self, batch: Batch) -> Tensor:
         """(B, N, N, PAIR_FEATURES): whether i is right of, in front of, left of or behind j; which
@@ -57,6 +55,4 @@ class ObjectFeatures:
         beyond = where[:, :, None] > where[:, None, :]
         itself = torch.eye(count, dtype=torch.bool, device=where.device)[None, :, :, None]
         alike = (batch.attributes[:, :, None] == batch.attributes[:, None, :]) & ~itself
-        return torch.cat(
-            [beyond, beyond.transpose(1, 2), alike, itself.expand(len(where), -1, -1, -1)], -1
-        ).float()
+        return torch.cat([beyond, beyond.transpose(1, 2), alike, itself.expand(len(where), -1, -1, -1)], -1).float()

@@ -49,9 +49,7 @@ class Muon(AdamW):
             updates = _orthogonalised(torch.stack([update for _, update in pairs]))
             for (weight, _), update in zip(pairs, updates, strict=True):
                 # Scaled to the size of an Adam update, so that one learning rate serves both.
-                weight.mul_(1 - rate * matrices["weight_decay"]).add_(
-                    update, alpha=-rate * 0.2 * shape[1] ** 0.5
-                )
+                weight.mul_(1 - rate * matrices["weight_decay"]).add_(update, alpha=-rate * 0.2 * shape[1] ** 0.5)
 
 
 def build_optimizer(network: nn.Module, config: TrainingConfig) -> AdamW:

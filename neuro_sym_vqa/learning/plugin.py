@@ -15,9 +15,7 @@ def neural_plugin(name: str, summary: str, network: str, config: Path, weights: 
         from neuro_sym_vqa.learning.reasoner import NeuralReasoner
 
         if options.source is None and not weights.is_file():
-            raise NsvqaError(
-                f"{name} comes without weights. Run `nsvqa train --reasoner {name}`, then use {name}=RUN."
-            )
+            raise NsvqaError(f"{name} comes without weights. Run `nsvqa train --reasoner {name}`, then use {name}=RUN.")
         return NeuralReasoner(name, resolve_name(network), options.source or weights, options.device)
 
     def train(job: TrainingJob) -> None:

@@ -23,15 +23,11 @@ from neuro_sym_vqa.progress import log, progress
 _LOOK_EVERY = {"cpu": 1, "cuda": 50}
 
 
-def train_step(
-    network: nn.Module, optimizer: torch.optim.Optimizer, batch: Batch, clip_norm: float
-) -> Tensor:
+def train_step(network: nn.Module, optimizer: torch.optim.Optimizer, batch: Batch, clip_norm: float) -> Tensor:
     """One update. The loss stays on the device."""
     with torch.autocast("cuda", torch.bfloat16, enabled=batch.words.is_cuda):
         logits = network(batch)
-        loss = nn.functional.cross_entropy(
-            logits.flatten(0, -2), batch.answers.expand(logits.shape[:-1]).flatten()
-        )
+        loss = nn.functional.cross_entropy(logits.flatten(0, -2), batch.answers.expand(logits.shape[:-1]).flatten())
     optimizer.zero_grad()
     loss.backward()
     if clip_norm:
@@ -41,9 +37,7 @@ def train_step(
 
 
 class Trainer:
-    def __init__(
-        self, run: Run, data: TrainingData, config: TrainingConfig, seed: int, device: torch.device
-    ) -> None:
+    def __init__(self, run: Run, data: TrainingData, config: TrainingConfig, seed: int, device: torch.device) -> None:
         self.run, self.config, self.seed, self.device = run, config, seed, device
         self.train, self.held_out = Batcher(data.train, device), Batcher(data.held_out, device)
         self.truth = data.held_out
@@ -95,9 +89,7 @@ class Trainer:
             reach = done / config.curriculum if config.curriculum else 1
             rows = self.train.draw(config.batch_size, self.seed, state.step, reach)[rank() :: world_size()]
             torch.default_generator.manual_seed(hash((self.seed, state.step, rank())))
-            losses.append(
-                train_step(self.network, self.run.optimizer, self.train.batch(rows), config.clip_norm)
-            )
+            losses.append(train_step(self.network, self.run.optimizer, self.train.batch(rows), config.clip_norm))
             state.step += 1
         return torch.stack(losses).mean().item() if losses else 0.0
 

@@ -45,9 +45,7 @@ def train_network(name: str, build: type[Network], default_config: Path, job: Tr
         network.max_objects
         and max(data.train.object_counts.max(), data.held_out.object_counts.max()) > network.max_objects
     ):
-        raise NsvqaError(
-            f"This network takes at most {network.max_objects} objects. Raise model.max_objects."
-        )
+        raise NsvqaError(f"This network takes at most {network.max_objects} objects. Raise model.max_objects.")
     _start_words(network, data.codebook, vectors)
     network.to(device)
     header = {

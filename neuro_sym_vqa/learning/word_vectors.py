@@ -18,9 +18,7 @@ def read_word_vectors(source: str, words: Collection[str]) -> Vectors:
     else:
         vectors = _from_text(Path(source).expanduser(), set(words))
     if not vectors:
-        raise NsvqaError(
-            f"{source} has a vector for none of the questions' words. Name English word vectors."
-        )
+        raise NsvqaError(f"{source} has a vector for none of the questions' words. Name English word vectors.")
     return vectors
 
 
@@ -48,9 +46,7 @@ def _from_text(path: Path, words: set[str]) -> Vectors:
     except UnicodeDecodeError:
         raise NsvqaError(f"{path} is not UTF-8 text. Use the text form of the vectors.") from None
     except ValueError:
-        raise NsvqaError(
-            f"{path}, line {number}: expected a word and {width} numbers. Mend the line."
-        ) from None
+        raise NsvqaError(f"{path}, line {number}: expected a word and {width} numbers. Mend the line.") from None
     return vectors
 
 
@@ -60,7 +56,5 @@ def _from_spacy(name: str, words: Collection[str]) -> Vectors:
     try:
         table = spacy.load(name).vocab
     except OSError:
-        raise NsvqaError(
-            f"The spaCy pipeline {name!r} is not installed. Run: spacy download {name}"
-        ) from None
+        raise NsvqaError(f"The spaCy pipeline {name!r} is not installed. Run: spacy download {name}") from None
     return {word: np.asarray(table.get_vector(word), np.float32) for word in words if table.has_vector(word)}

@@ -37,9 +37,7 @@ def draw_scene(picture: Image.Image, scene: SceneGraph, only: Collection[int] | 
     return canvas
 
 
-def draw_steps(
-    picture: Image.Image, scene: SceneGraph, steps: Sequence[tuple[str, Collection[int]]]
-) -> Image.Image:
+def draw_steps(picture: Image.Image, scene: SceneGraph, steps: Sequence[tuple[str, Collection[int]]]) -> Image.Image:
     """A sheet with one captioned copy of `picture` for each step, showing the objects that it selected."""
     if not steps:
         return draw_scene(picture, scene)

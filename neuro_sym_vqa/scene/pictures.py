@@ -50,9 +50,7 @@ def save_picture(picture: Image.Image, path: Path) -> None:
 def pictures_in(folder: Path) -> list[Path]:
     """The pictures directly inside `folder`, by name, without hidden files."""
     return sorted(
-        path
-        for path in folder.iterdir()
-        if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
+        path for path in folder.iterdir() if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
     )
 
 

@@ -40,9 +40,7 @@ def visible_pixels(camera: Camera, thing: SceneObject, others: Sequence[SceneObj
     """Cast a grid of rays over the object's box, and count those that meet it first."""
     left, top, right, bottom = project_box(camera, thing).corners
     stride = max(1.5, (right - left) / 22)
-    grid = np.meshgrid(
-        np.arange(left + stride / 2, right, stride), np.arange(top + stride / 2, bottom, stride)
-    )
+    grid = np.meshgrid(np.arange(left + stride / 2, right, stride), np.arange(top + stride / 2, bottom, stride))
     rays = camera.rays(np.stack(grid, axis=-1).reshape(-1, 2))
     own = _distances(camera, thing, rays)
     seen = np.isfinite(own)

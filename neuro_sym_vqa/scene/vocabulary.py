@@ -86,16 +86,11 @@ class Vocabulary:
                 for value, others in entry.items()
             }
         size, color, material, shape = (tuple(table[name]) for name in ATTRIBUTES)
-        synonyms = [
-            (str(word).lower(), value) for entry in table.values() for value in entry for word in entry[value]
-        ]
+        synonyms = [(str(word).lower(), value) for entry in table.values() for value in entry for word in entry[value]]
         return cls(size, color, material, shape, tuple(synonyms))
 
     def to_dict(self) -> dict[str, dict[str, list[str]]]:
-        return {
-            name: {value: list(self.words_for(value)[1:]) for value in self.values(name)}
-            for name in ATTRIBUTES
-        }
+        return {name: {value: list(self.words_for(value)[1:]) for value in self.values(name)} for name in ATTRIBUTES}
 
 
 def read_vocabulary(path: Path) -> Vocabulary:

@@ -30,17 +30,13 @@ def overlaps(first: Sequence[Box], second: Sequence[Box]) -> np.ndarray:
     return iou
 
 
-def match_objects(
-    truth: SceneGraph, detected: SceneGraph, min_iou: float = MIN_IOU
-) -> list[tuple[int, int, float]]:
+def match_objects(truth: SceneGraph, detected: SceneGraph, min_iou: float = MIN_IOU) -> list[tuple[int, int, float]]:
     """(true index, detected index, IoU), one to one, with the most overlap in all. Attributes play no part."""
     from scipy.optimize import linear_sum_assignment
 
     iou = overlaps(true_boxes(truth), boxes_in_frame(detected, truth.image_size))
     rows, columns = linear_sum_assignment(np.where(iou >= min_iou, iou, 0), maximize=True)
-    return [
-        (int(i), int(j), float(iou[i, j])) for i, j in zip(rows, columns, strict=True) if iou[i, j] >= min_iou
-    ]
+    return [(int(i), int(j), float(iou[i, j])) for i, j in zip(rows, columns, strict=True) if iou[i, j] >= min_iou]
 
 
 class Matching:
@@ -49,9 +45,7 @@ class Matching:
     def __init__(self, truth: SceneGraph, detected: SceneGraph) -> None:
         self.truth, self.detected = truth, detected
         itself = [(i, i, 1.0) for i in range(len(truth.objects))]
-        self.pairs = (
-            itself if detected.objects is truth.objects else match_objects(truth, detected, _SAME_OBJECT_IOU)
-        )
+        self.pairs = itself if detected.objects is truth.objects else match_objects(truth, detected, _SAME_OBJECT_IOU)
         self.true_index = {j: i for i, j, _ in self.pairs}
 
     @cached_property
@@ -64,8 +58,5 @@ class Matching:
             (a, b, axis)
             for (i, a, _), (j, b, _) in itertools.combinations(self.pairs, 2)
             for axis in _AXES
-            if any(
-                (j in true[r][i]) != (b in found[r][a]) or (i in true[r][j]) != (a in found[r][b])
-                for r in axis
-            )
+            if any((j in true[r][i]) != (b in found[r][a]) or (i in true[r][j]) != (a in found[r][b]) for r in axis)
         ]

@@ -14,7 +14,9 @@ from neuro_sym_vqa.errors import NsvqaError
 _WORKER = Path(__file__).with_name("blender_worker.py")
 _REQUIREMENT = "bpy==4.5.*"
 _PYTHON = "3.11"  # the only version that bpy 4.5 is built for
-_NEEDS_LIBRARIES = "On Debian or Ubuntu, run: apt install libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
+_NEEDS_LIBRARIES = (
+    "On Debian or Ubuntu, run: apt install libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
+)
 
 
 def _own_python() -> Path:

@@ -173,6 +173,7 @@ class Studio:
         scene.cycles.use_denoising = not flat
         scene.cycles.filter_width = 0.01 if flat else 1.5
         scene.render.image_settings.file_format = "OPEN_EXR" if flat else "PNG"
+        scene.render.image_settings.color_depth = "32" if flat else "8"
         scene.render.filepath = path
         bpy.ops.render.render(write_still=True)
 

@@ -113,9 +113,7 @@ def _sharing(attribute: str) -> _Picker:
     def pick(draft: _Draft, goal: str, hidden: tuple[str, ...]) -> _Phrase:
         anchor = _hops(0)(draft, "unique", (attribute,))
         same = draft.node(f"same_{attribute}", anchor.node)
-        phrase = draft.describe(
-            same, goal, (*hidden, attribute), f"with the same {attribute} as the {anchor.text}"
-        )
+        phrase = draft.describe(same, goal, (*hidden, attribute), f"with the same {attribute} as the {anchor.text}")
         return phrase._replace(text=f"[other] {phrase.text}")
 
     return pick
@@ -136,9 +134,7 @@ def _about_one_description() -> Iterator[TemplateRecord]:
 
 
 def _about_two_descriptions() -> Iterator[TemplateRecord]:
-    def pair(
-        depths: tuple[int, ...], goal: str, hidden: tuple[str, ...] = ()
-    ) -> tuple[_Draft, _Phrase, _Phrase]:
+    def pair(depths: tuple[int, ...], goal: str, hidden: tuple[str, ...] = ()) -> tuple[_Draft, _Phrase, _Phrase]:
         draft = _Draft()
         a, b = (_hops(depth)(draft, goal, hidden) for depth in depths)
         draft.rule("OUT_NEQ", a.node, b.node)
@@ -170,7 +166,5 @@ def named_templates(names: Iterable[str], vocabulary: Vocabulary) -> list[Templa
     return [
         template
         for name in names
-        for template in (
-            builtin_templates(vocabulary) if name == BUILTIN else read_templates(name, vocabulary)
-        )
+        for template in (builtin_templates(vocabulary) if name == BUILTIN else read_templates(name, vocabulary))
     ]

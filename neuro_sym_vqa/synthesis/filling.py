@@ -94,9 +94,7 @@ class Filler:
             return mask.bit_count() if operation == "count" else mask > 0
         if operation in _COMBINE:
             join = _COMBINE[operation]
-            without = [join(mask, second[0]) for mask in first[1]] + [
-                join(first[0], mask) for mask in second[1]
-            ]
+            without = [join(mask, second[0]) for mask in first[1]] + [join(first[0], mask) for mask in second[1]]
             return join(first[0], second[0]), tuple(without)
         if operation in _COMPARE:
             return _COMPARE[operation](first, second)
@@ -129,9 +127,7 @@ class Filler:
                 values[name] = words[k] if subset >> k & 1 else ""
         return mask & keep, without and tuple([other & keep for other in without])
 
-    def _from_an_object(
-        self, mask: int, without: tuple[int, ...], free: int, goal: str
-    ) -> tuple[int, int] | None:
+    def _from_an_object(self, mask: int, without: tuple[int, ...], free: int, goal: str) -> tuple[int, int] | None:
         """An object, and the subset of its attributes to name."""
         random, bits = self.rng.random, self.rng.getrandbits
         # After a relation, a description may fit only objects on the wrong side of it.

@@ -1,7 +1,6 @@
 """Rendering scenes in CLEVR's studio."""
 
 import json
-import shutil
 import subprocess
 import tempfile
 from collections import deque
@@ -10,15 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from PIL import ImageColor
+from PIL import Image, ImageColor
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import replacing
 from neuro_sym_vqa.scene.camera import LENS_MM, SENSOR_MM, Camera
 from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, SceneGraph
+from neuro_sym_vqa.scene.pictures import save_picture
+from neuro_sym_vqa.scene.visibility import MIN_VISIBLE_PIXELS
 from neuro_sym_vqa.scene.vocabulary import CLEVR
 from neuro_sym_vqa.synthesis.blender import worker_command
-from neuro_sym_vqa.scene.visibility import MIN_VISIBLE_PIXELS
 
 SAMPLES = 4
 
@@ -59,8 +58,10 @@ def render_images(
             needed = MIN_VISIBLE_PIXELS * (max(scene.image_size) / CLEVR_IMAGE_SIZE[0]) ** 2
             kept = all(pixels >= needed for pixels in visible)
             if kept:
-                with replacing(folder / scene.image) as target:
-                    shutil.copyfile(picture, target)
+                # Saved anew, without the date and timings that Blender adds, so that a seed gives one file.
+                with Image.open(picture) as rendered:
+                    mode = "RGBA" if scene.image.lower().endswith(".png") else "RGB"
+                    save_picture(rendered.convert(mode), folder / scene.image)
             picture.unlink()
             yield Render(scene.image, tuple(visible), kept)
 
@@ -79,9 +80,7 @@ def _run_worker(jobs: Path, count: int) -> Iterator[list[int]]:
         finally:
             worker.kill()
     if count:
-        raise NsvqaError(
-            f"Blender stopped early: {' '.join(last_words)}\nIt must be 4.5; see `nsvqa doctor`."
-        )
+        raise NsvqaError(f"Blender stopped early: {' '.join(last_words)}\nIt must be 4.5; see `nsvqa doctor`.")
 
 
 def _job(scene: SceneGraph, path: Path, seed: int) -> dict[str, object]:

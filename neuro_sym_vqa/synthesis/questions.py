@@ -72,9 +72,7 @@ def questions_by_scene(
         yield scene, questions
 
 
-def _choose(
-    families: list[_Family], filler: Filler, wanted: int
-) -> Iterator[tuple[_Family, dict[str, str], object]]:
+def _choose(families: list[_Family], filler: Filler, wanted: int) -> Iterator[tuple[_Family, dict[str, str], object]]:
     """Let the families that have had the fewest questions go first."""
     asked: set[tuple[object, ...]] = set()
     barren = 0

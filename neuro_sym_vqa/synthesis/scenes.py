@@ -12,8 +12,8 @@ from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.relations import FRONT, RIGHT, Point
 from neuro_sym_vqa.scene.solids import half_extent
-from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 from neuro_sym_vqa.scene.visibility import MIN_VISIBLE_PIXELS, all_visible
+from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
 MAX_SAMPLED_OBJECTS = 14  # the rules below hardly leave room for more
 

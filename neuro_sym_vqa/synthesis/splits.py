@@ -33,9 +33,7 @@ def add_scenes(layout: Layout, scenes: Iterable[SceneGraph], vocabulary: Vocabul
         raise NsvqaError(f"{layout.root} holds data in another vocabulary. Choose another --out.")
     write_scenes(layout.scenes, scenes, layout.split)
     if differs:
-        write_text(
-            file, yaml.safe_dump({"version": 1, **vocabulary.to_dict()}, sort_keys=False, allow_unicode=True)
-        )
+        write_text(file, yaml.safe_dump({"version": 1, **vocabulary.to_dict()}, sort_keys=False, allow_unicode=True))
     for path in dependants:
         log.warning("%s belongs to the scenes that were replaced. Generate it again with --overwrite.", path)
 
@@ -48,18 +46,14 @@ def add_images(
     # A line that an interruption cut short has no closing brace.
     lines = [line for line in read_text(record).splitlines() if line.endswith("}")] if record.exists() else []
     logged = {entry["image_filename"]: entry for entry in map(json.loads, lines)}
-    present = ByImage(
-        (path.name, path) for path in (pictures_in(layout.images) if layout.images.is_dir() else ())
-    )
+    present = ByImage((path.name, path) for path in (pictures_in(layout.images) if layout.images.is_dir() else ()))
     keys = {scene.image: digest(scene_to_json(scene)) for scene in scenes}
     wanted = []
     for scene in scenes:
         entry = logged.get(scene.image)
         current = entry is not None and entry["scene"] == keys[scene.image]
         if not overwrite and entry and not current and scene.image in present:
-            raise NsvqaError(
-                f"{present[scene.image]} shows an earlier scene. Pass --overwrite, or another --out."
-            )
+            raise NsvqaError(f"{present[scene.image]} shows an earlier scene. Pass --overwrite, or another --out.")
         if overwrite or not (scene.image in present or (entry and current and not entry["kept"])):
             wanted.append(scene)
     renders: list[Render] = []
@@ -76,7 +70,5 @@ def add_images(
                     "visible_pixels": render.visible_pixels,
                     "kept": render.kept,
                 }
-                print(
-                    json.dumps({**fields, "scene": keys[render.image], "version": 1}), file=file, flush=True
-                )
+                print(json.dumps({**fields, "scene": keys[render.image], "version": 1}), file=file, flush=True)
     return renders

@@ -152,9 +152,7 @@ def _expand(node: Node, inputs: tuple[int, ...], start: int, kinds: dict[str, st
     allowed = {*(ATTRIBUTES if shorthand else arguments), *(["relation"] if relates else [])}
     needed = {"relation"} if relates else set(arguments)
     if len(inputs) != 1 or len(given) != len(node.values) or not needed <= set(given) <= allowed:
-        raise NsvqaError(
-            f"{node.name} takes one input, and one side input each of: {', '.join(sorted(allowed))}."
-        )
+        raise NsvqaError(f"{node.name} takes one input, and one side input each of: {', '.join(sorted(allowed))}.")
     slots = [Slot("relate", inputs, (given["relation"],))] if relates else []
     if operation != "relate":
         goal = (shorthand[2] or "") if shorthand else "always"

@@ -52,7 +52,5 @@ def _plainly_different(template: Template, values: dict[str, str]) -> bool:
         if source is not slot and source.operation == "same":
             anchor = slots[slots[source.inputs[0]].inputs[0]]
             pairs = [(values.get(a), values.get(b)) for a, b in zip(anchor.names, slot.names, strict=False)]
-            return len(pairs) == 4 and (
-                pairs[3][0] != pairs[3][1] or any(a and b and a != b for a, b in pairs)
-            )
+            return len(pairs) == 4 and (pairs[3][0] != pairs[3][1] or any(a and b and a != b for a, b in pairs))
     return False

@@ -34,9 +34,7 @@ def other_readings(scene: SceneGraph) -> list[Reading]:
     """The plausible scenes that differ from this one in one or two details, likeliest first."""
     changes = sorted(_changes(scene), key=lambda change: -change.odds)[:_MOST_CHANGES]
     pairs = [(a, b) for a, b in itertools.combinations(changes, 2) if a[1:3] != b[1:3]]
-    groups = [(change,) for change in changes] + [
-        pair for pair in pairs if pair[0].odds * pair[1].odds >= MIN_ODDS
-    ]
+    groups = [(change,) for change in changes] + [pair for pair in pairs if pair[0].odds * pair[1].odds >= MIN_ODDS]
     return sorted((_apply(scene, group) for group in groups), key=lambda reading: -reading.odds)
 
 
@@ -48,9 +46,7 @@ def _changes(scene: SceneGraph) -> list[_Change]:
         for attribute, shares in (thing.probabilities or {}).items():
             own = getattr(thing, attribute, None)
             if shares.get(own or "", 0) > 0:
-                changes += [
-                    _Change(p / shares[own or ""], i, attribute, v) for v, p in shares.items() if v != own
-                ]
+                changes += [_Change(p / shares[own or ""], i, attribute, v) for v, p in shares.items() if v != own]
     return [change for change in changes if change.odds >= MIN_ODDS]
 
 

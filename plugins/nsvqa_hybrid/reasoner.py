@@ -49,17 +49,11 @@ class Hybrid:
                 if id(scene) not in readings:
                     readings[id(scene)] = other_readings(scene)
                 answers[i] = _weighed(answer, answer.trace, scene, readings[id(scene)])
-        rest = [
-            i
-            for i, answer in enumerate(answers)
-            if not answer.trace and self._is_about_scene(questions[i].text)
-        ]
+        rest = [i for i, answer in enumerate(answers) if not answer.trace and self._is_about_scene(questions[i].text)]
         guesses = self._neural.answer([scenes[i] for i in rest], [questions[i] for i in rest]) if rest else []
         for i, guess in zip(rest, guesses, strict=True):
             if guess.value:
-                answers[i] = replace(
-                    guess, via=_NEURAL, note=f"a guess, as the question was {answers[i].reason}"
-                )
+                answers[i] = replace(guess, via=_NEURAL, note=f"a guess, as the question was {answers[i].reason}")
         return answers
 
     def _is_about_scene(self, text: str) -> bool:
@@ -96,13 +90,7 @@ def _weighed(answer: Answer, trace: Trace, scene: SceneGraph, readings: list[Rea
 
 def _renumbered(trace: Trace, kept: list[int]) -> Trace:
     def original(kind: Kind, result: Any) -> object:
-        return (
-            tuple(kept[i] for i in result)
-            if kind is Kind.SET
-            else kept[result]
-            if kind is Kind.OBJECT
-            else result
-        )
+        return tuple(kept[i] for i in result) if kind is Kind.SET else kept[result] if kind is Kind.OBJECT else result
 
     kinds = [OPERATIONS[step.operation].output for step in trace.program.steps]
     return trace._replace(results=tuple(map(original, kinds, trace.results)))

@@ -30,17 +30,11 @@ def loosely(answer: Answer, scene: SceneGraph) -> Answer | None:
     nearest = [Step("only", (), source.inputs), Step("nearest", ("1",), (step.inputs[0], failed))]
     guess = execute(_narrowed(program, failed, nearest), scene)
     agreeing = sum(other.value == guess.value for other in each) / len(each)
-    return (
-        replace(guess, confidence=agreeing, note=f"{answer.reason}; took the nearest")
-        if guess.value
-        else None
-    )
+    return replace(guess, confidence=agreeing, note=f"{answer.reason}; took the nearest") if guess.value else None
 
 
 def _narrowed(program: Program, at: int, extra: list[Step]) -> Program:
     """`program` with `extra` put before the `unique` at `at`, which now reads the last of them."""
     shift = len(extra)
-    rest = [
-        s._replace(inputs=tuple(i + shift * (i >= at) for i in s.inputs)) for s in program.steps[at + 1 :]
-    ]
+    rest = [s._replace(inputs=tuple(i + shift * (i >= at) for i in s.inputs)) for s in program.steps[at + 1 :]]
     return Program((*program.steps[:at], *extra, Step("unique", (), (at + shift - 1,)), *rest))

@@ -24,9 +24,7 @@ def read_config(path: Path) -> Config:
     """Run a config file that the user named."""
     # mmengine finds `_base_ = "mmdet::..."` through pkg_resources, which setuptools no longer has.
     original = config_module.get_installed_path, config_module.is_installed
-    config_module.get_installed_path = lambda name: (
-        mmdet.__path__[0] if name == "mmdet" else original[0](name)
-    )
+    config_module.get_installed_path = lambda name: mmdet.__path__[0] if name == "mmdet" else original[0](name)
     config_module.is_installed = lambda name: name == "mmdet" or original[1](name)
     try:
         config = Config.fromfile(path)

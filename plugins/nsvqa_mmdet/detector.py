@@ -73,9 +73,7 @@ class MMDetDetector:
 
     def _objects(self, found: Any, size: tuple[int, int], seen_size: tuple[int, int]) -> list[SceneObject]:
         boxes, scores, joint = (
-            (found.bboxes, found.scores, found.probabilities)
-            if "probabilities" in found
-            else self._merge(found)
+            (found.bboxes, found.scores, found.probabilities) if "probabilities" in found else self._merge(found)
         )
         corners = boxes.numpy() * np.tile(np.divide(size, seen_size), 2)
         objects = []
@@ -88,9 +86,7 @@ class MMDetDetector:
                 }
                 values = dict(zip(ATTRIBUTES, self.classes[classes.argmax()], strict=True))
                 score = round(min(score, 1.0), 5)
-                objects.append(
-                    locate(box, **values, image_size=size, score=score, probabilities=probabilities)
-                )
+                objects.append(locate(box, **values, image_size=size, score=score, probabilities=probabilities))
         return sorted(objects[:MAX_OBJECTS], key=lambda thing: thing.pixel)
 
     def _merge(self, found: Any) -> tuple[Tensor, Tensor, Tensor]:

@@ -56,6 +56,4 @@ class SceneBBoxHead(Shared2FCBBoxHead):
         votes = votes / votes.sum(dim=1, keepdim=True).clamp(min=1e-9)
         probabilities = votes @ (classes / scores[:, None])
         labels = probabilities.argmax(dim=1)
-        return InstanceData(
-            bboxes=votes @ boxes, scores=scores[kept], labels=labels, probabilities=probabilities
-        )
+        return InstanceData(bboxes=votes @ boxes, scores=scores[kept], labels=labels, probabilities=probabilities)

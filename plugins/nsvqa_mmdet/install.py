@@ -60,7 +60,5 @@ def has_compiled_ops() -> bool:
 
 def describe_install() -> str:
     import_mmdet()
-    versions = (
-        f"mmdet {version('mmdet')}, mmengine {version('mmengine')}, mmcv {sys.modules['mmcv'].__version__}"
-    )
+    versions = f"mmdet {version('mmdet')}, mmengine {version('mmengine')}, mmcv {sys.modules['mmcv'].__version__}"
     return f"{versions}; NMS and RoIAlign from {'compiled mmcv' if has_compiled_ops() else 'torchvision'}"

@@ -17,11 +17,12 @@ from nsvqa_mmdet.detector import MMDetDetector
 from nsvqa_mmdet.sources import Source
 
 # mmengine imports whatever a `type` names, so a config stored in a checkpoint may name only these.
-_SAFE_TYPES = frozenset(
-    "AnchorGenerator BN CrossEntropyLoss DeltaXYWHBBoxCoder DetDataPreprocessor FPN FasterRCNN GIoULoss GN "
-    "L1Loss MaxIoUAssigner RPNHead RandomSampler ReLU ResNet RoIAlign SceneBBoxHead SingleRoIExtractor "
-    "SmoothL1Loss StandardRoIHead nms AdamW OptimWrapper SGD".split()
-)
+_SAFE_TYPES = {
+    *("FasterRCNN", "DetDataPreprocessor", "ResNet", "FPN", "BN", "GN", "ReLU"),
+    *("RPNHead", "AnchorGenerator", "DeltaXYWHBBoxCoder", "MaxIoUAssigner", "RandomSampler", "nms"),
+    *("StandardRoIHead", "SingleRoIExtractor", "RoIAlign", "SceneBBoxHead"),
+    *("CrossEntropyLoss", "L1Loss", "SmoothL1Loss", "GIoULoss", "OptimWrapper", "AdamW", "SGD"),
+}
 
 
 def load_detector(source: Source, options: LoadOptions) -> MMDetDetector:
@@ -68,9 +69,7 @@ def _foreign(config_file: Path, weights_file: Path, vocabulary: Vocabulary) -> M
         missing = str(error).splitlines()[1:]
     if missing:
         raise NsvqaError(f"{weights_file} does not fit {config_file} ({missing[0].strip()[:160]}).")
-    scale = config.get("image_scale") or _first(
-        [config.get("test_dataloader"), config.get("test_pipeline")], "scale"
-    )
+    scale = config.get("image_scale") or _first([config.get("test_dataloader"), config.get("test_pipeline")], "scale")
     return MMDetDetector(model, classes, scale or (480, 480))
 
 

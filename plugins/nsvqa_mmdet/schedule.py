@@ -39,9 +39,7 @@ class Schedule(Hook):
         if done >= _FREEZE_NORM_FROM:
             self.detector.model.backbone.norm_eval = True
 
-    def after_train_iter(
-        self, runner: Any, batch_idx: int, data_batch: Any = None, outputs: Any = None
-    ) -> None:
+    def after_train_iter(self, runner: Any, batch_idx: int, data_batch: Any = None, outputs: Any = None) -> None:
         state, minutes = self.run.state, self.config.max_minutes
         state.step += 1
         state.seconds = agreed(time.monotonic() - self.started)

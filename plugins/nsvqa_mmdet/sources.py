@@ -40,9 +40,7 @@ def _beside(config: Path) -> Path:
         return config.with_name(Path(read_text(pointer).strip()).name)
     found = [*config.parent.glob("*.pth"), *config.parent.glob("*.safetensors")]
     if len(found) != 1:
-        raise NsvqaError(
-            f"There are {len(found)} checkpoints beside {config}. Write mmdet={config},CHECKPOINT."
-        )
+        raise NsvqaError(f"There are {len(found)} checkpoints beside {config}. Write mmdet={config},CHECKPOINT.")
     return found[0]
 
 

@@ -48,9 +48,7 @@ def train(job: TrainingJob) -> None:
         log.info("The run in %s is already finished.", job.out)
         return
     log.info("Training on %d pictures; %d more are set aside to validate.", len(examples), len(held_out))
-    schedule = Schedule(
-        run, MMDetDetector(model, job.vocabulary.classes, config.image_scale), held_out, config
-    )
+    schedule = Schedule(run, MMDetDetector(model, job.vocabulary.classes, config.image_scale), held_out, config)
     seed = job.seed + run.state.step  # a resumed run must not see its first batches again
     with tempfile.TemporaryDirectory() as scratch:
         runner = _PlacedRunner(
@@ -98,9 +96,7 @@ def _config(job: TrainingJob) -> Config:
         settings = read_config(shipped_config(DEFAULT_CONFIG)).to_dict()
         if job.config:
             named = read_config(find_config(job.config, ".py")).to_dict()
-            settings = {
-                key: named.get(key, value) for key, value in {**settings, "backbone_from": None}.items()
-            }
+            settings = {key: named.get(key, value) for key, value in {**settings, "backbone_from": None}.items()}
     settings = apply_overrides(settings, job.overrides)
     return Config({**settings, "max_minutes": job.max_minutes or settings["max_minutes"]})
 
@@ -134,13 +130,9 @@ def _load_pretrained(model: Any, config: Config) -> None:
     local = target is model or Path(source).exists()
     weights, _ = read_foreign_checkpoint(Path(source).expanduser() if local else _download(source))
     own = target.state_dict()
-    fitting = {
-        name: tensor for name, tensor in weights.items() if name in own and own[name].shape == tensor.shape
-    }
+    fitting = {name: tensor for name, tensor in weights.items() if name in own and own[name].shape == tensor.shape}
     if not fitting:
-        raise NsvqaError(
-            f"No weight in {source} fits this model. Name a checkpoint of the same architecture."
-        )
+        raise NsvqaError(f"No weight in {source} fits this model. Name a checkpoint of the same architecture.")
     target.load_state_dict(fitting, strict=False)
     log.info("Took %d of %d tensors from %s.", len(fitting), len(own), source)
 

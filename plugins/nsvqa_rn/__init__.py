@@ -13,6 +13,4 @@ from neuro_sym_vqa.learning.plugin import neural_plugin
 def nsvqa_register_reasoners(register: Callable[[ReasonerPlugin], None]) -> None:
     summary = "Relation Network: a sum over every pair of objects"
     weights = Path(__file__).with_name("weights.safetensors")
-    register(
-        neural_plugin("rn", summary, "nsvqa_rn.network:RelationNetwork", shipped_config("rn.yaml"), weights)
-    )
+    register(neural_plugin("rn", summary, "nsvqa_rn.network:RelationNetwork", shipped_config("rn.yaml"), weights))

@@ -71,9 +71,7 @@ class MatchedInput(nn.Module):
         pairs = self.features.pairs(batch).flatten(1, 2)
         question, phrases = self.reader(batch)
         count, width, slots = objects.shape[1], self.own.out_features, phrases.shape[1]
-        scale, shift, context, keys = self.steer(question)[:, None].split(
-            [width] * 3 + [slots * PAIR_FEATURES], -1
-        )
+        scale, shift, context, keys = self.steer(question)[:, None].split([width] * 3 + [slots * PAIR_FEATURES], -1)
         fits = phrase_fits(objects, phrases)  # (B, N, slots)
         hidden = (self.own(torch.cat([objects, 4 * fits - 1], dim=-1)) * (1 + scale) + shift).relu()
         first, second = self.sides(hidden).chunk(2, dim=-1)
@@ -109,11 +107,7 @@ class RelationNetwork(Network):
             hidden.unflatten(0, pairs.shape[:3]),
             objects[..., : self.features.attribute_width],
         )
-        joined = (
-            self._concatenated(relations, attributes)
-            if self.max_objects
-            else self._summed(relations, attributes)
-        )
+        joined = self._concatenated(relations, attributes) if self.max_objects else self._summed(relations, attributes)
         logits: Tensor = self.decoder(joined)
         return logits
 
@@ -123,9 +117,7 @@ class RelationNetwork(Network):
         if self.pointers:  # linear, so the sum over j can come first
             weights = nn.functional.linear(by_object, self.pointers.weight, count * self.pointers.bias)
             total = torch.cat([total, _POINTER_GAIN * (weights.mT @ attributes).flatten(1)], dim=1)
-        return total * (
-            self.settings.sum_scale if self.settings.aggregation == "sum" else 1 / max(1, count) ** 2
-        )
+        return total * (self.settings.sum_scale if self.settings.aggregation == "sum" else 1 / max(1, count) ** 2)
 
     def _concatenated(self, relations: Tensor, attributes: Tensor) -> Tensor:
         if self.pointers:

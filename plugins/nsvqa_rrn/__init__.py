@@ -12,8 +12,4 @@ from neuro_sym_vqa.learning.plugin import neural_plugin
 def nsvqa_register_reasoners(register: Callable[[ReasonerPlugin], None]) -> None:
     summary = "Recurrent relational network: rounds of messages between objects"
     weights = Path(__file__).with_name("weights.safetensors")
-    register(
-        neural_plugin(
-            "rrn", summary, "nsvqa_rrn.network:RecurrentNetwork", shipped_config("rrn.yaml"), weights
-        )
-    )
+    register(neural_plugin("rrn", summary, "nsvqa_rrn.network:RecurrentNetwork", shipped_config("rrn.yaml"), weights))

@@ -55,9 +55,7 @@ class RecurrentNetwork(Network):
         self.reader = PhraseReader(codebook, own.word_width, own.question_width, own.slots)
         self.facts = nn.Linear(self.features.width + own.slots, own.width)
         self.controls = [own.width, own.width, own.heads * PAIR_FEATURES]
-        self.steer = nn.ModuleList(
-            nn.Linear(self.reader.width, sum(self.controls)) for _ in range(own.rounds)
-        )
+        self.steer = nn.ModuleList(nn.Linear(self.reader.width, sum(self.controls)) for _ in range(own.rounds))
         self.send = nn.Linear(own.width, own.heads * own.message_width)
         self.mix = nn.Linear(2 * own.width + own.heads * own.message_width, own.width)
         self.update = nn.Linear(own.width, own.width)
@@ -86,11 +84,12 @@ class RecurrentNetwork(Network):
 
     def _until_sure(self, work: _Work, halt_at: float) -> Tensor:
         running = torch.arange(len(work.question), device=work.question.device)
+        logits = torch.empty(0)
         for number in range(self.settings.rounds):
             self.rounds_run += len(running)
             work = self._round(work, number)
             reading = self._answer(work)
-            logits: Tensor = reading if number == 0 else logits.index_copy(0, running, reading)
+            logits = reading if number == 0 else logits.index_copy(0, running, reading)
             unsure = reading.softmax(dim=1).amax(dim=1) < halt_at
             running, work = running[unsure], _Work(*(part[unsure] for part in work))
             if not len(running):
@@ -102,13 +101,9 @@ class RecurrentNetwork(Network):
         scale, shift, keys = self.steer[number](work.question)[:, None].split(self.controls, dim=-1)
         # Each head weighs the edges by their type, so a head can mean "left of" or "same colour".
         weights = keys.view(batch, own.heads, PAIR_FEATURES) @ work.edges.flatten(1, 2).mT
-        messages = (
-            self.send(work.states).relu().view(batch, count, own.heads, own.message_width).transpose(1, 2)
-        )
+        messages = self.send(work.states).relu().view(batch, count, own.heads, own.message_width).transpose(1, 2)
         heard = (weights.view(batch, own.heads, count, count) @ messages).transpose(1, 2).flatten(2)
-        hidden = (
-            self.mix(torch.cat([work.states, work.facts, _SUM_SCALE * heard], dim=-1)) * (1 + scale) + shift
-        )
+        hidden = self.mix(torch.cat([work.states, work.facts, _SUM_SCALE * heard], dim=-1)) * (1 + scale) + shift
         return work._replace(states=self.norm(work.states + self.update(hidden.relu())))
 
     def _answer(self, work: _Work) -> Tensor:

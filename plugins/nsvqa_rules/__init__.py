@@ -35,9 +35,7 @@ class Rules:
             return Answer(None, str(error))
         answer = execute(program, scene)
         if corrections:
-            return replace(
-                answer, note=", ".join(f'read "{old}" as "{new}"' for old, new in corrections.items())
-            )
+            return replace(answer, note=", ".join(f'read "{old}" as "{new}"' for old, new in corrections.items()))
         return answer
 
 

@@ -1,0 +1,31 @@
+"""Seconds a picture on one core, from file to scene graph: the bundled detector and the paper's config.
+
+python benchmarks/detection_speed.py
+
+The paper's model has random weights here. Its cost lies in the backbone and 1,000 proposals, which
+do not depend on them; its score threshold is raised so that it pays for no false objects.
+"""
+
+import torch
+from timing import seconds
+
+import neuro_sym_vqa as vqa
+from neuro_sym_vqa.files import shipped_config
+
+torch.set_num_threads(1)
+bundled = vqa.Registry().detector("mmdet").load(vqa.LoadOptions(device="cpu"))
+
+from nsvqa_mmdet.building import build_model, read_config  # noqa: E402  (needs MMDetection set up)
+from nsvqa_mmdet.detector import MMDetDetector  # noqa: E402
+
+config = read_config(shipped_config("faster_rcnn_paper.py"))
+config.model.test_cfg.rcnn.score_thr = 1.0
+model = build_model(config.model, vqa.CLEVR).to(memory_format=torch.channels_last)
+paper = MMDetDetector(model, vqa.CLEVR.classes, config.image_scale)
+
+images, each = list(vqa.Dataset.sample().images.values()), {}
+for name, detector, count in (("bundled", bundled, 16), ("ResNet-101", paper, 4)):
+    detector.detect(images[:2])
+    each[name] = seconds(lambda d=detector, n=count: d.detect(images[:n])) / count
+    print(f"{name}: {each[name]:.3f} s a picture ({count} pictures)")
+print(f"{each['ResNet-101'] / each['bundled']:.1f} times as fast")

@@ -1,0 +1,112 @@
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from neuro_sym_vqa import (
+    Answer,
+    Dataset,
+    DetectorPlugin,
+    NsvqaError,
+    Pipeline,
+    ReasonerPlugin,
+    Registry,
+    evaluate,
+    hookimpl,
+)
+from neuro_sym_vqa.testing import check_detector, check_reasoner
+from scenery import scene_of
+
+
+def registry_with(*plugins):
+    class Extra:
+        @hookimpl
+        def nsvqa_register_detectors(self, register):
+            [register(plugin) for plugin in plugins if isinstance(plugin, DetectorPlugin)]
+
+        @hookimpl
+        def nsvqa_register_reasoners(self, register):
+            [register(plugin) for plugin in plugins if isinstance(plugin, ReasonerPlugin)]
+
+    return Registry([Extra()])
+
+
+def reasoner(answer, name="mine"):
+    return ReasonerPlugin(name, "", lambda options: SimpleNamespace(answer=answer))
+
+
+@pytest.mark.parametrize("name", ["gt", "mmdet"])
+def test_built_in_detectors_keep_the_contract(name):
+    check_detector(name)
+
+
+@pytest.mark.parametrize("name", ["rules", "rn", "rrn", "hybrid", "prior", "lstm"])
+def test_built_in_reasoners_keep_the_contract(name):
+    check_reasoner(name)
+
+
+def test_the_contracts_catch_bad_plugins():
+    by_batch = reasoner(lambda scenes, questions: [Answer(str(len(questions)))] * len(questions))
+    misnamed = DetectorPlugin("mine", "", lambda _: SimpleNamespace(detect=lambda images: [scene_of()] * len(images)))
+    with pytest.raises(AssertionError, match="depend on its batch"):
+        check_reasoner("mine", registry_with(by_batch))
+    with pytest.raises(AssertionError, match="picture's file name"):
+        check_detector("mine", registry_with(misnamed))
+
+
+def test_a_reasoner_cannot_see_the_stored_answer_or_program():
+    cheat = reasoner(lambda scenes, questions: [Answer(q.answer or str(q.program)) for q in questions])
+    assert {a.value for a in evaluate(Dataset.sample(), reasoner="mine", registry=registry_with(cheat)).answers} == {
+        "None"
+    }
+
+
+def test_too_few_answers_are_the_plugins_fault():
+    with pytest.raises(NsvqaError, match="'mine' must return one Answer for each"):
+        evaluate(Dataset.sample(), reasoner="mine", registry=registry_with(reasoner(lambda *_: [])))
+
+
+def test_a_name_cannot_be_taken_twice():
+    with pytest.raises(NsvqaError, match="'rules' belongs to another plugin"):
+        registry_with(reasoner(None, "rules"))
+
+
+def test_a_broken_plugin_is_named_and_the_rest_work(nsvqa, tmp_path, monkeypatch):
+    info = tmp_path / "site/broken-1.0.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: broken\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[nsvqa]\nbroken = nsvqa_broken\n")
+    (tmp_path / "site/nsvqa_broken.py").write_text("assert False, 'wrong version of something'")
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    assert "broken (nsvqa_broken): AssertionError: wrong version" in nsvqa("plugins").out
+    report = nsvqa("doctor", status=1).out
+    assert "BROKEN plugin broken" in report
+    assert "ok     detector mmdet: mmdet 3.3.0" in report
+    assert "100.0%" in nsvqa("evaluate").out
+
+
+def test_a_picture_is_detected_again_only_if_it_or_the_weights_change(tmp_path):
+    seen, weights = [], ["first"]
+
+    def detect(images):
+        seen.extend(image.name for image in images)
+        return [scene_of(image=image.name) for image in images]
+
+    plugin = DetectorPlugin("mine", "", lambda _: SimpleNamespace(detect=detect), fingerprint=lambda _: weights[0])
+
+    def run(name):
+        return Pipeline("mine", registry=registry_with(plugin)).detect(tmp_path / name)
+
+    (tmp_path / "a.png").write_text("one")
+    shutil.copy(tmp_path / "a.png", tmp_path / "b.png")
+    assert (run("a.png").detector, run("a.png").image, run("b.png").image, seen) == (
+        "mine",
+        "a.png",
+        "b.png",
+        ["a.png"],
+    )
+    (tmp_path / "a.png").write_text("two")
+    run("a.png")
+    weights[0] = "second"
+    run("a.png")
+    assert seen == ["a.png"] * 3

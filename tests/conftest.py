@@ -1,0 +1,55 @@
+import os
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from neuro_sym_vqa.clevr.layout import SAMPLE_ROOT
+from neuro_sym_vqa.cli import main
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["NSVQA_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def clevr():
+    if not os.environ.get("CLEVR_ROOT"):
+        pytest.skip("set CLEVR_ROOT to a CLEVR folder")
+    return Path(os.environ["CLEVR_ROOT"])
+
+
+@pytest.fixture
+def sample(tmp_path):
+    """A copy of the sample that a test may change."""
+    return Path(shutil.copytree(SAMPLE_ROOT, tmp_path / "my data é" / "CLEVR_v1.0"))
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def nsvqa(capsys, tmp_path, monkeypatch):
+    """Runs the command in this process, in an empty folder, and checks its exit status."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        outcome = Outcome(stop.value.code or 0, *capsys.readouterr())
+        assert outcome.status == status, outcome.err
+        return outcome
+
+    return run

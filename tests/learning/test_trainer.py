@@ -1,0 +1,112 @@
+import json
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+import torch
+
+from neuro_sym_vqa import Dataset, NsvqaError, evaluate, train
+from neuro_sym_vqa.learning.checkpoints import read_header, read_tensors
+from scenery import COMMAND, TINY, TWO_PROCESSES, sets
+
+
+def weights(run):
+    return {name: t for name, t in read_tensors(run / "last.safetensors").items() if "/" not in name}
+
+
+def log_of(run):
+    return [json.loads(line) for line in (run / "log.jsonl").read_text().splitlines()]
+
+
+@pytest.fixture(autouse=True)
+def one_thread(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    torch.set_num_threads(1)
+
+
+@pytest.mark.parametrize(("name", "config"), [("rn", None), ("rn", "rn_paper"), ("rrn", None)])
+def test_a_small_set_is_learnt_to_100_percent(tmp_path, name, config):
+    data = Dataset.sample()
+    overrides = ["training.steps=200", "training.batch_size=24", "training.validations=1", "training.decay=0.5"]
+    if config:
+        overrides += ["model.pair_widths=[48,48]", "model.decoder_widths=[64]", "model.word_width=16"]
+        overrides += ["model.sum_scale=0.05", "training.learning_rate=0.005", "training.steps=400"]
+    train(tmp_path / "run", reasoner=name, data=[data], config=config, overrides=overrides, limit=40)
+    result = evaluate(data, reasoner=f"{name}={tmp_path / 'run'}", limit=40)
+    right = [sum(result.correct[:20]), sum(result.correct[20:])]
+    assert max(right) == 20
+    assert min(right) < 20  # the other scene was set aside
+
+
+def test_a_run_leaves_its_records_and_is_not_overwritten(nsvqa, tmp_path):
+    nsvqa("train", "--reasoner", "rn", *sets(*TINY))
+    run = tmp_path / "runs/rn"
+    names = {"best.safetensors", "last.safetensors", "log.jsonl", "config.yaml", "curves.png", "events"}
+    assert {path.name for path in run.iterdir()} == names
+    assert [entry["step"] for entry in log_of(run)] == [3, 6]
+    assert len(log_of(run)[0]["by_type"]) == 5
+    assert "already in use" in nsvqa("train", "--reasoner", "rn", status=1).err
+    assert "already finished" in nsvqa("train", "--reasoner", "rn", "--resume").err
+    assert "other data" in nsvqa("train", "--reasoner", "rn", "--resume", "--limit", 50, status=1).err
+    assert "checkpoint of 'rn', not of 'rrn'" in nsvqa("evaluate", "--reasoner", f"rrn={run}", status=1).err
+    nsvqa("train", "--reasoner", "rn", "--config", run / "config.yaml", "--out", "again")
+    assert all(torch.equal(tensor, weights(run)[name]) for name, tensor in weights(tmp_path / "again").items())
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_resumed_run_ends_on_the_same_weights(tmp_path, stop):
+    overrides = [*TINY, "training.steps=90", "training.validations=3", "model.dropout=0.1"]
+    train(tmp_path / "whole", reasoner="rn", overrides=overrides)
+    broken = tmp_path / "broken"
+    # A shell's background jobs ignore SIGINT, and children inherit that.
+    with subprocess.Popen(
+        [*COMMAND, "train", "--reasoner", "rn", "--out", broken, *sets(*overrides)],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while process.poll() is None and not ((broken / "log.jsonl").exists() and log_of(broken)):
+            time.sleep(0.02)
+        os.kill(process.pid, stop)
+    assert 0 < read_header(broken / "last.safetensors", "rn")["state"]["step"] < 90
+    train(broken, reasoner="rn", resume=True)
+    assert all(torch.equal(tensor, weights(broken)[name]) for name, tensor in weights(tmp_path / "whole").items())
+    assert [entry["step"] for entry in log_of(broken)] == [30, 60, 90]
+
+
+def test_two_processes_match_one(tmp_path):
+    train(tmp_path / "one", reasoner="rn", overrides=TINY)
+    subprocess.run([*TWO_PROCESSES, "train", "--reasoner", "rn", "--out", tmp_path / "two", *sets(*TINY)], check=True)
+    torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=3e-4, rtol=0)
+
+
+def test_nan_stops_and_keeps_the_last_good_checkpoint(tmp_path):
+    with pytest.raises(NsvqaError, match="loss became NaN"):
+        train(tmp_path / "run", reasoner="rn", overrides=[*TINY, "training.learning_rate=1e30"])
+    assert all(tensor.isfinite().all() for tensor in weights(tmp_path / "run").values())
+
+
+def test_max_minutes_takes_the_place_of_steps(tmp_path):
+    train(tmp_path / "run", reasoner="rn", overrides=[*TINY, "training.steps=1000000000"], max_minutes=0.01)
+    assert read_header(tmp_path / "run/last.safetensors", "rn")["state"]["done"] == 1
+
+
+def test_training_can_start_from_weights(tmp_path):
+    train(tmp_path / "a", reasoner="rn", overrides=[*TINY, "model.slots=3", "training.validations=1"])
+    train(tmp_path / "b", reasoner=f"rn={tmp_path / 'a'}", overrides=[*TINY, "data.seed=1", "training.learning_rate=0"])
+    torch.testing.assert_close(weights(tmp_path / "b"), weights(tmp_path / "a"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("training: {stpes: 3}", "Did you mean 'steps'"),
+        ("model: {positions: polar}", "polar"),
+        ("training: {batch_size: -1}", "batch_size"),
+        ("reasoner: rrn", "is for 'rrn'"),
+    ],
+)
+def test_a_bad_config_leaves_no_run(nsvqa, tmp_path, text, message):
+    (tmp_path / "c.yaml").write_text(text)
+    assert message in nsvqa("train", "--reasoner", "rn", "--config", "c.yaml", status=1).err
+    assert not (tmp_path / "runs").exists()

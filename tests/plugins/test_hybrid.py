@@ -1,0 +1,71 @@
+from dataclasses import replace
+
+import pytest
+
+from neuro_sym_vqa import Dataset, Pipeline, evaluate
+from scenery import SCENE, THINGS, scene_of, thing
+
+
+@pytest.fixture(scope="module")
+def ask():
+    return Pipeline(reasoner="hybrid").ask
+
+
+def unsure(purple):
+    ball = replace(THINGS[1], probabilities={"color": {"blue": 1 - purple, "purple": purple}})
+    return scene_of(THINGS[0], ball, *THINGS[2:])
+
+
+def test_rules_answer_and_weigh_the_detectors_doubt(ask):
+    answer = ask(unsure(0.25), "Is there a blue ball?")
+    assert (answer.value, answer.via, answer.confidence) == ("yes", "rules", pytest.approx(0.75))
+    assert ask(unsure(0.25), "How many cubes are there?").confidence == 1
+
+
+def test_a_plausible_other_reading_is_tried_and_stated(ask):
+    answer = ask(unsure(0.25), "What shape is the purple thing?")
+    assert (answer.value, answer.via) == ("sphere", "rules on another reading")
+    assert "took the small blue rubber sphere as purple" in answer.note
+
+
+def test_an_implausible_one_is_not(ask):
+    answer = ask(unsure(0.001), "What shape is the purple thing?")
+    assert (answer.value, answer.reason) == (None, 'nothing matches "the purple thing"')
+
+
+def test_a_doubtful_duplicate_is_dropped_and_the_steps_keep_their_numbers(ask):
+    scene = scene_of(thing("large gray metal sphere", 2, 2, score=0.6), *THINGS)
+    answer = ask(scene, "What color is the ball?")
+    assert (answer.value, answer.trace.results[-2]) == ("blue", 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("What color is the cube right of the cylinder?", "red"),
+        ("What shape is the red thing?", "cube"),
+        ("What size is the red thing?", None),
+    ],
+)
+def test_a_description_that_fits_several(ask, text, value):
+    answer = ask(SCENE, text)
+    assert answer.value == value
+    assert "2 things match" in (answer.note or answer.reason)
+
+
+def test_the_network_takes_what_the_rules_cannot_read(ask):
+    answer = ask(SCENE, "Kindly tell me the color of the sphere.")
+    assert (answer.value, answer.via) == ("blue", "rrn")
+    assert "unknown words: kindly" in answer.note
+
+
+@pytest.mark.parametrize("text", ["What is the capital of France?", "What color is the sky?", "Is there a pink cube?"])
+def test_other_questions_get_no_answer(ask, text):
+    assert ask(SCENE, text).reason.startswith("not understood")
+
+
+@pytest.mark.parametrize(("file", "floor"), [("closure.json", 0.99), ("humans_measure.json", 0.8)])
+def test_other_peoples_questions(clevr, file, floor):
+    if not (clevr / "extra" / file).exists():
+        pytest.skip(f"there is no {file}")
+    assert evaluate(Dataset(clevr, questions=clevr / "extra" / file), reasoner="hybrid").accuracy >= floor

@@ -1,0 +1,163 @@
+import json
+import math
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from neuro_sym_vqa import CLEVR, Dataset, NsvqaError, Pipeline, evaluate, open_picture, read_scenes, train
+from neuro_sym_vqa.files import shipped_config
+from neuro_sym_vqa.learning.checkpoints import read_header, read_tensors, save_checkpoint
+from nsvqa_mmdet.install import import_mmdet
+from nsvqa_mmdet.sources import BUNDLED
+from scenery import TINY, TWO_PROCESSES, sets
+
+SAMPLE = Dataset.sample()
+FIRST = next(iter(SAMPLE.images.values()))
+QUICK = ["backbone_from=null", "steps=2", "validations=1", "image_scale=[192,192]", "crop_size=[96,64]"]
+
+
+@pytest.fixture(scope="module")
+def detect():
+    return Pipeline().detect
+
+
+def names(scene):
+    return [thing.name for thing in scene.objects]
+
+
+def test_official_pictures(clevr):
+    result = evaluate(Dataset(clevr, "val"), "mmdet", limit=1000)
+    scores = result.detection.to_dict()
+    assert min(scores["precision"], scores["recall"]) >= 0.98
+    assert result.accuracy >= 0.97
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("a.jpg", lambda p: p),
+        ("palette.png", lambda p: p.quantize(256)),
+        ("large.png", lambda p: p.resize((1440, 960))),
+        ("small.png", lambda p: p.resize((360, 240))),
+    ],
+)
+def test_a_copy_gives_the_same_objects_in_its_own_pixels(detect, tmp_path, name, change):
+    change(open_picture(FIRST)).save(tmp_path / name, quality=85)
+    scene, copy = detect(FIRST), detect(tmp_path / name)
+    assert sorted(names(scene)) == sorted(names(SAMPLE.scenes[FIRST.name]))
+    assert (names(copy), copy.relations) == (names(scene), scene.relations)
+    boxes = np.array([thing.box for thing in copy.objects]) * 480 / copy.image_size[0]
+    assert np.abs(boxes - [thing.box for thing in scene.objects]).max() < 5
+
+
+@pytest.mark.parametrize("size", [(480, 320), (1, 1), (2000, 3)])
+def test_an_empty_picture_gives_an_empty_scene(detect, tmp_path, size):
+    Image.new("RGB", size, (115, 115, 115)).save(tmp_path / "a.png")
+    assert detect(tmp_path / "a.png").objects == ()
+
+
+def test_probabilities_are_kept_for_each_attribute(detect):
+    for thing in detect(FIRST).objects:
+        assert [max(p, key=p.get) for p in thing.probabilities.values()] == list(thing.attributes)
+        assert all(sum(p.values()) == pytest.approx(1, abs=1e-3) for p in thing.probabilities.values())
+
+
+def test_training_resumes_and_its_run_detects(tmp_path, monkeypatch):
+    import_mmdet()
+    from nsvqa_mmdet.schedule import Schedule
+
+    validate = Schedule._validate
+
+    def validate_then_stop(self):
+        validate(self)
+        raise KeyboardInterrupt
+
+    run, options = tmp_path / "run", {"detector": "mmdet", "data": [SAMPLE]}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Schedule, "_validate", validate_then_stop)
+        train(run, **options, overrides=[*QUICK, "steps=4", "validations=2"])
+    train(run, **options, resume=True)
+    assert [json.loads(line)["step"] for line in (run / "log.jsonl").read_text().splitlines()] == [2, 4]
+    assert read_tensors(run / "last.safetensors")["optimizer/20/step"] == 4
+    assert Pipeline(f"mmdet={run}").detect(FIRST).image_size == (480, 320)
+
+
+def test_the_papers_config_takes_a_step_from_a_coco_checkpoint(tmp_path):
+    stem = torch.full((64, 3, 7, 7), 0.01)
+    coco = {"backbone.conv1.weight": stem, "roi_head.bbox_head.fc_cls.weight": torch.zeros(81, 1024)}
+    torch.save({"state_dict": coco}, tmp_path / "coco.pth")
+    overrides = [*QUICK, "steps=1", "model.train_cfg.rcnn.sampler.num=8", "model.test_cfg.rpn.max_per_img=8"]
+    overrides += [f"load_from={tmp_path / 'coco.pth'}"]
+    train(tmp_path / "run", detector="mmdet", data=[SAMPLE], config="faster_rcnn_paper", overrides=overrides, limit=3)
+    weights = read_tensors(tmp_path / "run")
+    assert torch.equal(weights["backbone.conv1.weight"], stem)
+    assert "backbone.layer3.22.conv1.weight" in weights
+    assert weights["roi_head.bbox_head.fc_cls.weight"].shape == (97, 1024)
+    assert math.isfinite(json.loads((tmp_path / "run/log.jsonl").read_text())["loss"])
+
+
+def test_two_processes_train_and_detect(tmp_path, detect, monkeypatch):
+    expected = [names(detect(image)) for image in list(SAMPLE.images.values())[:3]]
+    monkeypatch.setenv("NSVQA_CACHE", str(tmp_path / "cache"))
+    data = ["--data", SAMPLE.root, "--split", "val"]
+    subprocess.run(
+        [*TWO_PROCESSES, "train", "--detector", "mmdet", *data, "--out", tmp_path / "run", *sets(*QUICK)], check=True
+    )
+    assert read_header(tmp_path / "run/last.safetensors", "mmdet")["state"]["step"] == 2
+    subprocess.run([*TWO_PROCESSES, "detect", *data, "--limit", "3", "--out", tmp_path / "s.json"], check=True)
+    assert [names(scene) for scene in read_scenes(tmp_path / "s.json")] == expected
+
+
+def test_a_reasoner_trains_on_detected_scenes(tmp_path):
+    for detector in ("gt", "mmdet"):
+        train(tmp_path / detector, reasoner="rn", detector=detector, data=[SAMPLE], overrides=TINY)
+    true, seen = (read_tensors(tmp_path / detector)["first.own.weight"] for detector in ("gt", "mmdet"))
+    assert not torch.equal(true, seen)
+
+
+def test_a_users_stock_model(tmp_path, detect):
+    """MMDetection's own head, with per-class NMS and the classes in another order, wearing our weights."""
+    weights, head = {k: v.float() for k, v in read_tensors(BUNDLED).items()}, "roi_head.bbox_head.fc_cls."
+    values = [value for name in ("size", "color", "material", "shape") for value in CLEVR.values(name)]
+    classes = CLEVR.classes[::-1]
+    for part in ("weight", "bias"):
+        rows = weights.pop(f"{head}linear.{part}")
+        sums = [sum(rows[1 + values.index(value)] for value in combination) for combination in classes]
+        weights[head + part] = torch.stack([*sums, -5 * rows[0]])
+    torch.save({"state_dict": weights}, tmp_path / "epoch_1.pth")
+    (tmp_path / "mine.py").write_text(
+        shipped_config("faster_rcnn_small.py")
+        .read_text()
+        .replace('"SceneBBoxHead"', '"Shared2FCBBoxHead"')
+        .replace("per_attribute=True", "num_classes=96, reg_class_agnostic=True")
+        + f"metainfo = dict(classes={[' '.join(combination[::-1]).title() for combination in classes]})"
+    )
+    assert names(Pipeline(f"mmdet={tmp_path / 'mine.py'}").detect(FIRST)) == names(detect(FIRST))
+
+
+class Touches:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def test_a_pickle_cannot_run_code(tmp_path):
+    torch.save({"state_dict": Touches(tmp_path / "ran")}, tmp_path / "a.pth")
+    with pytest.raises(NsvqaError, match="keep only its weights"):
+        Pipeline(f"mmdet={shipped_config('faster_rcnn_small.py')},{tmp_path / 'a.pth'}").detect(FIRST)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_stored_config_cannot_run_code(tmp_path):
+    header = read_header(BUNDLED, "mmdet")
+    header["config"]["model"]["backbone"] = {"type": "os.mkdir", "path": str(tmp_path / "ran")}
+    save_checkpoint(tmp_path / "a.safetensors", "mmdet", {}, header)
+    with pytest.raises(NsvqaError, match="could run code"):
+        Pipeline(f"mmdet={tmp_path / 'a.safetensors'}").detect(FIRST)
+    assert not (tmp_path / "ran").exists()

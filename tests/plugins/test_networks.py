@@ -1,0 +1,111 @@
+import runpy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from neuro_sym_vqa import CLEVR, Dataset, Question, SceneGraph, evaluate
+from neuro_sym_vqa.files import shipped_config
+from neuro_sym_vqa.learning.batching import Batcher
+from neuro_sym_vqa.learning.config import load_config
+from neuro_sym_vqa.learning.encoding import Codebook
+from neuro_sym_vqa.learning.objects import ObjectFeatures
+from nsvqa_rn.network import RelationNetwork
+from nsvqa_rrn.network import RecurrentNetwork
+from scenery import CHECKOUT, SCENE, THINGS, scene_of
+
+QUESTIONS = sorted(Dataset.sample().questions[:150], key=lambda question: len(question.text.split()))
+CODEBOOK = Codebook(CLEVR, merge_synonyms=True)
+CODEBOOK.encode([(SCENE, QUESTIONS)], learn=True)
+
+VARIANTS = [
+    ("rn", None),
+    ("rn", "rn_paper"),
+    ("rn", None, "model.positions=one_hot"),
+    ("rn", None, "model.positions=enumeration", "model.aggregation=mean"),
+    ("rrn", None),
+    ("rrn", None, "model.halt_at=0.07"),
+]
+
+
+def build(name, config, *overrides):
+    torch.manual_seed(0)
+    settings = load_config(name, shipped_config(f"{name}.yaml"), config, overrides).model
+    return (RelationNetwork if name == "rn" else RecurrentNetwork)(settings, CODEBOOK).eval()
+
+
+def batch_of(scene, questions):
+    data = CODEBOOK.encode([(scene, questions)])
+    return Batcher(data, torch.device("cpu")).batch(np.argsort(data.lengths, kind="stable"))
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+@torch.no_grad()
+def test_object_order_and_batch_companions_change_nothing(variant):
+    network = build(*variant)
+    together = network(batch_of(SCENE, QUESTIONS))
+    torch.testing.assert_close(network(batch_of(scene_of(*THINGS[::-1]), QUESTIONS)), together, atol=1e-4, rtol=0)
+    torch.testing.assert_close(network(batch_of(SCENE, QUESTIONS[:1]))[0], together[0], atol=1e-4, rtol=0)
+    assert not torch.allclose(network(batch_of(scene_of(*THINGS[1:]), QUESTIONS)), together, atol=1e-3)
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+@pytest.mark.parametrize("count", [0, 1, 30])
+def test_odd_scenes_and_unknown_words_give_numbers(variant, count):
+    batch = batch_of(scene_of(*(THINGS * 6)[:count]), [Question("Is the zorp blicket?")])
+    assert build(*variant)(batch).isfinite().all()
+
+
+def test_the_fast_path_is_the_papers_network():
+    fast = build("rn", "rn_paper").double()
+    plain = runpy.run_path(CHECKOUT / "benchmarks/plain_rn.py")["PlainRelationNetwork"](fast)
+    features = fast.features
+    fast.features = plain.features = lambda batch: features(batch).double()
+    fast.features.attribute_width = features.attribute_width
+    batch, results = batch_of(SCENE, QUESTIONS[::2]), []
+    for network in (fast, plain):
+        logits = network(batch)
+        loss = torch.nn.functional.cross_entropy(logits, batch.answers)
+        results.append((logits, torch.autograd.grad(loss, list(fast.parameters()))))
+    torch.testing.assert_close(*results)
+    assert [tuple(layer.weight.shape) for layer in plain.g] == [(512, 2 * 55 + 128)] + [(512, 512)] * 3
+
+
+@pytest.mark.parametrize(
+    ("positions", "bucket", "width"),
+    [("one_hot", 20, 800), ("buckets", 15, 32 + 22), ("buckets", 20, 24 + 16), ("buckets", 30, 16 + 11)],
+)
+def test_position_encodings_have_the_papers_sizes(positions, bucket, width):
+    encoded = ObjectFeatures(CLEVR, positions, bucket)(batch_of(SCENE, QUESTIONS[:1]))
+    assert encoded.shape == (1, 5, 15 + width)
+    assert (encoded.sum(dim=-1) == 6).all()
+
+
+def test_a_larger_picture_gives_the_same_buckets():
+    doubled = [replace(o, pixel=(2 * o.pixel[0], 2 * o.pixel[1])) for o in THINGS]
+    larger, features = SceneGraph.from_objects("a.png", doubled, (960, 640)), ObjectFeatures(CLEVR, "buckets")
+    assert torch.equal(features(batch_of(larger, QUESTIONS[:1])), features(batch_of(SCENE, QUESTIONS[:1])))
+
+
+@torch.no_grad()
+def test_halting_stops_early_only_when_sure():
+    full, never, early = (build("rrn", None, f"model.halt_at={value}") for value in ("null", 1.0, 0.001))
+    batch = batch_of(SCENE, QUESTIONS)
+    torch.testing.assert_close(never(batch), full(batch))
+    early(batch)
+    assert (never.rounds_run, early.rounds_run) == (4 * len(QUESTIONS), len(QUESTIONS))
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high"), [("rn", 0.945, 1), ("rrn", 0.985, 1), ("lstm", 0.35, 0.6), ("prior", 0.3, 0.5)]
+)
+def test_bundled_weights_on_official_questions(clevr, name, low, high):
+    assert low <= evaluate(Dataset(clevr, "val"), reasoner=name, limit=1000).accuracy <= high
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+@pytest.mark.parametrize("name", ["rn", "rrn"])
+def test_cuda_agrees_with_the_cpu(name):
+    cpu, cuda = (evaluate(Dataset.sample(), reasoner=name, device=device).answers for device in ("cpu", "cuda"))
+    assert [a.confidence for a in cuda] == pytest.approx([a.confidence for a in cpu], abs=0.05)

@@ -1,0 +1,33 @@
+import pytest
+
+from neuro_sym_vqa import CLEVR, NsvqaError, Vocabulary, read_vocabulary
+
+
+def test_clevr_has_96_classes_and_survives_storage():
+    assert len(CLEVR.classes) == 96
+    assert Vocabulary.from_dict(CLEVR.to_dict()) == CLEVR
+
+
+def test_a_file_changes_only_what_it_names(tmp_path):
+    (tmp_path / "v.yaml").write_text("\ufeffColours: [Pink, gray]\nshape: {cone: [spike], cube: }\n", "utf-8")
+    vocabulary = read_vocabulary(tmp_path / "v.yaml")
+    assert (vocabulary.color, vocabulary.shape, vocabulary.size) == (("pink", "gray"), ("cone", "cube"), CLEVR.size)
+    assert vocabulary.value("shape", "Spike") == "cone"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("colr: [red]", "Did you mean 'color'"),
+        ("color: [red, cube]", "two meanings"),
+        ("color: [light blue]", "one word"),
+        ("color: red", "must be a list"),
+        ("color: []", "no values"),
+        ("color: [red", "not valid YAML"),
+        ("color: !!python/object/apply:os.getcwd []", "not valid YAML"),
+    ],
+)
+def test_a_bad_file_is_refused(tmp_path, text, message):
+    (tmp_path / "v.yaml").write_text(text)
+    with pytest.raises(NsvqaError, match=message):
+        read_vocabulary(tmp_path / "v.yaml")
