@@ -16,10 +16,11 @@ model:
   decoder_widths: [160, 160] # f
   dropout: 0.0
 data:
-  # These four make the training set when there is no --data.
+  # These five make the training set when there is no --data.
   scenes: 10000
   per_scene: 30
   templates: [builtin] # and any folders or files of templates
+  idle_relations: 0.3 # share of relations that may do no work; official questions have such ones
   seed: 0
   merge_synonyms: true # read "balls" as "sphere"
   held_out_scenes: 500 # at most, and at most a tenth of --data

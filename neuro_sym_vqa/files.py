@@ -56,9 +56,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
         content = yaml.safe_load(read_text(path))
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise NsvqaError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(content, dict | None):
-        raise NsvqaError(f"{path} must hold 'key: value' lines.")
-    return content or {}
+    if not isinstance(content, dict):
+        raise NsvqaError(f"{path} is empty, or does not hold 'key: value' lines. Mend or remove it.")
+    return content
 
 
 @contextmanager

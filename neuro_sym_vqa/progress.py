@@ -3,20 +3,18 @@
 import logging
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any
 
 from tqdm import tqdm
-
-T = TypeVar("T")
 
 log = logging.getLogger("nsvqa")
 
 
-def progress(items: Iterable[T] | None, what: str, total: float | None = None, unit: str = "it") -> "tqdm[T]":
+def progress(items: Iterable[Any] | None, what: str, total: float | None = None, unit: str = "it") -> "tqdm[Any]":
     """A bar that appears once the work has taken a while, and redraws seldom in a log file."""
     terminal = sys.stderr.isatty()
     return tqdm(
-        items,  # type: ignore[arg-type]
+        items,
         desc=what,
         total=total,
         unit=unit,

@@ -15,8 +15,8 @@ FORMAT_VERSION = 1
 def check_version(info: Any, path: Path) -> None:
     """Refuse a file that a later release wrote. Other tools' files have no version and are read."""
     version = info.get("nsvqa_format") if isinstance(info, dict) else None
-    if version is not None and str(version) != str(FORMAT_VERSION):
-        raise NsvqaError(f"{path} is in format {version!r}, which is newer than this release. Upgrade nsvqa.")
+    if version is not None and str(version).removesuffix(".0") != str(FORMAT_VERSION):
+        raise NsvqaError(f"{path} is in format {version!r}, which this release does not know. Upgrade nsvqa.")
 
 
 def write_document(path: Path, key: str, records: Iterable[object], info: Mapping[str, object]) -> int:

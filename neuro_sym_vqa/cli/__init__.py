@@ -1,5 +1,6 @@
 """The `nsvqa` command."""
 
+import io
 import logging
 import os
 import sys
@@ -20,7 +21,7 @@ from neuro_sym_vqa.cli import (
     train,
 )
 from neuro_sym_vqa.cli.options import SidesCommand
-from neuro_sym_vqa.cli.terminal import NoteHandler, note
+from neuro_sym_vqa.cli.terminal import NoteHandler, fail
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.progress import log
 
@@ -42,13 +43,13 @@ app.add_typer(export.app, name="export")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that cannot show a user's text
     log.handlers, log.propagate = [NoteHandler()], False
     log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.WARNING)
     try:
         app(arguments, prog_name="nsvqa")
     except NsvqaError as error:
-        note(f"Error: {error}")
-        sys.exit(1)
+        fail(str(error))
     except OSError as error:
-        note(f"Error: {error}. Check the path, its permissions and the free space.")
-        sys.exit(1)
+        fail(f"{error}. Check the path, its permissions and the free space.")

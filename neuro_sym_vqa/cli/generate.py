@@ -34,7 +34,7 @@ def scenes(
     out: Out = None,
     data: Annotated[Path | None, Option(metavar="ROOT", help="The data set to add the split to.")] = None,
     min_objects: Annotated[int, Option(metavar="N", help="In a scene.")] = 3,
-    max_objects: Annotated[int, Option(metavar="N", help="In a scene; at most 14.")] = 10,
+    max_objects: Annotated[int, Option(metavar="N", help="In a scene; at most 12.")] = 10,
     cogent: Annotated[str | None, Option(metavar="A|B", help="Tie colours to shapes as CoGenT does.")] = None,
     crowded: Annotated[bool, Option("--crowded", help="Make objects hide each other.")] = False,
     image_size: Annotated[tuple[int, int], Option(metavar="W H", help="In pixels.")] = CLEVR_IMAGE_SIZE,
@@ -96,6 +96,9 @@ def questions(
         Option(metavar="DIR", help="Templates in the official format, or `builtin`. May be repeated."),
     ] = None,
     per_scene: Annotated[int, Option(min=1, metavar="N", help="Questions for each scene.")] = 10,
+    idle_relations: Annotated[
+        float, Option(min=0, max=1, metavar="SHARE", help="Let this share of relations do no work.")
+    ] = 0.0,
     vocabulary: o.VocabularyFile = None,
     limit: Annotated[int | None, Option(min=1, metavar="N", help="Use only the first N scenes.")] = None,
     seed: o.Seed = 0,
@@ -109,6 +112,7 @@ def questions(
     made = generate_questions(
         progress(chosen, "Asking", unit=" scenes"),
         per_scene=per_scene,
+        idle_relations=idle_relations,
         templates=named_templates(templates or ["builtin"], dataset.vocabulary),
         seed=seed,
         vocabulary=dataset.vocabulary,

@@ -4,6 +4,7 @@ import json
 import logging
 import re
 import sys
+from typing import NoReturn
 
 from rich import box
 from rich.console import Console
@@ -27,6 +28,11 @@ def say(text: str = "") -> None:
 
 def note(text: str) -> None:
     tqdm.write(_plain(text), file=sys.stderr)
+
+
+def fail(message: str) -> NoReturn:
+    print(_plain(f"Error: {message}"), file=sys.stderr)
+    sys.exit(1)
 
 
 class NoteHandler(logging.Handler):

@@ -40,9 +40,9 @@ def type_charts(comparison: Comparison) -> dict[str, "Figure"]:
         for row, score in enumerate(ours):
             axes.plot(100 * np.array(score.interval), [row, row], "|-", color="black", lw=1, clip_on=False)
         for row, value in enumerate(values):
-            axes.text(118, row, f"{value:.1f}", ha="right", va="center", size=9)
+            axes.text(124, row, f"{value:.1f}", ha="right", va="center", size=9)
         axes.set_yticks(range(len(values)), [*labels, *(f"{name} *" for name in BY_TYPE)], parse_math=False, size=9)
-        axes.set(xlim=(0, 118), xticks=[0, 50, 100], ylim=(len(values) - 0.4, -0.6))
+        axes.set(xlim=(0, 124), xticks=[0, 50, 100], ylim=(len(values) - 0.4, -0.6))
         axes.tick_params(axis="y", length=0)
         axes.spines[["top", "right", "bottom"]].set_visible(False)
     return charts
@@ -54,8 +54,8 @@ def confusion_chart(counts: Counter[tuple[str, str]]) -> "Figure":
     figure = _figure(3.4, 3.2)
     axes = figure.subplots()
     # The diagonal is green and errors red, so that one error shows among thousands of right ones.
-    axes.imshow(np.sign(matrix) * (2 * np.eye(len(values)) - 1), cmap="PiYG", vmin=-2.2, vmax=3.5)
-    axes.images[0].set_data(np.ma.masked_equal(axes.images[0].get_array(), 0))
+    shades = np.where(matrix > 0, 2 * np.eye(len(values)) - 1, np.nan)
+    axes.imshow(shades, cmap="PiYG", vmin=-2.2, vmax=3.5)
     for (row, column), count in np.ndenumerate(matrix):
         axes.text(column, row, str(count or ""), ha="center", va="center", size=10 if len(values) < 5 else 6.5)
     axes.set_xticks(range(len(values)), values, rotation=45, ha="right", size=9, parse_math=False)

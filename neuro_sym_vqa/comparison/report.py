@@ -11,6 +11,7 @@ from neuro_sym_vqa.comparison.published import SOURCES
 from neuro_sym_vqa.comparison.results import Comparison, Result
 from neuro_sym_vqa.comparison.tables import breakdown_tables, main_tables, remarks
 from neuro_sym_vqa.files import write_text
+from neuro_sym_vqa.language.executor import execute
 from neuro_sym_vqa.language.explaining import explain
 from neuro_sym_vqa.language.question import question_type
 from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, SceneGraph
@@ -110,5 +111,8 @@ def _card(comparison: Comparison, i: int) -> dict[str, Any]:
 
 def _side(name: str, run: Result, i: int) -> dict[str, Any]:
     answer = run.answers[i]
-    steps = explain(answer.trace, run.scenes[i]) if answer.trace else []
+    # A network has no steps of its own, so where it is wrong, show the question's program on its scene.
+    program = run.cases[i].program
+    trace = answer.trace or (execute(program, run.scenes[i]).trace if program and i in run.causes else None)
+    steps = explain(trace, run.scenes[i]) if trace else []
     return {"name": name, "answer": answer, "cause": run.causes.get(i), "steps": steps}

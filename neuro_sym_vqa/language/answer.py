@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.language.program import Program
+from neuro_sym_vqa.language.question import tidy
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -38,7 +39,7 @@ class Answer:
 
 def spell(value: object, vocabulary: Vocabulary = CLEVR) -> str:
     """An answer as CLEVR spells it: True is "yes", 3.0 is "3", "Ball" is "sphere"."""
-    word = str(value).strip().lower()
+    word = tidy(str(value)).removesuffix(".")
     if word.removesuffix(".0").isdecimal():
         return word.removesuffix(".0").lstrip("0") or "0"
     return vocabulary.meanings[word][1] if word in vocabulary.meanings else _SPELLINGS.get(word, word)

@@ -1,7 +1,7 @@
 """Batches whose scenes all have the same number of objects, so that no pair is padding."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -41,7 +41,7 @@ class Batcher:
         def starts(sizes: NDArray[np.int32]) -> NDArray[np.int64]:
             return np.cumsum(sizes, dtype=np.int64) - sizes
 
-        table = [
+        table: list[NDArray[Any]] = [
             starts(data.object_counts)[data.scenes],
             starts(data.lengths),
             data.lengths,

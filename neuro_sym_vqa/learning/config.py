@@ -17,7 +17,7 @@ Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Rate = Annotated[float, msgspec.Meta(ge=0)]
 
 
-class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+class Section(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     """A part of a config. configs/rn.yaml explains each key."""
 
 
@@ -25,6 +25,7 @@ class DataConfig(Section):
     scenes: Positive
     per_scene: Positive
     templates: tuple[str, ...]
+    idle_relations: Share
     seed: int
     merge_synonyms: bool
     held_out_scenes: Positive
@@ -58,7 +59,7 @@ def convert(content: Mapping[str, Any], shape: type[T]) -> T:
     try:
         return msgspec.convert(content, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise NsvqaError(f"Bad config value: {error}. docs/training.md lists the values.") from None
+        raise NsvqaError(f"Bad config value: {error}. configs/rn.yaml explains the keys.") from None
 
 
 def load_config(reasoner: str, default: Path, named: str | None, overrides: Iterable[str]) -> Config:

@@ -76,7 +76,7 @@ def _generated(job: TrainingJob, config: DataConfig) -> tuple[Iterable[Group], I
     def groups(split: str, count: int, per_scene: int) -> Iterator[Group]:
         scenes = generate_scenes(count, split=split, seed=config.seed, vocabulary=vocabulary)
         shown = progress(scenes, "Generating questions", count, " scenes")
-        yield from questions_by_scene(shown, per_scene, templates, config.seed, vocabulary)
+        yield from questions_by_scene(shown, per_scene, templates, config.seed, vocabulary, config.idle_relations)
 
     count = min(config.scenes, -(-job.limit // config.per_scene)) if job.limit else config.scenes
     log.info("No --data: generating %s questions to train on.", f"{count * config.per_scene:,}")

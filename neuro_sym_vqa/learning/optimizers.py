@@ -29,7 +29,7 @@ class Muon(AdamW):
     """
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         plain, matrices = self.param_groups
         self.param_groups = [plain]
         try:

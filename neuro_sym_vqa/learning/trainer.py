@@ -54,7 +54,6 @@ class Trainer:
         losses: list[float] = []
         self.network.train()
         with Curves(self.run) as curves, progress(None, "Training", total=1000, unit="\u2030") as bar:
-            bar.reset()
             while state.done < 1:
                 before = state.done
                 losses.append(self._some_steps())
@@ -80,7 +79,8 @@ class Trainer:
 
     def _some_steps(self) -> float:
         """A step's batch and dropout follow from its number, so a resumed run repeats an unbroken one."""
-        state, config, losses = self.run.state, self.config, []
+        state, config = self.run.state, self.config
+        losses: list[Tensor] = []
         while len(losses) < _LOOK_EVERY[self.device.type] and (done := self._done()) < 1:
             rising = 0.02 + done / config.warm_up if config.warm_up else 1
             falling = (1 - done) / config.decay if config.decay else 1

@@ -35,8 +35,9 @@ def _members(mask: int) -> tuple[int, ...]:
 
 
 class Filler:
-    def __init__(self, scene: SceneGraph, vocabulary: Vocabulary, rng: Random) -> None:
-        self.vocabulary, self.rng = vocabulary, rng
+    def __init__(self, scene: SceneGraph, vocabulary: Vocabulary, rng: Random, unchecked: float) -> None:
+        """`unchecked` is the share of relations that need not do any work."""
+        self.vocabulary, self.rng, self.unchecked = vocabulary, rng, unchecked
         self.objects = [thing.attributes for thing in scene.objects]
         self.everything = (1 << len(self.objects)) - 1
         self.having: dict[str, int] = {}
@@ -65,7 +66,8 @@ class Filler:
                 result = self._describe(slot, results[inputs[0]], values)
             elif operation == "relate":
                 relation = values.setdefault(slot.names[0], RELATIONS[self.rng.getrandbits(2)])
-                result = self.related[relation][results[inputs[0]]], (self.everything,)
+                checked = not self.unchecked or self.rng.random() >= self.unchecked
+                result = self.related[relation][results[inputs[0]]], (self.everything,) if checked else ()
             else:
                 result = self._apply(slot, *[results[i] for i in inputs])
             if result is None:

@@ -38,10 +38,14 @@ def generate_questions(
     per_scene: int = 10,
     templates: Sequence[Template] | None = None,
     seed: int = 0,
+    idle_relations: float = 0.0,
     vocabulary: Vocabulary = CLEVR,
 ) -> Iterator[Question]:
-    """Questions with programs and answers. A scene too bare for `per_scene` of them gets fewer."""
-    for _, questions in questions_by_scene(scenes, per_scene, templates, seed, vocabulary):
+    """Questions with programs and answers. A scene too bare for `per_scene` of them gets fewer.
+
+    `idle_relations` is the share of relations that may do no work, as some of the official ones do not.
+    """
+    for _, questions in questions_by_scene(scenes, per_scene, templates, seed, vocabulary, idle_relations):
         yield from questions
 
 
@@ -51,6 +55,7 @@ def questions_by_scene(
     templates: Sequence[Template] | None,
     seed: int,
     vocabulary: Vocabulary,
+    idle_relations: float = 0.0,
 ) -> Iterator[tuple[SceneGraph, list[Question]]]:
     rng, indices = Random(seed), count()
     wording = Wording(vocabulary, rng)
@@ -67,7 +72,7 @@ def questions_by_scene(
                 image_index=scene.image_index,
                 family=family.number,
             )
-            for family, values, answer in _choose(families, Filler(scene, vocabulary, rng), per_scene)
+            for family, values, answer in _choose(families, Filler(scene, vocabulary, rng, idle_relations), per_scene)
         ]
         yield scene, questions
 

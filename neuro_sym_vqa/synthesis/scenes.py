@@ -1,7 +1,7 @@
 """Sampling scenes by CLEVR's placement rules."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from random import Random
 
@@ -15,7 +15,7 @@ from neuro_sym_vqa.scene.solids import half_extent
 from neuro_sym_vqa.scene.visibility import MIN_VISIBLE_PIXELS, all_visible
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
-MAX_SAMPLED_OBJECTS = 14  # the rules below hardly leave room for more
+MAX_SAMPLED_OBJECTS = 12  # the rules below hardly leave room for more
 
 _EXTENT = 3.0
 _SURFACE_GAP = 0.25
@@ -72,7 +72,7 @@ def _arrange(
     camera: Camera,
     number: int,
     crowded: bool,
-    palettes: dict[str, tuple[str, ...]],
+    palettes: Mapping[str, tuple[str, ...]],
     vocabulary: Vocabulary,
 ) -> list[SceneObject] | None:
     """Objects placed one after another, or None if one of them finds no room."""

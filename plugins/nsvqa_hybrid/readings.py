@@ -16,7 +16,7 @@ _MOST_CHANGES = 8
 
 class _Change(NamedTuple):
     odds: float
-    index: int
+    thing: int
     attribute: str | None
     """None takes the object for a false detection."""
     value: str = ""

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 
-from neuro_sym_vqa.backends.hooks import hookimpl
-from neuro_sym_vqa.backends.plugins import DetectorPlugin, LoadOptions, TrainingJob
-from neuro_sym_vqa.backends.protocols import Detector
+from neuro_sym_vqa import Detector, DetectorPlugin, LoadOptions, TrainingJob, hookimpl
 from nsvqa_mmdet.install import describe_install, import_mmdet
 from nsvqa_mmdet.sources import find_source, fingerprint
 

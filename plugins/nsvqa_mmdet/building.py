@@ -51,9 +51,9 @@ def build_model(config: dict[str, Any], vocabulary: Vocabulary) -> Any:
     for part in dicts_in(config):
         if part.get("type") == "SceneBBoxHead":
             part["attribute_sizes"] = [len(vocabulary.values(name)) for name in ATTRIBUTES]
-    DefaultScope.get_instance("nsvqa", scope_name="mmdet")
     try:
-        model = MODELS.build(config)
+        with DefaultScope.overwrite_default_scope("mmdet"):
+            model = MODELS.build(config)
     except (TypeError, KeyError, AssertionError, ValueError, AttributeError) as error:
         raise NsvqaError(f"MMDetection cannot build this model: {error}. Mend the config.") from None
     for module in model.modules():

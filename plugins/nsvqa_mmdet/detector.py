@@ -20,7 +20,7 @@ from neuro_sym_vqa.scene.pictures import open_picture
 from neuro_sym_vqa.scene.solids import locate
 from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 
-_MIN_SCORE = 0.5
+_MIN_SCORE = 0.6
 _DUPLICATE_IOU = 0.6
 # On a CPU, larger batches only push the feature maps out of the cache.
 _BATCH = {"cpu": 2, "cuda": 16}

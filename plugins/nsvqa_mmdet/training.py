@@ -68,10 +68,11 @@ def train(job: TrainingJob) -> None:
             randomness={"seed": seed},
             log_level="ERROR",
         )
-        runner.train()
-        for handler in runner.logger.handlers:
+        for handler in list(runner.logger.handlers):  # the run has a log of its own, and `scratch` will go
             if isinstance(handler, logging.FileHandler):
+                runner.logger.removeHandler(handler)
                 handler.close()
+        runner.train()
 
 
 class _PlacedRunner(Runner):

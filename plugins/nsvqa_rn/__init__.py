@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from neuro_sym_vqa.backends.hooks import hookimpl
-from neuro_sym_vqa.backends.plugins import ReasonerPlugin
+from neuro_sym_vqa import ReasonerPlugin, hookimpl
 from neuro_sym_vqa.files import shipped_config
 from neuro_sym_vqa.learning.plugin import neural_plugin
 

@@ -65,6 +65,7 @@ CHANGES = {
     "humans": (QUESTIONS, without("program", "question_index", "question_family_index")),
     "generator": (QUESTIONS, respelt("type", "value_inputs")),
     "template": (QUESTIONS, respelt("type", "side_inputs")),
+    "answers as sentences": (QUESTIONS, each(lambda q: {**q, "answer": q["answer"].title() + "."})),
     "shouted": (QUESTIONS, each(lambda q: {**q, "question": q["question"].upper().rstrip("?").replace(" ", "  ")})),
 }
 

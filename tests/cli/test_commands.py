@@ -44,7 +44,7 @@ def test_ask(nsvqa, tmp_path):
 
 
 def test_ask_at_a_prompt(nsvqa, monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.StringIO("how many things\n\n" + "cube " * 300 + "\nis it \x1b[2J red\n"))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("how many things\n\n" + "cube " * 300 + "\nis it \x1b[2J there\n"))
     lines = nsvqa("ask", FIRST).out.splitlines()
     assert (len(lines), lines[0]) == (2, COUNT)
     assert "\x1b" not in lines[1]

@@ -22,6 +22,7 @@ def test_a_file_changes_only_what_it_names(tmp_path):
         ("color: [red, cube]", "two meanings"),
         ("color: [light blue]", "one word"),
         ("color: red", "must be a list"),
+        ("", "is empty"),
         ("color: []", "no values"),
         ("color: [red", "not valid YAML"),
         ("color: !!python/object/apply:os.getcwd []", "not valid YAML"),

@@ -7,7 +7,7 @@ from neuro_sym_vqa import open_picture, write_scenes
 from neuro_sym_vqa.scene.camera import Camera
 from neuro_sym_vqa.scene.visibility import visible_pixels
 from neuro_sym_vqa.synthesis.blender import find_blender
-from scenery import SCENE, need, scene_of, thing
+from scenery import THINGS, need, scene_of, thing
 
 SIZE = (120, 80)
 
@@ -20,7 +20,7 @@ def small(scene):
 def test_blender_renders_rejects_and_resumes(nsvqa, tmp_path):
     need(find_blender(), "Blender")
     hidden = scene_of(thing("large red metal cube", 0, 1), thing("small blue rubber sphere", 0, -0.3), image="b.png")
-    scenes = [small(SCENE), small(hidden), replace(small(SCENE), image="c.png")]
+    scenes = [small(scene_of(*THINGS[:3])), small(hidden), replace(small(scene_of(*THINGS[:3])), image="c.png")]
     write_scenes(tmp_path / "scenes/CLEVR_val_scenes.json", scenes)
 
     assert "Rejected b.png" in nsvqa("generate", "images", "--data", ".", "--limit", 2).err

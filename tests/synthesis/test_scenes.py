@@ -52,8 +52,8 @@ def test_cogent(condition, shape):
     assert len({o.color for o in things if o.shape == "sphere"}) == 8
 
 
-@pytest.mark.parametrize("count", [0, 14])
+@pytest.mark.parametrize("count", [0, 12])
 def test_the_ends_of_the_range(count):
     assert len(next(generate_scenes(1, min_objects=count, max_objects=count)).objects) == count
     with pytest.raises(NsvqaError, match="Object counts"):
-        generate_scenes(1, min_objects=count, max_objects=15)
+        generate_scenes(1, min_objects=count, max_objects=13)

@@ -1,0 +1,52 @@
+"""Files as each released format wrote them. They must always open; never write them again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from neuro_sym_vqa import Dataset, Pipeline, evaluate, read_scenes, train
+from neuro_sym_vqa.clevr.layout import Layout
+from neuro_sym_vqa.learning.checkpoints import read_header
+from neuro_sym_vqa.synthesis.splits import add_images
+
+V1 = Path(__file__).with_name("v1")
+EXPECTED = json.loads((V1 / "expected.json").read_text())
+
+
+def test_scenes_questions_and_vocabulary():
+    data = Dataset(V1 / "data")
+    result = evaluate(data)
+    assert (data.vocabulary.color, result.questions, result.disagreements) == (("orange", "white"), 12, [])
+
+
+def test_detected_scenes():
+    (scene,) = read_scenes(V1 / "detected.json")
+    first = scene.objects[0]
+    assert [scene.detector, first.name, list(first.box), first.score, first.probabilities] == EXPECTED["detected"]
+
+
+@pytest.mark.parametrize("name", ["rn", "rrn", "lstm", "prior"])
+def test_reasoner_checkpoints(name):
+    answers = evaluate(Dataset(V1 / "data"), reasoner=f"{name}={V1 / name}.safetensors").answers
+    assert [answer.confidence for answer in answers] == pytest.approx(EXPECTED[name], abs=1e-4)
+
+
+def test_a_detector_checkpoint():
+    pipeline = Pipeline(f"mmdet={V1 / 'mmdet.safetensors'}")
+    scene = pipeline.detect(V1 / "data/images/train/CLEVR_train_000000.png")
+    assert [thing.score for thing in scene.objects] == pytest.approx(EXPECTED["mmdet"], abs=1e-3)
+
+
+def test_an_interrupted_run_and_its_config(tmp_path):
+    run, data = Path(shutil.copytree(V1 / "run", tmp_path / "run")), [Dataset(V1 / "data")]
+    train(run, reasoner="rn", data=data, resume=True)
+    train(tmp_path / "again", reasoner="rn", data=data, config=V1 / "run/config.yaml")
+    resumed, again = (read_header(f / "last.safetensors", "rn")["state"]["log"] for f in (run, tmp_path / "again"))
+    assert [entry["step"] for entry in resumed] == [entry["step"] for entry in again] == [2, 4]
+
+
+def test_a_render_log():
+    scenes = list(Dataset(V1 / "data").scenes.values())[:1]
+    assert add_images(Layout(V1 / "data", "train"), scenes, seed=0, samples=1, threads=1, overwrite=False) == []

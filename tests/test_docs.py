@@ -1,0 +1,47 @@
+import re
+import runpy
+import shlex
+
+import pytest
+
+import neuro_sym_vqa
+from scenery import CHECKOUT, TINY, sets
+
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (CHECKOUT / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/first-answer.md"])
+def test_the_commands_run(nsvqa, tmp_path, page):
+    (tmp_path / "neuro_sym_vqa").symlink_to(CHECKOUT / "neuro_sym_vqa")
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("nsvqa ")]
+    assert lines
+    for line in lines:
+        words = shlex.split(line, comments=True)[1:]
+        outcome = nsvqa(*words, *(sets(*TINY) if words[0] == "train" else ()))
+        if promised := re.search(r"# prints (\w+)", line):
+            assert outcome.out.split()[-1] == promised[1]
+
+
+def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    code = "\n".join(blocks("docs/api.md", "python"))
+    exec(code, {})
+    assert capsys.readouterr().out.split() == re.findall(r"# (\w+)$", code, re.MULTILINE)
+
+
+def test_the_api_page_names_the_whole_public_api():
+    page = (CHECKOUT / "docs/api.md").read_text()
+    assert [name for name in neuro_sym_vqa.__all__ if not re.search(rf"`{name}\b", page)] == []
+
+
+def test_the_command_reference_is_current():
+    assert runpy.run_path(CHECKOUT / "docs/write_commands.py")["page"]() == (CHECKOUT / "docs/commands.md").read_text()
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())]
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
