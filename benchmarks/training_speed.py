@@ -22,41 +22,42 @@ from neuro_sym_vqa.synthesis.questions import questions_by_scene
 from nsvqa_rn.network import RelationNetwork
 
 device = choose_device(sys.argv[1] if len(sys.argv) > 1 else "cpu")
-size = int(sys.argv[2]) if len(sys.argv) > 2 else 64
+size = int(sys.argv[2]) if len(sys.argv) > 2 else 640  # the best public recipe's
 torch.set_num_threads(1)
-keep_freed_memory()
 
 
-def seconds(work, repeats):
-    """The best of a few tries, after one to warm up."""
+def seconds(work, repeats, warm_up=True):
+    """The best of a few tries."""
     times = []
-    for _ in range(repeats + 1):
+    for _ in range(repeats + warm_up):
         clock = time.perf_counter if device.type == "cuda" else time.process_time
         start = clock()
         work()
         if device.type == "cuda":
             torch.cuda.synchronize()
         times.append(clock() - start)
-    return min(times[1:])
+    return min(times[warm_up:])
 
 
 config = load_config("rn", shipped_config("rn.yaml"), "rn_paper", [])
 codebook = Codebook(vqa.CLEVR, merge_synonyms=False)
-data = codebook.encode(questions_by_scene(vqa.generate_scenes(200), 10, None, 0, vqa.CLEVR), learn=True)
+data = codebook.encode(questions_by_scene(vqa.generate_scenes(400), 10, None, 0, vqa.CLEVR), learn=True)
 batcher, rng, counts = Batcher(data, device), np.random.default_rng(0), data.object_counts[data.scenes]
 # One batch for each of CLEVR's equally likely object counts.
 rows = [rng.choice(np.flatnonzero(counts == count), size) for count in range(3, 11)]
 batches = [batcher.batch(part[np.argsort(data.lengths[part])]) for part in rows]
 ours = RelationNetwork(config.model, codebook).to(device)
 public = PlainRelationNetwork(RelationNetwork(config.model, codebook), pad_to=12).to(device)
-optimizers = {
-    ours: build_optimizer(ours, config.training),
-    public: torch.optim.Adam(public.parameters(), 1e-4),
-}
-taken = {
-    network: sum(seconds(lambda b=b, n=network, o=optimizer: train_step(n, o, b, 0), 2) for b in batches)
-    for network, optimizer in optimizers.items()
-}
+
+
+def step_seconds(network, optimizer):
+    train_step(network, optimizer, batcher.batch(rows[0][:1]), 0)
+    return seconds(lambda: [train_step(network, optimizer, batch, 0) for batch in batches], 1, warm_up=device.type == "cuda")
+
+
+taken = {"public way": step_seconds(public, torch.optim.Adam(public.parameters(), 1e-4))}
+keep_freed_memory()  # as our trainer does; it cannot be undone, so it comes second
+taken["ours"] = step_seconds(ours, build_optimizer(ours, config.training))
 
 square = torch.randn(*[8192 if device.type == "cuda" else 1536] * 2, device=device)
 square = square.bfloat16() if device.type == "cuda" else square
@@ -70,9 +71,6 @@ useful = 6 * sum(
     size * (b.attributes.shape[1] ** 2 * weights["pair"] + weights["question"]) + int(b.lengths.sum()) * weights["word"]
     for b in batches
 )
-questions = size * len(batches)
-print(f"public way: {questions / taken[public]:,.0f} questions a second")
-print(f"ours:       {questions / taken[ours]:,.0f} questions a second, {taken[public] / taken[ours]:.2f} times as fast")
-print(
-    f"ours reaches {useful / taken[ours] / peak:.0%} of this machine's {peak / 1e9:,.0f} GFLOP/s matrix-multiply rate"
-)
+for name, total in taken.items():
+    print(f"{name}: {size * len(batches) / total:,.0f} questions a second; ours is {total / taken['ours']:.2f} times that")
+print(f"ours reaches {useful / taken['ours'] / peak:.0%} of a matrix-multiply rate of {peak / 1e9:,.0f} GFLOP/s")

@@ -7,7 +7,7 @@ model:
   positions: buckets
   bucket: 20
   aggregation: sum
-  word_width: 300 # ours; pretrained vectors bring their own
+  word_width: 32 # ours; pretrained vectors bring their own
   question_width: 128 # ours
   slots: 0
   pointers: 0

@@ -1,5 +1,6 @@
 """A named detector or reasoner, loaded when first needed and held to its protocol."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -33,6 +34,7 @@ class Detection:
     def __init__(self, spec: str, options: LoadOptions, registry: Registry) -> None:
         name, source = split_spec(spec)
         self.plugin, self.options = registry.detector(name), replace(options, source=source)
+        self._classes = set(options.vocabulary.classes)
 
     @cached_property
     def detector(self) -> Detector:
@@ -66,7 +68,8 @@ class Detection:
     def _cached(self, images: list[Path], on_unreadable: OnUnreadable) -> dict[Path, SceneGraph]:
         if not (self.key and self.plugin.reads_pictures):
             return self._detect(images, on_unreadable)
-        keys = {image: digest(self.key, image) for image in images}
+        # A picture that may not be read gets a key that is never stored, and fails in the detector.
+        keys = {image: digest(self.key, image) if os.access(image, os.R_OK) else "" for image in images}
         known = cached_scenes(list(keys.values()), self.options.vocabulary)
         found = self._detect([image for image in images if keys[image] not in known], on_unreadable)
         if found:
@@ -84,6 +87,12 @@ class Detection:
                 return {}
             return {k: v for image in images for k, v in self._detect([image], on_unreadable).items()}
         _checked(self.plugin.name, scenes, len(images), (SceneGraph, type(None)))
+        for thing in (thing for scene in scenes if scene for thing in scene.objects):
+            if thing.attributes not in self._classes:
+                raise NsvqaError(
+                    f"{self.plugin.name} found a {thing.name}, which the vocabulary lacks. "
+                    "Use a detector that was trained on this data, or name its --vocabulary."
+                )
         return {
             image: scene if scene.detector else replace(scene, detector=self.plugin.name)
             for image, scene in zip(images, scenes, strict=True)

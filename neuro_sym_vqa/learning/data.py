@@ -38,11 +38,16 @@ class TrainingData(NamedTuple):
     """Changes whenever the content would."""
 
 
+def data_key(job: TrainingJob, config: DataConfig) -> str:
+    """Changes whenever the job's data would."""
+    return digest(job.vocabulary, config, job.limit, *_sources(job, config))
+
+
 def training_data(job: TrainingJob, config: DataConfig, codebook: Codebook | None) -> TrainingData:
     """The job's data sets, or generated questions if it has none. A given `codebook` is kept as it is."""
     if job.detected and not job.datasets:
         raise NsvqaError("Training on detected scenes needs pictures. Pass --data.")
-    key = digest(job.vocabulary, config, job.limit, *_sources(job, config))
+    key = data_key(job, config)
     file = cache_folder() / "encoded" / f"{digest(key, version('neuro-sym-vqa'))}.safetensors"
     try:
         data = _read(file, key)

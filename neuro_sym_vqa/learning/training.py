@@ -14,7 +14,7 @@ from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.files import write_text
 from neuro_sym_vqa.learning.checkpoints import LAST, read_header
 from neuro_sym_vqa.learning.config import Config, convert, load_config
-from neuro_sym_vqa.learning.data import training_data
+from neuro_sym_vqa.learning.data import data_key, training_data
 from neuro_sym_vqa.learning.encoding import Codebook
 from neuro_sym_vqa.learning.network import Network
 from neuro_sym_vqa.learning.optimizers import build_optimizer
@@ -31,9 +31,9 @@ def train_network(name: str, build: type[Network], default_config: Path, job: Tr
     earlier = read_header(source, name) if source else {}
     config = _config(name, default_config, job, earlier)
     build(config.model, Codebook(job.vocabulary, True))  # a bad setting fails before the data is made
-    data = training_data(job, config.data, Codebook.from_dict(earlier) if earlier else None)
-    if job.resume and data.key != earlier["data"]:
+    if job.resume and data_key(job, config.data) != earlier["data"]:
         raise NsvqaError(f"{job.out} was started on other data. Resume with the same data options and files.")
+    data = training_data(job, config.data, Codebook.from_dict(earlier) if earlier else None)
     vectors: Vectors = {}
     if config.training.word_vectors and not earlier:
         vectors = read_word_vectors(config.training.word_vectors, data.codebook.words)

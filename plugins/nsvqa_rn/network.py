@@ -15,6 +15,7 @@ from neuro_sym_vqa.learning.objects import PAIR_FEATURES, ObjectFeatures, Positi
 from neuro_sym_vqa.learning.readers import LastStateReader, PhraseReader, phrase_fits
 
 _POINTER_GAIN = 4
+_BLOCK = 1 << 21  # activations of one layer
 
 
 class Settings(Section):
@@ -43,11 +44,12 @@ class ConcatenatedInput(nn.Module):
         self.reader = LastStateReader(len(codebook.words), settings.word_width, settings.question_width)
         self.layer = nn.Linear(2 * features.width + settings.question_width, settings.pair_widths[0])
 
-    def forward(self, batch: Batch, objects: Tensor) -> Tensor:
+    def forward(self, batch: Batch, objects: Tensor) -> tuple[Tensor, ...]:
+        """Terms that broadcast to (B, N, N, width) and add up to the layer's output."""
         question = self.reader(batch)
         first, second, asked = self.layer.weight.split([objects.shape[-1]] * 2 + [question.shape[-1]], dim=1)
         context = nn.functional.linear(question, asked, self.layer.bias)
-        return (objects @ first.T + context[:, None])[:, :, None] + (objects @ second.T)[:, None, :]
+        return (objects @ first.T + context[:, None])[:, :, None], (objects @ second.T)[:, None, :]
 
 
 class MatchedInput(nn.Module):
@@ -67,7 +69,7 @@ class MatchedInput(nn.Module):
         self.sides = nn.Linear(width, 2 * width, bias=False)
         self.joint = nn.Linear(slots + PAIR_FEATURES, width, bias=False)
 
-    def forward(self, batch: Batch, objects: Tensor) -> Tensor:
+    def forward(self, batch: Batch, objects: Tensor) -> tuple[Tensor, ...]:
         pairs = self.features.pairs(batch).flatten(1, 2)
         question, phrases = self.reader(batch)
         count, width, slots = objects.shape[1], self.own.out_features, phrases.shape[1]
@@ -76,7 +78,7 @@ class MatchedInput(nn.Module):
         hidden = (self.own(torch.cat([objects, 4 * fits - 1], dim=-1)) * (1 + scale) + shift).relu()
         first, second = self.sides(hidden).chunk(2, dim=-1)
         joint = self.joint(torch.cat([pairs, pairs @ keys.reshape(-1, PAIR_FEATURES, slots)], dim=-1))
-        return joint.unflatten(1, (count, count)) + (first + context)[:, :, None] + second[:, None, :]
+        return joint.unflatten(1, (count, count)), (first + context)[:, :, None], second[:, None, :]
 
 
 class RelationNetwork(Network):
@@ -99,17 +101,21 @@ class RelationNetwork(Network):
 
     def forward(self, batch: Batch) -> Tensor:
         objects = self.features(batch)
-        pairs = self.first(batch, objects)  # (B, N, N, width)
-        hidden = pairs.flatten(0, 2).relu()
+        terms = self.first(batch, objects)
+        size, count, _ = objects.shape
+        # On a CPU, a few scenes at a time go through g, so that their pairs stay in the cache.
+        block = size if objects.is_cuda else max(1, _BLOCK // (self.settings.pair_widths[0] * max(1, count) ** 2))
+        blocks = zip(*(part.split(block) for part in (objects, *terms)), strict=True)
+        logits: Tensor = self.decoder(torch.cat([self._relate(*parts) for parts in blocks]))
+        return logits
+
+    def _relate(self, objects: Tensor, *terms: Tensor) -> Tensor:
+        pairs = sum(terms[1:], terms[0])  # (B, N, N, width)
+        hidden = pairs.relu_().flatten(0, 2)
         for layer in self.layers:
             hidden = layer(hidden).relu_()
-        relations, attributes = (
-            hidden.unflatten(0, pairs.shape[:3]),
-            objects[..., : self.features.attribute_width],
-        )
-        joined = self._concatenated(relations, attributes) if self.max_objects else self._summed(relations, attributes)
-        logits: Tensor = self.decoder(joined)
-        return logits
+        relations, attributes = hidden.unflatten(0, pairs.shape[:3]), objects[..., : self.features.attribute_width]
+        return (self._concatenated if self.max_objects else self._summed)(relations, attributes)
 
     def _summed(self, relations: Tensor, attributes: Tensor) -> Tensor:
         by_object, count = relations.sum(dim=2), relations.shape[1]

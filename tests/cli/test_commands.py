@@ -120,6 +120,7 @@ def test_another_vocabulary_from_end_to_end(nsvqa, tmp_path):
     rules, trained, bundled = json.loads(outcome.out)["runs"]
     assert (rules["accuracy"], trained["unanswered"], bundled["unanswered"]) == (1, 0, 200)
     assert "another vocabulary" in bundled["errors"][0]["reason"]
+    assert "the vocabulary lacks" in nsvqa("detect", FIRST, "--vocabulary", "v.yaml", status=1).err
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,19 @@
+"""Make a run's best checkpoint the bundled one: python tools/bundle.py NAME RUN
+
+Weights are stored in half precision, and template folders by their last name only.
+"""
+
+import sys
+from pathlib import Path
+
+from neuro_sym_vqa.learning.checkpoints import read_header, read_tensors, save_checkpoint
+
+name, run = sys.argv[1], Path(sys.argv[2])
+file = f"nsvqa_baselines/{name}" if name in ("prior", "lstm") else f"nsvqa_{name}/weights"
+header = read_header(run, name)
+if data := header["config"].get("data"):
+    data["templates"] = [Path(folder).name for folder in data["templates"]]
+tensors = {key: t.half() if t.is_floating_point() else t for key, t in read_tensors(run).items()}
+if not all(tensor.isfinite().all() for tensor in tensors.values()):
+    sys.exit("These weights do not fit half precision.")
+save_checkpoint(Path(__file__).parent.parent / "plugins" / f"{file}.safetensors", name, tensors, header)
