@@ -34,7 +34,7 @@ def test_reasoner_checkpoints(name):
 
 
 def test_a_detector_checkpoint():
-    pipeline = Pipeline(f"mmdet={V1 / 'mmdet.safetensors'}")
+    pipeline = Pipeline(f"mmdet={V1 / 'mmdet.safetensors'}", data=Dataset(V1 / "data"))
     scene = pipeline.detect(V1 / "data/images/train/CLEVR_train_000000.png")
     assert [thing.score for thing in scene.objects] == pytest.approx(EXPECTED["mmdet"], abs=1e-3)
 
