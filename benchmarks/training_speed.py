@@ -52,7 +52,9 @@ public = PlainRelationNetwork(RelationNetwork(config.model, codebook), pad_to=12
 
 def step_seconds(network, optimizer):
     train_step(network, optimizer, batcher.batch(rows[0][:1]), 0)
-    return seconds(lambda: [train_step(network, optimizer, batch, 0) for batch in batches], 1, warm_up=device.type == "cuda")
+    return seconds(
+        lambda: [train_step(network, optimizer, batch, 0) for batch in batches], 1, warm_up=device.type == "cuda"
+    )
 
 
 taken = {"public way": step_seconds(public, torch.optim.Adam(public.parameters(), 1e-4))}
@@ -72,5 +74,7 @@ useful = 6 * sum(
     for b in batches
 )
 for name, total in taken.items():
-    print(f"{name}: {size * len(batches) / total:,.0f} questions a second; ours is {total / taken['ours']:.2f} times that")
+    print(
+        f"{name}: {size * len(batches) / total:,.0f} questions a second; ours is {total / taken['ours']:.2f} times that"
+    )
 print(f"ours reaches {useful / taken['ours'] / peak:.0%} of a matrix-multiply rate of {peak / 1e9:,.0f} GFLOP/s")

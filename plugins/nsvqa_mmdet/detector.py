@@ -1,5 +1,6 @@
 """From pictures to scene graphs, through any MMDetection model."""
 
+import math
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
@@ -21,6 +22,7 @@ from neuro_sym_vqa.scene.solids import locate
 from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 
 _MIN_SCORE = 0.6
+_SURE = 0.9
 _DUPLICATE_IOU = 0.6
 # On a CPU, larger batches only push the feature maps out of the cache.
 _BATCH = {"cpu": 2, "cuda": 16}
@@ -38,6 +40,19 @@ def model_input(picture: Image.Image) -> tuple[Tensor, DetDataSample]:
     shape = picture.height, picture.width
     sample = DetDataSample(metainfo={"img_shape": shape, "ori_shape": shape, "scale_factor": (1.0, 1.0)})
     return torch.from_numpy(np.asarray(picture)[:, :, ::-1].copy()).permute(2, 0, 1), sample
+
+
+def without_impossible(objects: Sequence[SceneObject]) -> list[SceneObject]:
+    """Drop each doubtful object that would stand inside a surer one. It is a second look at that one."""
+
+    def inside(thing: SceneObject, other: SceneObject) -> bool:
+        return math.dist(thing.position[:2], other.position[:2]) < thing.position[2] + other.position[2]
+
+    return [
+        thing
+        for thing in objects
+        if not any((thing.score or 1) < min(_SURE, other.score or 1) and inside(thing, other) for other in objects)
+    ]
 
 
 class MMDetDetector:
@@ -87,7 +102,7 @@ class MMDetDetector:
                 values = dict(zip(ATTRIBUTES, self.classes[classes.argmax()], strict=True))
                 score = round(min(score, 1.0), 5)
                 objects.append(locate(box, **values, image_size=size, score=score, probabilities=probabilities))
-        return sorted(objects[:MAX_OBJECTS], key=lambda thing: thing.pixel)
+        return sorted(without_impossible(objects[:MAX_OBJECTS]), key=lambda thing: thing.pixel)
 
     def _merge(self, found: Any) -> tuple[Tensor, Tensor, Tensor]:
         """Join the boxes that a per-class NMS left on one object, and add up their scores."""

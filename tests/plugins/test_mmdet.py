@@ -13,7 +13,7 @@ from neuro_sym_vqa.files import shipped_config
 from neuro_sym_vqa.learning.checkpoints import read_header, read_tensors, save_checkpoint
 from nsvqa_mmdet.install import import_mmdet
 from nsvqa_mmdet.sources import BUNDLED
-from scenery import TINY, TWO_PROCESSES, sets
+from scenery import TINY, TWO_PROCESSES, sets, thing
 
 SAMPLE = Dataset.sample()
 FIRST = next(iter(SAMPLE.images.values()))
@@ -26,7 +26,7 @@ def detect():
 
 
 def names(scene):
-    return [thing.name for thing in scene.objects]
+    return [found.name for found in scene.objects]
 
 
 def test_official_pictures(clevr):
@@ -50,8 +50,8 @@ def test_a_copy_gives_the_same_objects_in_its_own_pixels(detect, tmp_path, name,
     scene, copy = detect(FIRST), detect(tmp_path / name)
     assert sorted(names(scene)) == sorted(names(SAMPLE.scenes[FIRST.name]))
     assert (names(copy), copy.relations) == (names(scene), scene.relations)
-    boxes = np.array([thing.box for thing in copy.objects]) * 480 / copy.image_size[0]
-    assert np.abs(boxes - [thing.box for thing in scene.objects]).max() < 5
+    boxes = np.array([found.box for found in copy.objects]) * 480 / copy.image_size[0]
+    assert np.abs(boxes - [found.box for found in scene.objects]).max() < 5
 
 
 @pytest.mark.parametrize("size", [(480, 320), (1, 1), (2000, 3)])
@@ -61,9 +61,17 @@ def test_an_empty_picture_gives_an_empty_scene(detect, tmp_path, size):
 
 
 def test_probabilities_are_kept_for_each_attribute(detect):
-    for thing in detect(FIRST).objects:
-        assert [max(p, key=p.get) for p in thing.probabilities.values()] == list(thing.attributes)
-        assert all(sum(p.values()) == pytest.approx(1, abs=1e-3) for p in thing.probabilities.values())
+    for found in detect(FIRST).objects:
+        assert [max(p, key=p.get) for p in found.probabilities.values()] == list(found.attributes)
+        assert all(sum(p.values()) == pytest.approx(1, abs=1e-3) for p in found.probabilities.values())
+
+
+def test_a_doubtful_object_inside_another_is_dropped():
+    import_mmdet()
+    from nsvqa_mmdet.detector import without_impossible
+
+    sure, inside, apart = (thing("small red metal cube", x, 0, score=s) for x, s in ((0, 0.99), (0.4, 0.7), (1, 0.7)))
+    assert without_impossible([sure, inside, apart]) == [sure, apart]
 
 
 def test_training_resumes_and_its_run_detects(tmp_path, monkeypatch):
