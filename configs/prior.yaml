@@ -1,4 +1,5 @@
-# The most frequent answer of each question type. Keys that are left out come from rn.yaml.
+# The most frequent answer of each question type, taken as its final function (query_color, ...).
+# Keys that are left out come from rn.yaml.
 reasoner: prior
 data:
   scenes: 8000

@@ -24,7 +24,7 @@ class Batch(NamedTuple):
     positions: Tensor  # (B, N, 4)
     words: Tensor  # (B, L)
     lengths: Tensor  # (B,)
-    types: Tensor  # (B,)
+    functions: Tensor  # (B,)
     answers: Tensor  # (B,)
     spans: tuple[tuple[int, int, int], ...]
     """(first row, end row, longest question) of runs of rows with much the same length."""
@@ -45,7 +45,7 @@ class Batcher:
             starts(data.object_counts)[data.scenes],
             starts(data.lengths),
             data.lengths,
-            data.types,
+            data.functions,
             data.answers,
         ]
         self._table = torch.from_numpy(np.stack(table, axis=1)).to(device)
@@ -68,7 +68,7 @@ class Batcher:
         else:
             ends = [(start, min(start + _SPAN, len(rows))) for start in range(0, len(rows), _SPAN)]
             spans = [(start, end, int(lengths[end - 1])) for start, end in ends]
-        first_object, first_word, length, types, answers = self._table[index].unbind(dim=1)
+        first_object, first_word, length, functions, answers = self._table[index].unbind(dim=1)
         objects = first_object[:, None] + torch.arange(int(self._counts[rows[0]]), device=self.device)
         places = torch.arange(spans[-1][2], device=self.device)
         words = self._words[(first_word[:, None] + places).clamp(max=len(self._words) - 1)]
@@ -78,7 +78,7 @@ class Batcher:
             self._positions[objects],
             words,
             length,
-            types,
+            functions,
             answers,
             tuple(spans),
         )

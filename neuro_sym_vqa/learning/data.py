@@ -48,7 +48,10 @@ def training_data(job: TrainingJob, config: DataConfig, codebook: Codebook | Non
     if job.detected and not job.datasets:
         raise NsvqaError("Training on detected scenes needs pictures. Pass --data.")
     key = data_key(job, config)
-    file = cache_folder() / "encoded" / f"{digest(key, version('neuro-sym-vqa'))}.safetensors"
+    # In a checkout, the encoder and the generator can change while the version stays the same.
+    here = Path(__file__).parent
+    code = [here / "encoding.py", *sorted((here.parent / "synthesis").glob("*.py"))]
+    file = cache_folder() / "encoded" / f"{digest(key, version('neuro-sym-vqa'), *code)}.safetensors"
     try:
         data = _read(file, key)
     except (OSError, SafetensorError):

@@ -17,6 +17,12 @@ from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES, Vocabulary
 
 PADDING, UNKNOWN = 0, 1
 TYPES = (*QUESTION_TYPES, OTHER)
+FINAL_FUNCTIONS = (
+    OTHER,
+    *("count", "exist", "equal_integer", "less_than", "greater_than"),
+    *(f"{operation}_{attribute}" for operation in ("query", "equal") for attribute in ATTRIBUTES),
+)
+_FUNCTION_IDS = {name: i for i, name in enumerate(FINAL_FUNCTIONS)}
 
 
 class Encoded(NamedTuple):
@@ -34,6 +40,8 @@ class Encoded(NamedTuple):
     scenes: NDArray[np.int32]
     answers: NDArray[np.int32]
     types: NDArray[np.int32]
+    functions: NDArray[np.int32]
+    """The finer type: the program's last function."""
 
 
 @dataclass
@@ -79,7 +87,7 @@ class Codebook:
         """
         ids = {v: i for name in ATTRIBUTES for i, v in enumerate(self.vocabulary.values(name))}
         attributes, positions = array("h"), array("f")
-        counts, tokens, lengths, scenes, answers, types = (array("i") for _ in range(6))
+        counts, tokens, lengths, scenes, answers, types, functions = (array("i") for _ in range(7))
         for scene, questions in groups:
             scale = CLEVR_IMAGE_SIZE[0] / max(scene.image_size)
             dx, dy = (own / 2 - side / 2 * scale for own, side in zip(CLEVR_IMAGE_SIZE, scene.image_size, strict=True))
@@ -97,11 +105,12 @@ class Codebook:
                 scenes.append(len(counts))
                 answers.append(self._answer_ids.get(question.answer or "", -1))
                 types.append(TYPES.index(question_type(question.program)))
+                functions.append(_FUNCTION_IDS.get(question.program.steps[-1].function, 0) if question.program else 0)
             counts.append(len(scene.objects))
         return Encoded(
             np.array(attributes, np.int16).reshape(-1, 4),
             np.array(positions, np.float32).reshape(-1, 4),
-            *(np.array(column, np.int32) for column in (counts, tokens, lengths, scenes, answers, types)),
+            *(np.array(column, np.int32) for column in (counts, tokens, lengths, scenes, answers, types, functions)),
         )
 
     def to_dict(self) -> dict[str, Any]:

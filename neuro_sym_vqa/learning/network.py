@@ -14,8 +14,8 @@ from neuro_sym_vqa.learning.encoding import Codebook
 class Network(nn.Module):
     """A subclass is built from its config's `model` section, and maps a `Batch` to answer logits."""
 
-    needs_types: ClassVar[bool] = False
-    """Whether it reads `Batch.types`, for which questions must be parsed."""
+    needs_functions: ClassVar[bool] = False
+    """Whether it reads `Batch.functions`, for which questions must be parsed."""
     max_objects: int | None = None
 
     def __init__(self, settings: dict[str, Any], codebook: Codebook) -> None:

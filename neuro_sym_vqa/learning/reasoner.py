@@ -28,7 +28,7 @@ class NeuralReasoner:
     def answer(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> list[Answer]:
         refusals = [self._refusal(scene, question) for scene, question in zip(scenes, questions, strict=True)]
         rows = [i for i, refusal in enumerate(refusals) if refusal is None]
-        if self.network.needs_types:
+        if self.network.needs_functions:
             questions = [replace(q, program=self._parser.try_parse(q.text)) for q in questions]
         encoded = self.codebook.encode((scenes[i], [questions[i]]) for i in rows)
         found = zip(*best_answers(self.network, Batcher(encoded, self.device), len(rows)), strict=True)

@@ -6,23 +6,23 @@ from torch import Tensor, nn
 
 from neuro_sym_vqa.learning.batching import Batch
 from neuro_sym_vqa.learning.config import Positive, Section, Share, convert
-from neuro_sym_vqa.learning.encoding import TYPES, Codebook
+from neuro_sym_vqa.learning.encoding import FINAL_FUNCTIONS, Codebook
 from neuro_sym_vqa.learning.network import Network, decoder
 from neuro_sym_vqa.learning.readers import LastStateReader
 
 
 class Prior(Network):
-    """One row of logits for each question type, which training takes to the answers' frequencies."""
+    """One row of logits for each final function, which training takes to the answers' frequencies."""
 
-    needs_types = True
+    needs_functions = True
 
     def __init__(self, settings: dict[str, Any], codebook: Codebook) -> None:
         super().__init__(settings, codebook)
-        self.logits = nn.Embedding(len(TYPES), len(codebook.answers))
+        self.logits = nn.Embedding(len(FINAL_FUNCTIONS), len(codebook.answers))
         nn.init.zeros_(self.logits.weight)
 
     def forward(self, batch: Batch) -> Tensor:
-        logits: Tensor = self.logits(batch.types)
+        logits: Tensor = self.logits(batch.functions)
         return logits
 
 
