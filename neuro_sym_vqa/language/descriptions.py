@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from neuro_sym_vqa.language.terms import SCENE, TOPIC, Term, meet, term
-from neuro_sym_vqa.language.tokens import Filter, Noun
+from neuro_sym_vqa.language.tokens import Filter, NotUnderstood, Noun
 
 
 class Condition(NamedTuple):
@@ -136,6 +136,11 @@ def sharing(attributes: tuple[str, ...], anchor: Phrase | None = None) -> Condit
     return Condition(lambda among, _: meet(among, found), relates=True, shares=attributes, anchor=anchor)
 
 
+def has_twin(noun: Noun, attributes: tuple[str, ...]) -> Condition:
+    """As in "has another cube of the same colour"."""
+    return sharing(attributes, from_noun(noun)._replace(determiner="any"))
+
+
 def differing(attributes: tuple[str, ...], anchor: Phrase) -> Condition:
     if anchor.other and anchor.plural:  # "a different colour than the others"
         return negated(sharing(attributes))
@@ -172,6 +177,17 @@ def placed(operation: str, anchor: Phrase) -> Condition:
 def by_distance(operation: str, anchor: Phrase) -> Condition:
     anchors = anchor.referents()
     return Condition(lambda among, wanted: term(operation, wanted or 1, among, anchors), True, True)
+
+
+def closest_to(direction: str, head: Phrase, anchor: Phrase) -> Phrase:
+    """In "the closest cube to the ball", the word for "most in front" is about distance."""
+    if direction != "front":
+        raise NotUnderstood('only "closest" can be followed by "to"')
+    return head.where(by_distance("nearest", anchor))
+
+
+def isolated() -> Condition:
+    return Condition(lambda among, wanted: term("farthest", wanted or 1, among, SCENE), ranks=True)
 
 
 def neighbouring() -> Condition:

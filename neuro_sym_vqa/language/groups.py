@@ -26,8 +26,8 @@ def _the_value(values: list[str]) -> str:
     return values[0]
 
 
-def _with_count(tally: Counter[str], pick: Callable[[Iterable[int]], int]) -> str:
-    return _the_value([value for value, count in tally.items() if count == pick(tally.values())])
+def _with_count(tally: Counter[str], choose: Callable[[Iterable[int]], int]) -> str:
+    return _the_value([value for value, count in tally.items() if count == choose(tally.values())])
 
 
 def shared(scene: SceneGraph, attribute: str, among: Objects) -> str:
@@ -45,6 +45,11 @@ def least_common(scene: SceneGraph, attribute: str, among: Objects) -> str:
 def held_by(scene: SceneGraph, attribute: str, number: str, among: Objects) -> str:
     """The value that exactly `number` of the objects have."""
     return _with_count(_tally(scene, attribute, among), lambda _: int(number))
+
+
+def pick(scene: SceneGraph, first: str, second: str, firsts: int, seconds: int) -> str:
+    """The value with the greater count."""
+    return _with_count(Counter({first: firsts, second: seconds}), max)
 
 
 def distinct(scene: SceneGraph, attribute: str, among: Objects) -> int:

@@ -30,7 +30,7 @@ _EVERYDAY = {
     "small": "little",
     "large": "huge",
     "metal": "glossy reflective",
-    "rubber": "dull matt mattes rubbery nonmetallic",
+    "rubber": "opaque dull matt mattes rubbery nonmetallic",
     "cube": "square box cubed cubic cubical",
     "sphere": "circle orb globe round circular spherical",
     "cylinder": "cylindrical",
@@ -44,6 +44,8 @@ _PARTLY = "[being] [partially|partly|mostly|slightly|almost|half|somewhat]"
 _HIDDEN = "(hidden|obscured|blocked|covered|obstructed|occluded|concealed)"
 
 _NOTHING = (
+    "in all|all together|perfectly|of all shapes [and sizes]",
+    "in (photo|picture|image)|looking|finished|arranged|(as|to|with) each other",
     f"(in|within|on) {_PICTURE} [of (items|objects|shapes)]",
     "here|shown|pictured|present|visible|displayed|depicted|seen|found|showing",
     "[in] total|altogether|combined|together|also|either|please|exactly|exact|directly|immediately|very",
@@ -54,6 +56,13 @@ _NOTHING = (
 _PLAIN = {
     "be": "is|are|'s|'re|appear [to be]|appears [to be]|sits|sit|lies|lie|lay",
     "do": "do|does",
+    "than": "than [than]|then",
+    "outnumber": "out number",
+    "most": "most (number|amount|quantity) of",
+    "difference": "difference [in number]",
+    "partner": "partner|twin|[matching] pair|duplicate",
+    "alone": "[stands] alone|[off] by itself|isolated",
+    "be there any": "(are|is) (their|there are|ther) any",
     "have": "have|has|having",
     "the": "the|this|these|those",
     "a": "a|an",
@@ -63,7 +72,7 @@ _PLAIN = {
     "all": "all|every|each",
     "it": "it",
     "they": "they|them",
-    "its": "its|their",
+    "its": "its|their|it 's",
     "each other": "each other|one another",
     "not": "not|n't",
     "except": "other than|except [for]|besides|apart from",
@@ -78,20 +87,20 @@ _PLAIN = {
     "how many": "how many|what (number|quantity) of",
     "made of": "(made|composed|constructed) ([out|up] of|from)",
     "be there": f"(can|do) (you|i|we) see|can be (seen|found)|do you count|exist|does {_PICTURE} (have|contain|show)",
-    "what be": "tell me|name",
+    "what be": "tell me|name|what s",
     "share": "share|shares|shared",
     "match": "match|matches",
     "different": "different|distinct|differing|differently",
     "only": "only|lone|single|sole",
-    "between": "[in] between|inbetween|in the middle of",
-    "near": "next to|beside|near [to]|close to|adjacent to|touching",
+    "between": "[in] between|inbetween|in the (middle|center) of",
+    "near": "next to|beside [of]|near [to]|close to|adjacent to|touching",
     "hidden": f"{_PARTLY} ({_HIDDEN}|hiding) [from view]|(partially|partly|not fully|not completely) visible",
     "hidden by": f"[most] {_PARTLY} ({_HIDDEN} [from view|partially] (by|behind)|hiding behind)"
     "|(partially|partly) behind",
     "not hidden": "unobscured|unobstructed|(fully|completely) visible",
     "hides": f"{_PARTLY} (obscuring|blocking|covering|obstructing|hides|obscures)",
-    "common": "common|frequent|frequently|often|prevalent|numerous|abundant|represented|popular|prominent",
-    "most common": "dominant|predominant|dominate|dominates",
+    "common": "occurring|common|frequent|frequently|often|prevalent|numerous|abundant|represented|popular|prominent",
+    "most common": f"[most] (dominant|predominant)|(dominate|dominates) [{_PICTURE}]|major",
     "occurs": "occurs|occur",
     "least": "least|fewest",
 }
@@ -102,13 +111,13 @@ _AS_THEY_ARE = (
 
 _VALUED: dict[str, dict[Any, str]] = {
     "REL": {
-        "left": "[to|on|at] [the] left [hand] [side] of",
-        "right": "[to|on|at] [the] right [hand] [side] of",
+        "left": "[to|on|at] [the] left [hand] [side] of|left to",
+        "right": "[to|on|at] [the] right [hand] [side] of|right to",
         "front": f"[out] in [the] front of|infront of|ahead of|(closer|nearer) [to {_VIEWER}] than",
-        "behind": "behind|(in|to|at) [the] (back|rear) of|(farther|further) [away|back] than",
+        "behind": "behind [of|to]|(in|to|at) [the] (back|rear) of|(farther|further) [away|back] than",
     },
     "SIDE": {
-        side: f"(to|on|at|in) [the] [far|very far] {words} [hand] [side] [of {_PICTURE}]"
+        side: f"(to|on|at|in) [the] [far|very far|very|{_FAR}] {words} [hand] [side|half] [of {_PICTURE}]"
         for side, words in {
             "left": "left",
             "right": "right",
@@ -123,13 +132,13 @@ _VALUED: dict[str, dict[Any, str]] = {
             f"|({_FAR}|most|{_NEAR}) [to the|on the] {side} [of {_PICTURE}]"
             for side in ("left", "right")
         },
-        "front": f"frontmost|foremost|front [most]|bottom [most]|{_NEAR} [to {_VIEWER}|to the front]"
+        "front": f"frontmost|foremost|front [most]|bottom [most]|{_NEAR} [to {_VIEWER}|to the (front|foreground)]"
         f"|({_FAR}|most) (forward|[to the|in the|in] front)",
         "behind": f"rearmost|backmost|(rear|back|top) [most]|{_FAR} [away] [from {_VIEWER}|from the front]"
-        f"|({_FAR}|most|far) ([to the|in the|in] (back|rear|background)|distant)",
+        f"|({_FAR}|most|far) ([to the|in the|in] (back|rear|background) [of {_PICTURE}]|distant)",
         "middle": f"middle|center|centre|central|centermost|{_NEAR} to the (center|middle)",
-        "large": "largest|biggest|tallest|(of|with|has) the (most|largest|greatest) (volume|size)",
-        "small": "smallest|tiniest|shortest|littlest",
+        "large": "(largest|biggest) [in size]|tallest|(of|with|has) the (most|largest|greatest) (volume|size)",
+        "small": "smallest [in size]|tiniest|shortest|littlest",
     },
     "ER": {"large": "larger|bigger|taller", "small": "smaller|tinier|shorter"},
     "CLOSEST": {"nearest": f"{_NEAR} [in distance] to|nearest to", "farthest": f"{_FAR} [away] from"},
@@ -137,14 +146,16 @@ _VALUED: dict[str, dict[Any, str]] = {
     "ORD": {1: "first", 2: "second|2nd", 3: "third|3rd", 4: "fourth|4th"},
     "TIMES": {1: "[only] once", 2: "twice", 3: "three times"},
     "NUM": {n: f"{word}|{n}" for n, word in enumerate(NUMBER_WORDS) if n != 1} | {1: "1"},
-    "ATTR": {"size": "size", "color": "color|colour", "material": "material|[surface] (finish|texture)"},
+    "ATTR": {"size": "size|height", "color": "color|colour", "material": "material|[surface] (finish|texture)"},
     "ATTRS": {"size": "sizes", "color": "colors|colours", "material": "materials|finishes|textures"},
 }
 _SPECIAL = {
     "how (big|large|small)": (Token("what"), Token("ATTR", "size")),
-    "shape|(type|kind) of (object|shape)": (Token("shape"),),
+    "shape|(type|kind) of (object|shape)|name of the shape": (Token("shape"),),
     "shapes|(types|kinds) of (objects|shapes)": (Token("shapes"),),
-    "(type|kind) of material": (Token("ATTR", "material"),),
+    "(type|kind) of (material|finish)": (Token("ATTR", "material"),),
+    "(types|kinds) of (material|materials)": (Token("ATTRS", "material"),),
+    "as (big|large|small) as": (Token("same"), Token("ATTR", "size"), Token("as")),
     "one": (Token("one"),),
     "ones": (Token("noun", (None, True)),),
     "anything|something": (Token("any"), Token("noun", (None, False))),
@@ -154,6 +165,13 @@ _SPECIAL = {
     f"(does|do) {_PICTURE} (contain|have|show)": (Token("be"), Token("there")),
     "[light] (blue green|green blue)|light blue": (Token("adjective", ("color", "cyan")),),
 }
+
+
+def meanings(vocabulary: Vocabulary) -> dict[str, tuple[str, str | None]]:
+    """Each word for objects, with its attribute and value. "Thing" is a shape word without a value."""
+    known = vocabulary.meanings
+    everyday = {word: known[value] for value, words in _EVERYDAY.items() if value in known for word in words.split()}
+    return {**dict.fromkeys(_THINGS, ("shape", None)), **everyday, **known}
 
 
 def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
@@ -166,14 +184,7 @@ def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
     for pattern, tokens in _SPECIAL.items():
         if tokens[0].symbol != "adjective" or tokens[0].value[1] in vocabulary.meanings:
             yield pattern, tokens
-    known = vocabulary.meanings
-    everyday = {word: known[value] for value, words in _EVERYDAY.items() if value in known for word in words.split()}
-    meanings: dict[str, tuple[str, str | None]] = {
-        **dict.fromkeys(_THINGS, ("shape", None)),
-        **everyday,
-        **known,
-    }
-    for word, (attribute, value) in meanings.items():
+    for word, (attribute, value) in meanings(vocabulary).items():
         if attribute == "shape":
             yield plural(word), (Token("noun", (value, True)),)
             yield word, (Token("noun", (value, False)),)

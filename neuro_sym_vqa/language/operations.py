@@ -105,9 +105,12 @@ OPERATIONS: Mapping[str, Operation] = {
     "held_by": Operation(("attribute", "number"), (SET,), VALUE, groups.held_by, "the {0} of just {1} of each {2}"),
     "distinct": Operation(("attribute",), (SET,), INTEGER, groups.distinct, "the count of each {1}'s {0}"),
     "all": Operation((), (SET, SET), BOOLEAN, groups.all_within, "every {0}"),
+    "value": Operation(("attribute", "value"), (), VALUE, lambda scene, _, value: value, "{1}"),
+    "pick": Operation(("value", "value"), _NUMBERS, VALUE, groups.pick, "more {0} or {1}"),
     "number": Operation(("number",), (), INTEGER, _on_inputs(int), "{0}"),
     "add": Operation((), _NUMBERS, INTEGER, _on_inputs(operator.add), "{0} plus {1}"),
     "subtract": Operation((), _NUMBERS, INTEGER, _on_inputs(operator.sub), "{0} minus {1}"),
+    "absolute": Operation((), (INTEGER,), INTEGER, _on_inputs(abs), "{0}"),
     "not": Operation((), (BOOLEAN,), BOOLEAN, _on_inputs(operator.not_), "not {0}"),
     "and": Operation((), (BOOLEAN, BOOLEAN), BOOLEAN, _on_inputs(operator.and_), "{0} and {1}"),
 }

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from neuro_sym_vqa.language.chart import Derivation
 from neuro_sym_vqa.language.grammar import GRAMMAR
 from neuro_sym_vqa.language.program import Program
-from neuro_sym_vqa.language.question import words
 from neuro_sym_vqa.language.terms import to_program
 from neuro_sym_vqa.language.tokens import Lexer, NotUnderstood
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
@@ -42,10 +41,6 @@ class Parser:
             return self.parse(text)
         except NotUnderstood:
             return None
-
-    def mentions_objects(self, text: str) -> bool:
-        """Whether any word of `text` names objects or their attribute values."""
-        return not self._lexer.object_words.isdisjoint(words(text))
 
     def read(self, text: str) -> Reading:
         tokens, corrections = self._lexer.read(text)

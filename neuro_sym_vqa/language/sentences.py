@@ -1,7 +1,7 @@
 """What whole questions mean."""
 
 from neuro_sym_vqa.language.descriptions import Condition, Phrase, either, having
-from neuro_sym_vqa.language.terms import SCENE, Term, meet, term
+from neuro_sym_vqa.language.terms import SCENE, Term, about, meet, term
 from neuro_sym_vqa.language.tokens import Filter, NotUnderstood
 
 
@@ -14,8 +14,10 @@ def number(value: int) -> Term:
 
 
 def exists(phrase: Phrase, *conditions: Condition) -> Term:
-    if phrase.members and any(c.shares and not c.anchor for part in phrase.members for c in part.conditions):
-        raise NotUnderstood("the same as what?")
+    if phrase.members and (alike := [c for c in phrase.members[1].conditions if c.shares and not c.anchor]):
+        first, second = phrase.members  # "a cube and a ball of the same colour"
+        second = second._replace(conditions=tuple(c for c in second.conditions if c is not alike[0]))
+        return term("exist", term("twins", " ".join(alike[0].shares), first.objects(), second.objects()))
     if phrase.members and not conditions:
         return term("and", *map(exists, phrase.members))
     among_themselves = any(c.shares and not c.anchor for c in (*phrase.conditions, *conditions))
@@ -73,6 +75,22 @@ def holds(subject: Phrase, condition: Condition) -> Term:
     return term("all", objects, fitting)
 
 
+def asks_whether(subject: Phrase, condition: Condition) -> Term:
+    """As `holds`, and "the cube behind it" may refer back to the subject."""
+    return about(subject.narrow(SCENE, 1 if subject.is_one else None), holds(subject, condition))
+
+
+def is_most_common(filters: tuple[Filter, ...], attribute: str, among: Phrase) -> Term:
+    if [part[::2] for part in filters] != [(attribute, False)]:
+        raise NotUnderstood(f"that is not one {attribute}")
+    commonest = term("most_common", attribute, among.objects())
+    return term("equal", attribute, commonest, term("value", attribute, filters[0].value))
+
+
+def gap(first: Phrase, second: Phrase) -> Term:
+    return term("absolute", compare_counts("subtract", first, second))
+
+
 def all_differ(subject: Phrase, attributes: tuple[str, ...]) -> Term:
     objects = subject.referents()
     return _all_of([term("equal_integer", term("distinct", a, objects), term("count", objects)) for a in attributes])
@@ -121,7 +139,14 @@ def _choice(first: Phrase, second: Phrase) -> tuple[str, Term]:
 
 def choose(operation: str, first: Phrase, second: Phrase) -> Term:
     """The value of which there are more, or fewer."""
-    return term(operation, *_choice(first, second))
+    first, second = completed(first, second)
+    if _contrast(first.filters, second.filters) or not (first.filters and second.filters):
+        return term(operation, *_choice(first, second))
+    # "More cubes or red things": each side goes by its last word that the other does not share.
+    sides = ((first, second), (second, first))
+    names = [[f.value for f in own.filters if f not in other.filters and not f.negated][-1:] for own, other in sides]
+    counts = [count(first), count(second)]
+    return term("pick", *names[0], *names[1], *(counts if operation == "most_common" else counts[::-1]))
 
 
 def which_fits(first: Phrase, second: Phrase, condition: Condition) -> Term:

@@ -14,6 +14,8 @@ SCENE: Term = ("scene", (), ())
 TOPIC: Term = ("topic", (), ())
 """What "it" or "they" stands for, until the sentence that introduces it is reached."""
 
+_DANGLING = '"it", "they" or "other" refers to nothing'
+
 
 def term(operation: str, *parts: Any) -> Term:
     """Strings and numbers among `parts` are arguments; the rest are inputs."""
@@ -43,15 +45,26 @@ def restricted(question: Term, among: Term) -> Term:
     return operation, arguments, (*(restricted(part, among) for part in inputs[:own]), *inputs[own:])
 
 
+def about(subject: Term, question: Term) -> Term:
+    """`question`, in which "it" is `subject` unless an earlier sentence names something."""
+    return "about", (), (question, subject)
+
+
 def to_program(root: Term, topic: Term | None = None) -> Program:
+    if root[0] == "about":
+        root, topic = root[2][0], topic or root[2][1]
+    entered: set[int] = set()
     steps: list[Any] = []
     places: dict[int, int] = {}
 
     def place(node: Term) -> int:
         if node is TOPIC:
-            if topic is None:
-                raise NotUnderstood('"it", "they" or "other" refers to nothing')
+            if topic is None or topic is TOPIC:
+                raise NotUnderstood(_DANGLING)
             node = topic
+            if id(node) in entered and id(node) not in places:
+                raise NotUnderstood(_DANGLING)
+            entered.add(id(node))
         if node is SCENE or id(node) not in places:
             steps.append(make_step(node[0], node[1], tuple([place(child) for child in node[2]])))
             places[id(node)] = len(steps) - 1

@@ -15,7 +15,7 @@ from neuro_sym_vqa.scene.vocabulary import Vocabulary
 NOT_UNDERSTOOD = "not understood"
 """How the reason begins when a reasoner cannot read a question."""
 
-_PUNCTUATION = re.compile("[-?!.,;:\"()\u2013\u2014\u201c\u201d\u2018\u00bf]|'(?![a-z])|(?<![a-z])'")
+_PUNCTUATION = re.compile("[/`>]$|[-?!.,;:\"()\u2013\u2014\u201c\u201d\u2018\u00bf]|'(?![a-z])|(?<![a-z])'")
 _DECIMAL = re.compile(r"\d[.,]\d|(?<!\w)-\d")
 
 
@@ -51,7 +51,6 @@ class Lexer:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._tree: dict[str, Any] = {}  # word by word; "" holds a finished phrase's tokens
         self.words: set[str] = set()
-        self.object_words: set[str] = set()
         for pattern, tokens in entries(vocabulary):
             for phrase in expand(pattern):
                 branch = self._tree
@@ -59,8 +58,6 @@ class Lexer:
                     branch = branch.setdefault(word, {})
                 branch[""] = tokens
                 self.words.update(phrase)
-                if len(phrase) == 1 and tokens and tokens[-1].symbol in ("noun", "adjective"):
-                    self.object_words.add(phrase[0])
         self._correct = lru_cache(maxsize=4096)(self._nearest_word)
 
     def read(self, text: str) -> tuple[list[Token], dict[str, str]]:
@@ -131,6 +128,8 @@ def _group_nouns(tokens: list[Token]) -> list[Token]:
         if symbol == "non" and at + 1 < len(tokens) and tokens[at + 1].symbol in ("adjective", "noun"):
             negated = True
             continue
+        if filters and symbol == "ATTR" and [later.symbol for later in tokens[at + 1 : at + 2]] == ["noun"]:
+            continue  # "red colour objects"
         if filters and symbol in ("shape", "shapes", "one"):  # "the red shape", "the red one"
             grouped.append(Token("N", Noun(tuple(filters), symbol == "shapes")))
             filters = []

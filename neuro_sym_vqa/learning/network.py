@@ -34,10 +34,10 @@ def decoder(features: int, widths: Sequence[int], answers: int, dropout: float) 
 
 
 @torch.no_grad()
-def best_answers(network: nn.Module, batcher: Batcher, count: int) -> tuple[list[int], list[float]]:
-    """The likeliest answer to each of the batcher's `count` questions, and its probability."""
+def answer_probabilities(network: nn.Module, batcher: Batcher, shape: tuple[int, int]) -> Tensor:
+    """`shape` is (questions, answers), and the rows are in the order in which the questions were encoded."""
     network.eval()
-    answers, confidences = torch.zeros(count, dtype=torch.long), torch.zeros(count)
+    probabilities = torch.zeros(shape)
     for rows in batcher.sweep():
-        confidences[rows], answers[rows] = network(batcher.batch(rows)).float().softmax(dim=1).cpu().max(dim=1)
-    return answers.tolist(), confidences.tolist()
+        probabilities[rows] = network(batcher.batch(rows)).float().softmax(dim=1).cpu()
+    return probabilities

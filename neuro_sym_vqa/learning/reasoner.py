@@ -1,6 +1,6 @@
 """A trained network as a reasoner."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from neuro_sym_vqa.language.question import Question
 from neuro_sym_vqa.learning.batching import Batcher
 from neuro_sym_vqa.learning.checkpoints import load_weights, read_header
 from neuro_sym_vqa.learning.encoding import Codebook
-from neuro_sym_vqa.learning.network import Network, best_answers
+from neuro_sym_vqa.learning.network import Network, answer_probabilities
 from neuro_sym_vqa.scene.graph import SceneGraph
 
 
@@ -25,13 +25,25 @@ class NeuralReasoner:
         self._parser = Parser(self.codebook.vocabulary)
         self._classes = set(self.codebook.vocabulary.classes)
 
-    def answer(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> list[Answer]:
+    def answer(
+        self,
+        scenes: Sequence[SceneGraph],
+        questions: Sequence[Question],
+        choices: Sequence[Collection[str]] | None = None,
+    ) -> list[Answer]:
+        """`choices` has, for each question, the answers to choose among. An empty one allows any."""
         refusals = [self._refusal(scene, question) for scene, question in zip(scenes, questions, strict=True)]
         rows = [i for i, refusal in enumerate(refusals) if refusal is None]
         if self.network.needs_functions:
             questions = [replace(q, program=self._parser.try_parse(q.text)) for q in questions]
         encoded = self.codebook.encode((scenes[i], [questions[i]]) for i in rows)
-        found = zip(*best_answers(self.network, Batcher(encoded, self.device), len(rows)), strict=True)
+        known = self.codebook.answers
+        probabilities = answer_probabilities(self.network, Batcher(encoded, self.device), (len(rows), len(known)))
+        for row, i in enumerate(rows):
+            if choices and choices[i]:
+                probabilities[row, [k for k, answer in enumerate(known) if answer not in choices[i]]] = -1
+        confidences, indices = probabilities.max(dim=1)
+        found = zip(indices.tolist(), confidences.tolist(), strict=True)
         return [
             Answer(None, refusal) if refusal else self._answer(question, *next(found))
             for question, refusal in zip(questions, refusals, strict=True)

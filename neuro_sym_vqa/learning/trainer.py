@@ -15,7 +15,7 @@ from neuro_sym_vqa.learning.config import TrainingConfig
 from neuro_sym_vqa.learning.curves import Curves
 from neuro_sym_vqa.learning.data import TrainingData
 from neuro_sym_vqa.learning.encoding import TYPES
-from neuro_sym_vqa.learning.network import best_answers
+from neuro_sym_vqa.learning.network import answer_probabilities
 from neuro_sym_vqa.learning.runs import SAVE_SECONDS, Run
 from neuro_sym_vqa.progress import log, progress
 
@@ -40,7 +40,7 @@ class Trainer:
     def __init__(self, run: Run, data: TrainingData, config: TrainingConfig, seed: int, device: torch.device) -> None:
         self.run, self.config, self.seed, self.device = run, config, seed, device
         self.train, self.held_out = Batcher(data.train, device), Batcher(data.held_out, device)
-        self.truth = data.held_out
+        self.truth, self.answers = data.held_out, data.codebook.answers
         self.network: Any = run.network
         if world_size() > 1:
             self.network = DistributedDataParallel(self.network)
@@ -96,9 +96,10 @@ class Trainer:
     def _validate(self, loss: float) -> None:
         if rank() > 0:
             return
-        answers, _ = best_answers(self.run.network, self.held_out, len(self.truth.answers))
+        shape = len(self.truth.answers), len(self.answers)
+        answers = answer_probabilities(self.run.network, self.held_out, shape).argmax(dim=1).numpy()
         self.network.train()
-        right, types = np.array(answers) == self.truth.answers, self.truth.types
+        right, types = answers == self.truth.answers, self.truth.types
         accuracy, state = float(right.mean()), self.run.state
         by_type = {TYPES[k]: float(right[types == k].mean()) for k in np.unique(types)}
         seen = state.step * self.config.batch_size

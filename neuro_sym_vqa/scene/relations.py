@@ -16,6 +16,7 @@ DIRECTIONS: Mapping[str, Point] = {
     "behind": (-FRONT[0], -FRONT[1], 0.0),
 }
 RELATIONS = tuple(DIRECTIONS)
+OPPOSITE = {"left": "right", "right": "left", "front": "behind", "behind": "front"}
 
 CLEVR_MARGIN = 0.2
 """How far along a direction an object must lie for CLEVR to list the relation."""

@@ -4,27 +4,32 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, cast
 
 from PIL import ImageColor
 
 from neuro_sym_vqa import (
     Answer,
     LoadOptions,
-    NotUnderstood,
-    Parser,
     Question,
-    Reasoner,
     Registry,
     SceneGraph,
     execute,
 )
 from neuro_sym_vqa.language.answer import Trace
+from neuro_sym_vqa.language.lexicon import meanings, plural
 from neuro_sym_vqa.language.operations import OPERATIONS, Kind
+from neuro_sym_vqa.language.question import words
+from nsvqa_hybrid.expectations import possible_answers
 from nsvqa_hybrid.readings import MIN_ODDS, Reading, other_readings
 from nsvqa_hybrid.references import loosely
 
+if TYPE_CHECKING:
+    from neuro_sym_vqa.learning.reasoner import NeuralReasoner
+
 _NEURAL = "rrn"
+_OF_OBJECTS = {(word, noun) for word in ("which", "many") for noun in ("shape", "shapes")}
 
 
 class Hybrid:
@@ -32,14 +37,18 @@ class Hybrid:
 
     def __init__(self, options: LoadOptions) -> None:
         self._options, self._registry = options, Registry()
-        self._parser = Parser(options.vocabulary)
+        self._plain = {
+            form: value or "thing"
+            for word, (_, value) in meanings(options.vocabulary).items()
+            for form in (plural(word), word)
+        }
         self._rules = self._registry.reasoner("rules").load(replace(options, source=None))
         if options.source:
             _ = self._neural  # a bad path should not wait for the first odd question
 
     @cached_property
-    def _neural(self) -> Reasoner:
-        return self._registry.reasoner(_NEURAL).load(self._options)
+    def _neural(self) -> "NeuralReasoner":
+        return cast("NeuralReasoner", self._registry.reasoner(_NEURAL).load(self._options))
 
     def answer(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> list[Answer]:
         answers = [replace(answer, via="rules") for answer in self._rules.answer(scenes, questions)]
@@ -49,21 +58,25 @@ class Hybrid:
                 if id(scene) not in readings:
                     readings[id(scene)] = other_readings(scene)
                 answers[i] = _weighed(answer, answer.trace, scene, readings[id(scene)])
-        rest = [i for i, answer in enumerate(answers) if not answer.trace and self._is_about_scene(questions[i].text)]
-        guesses = self._neural.answer([scenes[i] for i in rest], [questions[i] for i in rest]) if rest else []
-        for i, guess in zip(rest, guesses, strict=True):
+        rest = {i: self._for_network(questions[i].text) for i, answer in enumerate(answers) if not answer.trace}
+        asked = {i: Question(text) for i, text in rest.items() if text}
+        choices = [possible_answers(question.text, self._options.vocabulary) for question in asked.values()]
+        guesses = self._neural.answer([scenes[i] for i in asked], list(asked.values()), choices) if asked else []
+        for i, guess in zip(asked, guesses, strict=True):
             if guess.value:
                 answers[i] = replace(guess, via=_NEURAL, note=f"a guess, as the question was {answers[i].reason}")
         return answers
 
-    def _is_about_scene(self, text: str) -> bool:
-        """A network answers anything, so it gets only questions on the objects and colours that it knows."""
-        try:
-            self._parser.parse(text)
-        except NotUnderstood as error:
-            if any(word in ImageColor.colormap for word in error.unknown_words):
-                return False
-        return self._parser.mentions_objects(text)
+    def _for_network(self, text: str) -> str | None:
+        """The question with everyday words put into the vocabulary's, or None if it is not about the scene.
+
+        A network answers anything, so it gets only questions on objects, and in colours that it knows.
+        """
+        said = words(text)
+        if any(word in ImageColor.colormap and word not in self._plain for word in said):
+            return None
+        asks_of_objects = any(word in self._plain for word in said) or any(p in _OF_OBJECTS for p in pairwise(said))
+        return " ".join(self._plain.get(word, word) for word in said) if asks_of_objects else None
 
 
 def _weighed(answer: Answer, trace: Trace, scene: SceneGraph, readings: list[Reading]) -> Answer:

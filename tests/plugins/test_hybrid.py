@@ -59,6 +59,15 @@ def test_the_network_takes_what_the_rules_cannot_read(ask):
     assert "unknown words: kindly" in answer.note
 
 
+def test_a_guess_is_of_the_kind_that_was_asked_for(ask):
+    assert ask(SCENE, "If there is a cube that rolls, which shape is beside it?").value in (
+        "cube",
+        "sphere",
+        "cylinder",
+    )
+    assert ask(SCENE, "Is it true that balls bounce? If so, how many balls do?").value.isdecimal()
+
+
 @pytest.mark.parametrize("text", ["What is the capital of France?", "What color is the sky?", "Is there a pink cube?"])
 def test_other_questions_get_no_answer(ask, text):
     assert ask(SCENE, text).reason.startswith("not understood")
