@@ -36,16 +36,17 @@ def compare(
     detectors, reasoners = detector or ["gt"], reasoner or ["rn", "rules"]
     o.refuse_to_overwrite([report, markdown, csv], dataset, *detectors, *reasoners)
     comparison = score(dataset, detectors, reasoners, limit=limit, seed=seed, device=device)
-    if json:
-        show_json(comparison.to_dict())
-    else:
-        show_comparison(comparison)
+    # Files come first, so that they are written even if the reader of the output stops early.
     if markdown:
         write_text(markdown, to_markdown(main_tables(comparison) + breakdown_tables(comparison), remarks(comparison)))
     if csv:
         write_text(csv, to_csv(comparison))
     if report:
         write_report(comparison, report)
+    if json:
+        show_json(comparison.to_dict())
+    else:
+        show_comparison(comparison)
     for path in filter(None, (markdown, csv, report)):
         note(f"Wrote {path}.")
 
