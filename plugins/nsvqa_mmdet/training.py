@@ -33,7 +33,8 @@ _UNUSED_HOOKS = ("timer", "logger", "param_scheduler", "checkpoint", "runtime_in
 def train(job: TrainingJob) -> None:
     config, device = _config(job), choose_device(job.device)
     examples, held_out = _examples(job, config.held_out_images)
-    MMLogger.get_instance("nsvqa-build", log_level="ERROR")
+    if not MMLogger.check_instance_created("nsvqa"):  # or mmengine prints every weight's initialisation
+        MMLogger.get_instance("nsvqa", log_level="ERROR")
     torch.manual_seed(job.seed)
     model = build_model(config.model, job.vocabulary)
     model.init_weights()

@@ -135,7 +135,8 @@ def test_a_users_stock_model(tmp_path, detect):
     for part in ("weight", "bias"):
         rows = weights.pop(f"{head}linear.{part}")
         sums = [sum(rows[1 + values.index(value)] for value in combination) for combination in classes]
-        weights[head + part] = torch.stack([*sums, -5 * rows[0]])
+        # So steep a background logit wins wherever our own objectness is negative.
+        weights[head + part] = torch.stack([*sums, -100 * rows[0]])
     torch.save({"state_dict": weights}, tmp_path / "epoch_1.pth")
     (tmp_path / "mine.py").write_text(
         shipped_config("faster_rcnn_small.py")
