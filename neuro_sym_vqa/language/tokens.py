@@ -22,9 +22,8 @@ _DECIMAL = re.compile(r"\d[.,]\d|(?<!\w)-\d")
 class NotUnderstood(NsvqaError):
     """The grammar has no reading of the question."""
 
-    def __init__(self, why: str, unknown_words: tuple[str, ...] = ()) -> None:
+    def __init__(self, why: str) -> None:
         super().__init__(f"{NOT_UNDERSTOOD}: {why}")
-        self.unknown_words = unknown_words
 
 
 class Filter(NamedTuple):
@@ -86,8 +85,7 @@ class Lexer:
                 unknown.append(written[at])
             at = end
         if unknown:
-            unknown = list(dict.fromkeys(unknown))
-            raise NotUnderstood(f"unknown words: {', '.join(unknown)}", tuple(unknown))
+            raise NotUnderstood(f"unknown words: {', '.join(dict.fromkeys(unknown))}")
         return _group_nouns(tokens), {old: new for old, new in zip(written, words, strict=True) if old != new}
 
     def _nearest_word(self, word: str) -> str:

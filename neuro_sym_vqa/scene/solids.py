@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -63,11 +62,6 @@ def true_boxes(scene: SceneGraph) -> list[Box]:
         return stored
     camera = Camera.fit(scene)
     return [thing.box or project_box(camera, thing) for thing in scene.objects]
-
-
-def with_boxes(scene: SceneGraph) -> SceneGraph:
-    boxed = zip(scene.objects, true_boxes(scene), strict=True)
-    return replace(scene, objects=tuple(replace(thing, box=box) for thing, box in boxed))
 
 
 def locate(
