@@ -16,12 +16,15 @@ model:
   decoder_widths: [160, 160] # f
   dropout: 0.0
 data:
-  # These five make the training set when there is no --data.
+  # These eight make the training set when there is no --data.
   scenes: 10000
   per_scene: 30
   templates: [builtin] # and any folders or files of templates
   idle_relations: 0.3 # share of relations that may do no work; official questions have such ones
   seed: 0
+  shards: 1 # parts that are generated side by side, a core each
+  reask: null # a file of questions to ask of the generated scenes too, with the rules' answers
+  reask_per_scene: 10
   merge_synonyms: true # read "balls" as "sphere"
   held_out_scenes: 500 # at most, and at most a tenth of --data
 training:
@@ -38,4 +41,4 @@ training:
   curriculum: 0.05 # questions of up to 9 words first, then ever longer ones
   word_vectors: null # a GloVe or word2vec text file, or spacy:PIPELINE
   validations: 20
-  compile: true # torch.compile, on CUDA only
+  compile: true # on one GPU, record a step as a CUDA graph and replay it

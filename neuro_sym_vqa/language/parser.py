@@ -1,11 +1,14 @@
 """From an English question to a typed program."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from neuro_sym_vqa.language.chart import Derivation
 from neuro_sym_vqa.language.grammar import GRAMMAR
 from neuro_sym_vqa.language.program import Program
+from neuro_sym_vqa.language.question import Question
 from neuro_sym_vqa.language.terms import to_program
 from neuro_sym_vqa.language.tokens import Lexer, NotUnderstood
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
@@ -26,6 +29,12 @@ _lexer = lru_cache(maxsize=8)(Lexer)
 def _derive(symbols: tuple[str, ...]) -> Derivation | None:
     """Questions that differ only in their attributes and relations share a derivation."""
     return GRAMMAR.parse("text", symbols)
+
+
+def with_programs(questions: Iterable[Question], vocabulary: Vocabulary) -> Iterator[Question]:
+    """The questions, where each that has no program gets the parser's if there is one."""
+    parser = Parser(vocabulary)
+    return (q if q.program else replace(q, program=parser.try_parse(q.text)) for q in questions)
 
 
 class Parser:

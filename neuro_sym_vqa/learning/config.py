@@ -21,7 +21,9 @@ class Section(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     """A part of a config. configs/rn.yaml explains each key."""
 
 
-class DataConfig(Section):
+class DataConfig(Section, repr_omit_defaults=True):
+    """Its `repr` is part of a run's data key, which a key with a default therefore leaves as it was."""
+
     scenes: Positive
     per_scene: Positive
     templates: tuple[str, ...]
@@ -29,6 +31,9 @@ class DataConfig(Section):
     seed: int
     merge_synonyms: bool
     held_out_scenes: Positive
+    shards: Positive = 1
+    reask: str | None = None
+    reask_per_scene: Positive = 10
 
 
 class TrainingConfig(Section):

@@ -1,13 +1,11 @@
 """The encoded training and validation sets of a job, made once and then read from the cache."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
@@ -15,16 +13,15 @@ from neuro_sym_vqa.backends.plugins import TrainingJob
 from neuro_sym_vqa.clevr.dataset import Dataset
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.files import cache_folder, digest, replacing
-from neuro_sym_vqa.language.parser import Parser
+from neuro_sym_vqa.language.parser import with_programs
 from neuro_sym_vqa.language.question import Question
 from neuro_sym_vqa.learning.config import DataConfig
 from neuro_sym_vqa.learning.encoding import Codebook, Encoded
+from neuro_sym_vqa.learning.generating import generate
 from neuro_sym_vqa.learning.runs import held_out_order
-from neuro_sym_vqa.progress import log, progress
+from neuro_sym_vqa.progress import log
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.synthesis.builtin_templates import BUILTIN, named_templates
-from neuro_sym_vqa.synthesis.questions import questions_by_scene
-from neuro_sym_vqa.synthesis.scenes import generate_scenes
+from neuro_sym_vqa.synthesis.builtin_templates import BUILTIN
 from neuro_sym_vqa.synthesis.templates import template_files
 
 Group = tuple[SceneGraph, Sequence[Question]]
@@ -50,14 +47,16 @@ def training_data(job: TrainingJob, config: DataConfig, codebook: Codebook | Non
     key = data_key(job, config)
     # In a checkout, the encoder and the generator can change while the version stays the same.
     here = Path(__file__).parent
-    code = [here / "encoding.py", *sorted((here.parent / "synthesis").glob("*.py"))]
+    code = [here / "encoding.py", here / "generating.py", *sorted((here.parent / "synthesis").glob("*.py"))]
+    if config.reask:
+        code += sorted((here.parent / "language").glob("*.py"))
     file = cache_folder() / "encoded" / f"{digest(key, version('neuro-sym-vqa'), *code)}.safetensors"
     try:
         data = _read(file, key)
     except (OSError, SafetensorError):
-        train, held_out = _stored(job, config) if job.datasets else _generated(job, config)
         own = Codebook(job.vocabulary, config.merge_synonyms)
-        data = TrainingData(own, own.encode(train, learn=True), own.encode(held_out), key)
+        train, held_out = _stored(job, config, own) if job.datasets else generate(config, own, job.limit)
+        data = TrainingData(own, train, held_out, key)
         _write(file, data)
     if not (len(data.train.answers) and len(data.held_out.answers)):
         raise NsvqaError("Training needs answered questions on at least two scenes. Pass more data.")
@@ -68,6 +67,8 @@ def _sources(job: TrainingJob, config: DataConfig) -> Iterator[object]:
     if not job.datasets:
         for name in config.templates:
             yield from filter(Path.is_file, template_files(Path(name))) if name != BUILTIN else ()
+        if config.reask:
+            yield from filter(Path.is_file, [Path(config.reask)])
     for data in job.datasets:
         yield data.questions_file if data.questions_file.is_file() else data.questions
         yield from data.scene_files
@@ -77,25 +78,11 @@ def _sources(job: TrainingJob, config: DataConfig) -> Iterator[object]:
             yield [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
 
 
-def _generated(job: TrainingJob, config: DataConfig) -> tuple[Iterable[Group], Iterable[Group]]:
-    vocabulary = job.vocabulary
-    templates = named_templates(config.templates, vocabulary)
-
-    def groups(split: str, count: int, per_scene: int) -> Iterator[Group]:
-        scenes = generate_scenes(count, split=split, seed=config.seed, vocabulary=vocabulary)
-        shown = progress(scenes, "Generating questions", count, " scenes")
-        yield from questions_by_scene(shown, per_scene, templates, config.seed, vocabulary, config.idle_relations)
-
-    count = min(config.scenes, -(-job.limit // config.per_scene)) if job.limit else config.scenes
-    log.info("No --data: generating %s questions to train on.", f"{count * config.per_scene:,}")
-    return groups("train", count, config.per_scene), groups("aside", min(count, config.held_out_scenes), 10)
-
-
-def _stored(job: TrainingJob, config: DataConfig) -> tuple[list[Group], list[Group]]:
+def _stored(job: TrainingJob, config: DataConfig, codebook: Codebook) -> tuple[Encoded, Encoded]:
     groups = [group for data in job.datasets for group in _answered(data, job)]
     groups.sort(key=lambda group: held_out_order(group[0].image))
     aside = max(1, min(config.held_out_scenes, len(groups) // 10))
-    return groups[aside:], groups[:aside]
+    return codebook.encode(groups[aside:], learn=True), codebook.encode(groups[:aside])
 
 
 def _answered(data: Dataset, job: TrainingJob) -> list[Group]:
@@ -104,18 +91,12 @@ def _answered(data: Dataset, job: TrainingJob) -> list[Group]:
     if not questions:
         raise NsvqaError(f"{data.questions_file} has no answers to learn from. Use the train split.")
     groups: dict[str, list[Question]] = {}
-    for question in _with_programs(questions, data):
+    for question in with_programs(questions, data.vocabulary):  # a question's type comes from its program
         groups.setdefault(data.image_of(question).name, []).append(question)
     found: list[Group] = [(scenes[name], group) for name, group in groups.items() if name in scenes]
     if missing := len(questions) - sum(len(group) for _, group in found):
         log.info("Left out %s of %s questions, whose scene or picture is absent.", missing, len(questions))
     return found
-
-
-def _with_programs(questions: Iterable[Question], data: Dataset) -> Iterator[Question]:
-    """A question's type comes from its program, so parse those that have none."""
-    parser = Parser(data.vocabulary)
-    return (q if q.program else replace(q, program=parser.try_parse(q.text)) for q in questions)
 
 
 def _recoded(data: TrainingData, codebook: Codebook) -> TrainingData:
@@ -125,12 +106,7 @@ def _recoded(data: TrainingData, codebook: Codebook) -> TrainingData:
         raise NsvqaError("Those weights were trained with another vocabulary or data.merge_synonyms.")
     if unknown := [answer for answer in own.answers if answer not in codebook.answers]:
         raise NsvqaError(f"Those weights cannot give the answer {unknown[0]!r}. Train from the beginning.")
-    ids = {word: i for i, word in enumerate(codebook.words)}
-    words = np.array([ids.get(word, ids["<unknown>"]) for word in own.words], np.int32)
-    answers = np.array([*map(codebook.answers.index, own.answers), -1], np.int32)
-    train, held_out = (
-        part._replace(words=words[part.words], answers=answers[part.answers]) for part in (data.train, data.held_out)
-    )
+    train, held_out = (codebook.adopt(own, part) for part in (data.train, data.held_out))
     return TrainingData(codebook, train, held_out, data.key)
 
 

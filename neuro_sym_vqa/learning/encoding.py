@@ -4,12 +4,13 @@ from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neuro_sym_vqa.language.lexicon import plural
+from neuro_sym_vqa.language.lexicon import meanings, plural
 from neuro_sym_vqa.language.question import OTHER, QUESTION_TYPES, Question, question_type, words
 from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, SceneGraph
 from neuro_sym_vqa.scene.relations import FRONT, RIGHT, along
@@ -44,6 +45,13 @@ class Encoded(NamedTuple):
     """The finer type: the program's last function."""
 
 
+def joined(parts: Sequence[Encoded]) -> Encoded:
+    """Sets that share a codebook, end to end."""
+    first_scenes = accumulate((len(part.object_counts) for part in parts), initial=0)
+    shifted = [part._replace(scenes=part.scenes + first) for part, first in zip(parts, first_scenes, strict=False)]
+    return Encoded(*(np.concatenate(column) for column in zip(*shifted, strict=True)))
+
+
 @dataclass
 class Codebook:
     """The words that a network knows and the answers that it can give."""
@@ -62,7 +70,9 @@ class Codebook:
     @cached_property
     def _spellings(self) -> dict[str, str]:
         general = dict.fromkeys(("things", "object", "objects"), "thing")
-        return {"colour": "color", "grey": "gray"} | (general | self._values if self.merge_synonyms else {})
+        # "Gold" is read as "yellow", unless the network has learnt a word of its own for it.
+        everyday = {word: value for word, value in plain_words(self.vocabulary).items() if word not in self._word_ids}
+        return {"colour": "color", "grey": "gray"} | (everyday | general | self._values if self.merge_synonyms else {})
 
     @cached_property
     def _values(self) -> dict[str, str]:
@@ -113,6 +123,15 @@ class Codebook:
             *(np.array(column, np.int32) for column in (counts, tokens, lengths, scenes, answers, types, functions)),
         )
 
+    def adopt(self, other: "Codebook", data: Encoded, *, learn: bool = False) -> Encoded:
+        """`data`, which `other` encoded, in this codebook's numbering. `learn` is as for `encode`."""
+        if learn:
+            _admit(other.words, self.words, self._word_ids)
+            _admit(other.answers, self.answers, self._answer_ids)
+        words = np.array([self._word_ids.get(word, UNKNOWN) for word in other.words], np.int32)
+        answers = np.array([*(self._answer_ids.get(answer, -1) for answer in other.answers), -1], np.int32)
+        return data._replace(words=words[data.words], answers=answers[data.answers])
+
     def to_dict(self) -> dict[str, Any]:
         own = {"merge_synonyms": self.merge_synonyms, "words": self.words, "answers": self.answers}
         return {"vocabulary": self.vocabulary.to_dict(), **own}
@@ -121,6 +140,13 @@ class Codebook:
     def from_dict(cls, content: dict[str, Any]) -> "Codebook":
         vocabulary = Vocabulary.from_dict(content["vocabulary"])
         return cls(vocabulary, content["merge_synonyms"], list(content["words"]), list(content["answers"]))
+
+
+def plain_words(vocabulary: Vocabulary) -> dict[str, str]:
+    """Each word for objects, everyday ones and plurals too, with the vocabulary's own word or "thing"."""
+    return {
+        form: value or "thing" for word, (_, value) in meanings(vocabulary).items() for form in (plural(word), word)
+    }
 
 
 def _admit(items: list[str], known: list[str], ids: dict[str, int]) -> None:

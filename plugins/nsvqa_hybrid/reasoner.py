@@ -18,9 +18,9 @@ from neuro_sym_vqa import (
     execute,
 )
 from neuro_sym_vqa.language.answer import Trace
-from neuro_sym_vqa.language.lexicon import meanings, plural
 from neuro_sym_vqa.language.operations import OPERATIONS, Kind
 from neuro_sym_vqa.language.question import words
+from neuro_sym_vqa.learning.encoding import plain_words
 from nsvqa_hybrid.expectations import possible_answers
 from nsvqa_hybrid.readings import MIN_ODDS, Reading, other_readings
 from nsvqa_hybrid.references import loosely
@@ -37,11 +37,7 @@ class Hybrid:
 
     def __init__(self, options: LoadOptions) -> None:
         self._options, self._registry = options, Registry()
-        self._plain = {
-            form: value or "thing"
-            for word, (_, value) in meanings(options.vocabulary).items()
-            for form in (plural(word), word)
-        }
+        self._plain = plain_words(options.vocabulary)
         self._rules = self._registry.reasoner("rules").load(replace(options, source=None))
         if options.source:
             _ = self._neural  # a bad path should not wait for the first odd question
