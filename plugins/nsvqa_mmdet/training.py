@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from joblib import cpu_count
 from mmengine import Config, MMLogger
+from mmengine.dataset import pseudo_collate
 from mmengine.model import MMDistributedDataParallel
 from mmengine.optim import build_optim_wrapper
 from mmengine.runner import Runner
@@ -20,6 +22,7 @@ from neuro_sym_vqa.learning.checkpoints import LAST, read_header
 from neuro_sym_vqa.learning.overrides import apply_overrides
 from neuro_sym_vqa.learning.runs import Run, held_out_order
 from neuro_sym_vqa.progress import log
+from nsvqa_mmdet.batched import BatchedLoss, stack_examples
 from nsvqa_mmdet.building import build_model, read_config, read_foreign_checkpoint
 from nsvqa_mmdet.detector import MMDetDetector
 from nsvqa_mmdet.examples import Example, Examples
@@ -27,6 +30,7 @@ from nsvqa_mmdet.loading import check_stored_config
 from nsvqa_mmdet.schedule import Schedule
 
 DEFAULT_CONFIG = "faster_rcnn_small.py"
+_LOADERS = 12  # processes that prepare pictures for a GPU
 _UNUSED_HOOKS = ("timer", "logger", "param_scheduler", "checkpoint", "runtime_info")
 
 
@@ -51,15 +55,19 @@ def train(job: TrainingJob) -> None:
     log.info("Training on %d pictures; %d more are set aside to validate.", len(examples), len(held_out))
     schedule = Schedule(run, MMDetDetector(model, job.vocabulary.classes, config.image_scale), held_out, config)
     seed = job.seed + run.state.step  # a resumed run must not see its first batches again
+    batched = config.get("batched_loss")
+    learner = BatchedLoss(model).to(device) if batched else model
     with tempfile.TemporaryDirectory() as scratch:
         runner = _PlacedRunner(
-            model=MMDistributedDataParallel(module=model) if world_size() > 1 else model,
+            model=MMDistributedDataParallel(module=learner) if world_size() > 1 else learner,
             work_dir=scratch,
             train_dataloader={
                 "dataset": Examples(examples, job.vocabulary, config, f"{seed} {rank()}"),
                 "sampler": {"type": "InfiniteSampler", "shuffle": True},
                 "batch_size": config.batch_size,
-                "num_workers": 4 if device.type == "cuda" else 0,
+                "collate_fn": stack_examples if batched else pseudo_collate,
+                "num_workers": min(_LOADERS, cpu_count() // world_size()) if device.type == "cuda" else 0,
+                "pin_memory": device.type == "cuda",
             },
             train_cfg={"by_epoch": False, "max_iters": sys.maxsize},
             optim_wrapper=optim_wrapper,
