@@ -21,8 +21,8 @@ from neuro_sym_vqa.synthesis.blender import worker_command
 
 SAMPLES = 4
 
-_LIGHTS = ((6.45, -2.91, 4.26), (-4.67, -4.01, 3.01), (-1.17, 2.65, 5.82))  # key, fill, back
-_COLORS = {
+LIGHTS = ((6.45, -2.91, 4.26), (-4.67, -4.01, 3.01), (-1.17, 2.65, 5.82))  # key, fill, back
+COLORS = {
     "gray": (87, 87, 87),
     "red": (173, 35, 35),
     "blue": (42, 75, 215),
@@ -86,7 +86,7 @@ def _run_worker(jobs: Path, count: int) -> Iterator[list[int]]:
 def _job(scene: SceneGraph, path: Path, seed: int) -> dict[str, object]:
     rng = Random(f"{seed} {scene.image}")
     for thing in scene.objects:
-        known = thing.color in _COLORS or thing.color in ImageColor.colormap
+        known = thing.color in COLORS or thing.color in ImageColor.colormap
         if not known or thing.shape not in CLEVR.shape or thing.material not in CLEVR.material:
             raise NsvqaError(
                 f"{scene.image}: cannot render a {thing.name}. "
@@ -97,12 +97,12 @@ def _job(scene: SceneGraph, path: Path, seed: int) -> dict[str, object]:
         "size": scene.image_size,
         "seed": rng.randrange(2**20),
         "camera": Camera.fit(scene).position,
-        "lights": [[axis + rng.uniform(-1, 1) for axis in light] for light in _LIGHTS],
+        "lights": [[axis + rng.uniform(-1, 1) for axis in light] for light in LIGHTS],
         "objects": [
             {
                 "shape": thing.shape,
                 "material": thing.material,
-                "color": [part / 255 for part in _COLORS.get(thing.color) or ImageColor.getrgb(thing.color)],
+                "color": [part / 255 for part in COLORS.get(thing.color) or ImageColor.getrgb(thing.color)],
                 "position": thing.position,
                 "rotation": thing.rotation or 0.0,
             }

@@ -23,7 +23,7 @@ _DIRECTION_GAP = 0.4
 # Our solids have sharp edges and the rendered ones round edges, so ask for a little more.
 _VISIBLE = 1.2 * MIN_VISIBLE_PIXELS
 _FIRST, _SECOND = ("gray", "blue", "brown", "yellow"), ("red", "green", "purple", "cyan")
-_COGENT = {"A": {"cube": _FIRST, "cylinder": _SECOND}, "B": {"cube": _SECOND, "cylinder": _FIRST}}
+COGENT = {"A": {"cube": _FIRST, "cylinder": _SECOND}, "B": {"cube": _SECOND, "cylinder": _FIRST}}
 
 
 def generate_scenes(
@@ -45,26 +45,39 @@ def generate_scenes(
     """
     if not 0 <= min_objects <= max_objects <= MAX_SAMPLED_OBJECTS:
         raise NsvqaError(f"Object counts must satisfy 0 <= least <= most <= {MAX_SAMPLED_OBJECTS}.")
-    if cogent is not None and cogent.upper() not in _COGENT:
-        raise unknown_name("CoGenT condition", cogent, _COGENT)
+    if cogent is not None and cogent.upper() not in COGENT:
+        raise unknown_name("CoGenT condition", cogent, COGENT)
     if cogent is not None and vocabulary.classes != CLEVR.classes:
         raise NsvqaError("The CoGenT conditions are defined only for CLEVR's own vocabulary.")
     if not (min(image_size) >= 16 and 1 <= image_size[0] / image_size[1] <= 2):
         raise NsvqaError("Pictures must be at least 16 pixels high, and between 1 and 2 times as wide.")
-    palettes = _COGENT[cogent.upper()] if cogent else {}
+    palettes = COGENT[cogent.upper()] if cogent else {}
 
     def sample(index: int) -> SceneGraph:
         rng = Random(f"{seed} {split} {index}")
         number = rng.randint(min_objects, max_objects)
-        while True:
-            x, y, z = (axis + rng.uniform(-JITTER, JITTER) for axis in HOME)
-            camera = Camera((x, y, z), image_size)
-            objects = _arrange(rng, camera, number, crowded, palettes, vocabulary)
-            if objects is not None and all_visible(camera, objects, _VISIBLE * (image_size[0] / 480) ** 2):
-                scene = SceneGraph.from_objects(official_name(split, index), objects, image_size)
-                return replace(scene, image_index=index)
+        needed = _VISIBLE * (image_size[0] / 480) ** 2
+        tries = arrangements(rng, number, crowded, palettes, image_size, vocabulary)
+        objects = next(objects for camera, objects in tries if all_visible(camera, objects, needed))
+        return replace(SceneGraph.from_objects(official_name(split, index), objects, image_size), image_index=index)
 
     return map(sample, range(count))
+
+
+def arrangements(
+    rng: Random,
+    number: int,
+    crowded: bool,
+    palettes: Mapping[str, tuple[str, ...]],
+    image_size: tuple[int, int] = CLEVR_IMAGE_SIZE,
+    vocabulary: Vocabulary = CLEVR,
+) -> Iterator[tuple[Camera, list[SceneObject]]]:
+    """Cameras and objects without end. Some objects may be hidden."""
+    while True:
+        x, y, z = (axis + rng.uniform(-JITTER, JITTER) for axis in HOME)
+        camera = Camera((x, y, z), image_size)
+        if (objects := _arrange(rng, camera, number, crowded, palettes, vocabulary)) is not None:
+            yield camera, objects
 
 
 def _arrange(

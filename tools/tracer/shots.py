@@ -1,0 +1,46 @@
+"""A scene as the `Shot` of studio.cu.
+
+The middle of each range was fitted by least squares to six official train pictures. The ranges also take in
+the look of our Blender renders, so that a detector cannot lean on the details of either.
+"""
+
+import math
+from random import Random
+
+import numpy as np
+
+from neuro_sym_vqa import SceneGraph
+from neuro_sym_vqa.scene.camera import Camera
+from neuro_sym_vqa.synthesis.images import COLORS, LIGHTS
+
+# Side, watts and colour of the key, fill and back lights.
+_LAMPS = ((0.5, 75.3, (1, 0.93, 0.82)), (0.5, 23.4, (0.76, 0.82, 1)), (1.0, 37.4, (1, 1, 1)))
+_SUN = (0.4146, -0.1946, 0.889)
+
+
+def pack(scene: SceneGraph, rng: Random) -> np.ndarray:
+    def about(middle: float, share: float) -> float:
+        return middle * rng.triangular(1 - share, 1 + share)
+
+    camera = Camera.fit(scene)
+    shot = [*camera.position, *camera.axes.ravel(), camera.focal, about(0.45, 0.3)]
+    for place, (side, watts, colour) in zip(LIGHTS, _LAMPS, strict=True):
+        radiance = about(watts, 0.12) / (math.pi * side**2)
+        shot += [*(axis + rng.uniform(-1, 1) for axis in place), *(radiance * part for part in colour), side]
+    shot += [*np.divide(_SUN, np.linalg.norm(_SUN)), about(0.47, 0.15), 0.1]
+    shot += [0.8, rng.triangular(11, 19, 13), about(9.6, 0.2)]  # the floor
+
+    gloss = about(0.3, 0.3)
+    shot += [about(0.92, 0.05), rng.triangular(0, 0.15, 0.03), False, about(0.022, 0.6), gloss, gloss, 0, 1, 1]
+    # Official metal is brushed, which draws a star on flat tops.
+    wide, narrow, brushing = about(0.2, 0.2), about(0.012, 0.4), rng.triangular(0.95, 1.5, 1.33)
+    share = about(0.39, 0.2)
+    shot += [0, 0, True, share, wide / brushing, wide * brushing, 1 - share, narrow, narrow]
+
+    rounding = {"cube": rng.triangular(0.1, 0.21, 0.177), "cylinder": about(0.065, 0.35), "sphere": 1}
+    shot.append(len(scene.objects))
+    for thing in scene.objects:
+        turn = thing.rotation or 0.0
+        shot += [*thing.position, *(part / 255 for part in COLORS[thing.color]), math.cos(turn), math.sin(turn)]
+        shot += [rounding[thing.shape], thing.shape == "cylinder", thing.material == "metal"]
+    return np.array(shot, np.float32)
