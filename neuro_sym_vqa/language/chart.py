@@ -26,6 +26,8 @@ class _Branch:
 
     words: dict[str, "_Branch"] = field(default_factory=dict)
     rules: dict[str, "_Branch"] = field(default_factory=dict)
+    open_to: dict[str, list[tuple[str, "_Branch"]]] = field(default_factory=dict)
+    """By symbol, those of `rules` that can begin with it. Filled in as parsing needs it."""
     ending: tuple[float, Callable[..., Any]] | None = None
 
 
@@ -61,13 +63,14 @@ class Grammar:
             symbol = padded[at]
             if symbol in branch.words:
                 walk(branch.words[symbol], at + 1, cost, (*parts, at) if symbol.isupper() else parts, found)
-            for rule, rest in branch.rules.items():
-                if symbol in self._starts(rule):
-                    if (rule, at) not in chart:
-                        chart[rule, at] = {}
-                        walk(self._roots[rule], at, 0, (), chart[rule, at])
-                    for end, (more, derivation) in chart[rule, at].items():
-                        walk(rest, end, cost + more, (*parts, derivation), found)
+            if symbol not in branch.open_to:
+                branch.open_to[symbol] = [entry for entry in branch.rules.items() if symbol in self._starts(entry[0])]
+            for rule, rest in branch.open_to[symbol]:
+                if (rule, at) not in chart:
+                    chart[rule, at] = {}
+                    walk(self._roots[rule], at, 0, (), chart[rule, at])
+                for end, (more, derivation) in chart[rule, at].items():
+                    walk(rest, end, cost + more, (*parts, derivation), found)
 
         whole: _Found = {}
         walk(self._roots[f"<{name}>"], 0, 0, (), whole)

@@ -1,10 +1,28 @@
 """What noun phrases and their modifiers mean."""
 
 from collections.abc import Callable, Sequence
+from enum import IntEnum
+from functools import reduce
 from typing import NamedTuple
 
-from neuro_sym_vqa.language.terms import SCENE, TOPIC, Term, meet, term
+from neuro_sym_vqa.language.terms import FOCUS, SCENE, TOPIC, Term, meet, rewritten, term
 from neuro_sym_vqa.language.tokens import Filter, NotUnderstood, Noun
+from neuro_sym_vqa.scene.relations import RELATIONS
+from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
+
+_FROM_THE_VIEWER = {"nearest": "front", "farthest": "behind"}
+
+
+class Rank(IntEnum):
+    """The order in which conditions apply. Only the last of those above COMPARES picks out the objects meant."""
+
+    FILTERS = 0
+    COMPARES = 1
+    """It depends on which the candidates are: "of the same colour"."""
+    PREFERS = 2
+    """Several objects may fit it, some better than others: "on the left", "next to the cube"."""
+    SIZES = 3
+    PICKS = 4
 
 
 class Condition(NamedTuple):
@@ -12,13 +30,14 @@ class Condition(NamedTuple):
 
     narrow: Callable[[Term, int | None], Term]
     """Gets the candidates, and how many objects the speaker has in mind if that is known."""
-    ranks: bool = False
-    """It compares the candidates with each other, so it applies after the rest."""
+    rank: Rank = Rank.FILTERS
     relates: bool = False
     """It is about another object, so "other" adds nothing to it."""
     shares: tuple[str, ...] = ()
     """The attributes in "the same colour [as ...]"."""
     anchor: "Phrase | None" = None
+    mutual: bool = False
+    """It holds between the objects that it is said of: "next to each other"."""
 
 
 class Phrase(NamedTuple):
@@ -33,6 +52,8 @@ class Phrase(NamedTuple):
     filters: tuple[Filter, ...] = ()
     members: tuple["Phrase", ...] = ()
     """The two parts of "the cube and the ball"."""
+    pointed: bool = False
+    """As in "this cube", which may be one just spoken of."""
 
     @property
     def is_one(self) -> bool:
@@ -47,6 +68,8 @@ class Phrase(NamedTuple):
             conditions = tuple(sharing(c.shares, IT) if c.shares and not c.anchor else c for c in conditions)
             if not any(condition.relates for condition in conditions):
                 among = term("difference", among, TOPIC)
+        elif among is SCENE and not conditions and (self.pointed or (self.is_one and not self.filters)):
+            among = FOCUS
         return narrow_by(conditions, filtered(among, self.filters), wanted)
 
     def objects(self) -> Term:
@@ -62,11 +85,14 @@ class Phrase(NamedTuple):
         return term("only", phrase.the_one()) if self.is_one and not self.other else phrase.objects()
 
 
+THING, THINGS = Phrase(), Phrase(plural=True)
+THESE = Phrase((Condition(lambda among, _: meet(among, FOCUS)),), plural=True)
+"""The things just spoken of, or else all."""
 IT = Phrase((Condition(lambda among, _: meet(among, TOPIC)),), determiner="the")
 
 
 def from_noun(noun: Noun) -> Phrase:
-    return Phrase(plural=noun.plural, filters=noun.filters)
+    return Phrase(plural=noun.plural, filters=noun.filters, pointed=noun.pointed)
 
 
 def filtered(among: Term, filters: Sequence[Filter]) -> Term:
@@ -77,8 +103,9 @@ def filtered(among: Term, filters: Sequence[Filter]) -> Term:
 
 
 def narrow_by(conditions: Sequence[Condition], among: Term, wanted: int | None) -> Term:
-    for condition in sorted(conditions, key=lambda condition: condition.ranks):
-        among = condition.narrow(among, wanted)
+    ordered = sorted(conditions, key=lambda condition: condition.rank)
+    for condition in ordered:
+        among = condition.narrow(among, wanted if condition.rank <= Rank.COMPARES or condition is ordered[-1] else None)
     return among
 
 
@@ -95,8 +122,8 @@ def being(phrase: Phrase) -> Condition:
 
 def both(*parts: Condition) -> Condition:
     shares = sum((part.shares for part in parts), ()) if all(p.shares and not p.anchor for p in parts) else ()
-    ranks, relates = any(part.ranks for part in parts), any(part.relates for part in parts)
-    return Condition(lambda among, wanted: narrow_by(parts, among, wanted), ranks, relates, shares)
+    rank, relates = max(part.rank for part in parts), any(part.relates for part in parts)
+    return Condition(lambda among, wanted: narrow_by(parts, among, wanted), rank, relates, shares)
 
 
 def either(first: Condition, second: Condition) -> Condition:
@@ -107,7 +134,7 @@ def negated(condition: Condition) -> Condition:
     def narrow(among: Term, _: int | None) -> Term:
         return term("difference", among, condition.narrow(among, None))
 
-    return Condition(narrow, condition.ranks)
+    return Condition(narrow, min(condition.rank, Rank.COMPARES), mutual=condition.mutual)
 
 
 def related(relation: str, anchor: Phrase) -> Condition:
@@ -119,13 +146,20 @@ def related(relation: str, anchor: Phrase) -> Condition:
             relation,
             anchor.referents(),
         )
-    return Condition(lambda among, _: meet(among, found), relates=True)
+    return Condition(lambda among, _: meet(among, found), relates=True, anchor=anchor)
 
 
 def sharing(attributes: tuple[str, ...], anchor: Phrase | None = None) -> Condition:
     """The same colour as `anchor`, or without one, as another of the candidates."""
     if anchor is None:
-        return Condition(lambda among, _: term("twins", " ".join(attributes), among, among), True, True, attributes)
+        names = " ".join(attributes)
+
+        def narrow(among: Term, wanted: int | None) -> Term:
+            if wanted and wanted > 1:
+                return term("grouped", names, wanted, wanted, among)
+            return term("twins", names, among, among)
+
+        return Condition(narrow, Rank.COMPARES, True, attributes)
     found = SCENE
     if anchor.is_one and not anchor.other:
         one = anchor.the_one()
@@ -136,9 +170,47 @@ def sharing(attributes: tuple[str, ...], anchor: Phrase | None = None) -> Condit
     return Condition(lambda among, _: meet(among, found), relates=True, shares=attributes, anchor=anchor)
 
 
-def has_twin(noun: Noun, attributes: tuple[str, ...]) -> Condition:
-    """As in "has another cube of the same colour"."""
-    return sharing(attributes, from_noun(noun)._replace(determiner="any"))
+def sharing_any(first: tuple[str, ...], last: str, anchor: Phrase) -> Condition:
+    """The same colour, shape or size as `anchor`."""
+    return reduce(either, [sharing((name,), anchor) for name in (*first, last)])._replace(relates=True)
+
+
+def has_twin(twin: Phrase, attributes: tuple[str, ...] = ()) -> Condition:
+    """As in "has another cube of the same colour". "A small twin" is the same in all but size."""
+    return sharing(attributes or unnamed(twin), twin._replace(determiner="any"))
+
+
+def unnamed(phrase: Phrase) -> tuple[str, ...]:
+    named = {part.attribute for part in phrase.filters} - {"shape"}
+    if any(condition.rank in (Rank.PREFERS, Rank.SIZES) for condition in phrase.conditions):  # "a smaller twin"
+        named.add("size")
+    return tuple(name for name in ATTRIBUTES if name not in named)
+
+
+def twin_of(twin: Phrase, original: Phrase) -> Phrase:
+    """ "A small version of the red cube"."""
+    return twin.where(sharing(unnamed(twin), original))
+
+
+def odd(first: str) -> Condition:
+    """Unlike the others, in the attribute `first` if that singles one out. Several are each without a twin."""
+    names = " ".join(dict.fromkeys((first, "shape", "color", "material", "size")))
+
+    def narrow(among: Term, wanted: int | None) -> Term:
+        return term("odd_one", names, among) if wanted == 1 else term("grouped", names, 1, 1, among)
+
+    return Condition(narrow, Rank.COMPARES, True)
+
+
+ODD = odd("shape")
+
+
+def one_of_a_kind(attributes: tuple[str, ...]) -> Condition:
+    return negated(sharing(attributes, THINGS._replace(determiner="any")))
+
+
+def shaped(shapes: Sequence[str]) -> Condition:
+    return reduce(either, [having([Filter("shape", shape)]) for shape in shapes])
 
 
 def differing(attributes: tuple[str, ...], anchor: Phrase) -> Condition:
@@ -150,13 +222,19 @@ def differing(attributes: tuple[str, ...], anchor: Phrase) -> Condition:
 
 def extreme(direction: str, place: int = 1) -> Condition:
     """The leftmost, the second largest, the two nearest; "the largest cubes" are all of that size."""
+    direction = _FROM_THE_VIEWER.get(direction, direction)
 
     def narrow(among: Term, wanted: int | None) -> Term:
         if wanted is None and place == 1 and direction in ("large", "small"):
             return term("extreme_size", direction, among)
         return term("extreme", direction, place, wanted or 1, among)
 
-    return Condition(narrow, ranks=True)
+    return Condition(narrow, Rank.SIZES if direction in ("large", "small") else Rank.PICKS)
+
+
+def comparative(way: str) -> Condition:
+    """ "The larger cube on the left" is the leftmost of the larger cubes."""
+    return extreme(way)._replace(rank=Rank.PREFERS)
 
 
 def at_side(side: str) -> Condition:
@@ -165,33 +243,74 @@ def at_side(side: str) -> Condition:
     def narrow(among: Term, wanted: int | None) -> Term:
         return extreme(side).narrow(among, wanted) if wanted else term("region", side, among)
 
-    return Condition(narrow, ranks=True)
+    return Condition(narrow, Rank.PREFERS)
 
 
 def placed(operation: str, anchor: Phrase) -> Condition:
     """nearest, between, hidden_by or hiding: the best fit if one object is meant, else all that fit."""
     anchors = anchor.referents()
-    return Condition(lambda among, wanted: term(operation, wanted or 0, among, anchors), True, True)
+    return Condition(lambda among, wanted: term(operation, wanted or 0, among, anchors), Rank.PREFERS, True, (), anchor)
+
+
+def reflected_in(mirror: Phrase) -> Condition:
+    """A metal object shows its neighbours."""
+    mirrors = term("filter", "material", "metal", mirror.referents())
+    return Condition(lambda among, wanted: term("nearest", wanted or 0, among, mirrors), Rank.PREFERS, True)
 
 
 def by_distance(operation: str, anchor: Phrase) -> Condition:
     anchors = anchor.referents()
-    return Condition(lambda among, wanted: term(operation, wanted or 1, among, anchors), True, True)
+    return Condition(lambda among, wanted: term(operation, wanted or 1, among, anchors), Rank.PICKS, True, (), anchor)
 
 
 def closest_to(direction: str, head: Phrase, anchor: Phrase) -> Phrase:
     """In "the closest cube to the ball", the word for "most in front" is about distance."""
-    if direction != "front":
-        raise NotUnderstood('only "closest" can be followed by "to"')
-    return head.where(by_distance("nearest", anchor))
+    return head.where(measured_from(direction, anchor))
+
+
+def extreme_at(direction: str, head: Phrase, side: str) -> Phrase:
+    """ "The farthest cube to the left" is the leftmost, but "the largest cube to the left" is in that half."""
+    return head.where(extreme(side)) if direction == "farthest" else head.where(extreme(direction), at_side(side))
+
+
+def extreme_of(direction: str, phrase: Phrase) -> Condition:
+    """ "Farthest left of the cubes" is one of them, but "farthest left of the ball" is measured from it."""
+    return (
+        measured_from(direction, phrase)
+        if phrase.is_one and direction in RELATIONS
+        else both(being(phrase), extreme(direction))
+    )
+
+
+def with_nearby(other: Phrase, inverse: Callable[[Phrase], Condition]) -> Condition:
+    """ "With a cube behind it"."""
+    if any(condition.shares and not condition.anchor for condition in other.conditions):
+        raise NotUnderstood("the same as what?")
+    return inverse(other._replace(determiner=other.determiner or "any"))
+
+
+def measured_from(direction: str, anchor: Phrase) -> Condition:
+    """ "Nearest the ball", or "farthest left of the ball"."""
+    if direction in _FROM_THE_VIEWER:
+        return by_distance(direction, anchor)
+    if direction not in RELATIONS:
+        raise NotUnderstood("only a distance or a direction can be measured from an object")
+    return both(related(direction, anchor), extreme(direction))
 
 
 def isolated() -> Condition:
-    return Condition(lambda among, wanted: term("farthest", wanted or 1, among, SCENE), ranks=True)
+    return Condition(lambda among, wanted: term("farthest", wanted or 1, among, SCENE), Rank.PICKS)
 
 
 def neighbouring() -> Condition:
-    return Condition(lambda among, wanted: term("nearest", wanted or 0, among, among), ranks=True)
+    return Condition(lambda among, wanted: term("nearest", wanted or 0, among, among), Rank.PREFERS, mutual=True)
+
+
+def mutually(way: str) -> Condition:
+    """ "The two that are closest to each other"."""
+    if way != "nearest":
+        raise NotUnderstood('"each other" can follow only a word for nearness')
+    return Condition(lambda among, wanted: term("nearest", wanted or 2, among, among), Rank.PICKS)
 
 
 def sized_beyond(direction: str, anchor: Phrase) -> Condition:
@@ -200,8 +319,18 @@ def sized_beyond(direction: str, anchor: Phrase) -> Condition:
 
 
 def pair(first: Phrase, second: Phrase) -> Phrase:
-    found = term("union", first.referents(), second.referents())
+    one = first.referents()  # in "the cube and the ball behind it", "it" is the cube
+    found = term(
+        "union", one, rewritten(second.referents(), lambda node: one if node is TOPIC and first is not IT else node)
+    )
     return Phrase((Condition(lambda among, _: meet(among, found)),), True, "the", members=(first, second))
+
+
+def contrasted(adjectives: tuple[Filter, ...], noun: Noun) -> tuple[Phrase, Phrase]:
+    """The two things in "a red and a blue cube"."""
+    named = {part.attribute for part in adjectives}
+    shape = tuple(part for part in noun.filters if part.attribute == "shape" and "shape" not in named)
+    return Phrase(filters=adjectives + shape, determiner="any"), from_noun(noun)._replace(determiner="any")
 
 
 def either_kind(adjectives: tuple[Filter, ...], noun: Noun, joint: str = "and") -> Phrase:

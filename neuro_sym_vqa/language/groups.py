@@ -62,6 +62,49 @@ def twins(scene: SceneGraph, attributes: str, among: Objects, others: Objects) -
     return tuple(i for i in among if any(i != j and keys[i] == keys[j] for j in others))
 
 
+def _classes(scene: SceneGraph, attributes: str, among: Objects) -> list[list[int]]:
+    found: dict[tuple[str, ...], list[int]] = {}
+    for i in among:
+        found.setdefault(tuple(getattr(scene.objects[i], name) for name in attributes.split()), []).append(i)
+    return list(found.values())
+
+
+def grouped(scene: SceneGraph, attributes: str, least: str, most: str, among: Objects) -> Objects:
+    """The objects in groups of `least` to `most`, when grouped by the named attributes."""
+    classes = _classes(scene, attributes, among)
+    return tuple(sorted(i for members in classes if int(least) <= len(members) <= int(most) for i in members))
+
+
+def commonest(scene: SceneGraph, attribute: str, among: Objects) -> Objects:
+    size = str(max(_tally(scene, attribute, among).values(), default=0))
+    return grouped(scene, attribute, size, size, among)
+
+
+def rarest(scene: SceneGraph, attribute: str, among: Objects) -> Objects:
+    size = str(min(_tally(scene, attribute, among).values(), default=0))
+    return grouped(scene, attribute, size, size, among)
+
+
+def kin(scene: SceneGraph, attribute: str, among: Objects, examples: Objects) -> Objects:
+    """Those of `among` that have the value of one of `examples`."""
+    values = _tally(scene, attribute, examples)
+    return tuple(i for i in among if getattr(scene.objects[i], attribute) in values)
+
+
+def pairs(scene: SceneGraph, attributes: str, among: Objects) -> int:
+    return sum(len(members) // 2 for members in _classes(scene, attributes, among))
+
+
+def odd_one(scene: SceneGraph, attributes: str, among: Objects) -> Objects:
+    """The one object without a like, in the first of the attributes that leaves just one, or else in all."""
+    alone = (grouped(scene, names, "1", "1", among) for names in (*attributes.split(), attributes))
+    return next((found for found in alone if len(found) == 1), ())
+
+
+def absent(scene: SceneGraph, attribute: str, values: str, among: Objects) -> str:
+    return _the_value([value for value in values.split() if value not in _tally(scene, attribute, among)])
+
+
 def all_within(scene: SceneGraph, among: Objects, fitting: Objects) -> bool:
     """ "Are all the cubes red?" takes it for granted that there are cubes."""
     if not among:

@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from neuro_sym_vqa.language.answer import NUMBER_WORDS
-from neuro_sym_vqa.scene.vocabulary import Vocabulary
+from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
 
 class Token(NamedTuple):
     symbol: str
     value: Any = None
+
+
+THIS = Token("the", "this")
 
 
 def plural(noun: str) -> str:
@@ -24,28 +27,38 @@ def plural(noun: str) -> str:
 _EVERYDAY = {
     "yellow": "gold golden",
     "gray": "silver chrome",
-    "cyan": "teal turquoise aqua",
+    "cyan": "teal turquoise aqua aquamarine",
     "brown": "bronze tan copper",
-    "purple": "violet",
-    "small": "little",
-    "large": "huge",
-    "metal": "glossy reflective",
-    "rubber": "opaque dull matt mattes rubbery nonmetallic",
+    "purple": "violet lavender",
+    "small": "little mini miniature",
+    "large": "huge tall giant massive",
+    "metal": "glossy reflective polished shining steel",
+    "rubber": "opaque dull matt mattes rubbery nonmetallic plastic",
     "cube": "square box cubed cubic cubical",
     "sphere": "circle orb globe round circular spherical",
-    "cylinder": "cylindrical",
+    "cylinder": "cylindrical cylindric tube",
 }
-_THINGS = ("thing", "object", "item", "figure", "form", "solid")
+_THINGS = ("thing", "object", "item", "figure", "form", "solid", "piece", "entity")
+_FEATURES = {
+    "rolls": "sphere cylinder",
+    "flat": "cube cylinder",
+    "curved": "sphere cylinder",
+    "cornered": "cube",
+}
+"""The shapes that have each feature."""
 
-_PICTURE = "(the|this) (picture|image|photo|scene|pic|frame|screen|photograph|group|grouping|set)"
+_PICTURE = "(the|this) (picture|image|photo|scene|pic|frame|screen|photograph|group|grouping|set|collection|table)"
 _VIEWER = "([the] (camera|viewer|screen)|us|you|me|view)"
-_FAR, _NEAR = "(farthest|furthest|farther|further)", "(closest|nearest|closer|nearer)"
-_PARTLY = "[being] [partially|partly|mostly|slightly|almost|half|somewhat]"
+_FAR, _NEAR = "(farthest|furthest|farther|further)", "(closest|nearest|closer|nearer|closet)"
+_PARTLY = "[being] [partially|partly|mostly|slightly|almost|half|somewhat|[almost] (completely|entirely|totally)]"
 _HIDDEN = "(hidden|obscured|blocked|covered|obstructed|occluded|concealed)"
 
 _NOTHING = (
     "in all|all together|perfectly|of all shapes [and sizes]",
-    "in (photo|picture|image)|looking|finished|arranged|(as|to|with) each other",
+    "in (photo|picture|image)|looking|finished|arranged|(as|to|with) (each other|one another)",
+    "on screen|on the (floor|ground)|in appearance|situated|resting|featured|actually|clearly|geometric|overall",
+    "of all (sizes|colors|shapes) [sizes|colors|shapes] and (sizes|colors|shapes)|of any (shape|material|kind|type)",
+    "regardless of (size|color|material|shape)|(out of|from) the (group|picture|image|scene)",
     f"(in|within|on) {_PICTURE} [of (items|objects|shapes)]",
     "here|shown|pictured|present|visible|displayed|depicted|seen|found|showing",
     "[in] total|altogether|combined|together|also|either|please|exactly|exact|directly|immediately|very",
@@ -54,17 +67,33 @@ _NOTHING = (
 )
 
 _PLAIN = {
-    "be": "is|are|'s|'re|appear [to be]|appears [to be]|sits|sit|lies|lie|lay",
+    "be": "is|are|'s|'re|be|was|were|(would|will) be|looks|look|seems [to be]|stands|comes|come|appear [to be]"
+    "|appears [to be]|sits|sit|lies|lie|lay",
     "do": "do|does",
     "than": "than [than]|then",
     "outnumber": "out number",
     "most": "most (number|amount|quantity) of",
     "difference": "difference [in number]",
-    "partner": "partner|twin|[matching] pair|duplicate",
-    "alone": "[stands] alone|[off] by itself|isolated",
+    "partner": "partner|twin|[matching] pair|duplicate|version|counterpart|copy|(identical|exact) (twin|match)",
+    "partners": "[matching] pairs|twins|duplicates|versions|counterparts",
+    "repeated": "repeated|duplicated|repeats|repeat",
+    "times": "time|times",
+    "remove": "remove|removed|[you] (take|took) away|taken away|you (remove|removed)",
+    "if do not count": "if you (do n't|do not) count",
+    "without count": "(without|not) counting",
+    "like": "like",
+    "not like": "unlike",
+    "belong": "belong|fit in",
+    "line": "lined up [in a (row|line)]|in a [straight] (line|row)|aligned",
+    "reflected": "[being] reflected [in|on|onto|into|off [of]|by] [the surface of]"
+    "|reflecting (in|on|off [of])|in the reflection (of|on|in)",
+    "reflects": "reflecting|reflects",
+    "near each other": "side by side|(close|grouped|clustered|sitting|standing) together",
+    "what be the number of": "count the number of",
+    "alone": "[stands] [off] alone|[off|all] by itself|isolated|(set|far) (apart|away) from the (others|rest)",
     "be there any": "(are|is) (their|there are|ther) any",
     "have": "have|has|having",
-    "the": "the|this|these|those",
+    "the": "the|these|those",
     "a": "a|an",
     "any": "any|some",
     "that": "that|which",
@@ -75,87 +104,139 @@ _PLAIN = {
     "its": "its|their|it 's",
     "each other": "each other|one another",
     "not": "not|n't",
-    "except": "other than|except [for]|besides|apart from",
+    "except": "other than|except [for]|besides|apart from|aside from|excluding|not including",
     "among": "among|amongst|within",
     "and": "and|but|&",
-    "other": "other|remaining",
+    "other": "other|remaining|rest of the",
     "a other": "another",
     "less": "less|fewer",
-    "more": "more|greater",
+    "more": "more|greater|higher",
     "same": "same|identical|matching|similar|alike",
     "number": "number|numbers|amount|quantity",
-    "how many": "how many|what (number|quantity) of",
-    "made of": "(made|composed|constructed) ([out|up] of|from)",
-    "be there": f"(can|do) (you|i|we) see|can be (seen|found)|do you count|exist|does {_PICTURE} (have|contain|show)",
+    "how many": "how (many|may|man|any)|what (number|quantity|amount) of",
+    "made of": "(made|composed|constructed|comprised) ([out|up] of|from|with)",
+    "be there": f"(can|do) (you|i|we) (see|find|count|spot)|can be (seen|found)|(would|will) there be"
+    f"|[would|will] remain|remains|exist|does {_PICTURE} (have|contain|show)",
     "what be": "tell me|name|what s",
     "share": "share|shares|shared",
     "match": "match|matches",
     "different": "different|distinct|differing|differently",
     "only": "only|lone|single|sole",
     "between": "[in] between|inbetween|in the (middle|center) of",
-    "near": "next to|beside [of]|near [to]|close to|adjacent to|touching",
-    "hidden": f"{_PARTLY} ({_HIDDEN}|hiding) [from view]|(partially|partly|not fully|not completely) visible",
-    "hidden by": f"[most] {_PARTLY} ({_HIDDEN} [from view|partially] (by|behind)|hiding behind)"
+    "near": "[right] (next to|beside [of])|near [to]|close (to|by)|adjacent [to]|alongside|(on|to|at) the side of"
+    "|touching",
+    "hidden": f"{_PARTLY} ({_HIDDEN}|hiding) [from view]"
+    "|(partially|partly|not fully|not completely|barely|least) (visible|seen)"
+    f"|(most {_HIDDEN}|{_HIDDEN} the most|covered up) [from view|in view]",
+    "hidden by": f"[most] {_PARTLY} ({_HIDDEN} [from view|partially] (by|behind)|(hiding|hides) behind|covered up by)"
     "|(partially|partly) behind",
-    "not hidden": "unobscured|unobstructed|(fully|completely) visible",
-    "hides": f"{_PARTLY} (obscuring|blocking|covering|obstructing|hides|obscures)",
-    "common": "occurring|common|frequent|frequently|often|prevalent|numerous|abundant|represented|popular|prominent",
-    "most common": f"[most] (dominant|predominant)|(dominate|dominates) [{_PICTURE}]|major",
-    "occurs": "occurs|occur",
+    "not hidden": "unobscured|unobstructed|(fully|completely|totally|entirely) visible|in (full|plain) view",
+    "hides": f"{_PARTLY} (obscuring|blocking|covering|obstructing|hides|obscures|covers|obstructs) [the view of]",
+    "common": "occurring|commonly|plentiful|common|frequent|frequently|often|prevalent|numerous|abundant|represented"
+    "|popular|prominent",
+    "most common": "[most] (dominant|predominant|dominate)|major|main|dominating",
+    "be most common": f"dominates [{_PICTURE}]",
+    "occurs": "occurs|occur|shows up",
     "least": "least|fewest",
 }
 _AS_THEY_ARE = (
     "there of as than to in or both with equal most majority half no none neither nor by out at count "
-    "outnumber unique from plus minus non many"
+    "outnumber unique from plus minus non many on if for even odd without away"
 )
 
 _VALUED: dict[str, dict[Any, str]] = {
     "REL": {
         "left": "[to|on|at] [the] left [hand] [side] of|left to",
         "right": "[to|on|at] [the] right [hand] [side] of|right to",
-        "front": f"[out] in [the] front of|infront of|ahead of|(closer|nearer) [to {_VIEWER}] than",
+        "front": f"[out] in [the] front of|in from of|infront of|ahead of|(closer|nearer) [to {_VIEWER}] than",
         "behind": "behind [of|to]|(in|to|at) [the] (back|rear) of|(farther|further) [away|back] than",
     },
     "SIDE": {
-        side: f"(to|on|at|in) [the] [far|very far|very|{_FAR}] {words} [hand] [side|half] [of {_PICTURE}]"
+        side: f"[way] (to|on|at|in|toward|towards) [the|your] [far|very far|very|{_FAR}] {words} [of {_PICTURE}]"
         for side, words in {
-            "left": "left",
-            "right": "right",
-            "front": "(front|foreground|forefront|bottom)",
-            "behind": "(back|rear|background|top)",
+            "left": "left [hand] [side|half]",
+            "right": "right [hand] [side|half]",
+            "front": "(front|foreground|forefront|bottom) [side|half|row]",
+            "behind": "(back|rear|background|top) [side|half|row]",
             "middle": "(middle|center|centre)",
         }.items()
+    }
+    | {
+        f"{depth} {side}": f"(on|at|in|to) the [far] {words} {side} [corner|side] [of {_PICTURE}]"
+        for depth, words in (("front", "(front|bottom|lower)"), ("behind", "(back|rear|top|upper)"))
+        for side in ("left", "right")
     },
     "EST": {
         **{
-            side: f"[on the] {side}most side|{side}most|[far] {side} [most]"
-            f"|({_FAR}|most|{_NEAR}) [to the|on the] {side} [of {_PICTURE}]"
+            side: f"[on the] {side}most side|{side}most|{side}est|[far|most far|extreme] {side} [most]"
+            f"|far to the {side}"
+            f"|({_FAR}|most|{_NEAR}) [(to|on|toward|towards) the] {side} [of {_PICTURE}]"
             for side in ("left", "right")
         },
-        "front": f"frontmost|foremost|front [most]|bottom [most]|{_NEAR} [to {_VIEWER}|to the (front|foreground)]"
+        "nearest": _NEAR,
+        "farthest": f"{_FAR} [away]",
+        "front": "frontmost|foremost|front [most]|bottom [most]|up front"
+        f"|{_NEAR} (to {_VIEWER}|to the (front|foreground|bottom) [of {_PICTURE}])"
         f"|({_FAR}|most) (forward|[to the|in the|in] front)",
-        "behind": f"rearmost|backmost|(rear|back|top) [most]|{_FAR} [away] [from {_VIEWER}|from the front]"
+        "behind": f"rearmost|backmost|(rear|back|top) [most]|topmost|{_FAR} [away|back] (from {_VIEWER}|from the front)"
+        f"|{_NEAR} to the (back|rear|top) [of {_PICTURE}]"
         f"|({_FAR}|most|far) ([to the|in the|in] (back|rear|background) [of {_PICTURE}]|distant)",
-        "middle": f"middle|center|centre|central|centermost|{_NEAR} to the (center|middle)",
+        "middle": f"middle|center|centre|central|centermost|(center|middle) most|most central"
+        f"|{_NEAR} to the (center|middle)",
         "large": "(largest|biggest) [in size]|tallest|(of|with|has) the (most|largest|greatest) (volume|size)",
         "small": "smallest [in size]|tiniest|shortest|littlest",
     },
     "ER": {"large": "larger|bigger|taller", "small": "smaller|tinier|shorter"},
-    "CLOSEST": {"nearest": f"{_NEAR} [in distance] to|nearest to", "farthest": f"{_FAR} [away] from"},
-    "FROM": {side: f"from [the] {word}" for side, word in (("left", "left"), ("right", "right"), ("behind", "back"))},
-    "ORD": {1: "first", 2: "second|2nd", 3: "third|3rd", 4: "fourth|4th"},
+    "CLOSEST": {"nearest": f"{_NEAR} [in distance] to", "farthest": f"{_FAR} [away|apart] from"},
+    "FROM": {
+        side: f"from [the] [far] {side.replace('behind', 'back')}" for side in ("left", "right", "front", "behind")
+    },
+    "ORD": {1: "first", 2: "second|2nd", 3: "third|3rd", 4: "fourth|4th", 5: "fifth|5th"},
+    "PARTS": {3: "(a|one) third of", 4: "(a|one) (quarter|fourth) of"},
+    "FRACTIONS": {3: "thirds of", 4: "(quarters|fourths) of"},
     "TIMES": {1: "[only] once", 2: "twice", 3: "three times"},
     "NUM": {n: f"{word}|{n}" for n, word in enumerate(NUMBER_WORDS) if n != 1} | {1: "1"},
-    "ATTR": {"size": "size|height", "color": "color|colour", "material": "material|[surface] (finish|texture)"},
+    "ATTR": {
+        "size": "size|height",
+        "color": "color|colour|hue|shade|coloring",
+        "material": "material [type]|[surface] (finish|texture)|surface|composition|luster|sheen",
+    },
     "ATTRS": {"size": "sizes", "color": "colors|colours", "material": "materials|finishes|textures"},
 }
 _SPECIAL = {
     "how (big|large|small)": (Token("what"), Token("ATTR", "size")),
     "shape|(type|kind) of (object|shape)|name of the shape": (Token("shape"),),
     "shapes|(types|kinds) of (objects|shapes)": (Token("shapes"),),
-    "(type|kind) of (material|finish)": (Token("ATTR", "material"),),
+    "(type|kind|sort) of (material|finish|surface|texture)": (Token("ATTR", "material"),),
     "(types|kinds) of (material|materials)": (Token("ATTRS", "material"),),
     "as (big|large|small) as": (Token("same"), Token("ATTR", "size"), Token("as")),
+    "this|said": (THIS,),
+    "multiple|several": (Token("more"), Token("than"), Token("one")),
+    "either of [the]|either one of the": (Token("any"), Token("of"), Token("the")),
+    "(what|which) (colored|coloured)": (Token("what"), Token("ATTR", "color")),
+    "(what|which) sized": (Token("what"), Token("ATTR", "size")),
+    "object shape|shape of object": (Token("shape"),),
+    **{
+        f"{words} {participle}": (Token(symbol), attribute)
+        for symbol, words in (
+            ("same", "(same|like|similar|similarly|identically|matching)"),
+            ("different", "(different|differently)"),
+        )
+        for participle, attribute in (
+            ("(colored|coloured)", Token("ATTR", "color")),
+            ("sized", Token("ATTR", "size")),
+            ("shaped", Token("shape")),
+        )
+    },
+    "(shaped|shape) like": (Token("same"), Token("shape"), Token("as")),
+    "(identical|matching) shapes": (Token("same"), Token("noun", (None, True))),
+    "stands (apart|away) from": (Token("be"), Token("CLOSEST", "farthest")),
+    **{
+        f"(to|in|on) the {word} [and] [to the] {side} of": (Token("REL", depth), Token("and"), Token("REL", side))
+        for depth, word in (("front", "front"), ("behind", "(back|rear)"))
+        for side in ("left", "right")
+    },
+    "dark blue": (Token("adjective", ("color", "blue")),),
     "one": (Token("one"),),
     "ones": (Token("noun", (None, True)),),
     "anything|something": (Token("any"), Token("noun", (None, False))),
@@ -163,8 +244,38 @@ _SPECIAL = {
     "everything": (Token("all"), Token("noun", (None, True))),
     "others|rest": (Token("other"), Token("noun", (None, True))),
     f"(does|do) {_PICTURE} (contain|have|show)": (Token("be"), Token("there")),
-    "[light] (blue green|green blue)|light blue": (Token("adjective", ("color", "cyan")),),
+    "[light] (blue green|green blue)|(light|sky|baby|pale) blue": (Token("adjective", ("color", "cyan")),),
 }
+
+
+_FACES = "(side|sides|surface|surfaces|face|faces|top|tops)"
+_ROLL = "(roll|be rolled|(you|i) roll|you be able to roll|be able to roll) [away|(if|when) pushed]"
+_SAID_OF_SHAPES = {
+    "rolls": (
+        f"(can|could|will|would) {_ROLL}|rolls|able to (roll|be rolled)",
+        f"(can|ca|could|will|wo|would) (not|n't) {_ROLL}",
+    ),
+    "flat": (f"{{has}} [a] flat {_FACES}|{{has}} [an] (edge|edges)", f"{{lacks}} (flat {_FACES}|sides|[sharp] edges)"),
+    "curved": (
+        f"{{has}} [a] (curves|(curved|round|rounded) {_FACES})|curved|rounded",
+        f"{{lacks}} (curves|(curved|round|rounded) {_FACES})",
+    ),
+    "cornered": ("{has} [sharp] corners|{has} (six|6) (sides|faces)|(six|6) sided", "{lacks} [sharp] (corners|angles)"),
+}
+"""For each feature, the phrases that affirm it and those that deny it."""
+
+
+def _features(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
+    """What follows from a shape alone. It is known only for CLEVR's shapes."""
+    if set(vocabulary.shape) <= set(CLEVR.shape):
+        verbs = {
+            "has": "(has|have|with)",
+            "lacks": "((has|have|with) no|without [any]|(do|does) (not|n't) have [a|any])",
+        }
+        for feature, (affirmed, denied) in _SAID_OF_SHAPES.items():
+            token = Token("SHAPED", tuple(_FEATURES[feature].split()))
+            yield affirmed.format(**verbs), (token,)
+            yield denied.format(**verbs), (Token("not"), token)
 
 
 def meanings(vocabulary: Vocabulary) -> dict[str, tuple[str, str | None]]:
@@ -184,6 +295,8 @@ def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
     for pattern, tokens in _SPECIAL.items():
         if tokens[0].symbol != "adjective" or tokens[0].value[1] in vocabulary.meanings:
             yield pattern, tokens
+    yield from _features(vocabulary)
+    yield "missing|absent|not (present|pictured|represented|found)", (Token("ABSENT", vocabulary),)
     for word, (attribute, value) in meanings(vocabulary).items():
         if attribute == "shape":
             yield plural(word), (Token("noun", (value, True)),)

@@ -1,4 +1,4 @@
-"""The grammar of noun phrases, and of the conditions that describe objects.
+"""The grammar of noun phrases.
 
 Each rule pairs a pattern of symbols with what it means. A cost settles ambiguity: a modifier goes
 with the nearest noun, and "or" joins the largest parts.
@@ -8,14 +8,12 @@ from functools import partial
 
 from neuro_sym_vqa.language import descriptions as d
 from neuro_sym_vqa.language.chart import Grammar
-from neuro_sym_vqa.language.descriptions import IT, Phrase
-from neuro_sym_vqa.language.tokens import Noun
+from neuro_sym_vqa.language.descriptions import IT, THING, THINGS, Phrase
 from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 
 GRAMMAR = Grammar()
 rule = GRAMMAR.add
 
-THING, THINGS = Phrase(), Phrase(plural=True)
 
 # Attributes
 rule("attr", "ATTR")
@@ -33,27 +31,51 @@ rule("head", "A and N", d.either_kind, cost=2)
 rule("head", "A or N", lambda a, n: d.either_kind(a, n, "or"), cost=2)
 rule("head", "other <head>", lambda head: head._replace(other=True))
 rule("head", "only <head>")
-rule("head", "(EST|ER) <head>", lambda way, head: head.where(d.extreme(way)))
+rule("head", "EST <head>", lambda way, head: head.where(d.extreme(way)))
+rule("head", "ER [ATTR] <head>", lambda way, *rest: rest[-1].where(d.comparative(way)))
+rule("head", "SHAPED <head>", lambda shapes, head: head.where(d.shaped(shapes)))
+rule("head", "same <attr> <head>", lambda name, head: head.where(d.sharing((name,))), cost=2)
+rule("head", "A same <head>", lambda a, head: head.where(d.having(a), d.sharing(ATTRIBUTES)), cost=3)
+rule("head", "A hidden <head>", lambda a, head: head.where(d.having(a), d.placed("hidden_by", THINGS)), cost=2)
+rule("head", "A ATTR", lambda a, _: Phrase(filters=a), cost=5)
+rule(
+    "head",
+    "partner [of N]",
+    lambda n=None: (d.from_noun(n) if n else THINGS).where(d.sharing(ATTRIBUTES))._replace(plural=True),
+    cost=5,
+)
 rule("head", "A (EST|ER) <head>", lambda a, way, head: head.where(d.having(a), d.extreme(way)))
 rule("head", "ORD EST <head>", lambda place, way, head: head.where(d.extreme(way, place)))
 rule("head", "ORD <head> FROM", lambda place, head, side: head.where(d.extreme(side, place)))
 rule("head", "hidden <head>", lambda head: head.where(d.placed("hidden_by", THINGS)))
 rule("head", "not hidden <head>", lambda head: head.where(d.negated(d.placed("hidden_by", THINGS))))
-rule("head", "same <head>", lambda head: head.where(d.sharing(ATTRIBUTES)), cost=3)
+rule("head", "same N", lambda noun: d.from_noun(noun).where(d.sharing(ATTRIBUTES)), cost=3)
 rule("nominal", "<head>")
 rule("nominal", "<head> <modifier>", Phrase.where)
 rule("nominal", "<head> <modifier> [and] <modifier>", Phrase.where, cost=2)
 rule("modifier", "<relation>")
 rule("modifier", "the same <attrs> as <np>", d.sharing, cost=4)
+rule("modifier", "in [the] same <attrs> [as <np>]", d.sharing, cost=2)
+rule("modifier", "in A [ATTR]", lambda a, _=None: d.having(a), cost=3)
+rule("modifier", "[that] <np> be <inverse>", lambda known, of: of(known), cost=5)
 rule("modifier", "that <clause>")
 
-rule("nominal", "EST <head> to <np>", d.closest_to)
+rule("nominal", "EST <head> (to|[away] from) <np>", d.closest_to)
+rule("nominal", "EST <head> SIDE", d.extreme_at, cost=-0.1)
+rule("nominal", "EST <head> away", lambda way, head: head.where(d.extreme(way)))
+rule("nominal", "ORD <head> SIDE", lambda place, head, side: head.where(d.extreme(side, place)))
+rule("nominal", "<head> <modifier> [and] <modifier> [and] <modifier>", Phrase.where, cost=6)
+rule("version", "A partner", lambda a: Phrase(filters=a))
+rule("version", "ER partner", lambda way: THING.where(d.comparative(way)))
+rule("version", "(partner|match)", lambda: THING)
+rule("nominal", "<version> (of|for|to) <np>", d.twin_of)
+rule("nominal", "same <head> (for|to|as) <np>", d.twin_of, cost=2)
 
 # Noun phrases
 for word, pattern in {
     "the": "(the|both [of] [the])",
     "any": "(a|any [of] [the]|one of the)",
-    "all": "all [of] [the]",
+    "all": "[the] all [of] [the]",
     "most": "(most [of] [the]|[the|a] majority of [the]|more than half [of] [the])",
     "half": "half [of] [the]",
     "no": "(no|none of the|neither [of the])",
@@ -62,18 +84,36 @@ for word, pattern in {
 rule("np", "<nominal>", cost=1)
 rule(
     "np",
-    "(the|all [of] [the]) NUM <nominal>",
+    "(the [only]|all [of] [the]|both [of] the) NUM <nominal>",
     lambda n, p: p._replace(determiner="the", number=n, plural=True),
 )
-rule("np", "NUM [of the] <nominal>", lambda n, p: p._replace(number=n, plural=True))
+rule("np", "all NUM of the <nominal>", lambda n, p: p._replace(determiner="the", number=n, plural=True))
+rule("np", "the other NUM <nominal>", lambda _, p: p._replace(determiner="the", plural=True, other=True))
+rule(
+    "np",
+    "the EST NUM <nominal>",
+    lambda way, n, p: p.where(d.extreme(way))._replace(determiner="the", number=n, plural=True),
+)
+rule("np", "the NUM", lambda _: IT._replace(plural=True), cost=4)
+rule("np", "the (odd|different|unique) <head>", lambda head: head.where(d.ODD)._replace(determiner="the"), cost=5)
+rule("np", "a different N", lambda noun: d.from_noun(noun)._replace(determiner="any", other=True), cost=5)
+rule("np", "the other", lambda: THING._replace(other=True, determiner="the"), cost=4)
+rule("np", "any other", lambda: THING._replace(other=True, determiner="any"), cost=3)
+rule("np", "that <head>", lambda head: head._replace(determiner="the", pointed=True), cost=5)
+rule("np", "(any|one) of they", lambda: IT._replace(plural=True, determiner="any"))
+rule("np", "(all|both) of they", lambda: IT._replace(plural=True))
+rule("np", "all the", lambda: THINGS._replace(determiner="all"), cost=6)
+rule("np", "[only] NUM [of the] <nominal>", lambda n, p: p._replace(number=n, plural=True))
 rule("np", "any NUM [of the] <nominal>", lambda n, p: p._replace(number=n, determiner="any"))
 rule("np", "the one <nominal>", partial(Phrase._replace, determiner="the"))
 rule("np", "the A", lambda filters: Phrase(filters=filters, determiner="the"), cost=4)
 rule("np", "[only] one <nominal>", lambda phrase: phrase._replace(number=1, determiner="any"))
 rule("np", "the (EST|ER)", lambda way: THING.where(d.extreme(way)), cost=2)
+rule("np", "the (EST|ER) A", lambda way, a: Phrase(filters=a, determiner="the").where(d.extreme(way)), cost=7)
+rule("np", "the (EST|ER) <head> of <np>", lambda way, head, p: head.where(d.being(p), d.extreme(way)), cost=3)
 rule(
     "np",
-    "the (EST|ER) of <np>",
+    "the (EST|ER) [out] of <np>",
     lambda way, p: p.where(d.extreme(way))._replace(plural=False, determiner="the", number=None),
 )
 rule("np", "the other NUM", lambda _: THINGS._replace(other=True), cost=1)
@@ -82,76 +122,6 @@ rule("np", "it", lambda: IT)
 rule("np", "they", lambda: IT._replace(plural=True))
 rule("subject", "<np>")
 rule("subject", "<np> and <np>", d.pair)
-
-# Conditions that can follow a noun directly
-rule("relation", "REL <np>", d.related)
-rule("relation", "REL <np> and <np>", lambda r, a, b: d.both(d.related(r, a), d.related(r, b)), cost=3)
-rule("relation", "SIDE", d.at_side)
-rule("relation", "[the] EST", d.extreme, cost=1)
-rule("relation", "[to|at] the EST", d.extreme, cost=2)
-rule("relation", "[the] ORD (FROM|EST|SIDE)", lambda place, way: d.extreme(way, place))
-rule("relation", "[the] CLOSEST <subject>", d.by_distance)
-rule("relation", "(near|by) <np>", partial(d.placed, "nearest"))
-rule("relation", "between <np>", partial(d.placed, "between"), cost=1)
-rule("relation", "between <np> and <np>", lambda a, b: d.placed("between", d.pair(a, b)))
-rule("relation", "hidden by <subject>", partial(d.placed, "hidden_by"))
-rule("relation", "hidden", lambda: d.placed("hidden_by", THINGS))
-rule("relation", "(hides|hidden) <np>", partial(d.placed, "hiding"), cost=1)
-rule("relation", "ER than <np>", d.sized_beyond)
-# The cost keeps "does the cube left of the ball have the same size as ..." from being said of the ball.
-rule("relation", "(of|with) <likeness>", cost=0.2)
-rule("relation", "(made of|have) <likeness>", cost=0.7)
-rule("relation", "same (to|as) <np>", partial(d.sharing, ATTRIBUTES))
-rule("relation", "(made of|with [a|the]|have [a|the]) A [ATTR]", lambda a, _=None: d.having(a), cost=0.7)
-rule("relation", "(near|by) each other", d.neighbouring)
-rule("relation", "alone", d.isolated)
-rule("relation", "(of|with|have) [the] ATTR A", lambda _, a: d.having(a), cost=1)
-rule("relation", "except <nominal>", lambda phrase: d.negated(d.being(phrase)))
-rule("relation", "REL and REL <np>", lambda a, b, anchor: d.both(d.related(a, anchor), d.related(b, anchor)))
-rule("relation", "not <relation>", d.negated, cost=1)
-rule("likeness", "[the] same <attrs> [(as|of|to) <np>]", d.sharing)
-rule("likeness", "the <attrs> of <np>", d.sharing, cost=1)
-rule("likeness", "[a] different <attrs> (than|from|to) <np>", d.differing)
-rule("likeness", "[a] (different|unique) <attrs>", lambda names: d.negated(d.sharing(names)), cost=2)
-
-# Conditions after a verb
-rule("condition", "<relation>")
-rule("condition", "[of|with|made of|have] <likeness>")
-rule("condition", "[made of|have|have a|a|of] A [[in] ATTR]", lambda a, _=None: d.having(a))
-rule("condition", "[a] [ATTR] except A", lambda *parts: d.negated(d.having(parts[-1])))
-rule("condition", "N in shape", lambda noun: d.having(noun.filters))
-rule("condition", "(different|unique) in <attrs>", lambda names: d.negated(d.sharing(names)))
-rule("condition", "(<nominal>|a <nominal>)", d.being, cost=0.5)
-rule("condition", "the <nominal>", lambda phrase: d.being(phrase._replace(determiner="the")), cost=2)
-rule("condition", "ER", d.extreme, cost=1)
-rule("condition", "([the] same [in <attrs>]|equal in <attrs>)", lambda names=ATTRIBUTES: d.sharing(names))
-rule("condition", "(the same as|match) <np>", partial(d.sharing, ATTRIBUTES), cost=1)
-rule(
-    "condition",
-    "(share [a|the|its] [same] <attrs> [(with|as|of) <np>]|match [the|in] <attrs> [of <np>])",
-    d.sharing,
-)
-rule("condition", "match <np> in <attrs>", lambda anchor, names: d.sharing(names, anchor))
-rule(
-    "condition",
-    "(the only one of its <attrs>|unique in <attrs>|have [a] unique <attrs>)",
-    lambda names: d.negated(d.sharing(names)),
-)
-rule("twin", "[other] N (of|with|in|that be) the same <attrs>", d.has_twin)
-rule("twin", "[other] shape (of|with|in|that be) the same <attrs>", partial(d.has_twin, Noun((), False)))
-rule("condition", "have (a|any) <twin>")
-rule("condition", "have no <twin>", d.negated)
-rule("condition", "[do] not <condition>", d.negated)
-rule(
-    "condition",
-    "(not|neither) <condition> (or|nor) <condition>",
-    lambda a, b: d.negated(d.either(a, b)),
-    cost=-1,
-)
-rule("conditions", "[both] <condition>")
-rule("conditions", "[both] <condition> and [be] <conditions>", d.both)
-rule("conditions", "<condition> or [be] <conditions>", d.either)
-rule("verbs", "[be] <conditions>")
-rule("clause", "[be] [both] <condition>")
-rule("clause", "[be] [both] <condition> and <clause>", d.both)
-rule("clause", "[be] <condition> or <clause>", d.either, cost=1)
+rule("asked", "<np>")
+rule("asked", "<subject>", cost=3.5)  # "and" more often joins two descriptions of one thing
+rule("subject", "(a|one) A and (a|one) N", lambda a, noun: d.pair(*d.contrasted(a, noun)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from neuro_sym_vqa.errors import NsvqaError, unknown_name
 from neuro_sym_vqa.language.operations import OPERATIONS, Kind
+from neuro_sym_vqa.language.spatial import CORNERS
 from neuro_sym_vqa.limits import MAX_STEPS
 from neuro_sym_vqa.scene.relations import RELATIONS
 from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
@@ -14,8 +15,8 @@ from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 _CHOICES = {
     "attribute": ATTRIBUTES,
     "relation": RELATIONS,
-    "side": (*RELATIONS, "middle"),
-    "direction": (*RELATIONS, "middle", "large", "small"),
+    "side": (*RELATIONS, *CORNERS, "middle"),
+    "direction": (*RELATIONS, *CORNERS, "middle", "large", "small"),
     "way": ("large", "small"),
 }
 

@@ -1,7 +1,7 @@
 """What whole questions mean."""
 
-from neuro_sym_vqa.language.descriptions import Condition, Phrase, either, having
-from neuro_sym_vqa.language.terms import SCENE, Term, about, meet, term
+from neuro_sym_vqa.language.descriptions import ODD, Condition, Phrase, by_distance, either, having, odd
+from neuro_sym_vqa.language.terms import MANY, SCENE, Term, about, meet, term
 from neuro_sym_vqa.language.tokens import Filter, NotUnderstood
 
 
@@ -28,7 +28,8 @@ def exists(phrase: Phrase, *conditions: Condition) -> Term:
 
 
 def query(attribute: str, phrase: Phrase, *conditions: Condition) -> Term:
-    phrase = phrase.where(*conditions)
+    said = phrase.conditions + conditions
+    phrase = phrase._replace(conditions=tuple([odd(attribute) if c is ODD else c for c in said]))
     if phrase.number and phrase.determiner == "":  # "what colour are three of the cubes?"
         return term("held_by", attribute, phrase.number, phrase.objects())
     if phrase.determiner in ("most", "half"):
@@ -37,11 +38,15 @@ def query(attribute: str, phrase: Phrase, *conditions: Condition) -> Term:
 
 
 def identify(phrase: Phrase, *conditions: Condition) -> Term:
+    return query(unnamed(phrase), phrase, *conditions)
+
+
+def unnamed(phrase: Phrase) -> str:
     """ "Which thing" is answered with its shape, and "which cube" with its colour."""
     named = {part.attribute for part in phrase.filters if not part.negated}
     if {"shape", "color"} <= named:
         raise NotUnderstood("it does not say which attribute is wanted")
-    return query("color" if "shape" in named else "shape", phrase, *conditions)
+    return "color" if "shape" in named else "shape"
 
 
 def same_value(attribute: str, first: Phrase, second: Phrase) -> Term:
@@ -57,16 +62,29 @@ def holds(subject: Phrase, condition: Condition) -> Term:
     if subject.determiner in ("any", "no") or (subject.number is not None and subject.determiner != "the"):
         return exists(subject, condition)
     shares, anchor = condition.shares, condition.anchor
+    if shares and not anchor and subject.is_one:  # "is the cube behind the ball the same colour?"
+        anchor = next((c.anchor for c in subject.conditions if c.anchor and c.anchor.is_one), None)
     if shares and anchor and anchor.is_one and not anchor.other and subject.is_one:
         return _all_of([same_value(attribute, subject, anchor) for attribute in shares])
     if shares and not anchor and subject.members and all(member.is_one for member in subject.members):
-        return _all_of([same_value(attribute, *subject.members) for attribute in shares])
+        same = _all_of([same_value(attribute, *subject.members) for attribute in shares])
+        return about(subject.members[0].narrow(SCENE, 1), same)
     objects = subject.referents()
+    if shares and anchor and anchor.plural and anchor.determiner in ("the", "all") and subject.is_one:
+        objects, anchor = term("union", objects, anchor.referents()), None  # the same as every one of them
+        subject = subject._replace(plural=True)
     if shares and not anchor:
+        if subject.determiner == "most" and len(shares) == 1:
+            largest = term("grouped", shares[0], 2, MANY, term("commonest", shares[0], objects))
+            return term(
+                "and",
+                term("greater_than", term("count", largest), term("count", term("difference", objects, largest))),
+                term("equal_integer", term("distinct", shares[0], largest), number(1)),
+            )
         if subject.is_one or subject.determiner in ("most", "half"):
             raise NotUnderstood("the same as what?")
         return _all_of([term("equal_integer", term("distinct", name, objects), number(1)) for name in shares])
-    fitting = meet(objects, condition.narrow(SCENE, None))
+    fitting = meet(objects, condition.narrow(objects if condition.mutual else SCENE, None))
     if subject.is_one:
         return term("exist", fitting)
     if subject.determiner in ("most", "half"):
@@ -77,7 +95,8 @@ def holds(subject: Phrase, condition: Condition) -> Term:
 
 def asks_whether(subject: Phrase, condition: Condition) -> Term:
     """As `holds`, and "the cube behind it" may refer back to the subject."""
-    return about(subject.narrow(SCENE, 1 if subject.is_one else None), holds(subject, condition))
+    question = holds(subject, condition)
+    return question if question[0] == "about" else about(subject.narrow(SCENE, 1 if subject.is_one else None), question)
 
 
 def is_most_common(filters: tuple[Filter, ...], attribute: str, among: Phrase) -> Term:
@@ -105,7 +124,9 @@ def _contrast(first: tuple[Filter, ...], second: tuple[Filter, ...]) -> str | No
 def which_of(subject: Phrase, first: tuple[Filter, ...], second: tuple[Filter, ...]) -> Term:
     """ "Is it red or blue?" asks for the colour; "are any red or blue?" asks for yes or no."""
     attribute = _contrast(first, second)
-    if attribute and subject.determiner in ("the", "most", ""):
+    if attribute and (
+        subject.determiner in ("the", "most", "") or (subject.determiner == "all" and attribute in ("size", "material"))
+    ):
         return query(attribute, subject)
     return holds(subject, either(having(first), having(second)))
 
@@ -127,6 +148,16 @@ def compare_counts(operation: str, first: Phrase, second: Phrase) -> Term:
         others = term("difference", second._replace(other=False).objects(), first.objects())
         return term(operation, count(first), term("count", others))
     return term(operation, count(first), count(second))
+
+
+def compare_places(operation: str, things: Phrase, first: Condition, second: Condition) -> Term:
+    """ "More cubes left of the ball than behind it"."""
+    return term(operation, count(things, first), count(things, second))
+
+
+def more_of(things: Phrase, first: tuple[Filter, ...], second: tuple[Filter, ...]) -> Term:
+    """ "Are more of the cubes red or metal?" """
+    return choose("most_common", *(things._replace(filters=things.filters + own) for own in (first, second)))
 
 
 def _choice(first: Phrase, second: Phrase) -> tuple[str, Term]:
@@ -153,6 +184,24 @@ def which_fits(first: Phrase, second: Phrase, condition: Condition) -> Term:
     """ "Is the cube or the ball nearer?" """
     attribute, candidates = _choice(first, second)
     return term("query", attribute, term("unique", condition.narrow(candidates, 1)))
+
+
+def which_is_closer(subject: Phrase, way: str, first: Phrase, second: Phrase) -> Term:
+    """ "Is the cube closer to the ball or to the cylinder?" """
+    return which_fits(first, second, by_distance(way, subject))
+
+
+def closer_than(way: str, anchor: Phrase, rival: Phrase) -> Condition:
+    """ "Closer to the ball than the cube is"."""
+    found = term("nearer" if way == "nearest" else "farther", anchor.referents(), rival.referents())
+    return Condition(lambda among, _: meet(among, found), relates=True)
+
+
+def fraction_holds(test: str, fraction: tuple[int, int], subject: Phrase, condition: Condition) -> Term:
+    """ "Are [more than] two thirds of the cubes red?" """
+    top, bottom = fraction
+    part, whole = count(subject, condition), count(subject)
+    return term(test, term("multiply", part, number(bottom)), term("multiply", whole, number(top)))
 
 
 def against_number(operation: str, value: int, phrase: Phrase, *conditions: Condition) -> Term:

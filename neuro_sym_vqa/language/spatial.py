@@ -10,10 +10,13 @@ from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.relations import DIRECTIONS, along
 from neuro_sym_vqa.scene.visibility import visible_pixels
 
+CORNERS = ("front left", "front right", "behind left", "behind right")
+
 _BULK = {"cube": 1.25, "cylinder": 1.12}  # how wide a solid looks, beside a sphere of its size
 _NEXT_TO = 1.2  # world units between surfaces
 _MIDDLE = 1.5  # world units from the middle of the scene
 _BETWEEN = 1.2  # the longest way round by an object, over the direct way
+_IN_LINE = 0.6  # world units from the line
 _HIDDEN = 0.04  # of an object's pixels
 
 
@@ -54,8 +57,8 @@ def extreme(scene: SceneGraph, direction: str, place: str, number: str, among: O
         thing = scene.objects[i]
         if direction == "middle":
             return (_from_middle(scene, i),)
-        if direction in DIRECTIONS:
-            return (-along(thing.position, DIRECTIONS[direction]),)
+        if direction in DIRECTIONS or direction in CORNERS:
+            return (-sum(along(thing.position, DIRECTIONS[way]) for way in direction.split()),)
         # Of two objects of one size, the one that looks larger is called the larger.
         looks = _BULK.get(thing.shape, 1) / (thing.depth or Camera().project(thing.position)[2])
         return (-thing.position[2], -looks) if direction == "large" else (thing.position[2], looks)
@@ -82,7 +85,19 @@ def size_beyond(scene: SceneGraph, way: str, anchors: Objects) -> Objects:
 def region(scene: SceneGraph, side: str, among: Objects) -> Objects:
     if side == "middle":
         return tuple(i for i in among if _from_middle(scene, i) <= _MIDDLE)
-    return tuple(i for i in among if along(scene.objects[i].position, DIRECTIONS[side]) > 0)
+    return tuple(i for i in among if all(along(scene.objects[i].position, DIRECTIONS[way]) > 0 for way in side.split()))
+
+
+def in_line(scene: SceneGraph, among: Objects) -> bool:
+    """Whether all stand close to the line through the two that are farthest apart."""
+    if len(among) < 2:
+        return False
+    ends = max(itertools.combinations(among, 2), key=lambda pair: _distance(scene, *pair))
+    (ax, ay), (bx, by) = (scene.objects[i].position[:2] for i in ends)
+    places = (scene.objects[i].position[:2] for i in among)
+    return all(
+        abs((bx - ax) * (y - ay) - (by - ay) * (x - ax)) <= _IN_LINE * _distance(scene, *ends) for x, y in places
+    )
 
 
 def nearest(scene: SceneGraph, number: str, among: Objects, anchors: Objects) -> Objects:
@@ -92,6 +107,25 @@ def nearest(scene: SceneGraph, number: str, among: Objects, anchors: Objects) ->
 def farthest(scene: SceneGraph, number: str, among: Objects, anchors: Objects) -> Objects:
     others = [i for i in among if _gap(scene, i, anchors) < math.inf]
     return _best(others, lambda i: -_gap(scene, i, anchors), number)
+
+
+def _beyond(scene: SceneGraph, sign: int, anchors: Objects, rivals: Objects) -> Objects:
+    bars = [(j, sign * _gap(scene, j, anchors)) for j in rivals if j not in anchors]
+    others = (i for i in range(len(scene.objects)) if i not in anchors)
+    return tuple(
+        i
+        for i in others
+        if bars and all(i == j or sign * _gap(scene, i, anchors) < bar for j, bar in bars) and rivals != (i,)
+    )
+
+
+def nearer(scene: SceneGraph, anchors: Objects, rivals: Objects) -> Objects:
+    """The objects that are nearer to `anchors` than any of `rivals` is."""
+    return _beyond(scene, 1, anchors, rivals)
+
+
+def farther(scene: SceneGraph, anchors: Objects, rivals: Objects) -> Objects:
+    return _beyond(scene, -1, anchors, rivals)
 
 
 def between(scene: SceneGraph, number: str, among: Objects, anchors: Objects) -> Objects:

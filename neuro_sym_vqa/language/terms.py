@@ -1,5 +1,6 @@
 """Programs as trees, which is how the grammar builds them."""
 
+from collections.abc import Callable
 from typing import Any
 
 from neuro_sym_vqa.errors import NsvqaError
@@ -13,6 +14,11 @@ Term = tuple[str, tuple[str, ...], tuple[Any, ...]]
 SCENE: Term = ("scene", (), ())
 TOPIC: Term = ("topic", (), ())
 """What "it" or "they" stands for, until the sentence that introduces it is reached."""
+FOCUS: Term = ("focus", (), ())
+"""Where to look for "this cube": in the topic if there is one, and else in the scene."""
+
+MANY = 99_999
+"""An upper limit on a count, where there is none."""
 
 _DANGLING = '"it", "they" or "other" refers to nothing'
 
@@ -33,12 +39,35 @@ def meet(first: Term, second: Term) -> Term:
     return "intersect", (), (first, second)
 
 
+def operations(root: Term) -> set[str]:
+    found: set[str] = set()
+
+    def note(node: Term) -> Term:
+        found.add(node[0])
+        return node
+
+    rewritten(root, note)
+    return found
+
+
+def rewritten(root: Term, change: Callable[[Term], Term]) -> Term:
+    """`root` with `change` applied to each of its terms, inputs first. Shared terms stay shared."""
+    done: dict[int, Term] = {}
+
+    def visit(node: Term) -> Term:
+        if id(node) not in done:
+            done[id(node)] = change((node[0], node[1], tuple(map(visit, node[2]))) if node[2] else node)
+        return done[id(node)]
+
+    return visit(root)
+
+
 def restricted(question: Term, among: Term) -> Term:
     """The question in "Of the cubes, how many are red?", about `among` and not the whole scene."""
     operation, arguments, inputs = question
-    if question is SCENE or question is TOPIC:
+    if question is SCENE or question is TOPIC or question is FOCUS:
         return among
-    if operation in ("relate", "relate_any", "relate_all", "same", "size_beyond"):
+    if operation in ("relate", "relate_any", "relate_all", "same", "size_beyond", "nearer", "farther"):
         return meet(question, among)
     # The second input of these is what the objects are measured against, and that may be anywhere.
     own = 1 if operation in ("nearest", "farthest", "between", "hidden_by", "hiding") else len(inputs)
@@ -51,6 +80,7 @@ def about(subject: Term, question: Term) -> Term:
 
 
 def to_program(root: Term, topic: Term | None = None) -> Program:
+    introduced = topic is not None
     if root[0] == "about":
         root, topic = root[2][0], topic or root[2][1]
     entered: set[int] = set()
@@ -58,6 +88,8 @@ def to_program(root: Term, topic: Term | None = None) -> Program:
     places: dict[int, int] = {}
 
     def place(node: Term) -> int:
+        if node is FOCUS:
+            node = SCENE if not introduced or (id(topic) in entered and id(topic) not in places) else TOPIC
         if node is TOPIC:
             if topic is None or topic is TOPIC:
                 raise NotUnderstood(_DANGLING)

@@ -2,12 +2,13 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from PIL import ImageColor
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.language.lexicon import Token, entries
+from neuro_sym_vqa.language.lexicon import THIS, Token, entries
 from neuro_sym_vqa.language.patterns import expand
 from neuro_sym_vqa.language.question import tidy
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
@@ -16,6 +17,10 @@ NOT_UNDERSTOOD = "not understood"
 """How the reason begins when a reasoner cannot read a question."""
 
 _PUNCTUATION = re.compile("[/`>]$|[-?!.,;:\"()\u2013\u2014\u201c\u201d\u2018\u00bf]|'(?![a-z])|(?<![a-z])'")
+_NEVER_TWICE = ("the", "a", "in", "to", "or", "of", "and")
+_SHORT_SLIPS = {"teh": "the", "hte": "the", "th": "the", "te": "the", "aer": "are", "wha": "what", "adn": "and"}
+"""Words this short are too near to others to be corrected by rule."""
+_REMOVE = Token("remove")
 _DECIMAL = re.compile(r"\d[.,]\d|(?<!\w)-\d")
 
 
@@ -37,6 +42,8 @@ class Noun(NamedTuple):
 
     filters: tuple[Filter, ...]
     plural: bool
+    pointed: bool = False
+    """It follows "this"."""
 
 
 @cache
@@ -44,6 +51,12 @@ def _tokenizer() -> Any:
     from spacy.lang.en import English
 
     return English().tokenizer
+
+
+@lru_cache(maxsize=1 << 14)
+def _words_in(chunk: str) -> tuple[str, ...]:
+    """ "Isn't" is two words. spaCy splits what lies between spaces without regard to its neighbours."""
+    return tuple(token.text for token in _tokenizer()(chunk))
 
 
 class Lexer:
@@ -64,7 +77,7 @@ class Lexer:
         text = tidy(text).encode(errors="replace").decode()
         if _DECIMAL.search(text):
             raise NotUnderstood("only whole numbers are known")
-        written = [token.text for token in _tokenizer()(" ".join(_PUNCTUATION.sub(" ", text).split()))]
+        written = [word for chunk in _PUNCTUATION.sub(" ", text).split() for word in _words_in(chunk)]
         words = [word if word in self.words else self._correct(word) for word in written]
         tokens: list[Token] = []
         unknown: list[str] = []
@@ -86,10 +99,14 @@ class Lexer:
             at = end
         if unknown:
             raise NotUnderstood(f"unknown words: {', '.join(dict.fromkeys(unknown))}")
-        return _group_nouns(tokens), {old: new for old, new in zip(written, words, strict=True) if old != new}
+        return _group_nouns(_left_over(tokens) if _REMOVE in tokens else tokens), {
+            old: new for old, new in zip(written, words, strict=True) if old != new
+        }
 
     def _nearest_word(self, word: str) -> str:
         """The one known word that `word` is a slip of the finger from, or else `word`."""
+        if word in _SHORT_SLIPS:
+            return _SHORT_SLIPS[word]
         if len(word) < 4 or word in ImageColor.colormap:  # "black" is a colour, not "block" or "back"
             return word
         near = {known for known in self.words if len(known) > 3 and _is_slip(word, known)}
@@ -106,6 +123,12 @@ def _is_slip(typed: str, meant: str) -> bool:
         or (i > 1 and resized and len(typed) > 4)
         or (i > 0 and len(meant) > 6 and typed[i + 1 :] == meant[i + 1 :])
     )
+
+
+def _left_over(tokens: list[Token]) -> list[Token]:
+    """Where things are taken away, "are left" is not a direction."""
+    left = (Token("be"), Token("EST", "left"))
+    return [Token("there") if pair == left else pair[1] for pair in pairwise([Token(""), *tokens])]
 
 
 def _noun_is_to_come(tokens: list[Token], at: int) -> bool:
@@ -136,12 +159,12 @@ def _group_nouns(tokens: list[Token]) -> list[Token]:
         elif symbol == "noun":
             filters += [Filter("shape", value[0], negated)] if value[0] else []
             if not (value[0] and _noun_is_to_come(tokens, at)):
-                grouped.append(Token("N", Noun(tuple(filters), value[1])))
+                grouped.append(Token("N", Noun(tuple(filters), value[1], grouped[-1:] == [THIS])))
                 filters = []
         elif filters:
             grouped += [Token("A", tuple(filters)), token]
             filters = []
-        elif symbol not in ("the", "a") or grouped[-1:] != [token]:  # "the the" is a slip
+        elif symbol not in _NEVER_TWICE or grouped[-1:] != [token]:  # "the the" is a slip
             grouped.append(token)
         negated = False
     return [*grouped, Token("A", tuple(filters))] if filters else grouped

@@ -1,0 +1,149 @@
+"""The grammar of what is said of objects, after a noun or after a verb."""
+
+from functools import partial
+
+from neuro_sym_vqa.language import descriptions as d
+from neuro_sym_vqa.language import sentences as s
+from neuro_sym_vqa.language.descriptions import THING, THINGS, Phrase
+from neuro_sym_vqa.language.noun_rules import rule
+from neuro_sym_vqa.language.tokens import Filter
+from neuro_sym_vqa.scene.relations import OPPOSITE
+from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
+
+# Conditions that can follow a noun directly
+rule("relation", "REL <np>", d.related)
+rule("relation", "REL both <np> and <np>", lambda r, a, b: d.both(d.related(r, a), d.related(r, b)))
+rule("relation", "REL <np> and <np>", lambda r, a, b: d.both(d.related(r, a), d.related(r, b)), cost=3)
+rule("relation", "SIDE", d.at_side)
+rule("relation", "EST", d.extreme, cost=1)
+rule("relation", "the EST", d.extreme, cost=1.8)
+rule("relation", "[the] EST (of|among|out of) <np>", d.extreme_of, cost=4)
+rule("relation", "(among|in) <np>", d.being, cost=4)
+rule("relation", "EST <np>", d.measured_from, cost=6)
+rule("relation", "CLOSEST <np> than <np> [be]", s.closer_than)
+rule("relation", "CLOSEST each other", d.mutually)
+rule("relation", "reflected <np>", d.reflected_in)
+rule(
+    "relation",
+    "reflects <np>",
+    lambda shown: d.both(d.having([Filter("material", "metal")]), d.placed("nearest", shown)),
+)
+rule("relation", "SHAPED", d.shaped)
+rule(
+    "relation",
+    "(have|with) <np> <inverse> (it|they)",
+    d.with_nearby,
+    cost=0.5,
+)
+rule("relation", "(have|with) (a|any) <twin>", cost=0.5)
+rule("relation", "have A partners", lambda a: d.has_twin(Phrase(filters=a)), cost=-1)
+rule("relation", "((have|with) no|without [a|any]) <twin>", d.negated, cost=0.5)
+rule("relation", "[to|at] the EST", d.extreme, cost=2)
+rule("relation", "[the] ORD (FROM|EST|SIDE)", lambda place, way: d.extreme(way, place))
+rule("relation", "[the] CLOSEST <subject>", d.by_distance)
+rule("relation", "(near|by) <np>", partial(d.placed, "nearest"))
+rule("relation", "between <np>", partial(d.placed, "between"), cost=1)
+rule("relation", "between <np> and <np>", lambda a, b: d.placed("between", d.pair(a, b)))
+rule("relation", "between (a|one) A and (a|one) N", lambda a, n: d.placed("between", d.pair(*d.contrasted(a, n))))
+rule("relation", "hidden by <subject>", partial(d.placed, "hidden_by"))
+rule("relation", "hidden", lambda: d.placed("hidden_by", THINGS))
+rule("relation", "(hides|hidden) <np>", partial(d.placed, "hiding"), cost=1)
+rule("relation", "ER than <np>", d.sized_beyond)
+# The cost keeps "does the cube left of the ball have the same size as ..." from being said of the ball.
+rule("relation", "(of|with) <likeness>", cost=0.2)
+rule("relation", "(made of|have) <likeness>", cost=0.7)
+rule("relation", "same (to|as) <np>", partial(d.sharing, ATTRIBUTES))
+rule("relation", "(made of [a|the]|with [a|the]|have [a|the]) A [ATTR|ATTRS]", lambda a, _=None: d.having(a), cost=0.7)
+rule("relation", "(near|by) each other", d.neighbouring)
+rule("relation", "alone", d.isolated)
+rule("relation", "(of|with|have) [the] ATTR A", lambda _, a: d.having(a), cost=1)
+rule("relation", "except [the|a] <nominal>", lambda phrase: d.negated(d.being(phrase)))
+rule("relation", "REL and REL <np>", lambda a, b, anchor: d.both(d.related(a, anchor), d.related(b, anchor)))
+rule("relation", "not <relation>", d.negated, cost=1)
+rule("likeness", "[the] same <attrs> [(as|of|to) <np>]", d.sharing)
+rule("likeness", "[the] same <attrs> (than|with) <np>", d.sharing, cost=1)
+rule("likeness", "a same <attrs> [(as|to) <np>]", d.sharing, cost=1)
+rule("likeness", "[the] same <attrs> or <attr> (as|than) <np>", d.sharing_any)
+rule("likeness", "the <attrs> of <np>", d.sharing, cost=1)
+rule("likeness", "[a] different <attrs> (than|from|to) <np>", d.differing)
+rule("likeness", "[a] (different|unique) <attrs>", lambda names: d.negated(d.sharing(names)), cost=2)
+
+# Conditions after a verb
+rule("condition", "<relation>")
+rule("condition", "[of|with|made of|have] <likeness>")
+rule("condition", "[made of|have|have a|a|of] A [[in] ATTR]", lambda a, _=None: d.having(a))
+rule("condition", "the ATTR [of] A", lambda _, a: d.having(a), cost=1)
+rule("condition", "the A ATTR", lambda a, _: d.having(a), cost=2)
+rule("condition", "(same shape as|like|in the shape of) a N", lambda noun: d.having(noun.filters), cost=-0.5)
+rule("condition", "ER in ATTR", lambda way, _: d.comparative(way))
+rule("condition", "<odd>", lambda _: d.ODD, cost=-0.1)
+rule("condition", "match [each other]", partial(d.sharing, ATTRIBUTES), cost=1)
+rule("condition", "(a partner|partners|repeated)", partial(d.sharing, ATTRIBUTES), cost=1)
+rule("condition", "(repeated in <attrs>|have <attrs> in common)", d.sharing)
+rule(
+    "condition",
+    "the same except [in] [its] <attrs>",
+    lambda names: d.sharing(tuple(n for n in ATTRIBUTES if n not in names)),
+)
+rule("condition", "(different|unique) (from|than) <np> in <attrs>", lambda anchor, names: d.differing(names, anchor))
+rule("condition", "[a] [ATTR] except A", lambda *parts: d.negated(d.having(parts[-1])))
+rule("condition", "N in shape", lambda noun: d.having(noun.filters))
+rule("condition", "(different|unique) in <attrs>", lambda names: d.negated(d.sharing(names)))
+rule("condition", "(<nominal>|a <nominal>)", d.being, cost=0.5)
+rule("condition", "the <nominal>", lambda phrase: d.being(phrase._replace(determiner="the")), cost=2)
+rule("condition", "ER", d.comparative, cost=1)
+rule("condition", "([the] same [in <attrs>]|equal in <attrs>)", lambda names=ATTRIBUTES: d.sharing(names))
+rule("condition", "(the same as|match) <np>", partial(d.sharing, ATTRIBUTES), cost=1)
+rule(
+    "condition",
+    "(share [a|the|its] [same] <attrs> [(with|as|of) <np>]|match [the|in] <attrs> [of <np>])",
+    d.sharing,
+)
+rule("condition", "match <np> in <attrs>", lambda anchor, names: d.sharing(names, anchor))
+rule(
+    "condition",
+    "(the only [one] (of|with) its <attrs>|unique in <attrs>|have [a] unique <attrs>)",
+    lambda names: d.negated(d.sharing(names)),
+)
+rule(
+    "condition",
+    "the only N (of|with) its <attrs>",
+    lambda n, names: d.both(d.having(n.filters), d.one_of_a_kind(names)),
+)
+rule("alike", "[of|with|in|that be|that have|made of] (the same|a same|same|its) <attrs>")
+rule("alike", "that (match [it] in|share (its|the same)) <attrs>")
+rule("twin", "(<head>|<version>) <alike>", d.has_twin)
+rule("twin", "other <alike>", partial(d.has_twin, THING))
+rule("twin", "(<version>|same <head>|<head> (that match|like) it)", d.has_twin, cost=0.5)
+rule("twin", "same <attr> [<head>]", lambda name, head=THING: d.has_twin(head, (name,)))
+rule("odd", "(different|unique) [(from|than|to|among) <others>]", lambda *_: None)
+rule("odd", "((do not have|have no) [a] (partner|match)|do not belong|[the] odd one out)", lambda: None)
+rule("odd", "(not like <others>|do not match [<others>])", lambda *_: None)
+rule("others", "[all|any] [of] [the] other [NUM] [N|shapes]", lambda *_: None)
+rule("condition", "[do] not <condition>", d.negated)
+rule(
+    "condition",
+    "(not|neither) <condition> (or|nor) <condition>",
+    lambda a, b: d.negated(d.either(a, b)),
+    cost=-1,
+)
+rule("conditions", "[both] <condition>")
+rule("conditions", "[both] <condition> and [be] <conditions>", d.both)
+rule("conditions", "<condition> or [be] <conditions>", d.either)
+rule("conditions", "<condition> not <condition>", lambda a, b: d.both(a, d.negated(b)), cost=4)
+rule("conditions", "<condition> that <clause>", d.both, cost=6)
+rule("verbs", "[be] <conditions>")
+rule("clause", "[be] [both] <condition>")
+rule("clause", "[be] [both] <condition> and <clause>", d.both)
+rule("clause", "[be] <condition> or <clause>", d.either, cost=1)
+
+# "The ball is behind what?" asks for the thing in front of the ball.
+rule("inverse", "REL", lambda relation: partial(d.related, OPPOSITE[relation]))
+rule("inverse", "CLOSEST", lambda way: partial(d.by_distance, way))
+rule("inverse", "(near|by)", lambda: partial(d.placed, "nearest"))
+rule("inverse", "hidden by", lambda: partial(d.placed, "hiding"))
+rule("inverse", "hides", lambda: partial(d.placed, "hidden_by"))
+rule("inverse", "reflects", lambda: d.reflected_in)
+rule("inverse", "the same <attrs> as", lambda names: partial(d.sharing, names))
+rule("toward", "REL", lambda relation: partial(d.related, relation))
+rule("toward", "(near|by)", lambda: partial(d.placed, "nearest"))
