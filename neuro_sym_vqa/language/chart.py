@@ -4,6 +4,7 @@ Rules may not be left-recursive. General parsing libraries take milliseconds a q
 too slow for 150,000 of them.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -18,6 +19,13 @@ class Derivation(NamedTuple):
 
     def evaluate(self, values: Sequence[Any]) -> Any:
         return self.action(*[values[p] if isinstance(p, int) else p.evaluate(values) for p in self.parts])
+
+
+class Outcome(NamedTuple):
+    derivation: Derivation | None
+    cost: float
+    reach: int
+    """How many of the symbols some rule could account for."""
 
 
 @dataclass(slots=True)
@@ -53,11 +61,14 @@ class Grammar:
             self._first[name] = set(root.words).union(*map(self._starts, root.rules))
         return self._first[name]
 
-    def parse(self, name: str, symbols: Sequence[str]) -> Derivation | None:
+    def parse(self, name: str, symbols: Sequence[str]) -> Outcome:
+        reach = 0
         padded = (*symbols, "")
         chart: dict[tuple[str, int], _Found] = {}
 
         def walk(branch: _Branch, at: int, cost: float, parts: tuple[Any, ...], found: _Found) -> None:
+            nonlocal reach
+            reach = max(reach, at)
             if branch.ending and (at not in found or cost + branch.ending[0] < found[at][0]):
                 found[at] = cost + branch.ending[0], Derivation(branch.ending[1], parts)
             symbol = padded[at]
@@ -74,4 +85,5 @@ class Grammar:
 
         whole: _Found = {}
         walk(self._roots[f"<{name}>"], 0, 0, (), whole)
-        return whole[len(symbols)][1] if len(symbols) in whole else None
+        cost, derivation = whole.get(len(symbols), (math.inf, None))
+        return Outcome(derivation, cost, reach)

@@ -14,6 +14,7 @@ from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 rule("relation", "REL <np>", d.related)
 rule("relation", "REL both <np> and <np>", lambda r, a, b: d.both(d.related(r, a), d.related(r, b)))
 rule("relation", "REL <np> and <np>", lambda r, a, b: d.both(d.related(r, a), d.related(r, b)), cost=3)
+rule("relation", "DIRECTLY <np>", d.directly)
 rule("relation", "SIDE", d.at_side)
 rule("relation", "EST", d.extreme, cost=1)
 rule("relation", "the EST", d.extreme, cost=1.8)
@@ -28,6 +29,7 @@ rule(
     "reflects <np>",
     lambda shown: d.both(d.having([Filter("material", "metal")]), d.placed("nearest", shown)),
 )
+rule("relation", "atop <np>", d.stacked)
 rule("relation", "SHAPED", d.shaped)
 rule(
     "relation",
@@ -139,6 +141,8 @@ rule("clause", "[be] <condition> or <clause>", d.either, cost=1)
 
 # "The ball is behind what?" asks for the thing in front of the ball.
 rule("inverse", "REL", lambda relation: partial(d.related, OPPOSITE[relation]))
+rule("inverse", "DIRECTLY", lambda relation: partial(d.directly, OPPOSITE[relation]))
+rule("toward", "DIRECTLY", lambda relation: partial(d.directly, relation))
 rule("inverse", "CLOSEST", lambda way: partial(d.by_distance, way))
 rule("inverse", "(near|by)", lambda: partial(d.placed, "nearest"))
 rule("inverse", "hidden by", lambda: partial(d.placed, "hiding"))

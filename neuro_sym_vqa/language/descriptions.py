@@ -70,7 +70,10 @@ class Phrase(NamedTuple):
                 among = term("difference", among, TOPIC)
         elif among is SCENE and not conditions and (self.pointed or (self.is_one and not self.filters)):
             among = FOCUS
-        return narrow_by(conditions, filtered(among, self.filters), wanted)
+        found = narrow_by(conditions, filtered(among, self.filters), wanted)
+        if wanted == 1 and any(part.gleams for part in self.filters):  # of two yellow balls, the metal one is gold
+            return term("otherwise", _metal(found), found)
+        return found
 
     def objects(self) -> Term:
         """Everything that fits the description."""
@@ -95,9 +98,16 @@ def from_noun(noun: Noun) -> Phrase:
     return Phrase(plural=noun.plural, filters=noun.filters, pointed=noun.pointed)
 
 
+def _metal(among: Term) -> Term:
+    return term("filter", "material", "metal", among)
+
+
 def filtered(among: Term, filters: Sequence[Filter]) -> Term:
-    for attribute, value, negated in filters:
+    for attribute, value, negated, gleams in filters:
         fitting: Term = ("filter", (attribute, value), (among,))
+        if gleams and value == "yellow":  # brown metal passes for gold, unless there is yellow metal to compare
+            gold = term("otherwise", *(_metal(term("filter", "color", name, SCENE)) for name in (value, "brown")))
+            fitting = term("union", fitting, meet(among, gold))
         among = term("difference", among, fitting) if negated else fitting
     return among
 
@@ -147,6 +157,13 @@ def related(relation: str, anchor: Phrase) -> Condition:
             anchor.referents(),
         )
     return Condition(lambda among, _: meet(among, found), relates=True, anchor=anchor)
+
+
+def directly(relation: str, anchor: Phrase) -> Condition:
+    anchors = anchor.referents()
+    return Condition(
+        lambda among, n: term("directly", relation, n or 0, among, anchors), Rank.PREFERS, True, (), anchor
+    )
 
 
 def sharing(attributes: tuple[str, ...], anchor: Phrase | None = None) -> Condition:
@@ -252,9 +269,15 @@ def placed(operation: str, anchor: Phrase) -> Condition:
     return Condition(lambda among, wanted: term(operation, wanted or 0, among, anchors), Rank.PREFERS, True, (), anchor)
 
 
+def stacked(anchor: Phrase) -> Condition:
+    """Every object stands on the ground, so none is on or under another."""
+    anchors = anchor.referents()
+    return Condition(lambda among, _: meet(among, term("difference", anchors, anchors)), relates=True)
+
+
 def reflected_in(mirror: Phrase) -> Condition:
     """A metal object shows its neighbours."""
-    mirrors = term("filter", "material", "metal", mirror.referents())
+    mirrors = _metal(mirror.referents())
     return Condition(lambda among, wanted: term("nearest", wanted or 0, among, mirrors), Rank.PREFERS, True)
 
 

@@ -1,7 +1,7 @@
 """What the sentences before a question do to its meaning."""
 
 from neuro_sym_vqa.language.descriptions import Condition, Phrase
-from neuro_sym_vqa.language.terms import SCENE, TOPIC, Term, meet, operations, restricted, rewritten, term
+from neuro_sym_vqa.language.terms import FOCUS, SCENE, TOPIC, Term, meet, operations, restricted, rewritten, term
 from neuro_sym_vqa.language.tokens import Filter, NotUnderstood
 
 Text = tuple[Term, Term | None]
@@ -56,12 +56,21 @@ def one_of(group: Phrase, said: Condition, question: Term) -> Text:
 
 
 def _within(question: Term, objects: Term) -> Term:
-    return rewritten(question, lambda node: objects if node is SCENE else node)
+    return rewritten(question, lambda node: objects if node is SCENE or node is FOCUS else node)
 
 
 def without(gone: Phrase, question: Term) -> Text:
     """ "If the cubes are removed, how many things are left?" """
-    if not operations(question) <= _COUNTING | {"topic", "distinct", "shared", "query", "unique", "most_common"}:
+    if not operations(question) <= _COUNTING | {
+        "topic",
+        "focus",
+        "otherwise",
+        "distinct",
+        "shared",
+        "query",
+        "unique",
+        "most_common",
+    }:
         raise NotUnderstood("only things and their attributes can be asked about once some are set aside")
     removed = gone.referents()
     return _within(question, term("difference", SCENE, removed)), removed

@@ -38,6 +38,7 @@ _EVERYDAY = {
     "sphere": "circle orb globe round circular spherical",
     "cylinder": "cylindrical cylindric tube",
 }
+_METALS = ("gold", "golden", "silver", "chrome", "bronze", "copper")
 _THINGS = ("thing", "object", "item", "figure", "form", "solid", "piece", "entity")
 _FEATURES = {
     "rolls": "sphere cylinder",
@@ -82,6 +83,7 @@ _PLAIN = {
     "if do not count": "if you (do n't|do not) count",
     "without count": "(without|not) counting",
     "like": "like",
+    "atop": "[stacked] on [the] top of|atop|stacked on|underneath|under",
     "not like": "unlike",
     "belong": "belong|fit in",
     "line": "lined up [in a (row|line)]|in a [straight] (line|row)|aligned",
@@ -91,7 +93,7 @@ _PLAIN = {
     "near each other": "side by side|(close|grouped|clustered|sitting|standing) together",
     "what be the number of": "count the number of",
     "alone": "[stands] [off] alone|[off|all] by itself|isolated|(set|far) (apart|away) from the (others|rest)",
-    "be there any": "(are|is) (their|there are|ther) any",
+    "be there any": "(are|is) (their|there are) any",
     "have": "have|has|having",
     "the": "the|these|those",
     "a": "a|an",
@@ -144,12 +146,16 @@ _AS_THEY_ARE = (
     "outnumber unique from plus minus non many on if for even odd without away"
 )
 
+_RELATIONS = {
+    "left": "[to|on|at] [the] left [hand] [side] of|left to|[to the] west of",
+    "right": "[to|on|at] [the] right [hand] [side] of|right to|[to the] east of",
+    "front": f"[out] in [the] front of|in from of|infront of|ahead of|below|[to the] south of|(closer|nearer) [to {_VIEWER}] than",
+    "behind": "behind [of|to]|above|[to the] north of|(in|to|at) [the] (back|rear) of|(farther|further) [away|back] than",
+}
 _VALUED: dict[str, dict[Any, str]] = {
-    "REL": {
-        "left": "[to|on|at] [the] left [hand] [side] of|left to",
-        "right": "[to|on|at] [the] right [hand] [side] of|right to",
-        "front": f"[out] in [the] front of|in from of|infront of|ahead of|(closer|nearer) [to {_VIEWER}] than",
-        "behind": "behind [of|to]|(in|to|at) [the] (back|rear) of|(farther|further) [away|back] than",
+    "REL": _RELATIONS,
+    "DIRECTLY": {
+        way: f"(directly|immediately|just|right|straight|close) ({words})" for way, words in _RELATIONS.items()
     },
     "SIDE": {
         side: f"[way] (to|on|at|in|toward|towards) [the|your] [far|very far|very|{_FAR}] {words} [of {_PICTURE}]"
@@ -302,4 +308,5 @@ def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
             yield plural(word), (Token("noun", (value, True)),)
             yield word, (Token("noun", (value, False)),)
         else:
-            yield word, (Token("adjective", (attribute, value)),)
+            gleams = ("gleams",) if word in _METALS and word not in vocabulary.meanings else ()
+            yield word, (Token("adjective", (attribute, value, *gleams)),)

@@ -86,6 +86,7 @@ OPERATIONS: Mapping[str, Operation] = {
     # The rest are not CLEVR's. People's own questions need them.
     "only": Operation((), (OBJECT,), SET, lambda scene, i: (i,), "{0}"),
     "difference": Operation((), (SET, SET), SET, _on_sets(operator.sub), "{0} that is no {1}"),
+    "otherwise": Operation((), (SET, SET), SET, _on_inputs(lambda first, second: first or second), "{1}"),
     "relate_any": Operation(("relation",), (SET,), SET, spatial.relate_any, "thing {0} a {1}"),
     "relate_all": Operation(("relation",), (SET,), SET, spatial.relate_all, "thing {0} every {1}"),
     "twins": Operation(("attributes",), (SET, SET), SET, groups.twins, "{1} with the {0} of another {2}"),
@@ -102,6 +103,7 @@ OPERATIONS: Mapping[str, Operation] = {
     "between": Operation(("number",), (SET, SET), SET, spatial.between, "{1} between {2}"),
     "hidden_by": Operation(("number",), (SET, SET), SET, spatial.hidden_by, "{1} hidden by {2}"),
     "hiding": Operation(("number",), (SET, SET), SET, spatial.hiding, "{1} hiding {2}"),
+    "directly": Operation(("relation", "number"), (SET, SET), SET, spatial.directly, "{2} directly {0} {3}"),
     "shared": Operation(("attribute",), (SET,), VALUE, groups.shared, "the {0} of every {1}"),
     "most_common": Operation(("attribute",), (SET,), VALUE, groups.most_common, "the most common {0} of a {1}"),
     "least_common": Operation(("attribute",), (SET,), VALUE, groups.least_common, "the rarest {0} of a {1}"),

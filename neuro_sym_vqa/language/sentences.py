@@ -117,7 +117,7 @@ def all_differ(subject: Phrase, attributes: tuple[str, ...]) -> Term:
 
 def _contrast(first: tuple[Filter, ...], second: tuple[Filter, ...]) -> str | None:
     """The one attribute for which the two sides name different values."""
-    found = {a.attribute for a in first for b in second if a.attribute == b.attribute and a != b}
+    found = {a.attribute for a in first for b in second if a.attribute == b.attribute and a[:3] != b[:3]}
     return found.pop() if len(found) == 1 else None
 
 
@@ -171,7 +171,8 @@ def _choice(first: Phrase, second: Phrase) -> tuple[str, Term]:
 def choose(operation: str, first: Phrase, second: Phrase) -> Term:
     """The value of which there are more, or fewer."""
     first, second = completed(first, second)
-    if _contrast(first.filters, second.filters) or not (first.filters and second.filters):
+    gleams = any(part.gleams for part in first.filters + second.filters)
+    if (_contrast(first.filters, second.filters) and not gleams) or not (first.filters and second.filters):
         return term(operation, *_choice(first, second))
     # "More cubes or red things": each side goes by its last word that the other does not share.
     sides = ((first, second), (second, first))

@@ -16,6 +16,8 @@ _BULK = {"cube": 1.25, "cylinder": 1.12}  # how wide a solid looks, beside a sph
 _NEXT_TO = 1.2  # world units between surfaces
 _MIDDLE = 1.5  # world units from the middle of the scene
 _BETWEEN = 1.2  # the longest way round by an object, over the direct way
+_ABREAST = 1.2  # world units to one side, for "directly behind"
+_ASIDE = 1.0  # the extra weight of a step to one side
 _IN_LINE = 0.6  # world units from the line
 _HIDDEN = 0.04  # of an object's pixels
 
@@ -102,6 +104,20 @@ def in_line(scene: SceneGraph, among: Objects) -> bool:
 
 def nearest(scene: SceneGraph, number: str, among: Objects, anchors: Objects) -> Objects:
     return _best(among, lambda i: _gap(scene, i, anchors), number, _NEXT_TO)
+
+
+def directly(scene: SceneGraph, relation: str, number: str, among: Objects, anchors: Objects) -> Objects:
+    """The nearest in that direction, where a step aside counts for more. With "0", all that are in line."""
+    aside = DIRECTIONS["left" if relation in ("front", "behind") else "front"]
+
+    def cost(i: int, j: int) -> float:
+        offset = abs(along(scene.objects[i].position, aside) - along(scene.objects[j].position, aside))
+        return _distance(scene, i, j) + _ASIDE * offset if int(number) else offset
+
+    def least(i: int) -> float:
+        return min((cost(i, j) for j in anchors if i in scene.relations[relation][j]), default=math.inf)
+
+    return _best(among, least, number, _ABREAST)
 
 
 def farthest(scene: SceneGraph, number: str, among: Objects, anchors: Objects) -> Objects:

@@ -70,7 +70,7 @@ def restricted(question: Term, among: Term) -> Term:
     if operation in ("relate", "relate_any", "relate_all", "same", "size_beyond", "nearer", "farther"):
         return meet(question, among)
     # The second input of these is what the objects are measured against, and that may be anywhere.
-    own = 1 if operation in ("nearest", "farthest", "between", "hidden_by", "hiding") else len(inputs)
+    own = 1 if operation in ("nearest", "farthest", "between", "hidden_by", "hiding", "directly") else len(inputs)
     return operation, arguments, (*(restricted(part, among) for part in inputs[:own]), *inputs[own:])
 
 

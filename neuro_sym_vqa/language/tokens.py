@@ -1,25 +1,22 @@
 """From English text to the grammar's tokens, by way of spaCy's tokenizer."""
 
 import re
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
-
-from PIL import ImageColor
 
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.language.lexicon import THIS, Token, entries
 from neuro_sym_vqa.language.patterns import expand
 from neuro_sym_vqa.language.question import tidy
+from neuro_sym_vqa.language.slips import respelt
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 NOT_UNDERSTOOD = "not understood"
 """How the reason begins when a reasoner cannot read a question."""
 
 _PUNCTUATION = re.compile("[/`>]$|[-?!.,;:\"()\u2013\u2014\u201c\u201d\u2018\u00bf]|'(?![a-z])|(?<![a-z])'")
-_NEVER_TWICE = ("the", "a", "in", "to", "or", "of", "and")
-_SHORT_SLIPS = {"teh": "the", "hte": "the", "th": "the", "te": "the", "aer": "are", "wha": "what", "adn": "and"}
-"""Words this short are too near to others to be corrected by rule."""
 _REMOVE = Token("remove")
 _DECIMAL = re.compile(r"\d[.,]\d|(?<!\w)-\d")
 
@@ -35,6 +32,8 @@ class Filter(NamedTuple):
     attribute: str
     value: str
     negated: bool = False
+    gleams: bool = False
+    """The colour was named after a metal, as in "gold"."""
 
 
 class Noun(NamedTuple):
@@ -70,15 +69,21 @@ class Lexer:
                     branch = branch.setdefault(word, {})
                 branch[""] = tokens
                 self.words.update(phrase)
-        self._correct = lru_cache(maxsize=4096)(self._nearest_word)
+        self._correct = lru_cache(maxsize=4096)(partial(respelt, known=self.words))
 
-    def read(self, text: str) -> tuple[list[Token], dict[str, str]]:
-        """The tokens, and any misspelt words with what they were read as."""
+    def split(self, text: str) -> tuple[list[str], dict[str, str]]:
+        """The words, and any misspelt ones with what they were read as."""
         text = tidy(text).encode(errors="replace").decode()
         if _DECIMAL.search(text):
             raise NotUnderstood("only whole numbers are known")
         written = [word for chunk in _PUNCTUATION.sub(" ", text).split() for word in _words_in(chunk)]
-        words = [word if word in self.words else self._correct(word) for word in written]
+        if self.words.issuperset(written):
+            return written, {}
+        meant = {word: new for word in written if word not in self.words and (new := self._correct(word)) != word}
+        return [part for word in written for part in meant.get(word, word).split()], meant
+
+    def read(self, words: Sequence[str]) -> tuple[list[Token], list[str]]:
+        """The tokens, and the words that are in none of them."""
         tokens: list[Token] = []
         unknown: list[str] = []
         at = 0
@@ -95,34 +100,9 @@ class Lexer:
             elif words[at].isascii() and words[at].isdecimal() and len(words[at]) < 6:
                 tokens.append(Token("NUM", int(words[at])))
             else:
-                unknown.append(written[at])
+                unknown.append(words[at])
             at = end
-        if unknown:
-            raise NotUnderstood(f"unknown words: {', '.join(dict.fromkeys(unknown))}")
-        return _group_nouns(_left_over(tokens) if _REMOVE in tokens else tokens), {
-            old: new for old, new in zip(written, words, strict=True) if old != new
-        }
-
-    def _nearest_word(self, word: str) -> str:
-        """The one known word that `word` is a slip of the finger from, or else `word`."""
-        if word in _SHORT_SLIPS:
-            return _SHORT_SLIPS[word]
-        if len(word) < 4 or word in ImageColor.colormap:  # "black" is a colour, not "block" or "back"
-            return word
-        near = {known for known in self.words if len(known) > 3 and _is_slip(word, known)}
-        return near.pop() if len(near) == 1 else word
-
-
-def _is_slip(typed: str, meant: str) -> bool:
-    """Two letters swapped, or one added or dropped after the start. In a long word, also one wrong."""
-    i = next((i for i, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), min(len(typed), len(meant)))
-    swapped = typed[i : i + 2] == meant[i : i + 2][::-1] and typed[i + 2 :] == meant[i + 2 :]
-    resized = typed[i + 1 :] == meant[i:] or typed[i:] == meant[i + 1 :]
-    return (
-        swapped
-        or (i > 1 and resized and len(typed) > 4)
-        or (i > 0 and len(meant) > 6 and typed[i + 1 :] == meant[i + 1 :])
-    )
+        return _group_nouns(_left_over(tokens) if _REMOVE in tokens else tokens), unknown
 
 
 def _left_over(tokens: list[Token]) -> list[Token]:
@@ -155,7 +135,7 @@ def _group_nouns(tokens: list[Token]) -> list[Token]:
             grouped.append(Token("N", Noun(tuple(filters), symbol == "shapes")))
             filters = []
         elif symbol == "adjective":
-            filters.append(Filter(value[0], value[1], negated))
+            filters.append(Filter(value[0], value[1], negated, len(value) > 2))
         elif symbol == "noun":
             filters += [Filter("shape", value[0], negated)] if value[0] else []
             if not (value[0] and _noun_is_to_come(tokens, at)):
@@ -164,7 +144,7 @@ def _group_nouns(tokens: list[Token]) -> list[Token]:
         elif filters:
             grouped += [Token("A", tuple(filters)), token]
             filters = []
-        elif symbol not in _NEVER_TWICE or grouped[-1:] != [token]:  # "the the" is a slip
+        elif symbol not in ("the", "a") or grouped[-1:] != [token]:  # "the the" is a slip
             grouped.append(token)
         negated = False
     return [*grouped, Token("A", tuple(filters))] if filters else grouped

@@ -1,20 +1,58 @@
-"""What people mean when their description fits several objects."""
+"""What people mean when their description does not fit exactly one object."""
 
+from collections import Counter
 from dataclasses import replace
 
 from neuro_sym_vqa import Answer, Program, SceneGraph, Step, execute
 
+_BLUE, _CYAN = ("color", "blue"), ("color", "cyan")
+
 
 def loosely(answer: Answer, scene: SceneGraph) -> Answer | None:
-    """An answer in place of one that failed because "the ..." fitted several objects, if there is one."""
+    """An answer in place of one that failed because "the ..." fitted no object or several, if there is one."""
     if answer.trace is None:
         return None
     program, results = answer.trace
-    failed = len(results)
-    step = program.steps[failed]
-    candidates = results[step.inputs[0]] if step.operation == "unique" else None
-    if not isinstance(candidates, tuple) or not candidates:
+    step = program.steps[len(results)]
+    candidates = results[step.inputs[0]] if step.operation in ("unique", "shared") else None
+    if not isinstance(candidates, tuple):
         return None
+    if not candidates:
+        return _as_cyan(answer, program, len(results), scene)
+    if step.operation == "shared":
+        return _by_majority(answer, program, len(results), candidates, scene)
+    return _one_of(answer, program, len(results), candidates, scene)
+
+
+def _as_cyan(answer: Answer, program: Program, failed: int, scene: SceneGraph) -> Answer | None:
+    """Cyan is a blue to most people, so "the blue ball" may be the cyan one."""
+    steps = list(program.steps)
+    at = steps[failed].inputs[0]
+    while steps[at].operation == "filter" and steps[at].arguments != _BLUE:
+        at = steps[at].inputs[0]
+    if steps[at].operation != "filter":
+        return None
+    steps[at] = steps[at]._replace(arguments=_CYAN)
+    guess = execute(Program(tuple(steps)), scene)
+    return replace(guess, confidence=0.5, note=f"{answer.reason}; took cyan for blue") if guess.value else None
+
+
+def _by_majority(
+    answer: Answer, program: Program, failed: int, group: tuple[int, ...], scene: SceneGraph
+) -> Answer | None:
+    """ "What shape are the large things?" may overlook an exception."""
+    step = program.steps[failed]
+    value, count = Counter(getattr(scene.objects[i], step.arguments[0]) for i in group).most_common(1)[0]
+    if failed != len(program.steps) - 1 or 2 * count <= len(group):
+        return None
+    guess = execute(Program((*program.steps[:failed], step._replace(operation="most_common"))), scene)
+    return replace(guess, confidence=count / len(group), note=f"{answer.reason}; most are {value}")
+
+
+def _one_of(
+    answer: Answer, program: Program, failed: int, candidates: tuple[int, ...], scene: SceneGraph
+) -> Answer | None:
+    step = program.steps[failed]
     each = [
         execute(_narrowed(program, failed, [Step("extreme", ("left", str(place), "1"), step.inputs)]), scene)
         for place in range(1, len(candidates) + 1)
@@ -27,7 +65,7 @@ def loosely(answer: Answer, scene: SceneGraph) -> Answer | None:
     if source.operation != "relate":
         return None
     # "The cube behind the ball" is, in everyday speech, the one just behind it.
-    nearest = [Step("only", (), source.inputs), Step("nearest", ("1",), (step.inputs[0], failed))]
+    nearest = [Step("only", (), source.inputs), Step("directly", (*source.arguments, "1"), (step.inputs[0], failed))]
     guess = execute(_narrowed(program, failed, nearest), scene)
     agreeing = sum(other.value == guess.value for other in each) / len(each)
     return replace(guess, confidence=agreeing, note=f"{answer.reason}; took the nearest") if guess.value else None
