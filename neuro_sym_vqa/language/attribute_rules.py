@@ -74,13 +74,13 @@ rule("question", "<wanted> [of] <nominal> <verbs>", s.query, cost=1)
 rule("question", "<wanted> <verbs>", lambda name, condition: s.query(name, THING, condition), cost=1.2)
 rule("question", "(what|that) <nominal> <verbs>", s.identify, cost=1.5)
 rule("question", "(what|that) be <np>", s.identify, cost=1.5)
-rule("question", "what <verbs>", partial(s.identify, THING), cost=8)
+rule("question", "what <verbs>", partial(s.identify, THING), cost=3)
 for word, comparative, operation in (("most", "more", "most_common"), ("least", "less", "least_common")):
     rule(
         "question",
-        f"((what|that) be the {word} [common] <attr> [(of|among) <np>]"
+        f"((what|that) be the {word} [common] <attr> [(of|among|in|out of) <np>]"
         f"|(<wanted>|what be the <attr> [that]) (be|occurs|be common|be share|be there) "
-        f"[the|in the] ({word} [common]|majority) [of] [(among|of|in) <np>]"
+        f"[the|in the] ({word} [common]|majority) [of] [(among|of|in|out of) <np>]"
         f"|<wanted> (have|be|do) the {word} <nominal> [have|share]"
         f"|<wanted> (have|be) {comparative} (<nominal>|common)"
         f"|<wanted> of <nominal> (be|occurs|be there) [the] {word} [common|of])",
@@ -147,3 +147,15 @@ rule(
     "what be the most common A <attr>",
     lambda a, name: term("most_common", name, Phrase(filters=a).objects()),
 )
+rule("question", "what do <subject> [all] (have|share) in common", s.in_common)
+rule("question", "what be the only <attr> [that be|there be]", lambda name: s.query(name, THINGS), cost=-2)
+rule(
+    "question",
+    "<wanted> be <np> <inverse> <modifier>",
+    lambda name, p, of, said: s.query(name, THING, of(p), said),
+    cost=5,
+)
+rule("question", "what be the A <attr> of <np>", lambda _, name, p: s.query(name, p), cost=3)
+rule("question", "(what|that) <nominal> be there", s.identify, cost=5)
+rule("question", "<relation> be what [<head>]", lambda where, head=THING: s.identify(head, where), cost=3)
+rule("question", "<relation> be <wanted> [<head>]", lambda where, name, head=THING: s.query(name, head, where), cost=3)

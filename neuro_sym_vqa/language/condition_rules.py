@@ -60,7 +60,9 @@ rule("relation", "(near|by) each other", d.neighbouring)
 rule("relation", "alone", d.isolated)
 rule("relation", "(of|with|have) [the] ATTR A", lambda _, a: d.having(a), cost=1)
 rule("relation", "except [the|a] <nominal>", lambda phrase: d.negated(d.being(phrase)))
-rule("relation", "REL and REL <np>", lambda a, b, anchor: d.both(d.related(a, anchor), d.related(b, anchor)))
+rule(
+    "relation", "(REL|DIRECTLY) [and] REL <np>", lambda a, b, anchor: d.both(d.related(a, anchor), d.related(b, anchor))
+)
 rule("relation", "not <relation>", d.negated, cost=1)
 rule("likeness", "[the] same <attrs> [(as|of|to) <np>]", d.sharing)
 rule("likeness", "[the] same <attrs> (than|with) <np>", d.sharing, cost=1)
@@ -72,11 +74,22 @@ rule("likeness", "[a] (different|unique) <attrs>", lambda names: d.negated(d.sha
 
 # Conditions after a verb
 rule("condition", "<relation>")
+# After a subject, these verbs are more likely its own than those of the last noun in it.
+rule("condition", "have (a|any) <twin>")
+rule("condition", "have no <twin>", d.negated)
+rule("condition", "have <np> <inverse> (it|they)", d.with_nearby)
+rule("condition", "SHAPED [in (it|they)]", d.shaped, cost=-0.1)
+rule("condition", "have [a|the] A (ATTR|ATTRS) (on|to) (it|they)", lambda a, _: d.having(a))
+rule("condition", "in both A and A", lambda a, b: d.both(d.having(a), d.has_twin(Phrase(filters=b))), cost=4)
+rule("condition", "have [only] (one|NUM) other N <alike>", lambda *p: d.in_group_of(1 + (p[0] if p[2:] else 1), p[-1]))
+rule("condition", "A like <np>", lambda a, like: d.both(d.having(a), d.negated(d.being(like))))
+rule("condition", "as A as <np>", lambda a, like: d.sharing(tuple(part.attribute for part in a), like))
 rule("condition", "[of|with|made of|have] <likeness>")
 rule("condition", "[made of|have|have a|a|of] A [[in] ATTR]", lambda a, _=None: d.having(a))
 rule("condition", "the ATTR [of] A", lambda _, a: d.having(a), cost=1)
 rule("condition", "the A ATTR", lambda a, _: d.having(a), cost=2)
 rule("condition", "(same shape as|like|in the shape of) a N", lambda noun: d.having(noun.filters), cost=-0.5)
+rule("condition", "the same ATTR [of] A", lambda _, a: d.having(a), cost=2)
 rule("condition", "ER in ATTR", lambda way, _: d.comparative(way))
 rule("condition", "<odd>", lambda _: d.ODD, cost=-0.1)
 rule("condition", "match [each other]", partial(d.sharing, ATTRIBUTES), cost=1)
@@ -95,10 +108,10 @@ rule("condition", "(<nominal>|a <nominal>)", d.being, cost=0.5)
 rule("condition", "the <nominal>", lambda phrase: d.being(phrase._replace(determiner="the")), cost=2)
 rule("condition", "ER", d.comparative, cost=1)
 rule("condition", "([the] same [in <attrs>]|equal in <attrs>)", lambda names=ATTRIBUTES: d.sharing(names))
-rule("condition", "(the same as|match) <np>", partial(d.sharing, ATTRIBUTES), cost=1)
+rule("condition", "(the same (as|to)|match) <np>", partial(d.sharing, ATTRIBUTES), cost=1)
 rule(
     "condition",
-    "(share [a|the|its] [same] <attrs> [(with|as|of) <np>]|match [the|in] <attrs> [of <np>])",
+    "(share [a|the|its|both the] [same] <attrs> [in common] [(with|as|of) <np>]|match [the|in] <attrs> [of <np>])",
     d.sharing,
 )
 rule("condition", "match <np> in <attrs>", lambda anchor, names: d.sharing(names, anchor))
@@ -115,6 +128,8 @@ rule(
 rule("alike", "[of|with|in|that be|that have|made of] (the same|a same|same|its) <attrs>")
 rule("alike", "that (match [it] in|share (its|the same)) <attrs>")
 rule("twin", "(<head>|<version>) <alike>", d.has_twin)
+rule("twin", "<head> same shape as it", lambda head: d.has_twin(head, ("shape",)))
+rule("twin", "other <attr> like it", lambda name: d.has_twin(THING, (name,)))
 rule("twin", "other <alike>", partial(d.has_twin, THING))
 rule("twin", "(<version>|same <head>|<head> (that match|like) it)", d.has_twin, cost=0.5)
 rule("twin", "same <attr> [<head>]", lambda name, head=THING: d.has_twin(head, (name,)))
@@ -130,13 +145,13 @@ rule(
     cost=-1,
 )
 rule("conditions", "[both] <condition>")
-rule("conditions", "[both] <condition> and [be] <conditions>", d.both)
+rule("conditions", "[both] <condition> and [be] <conditions>", d.conjoined)
 rule("conditions", "<condition> or [be] <conditions>", d.either)
 rule("conditions", "<condition> not <condition>", lambda a, b: d.both(a, d.negated(b)), cost=4)
 rule("conditions", "<condition> that <clause>", d.both, cost=6)
 rule("verbs", "[be] <conditions>")
 rule("clause", "[be] [both] <condition>")
-rule("clause", "[be] [both] <condition> and <clause>", d.both)
+rule("clause", "[be] [both] <condition> and [that] <clause>", d.conjoined)
 rule("clause", "[be] <condition> or <clause>", d.either, cost=1)
 
 # "The ball is behind what?" asks for the thing in front of the ball.

@@ -175,3 +175,36 @@ rule(
 rule("question", "be there [a] even number of <nominal>", lambda phrase: term("even", s.count(phrase)))
 rule("question", "be there [a] odd number of <nominal>", lambda phrase: term("not", term("even", s.count(phrase))))
 rule("question", "be there <number> or <number> <nominal>", lambda _, __, phrase: s.count(phrase))
+rule(
+    "question",
+    "<np> [be] <attr> be the same as how many <head>",
+    lambda p, name, head: s.count(head, d.sharing((name,), p._replace(plural=False))),
+)
+rule(
+    "question",
+    "<np> be not <inverse> how many <head>",
+    lambda p, of, head: s.count(head._replace(other=False), d.negated(d.either(of(p), d.being(p)))),
+)
+rule("question", "how many <counted> be <conditions> be there", s.count, cost=4)
+rule(
+    "question",
+    "be there more <side> than any other N",
+    lambda p, _: s.compare_counts("greater_than", p, THINGS._replace(other=True)),
+    cost=-1,
+)
+rule(
+    "question",
+    "be there [a] even number of [different] ATTRS",
+    lambda name: term("even", term("distinct", name, SCENE)),
+)
+rule("question", "be there [a] even number of <side> and <side>", partial(s.compare_counts, "equal_integer"))
+rule("question", "(what|that) number [of N] be more <side> or <side>", lambda *p: s.choose("most_common", *p[-2:]))
+rule("sum", "[the] [number of] <side>", s.count)
+rule("sum", "[the] [number of] <side> plus <sum>", lambda a, b: term("add", s.count(a), b))
+rule(
+    "question",
+    "[what be] <sum> minus [the] [number of] <side> [equal]",
+    lambda a, b: term("subtract", a, s.count(b)),
+    cost=3,
+)
+rule("question", "be there [a|the] (same|equal) number of <side> <side> and <side>", s.equal_counts, cost=1)

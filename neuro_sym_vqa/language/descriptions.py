@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from neuro_sym_vqa.language.terms import FOCUS, SCENE, TOPIC, Term, meet, rewritten, term
@@ -38,6 +38,8 @@ class Condition(NamedTuple):
     anchor: "Phrase | None" = None
     mutual: bool = False
     """It holds between the objects that it is said of: "next to each other"."""
+    filters: tuple[Filter, ...] = ()
+    """The values that it names: "red cubes"."""
 
 
 class Phrase(NamedTuple):
@@ -98,11 +100,23 @@ def from_noun(noun: Noun) -> Phrase:
     return Phrase(plural=noun.plural, filters=noun.filters, pointed=noun.pointed)
 
 
+def the_most(noun: Noun) -> Phrase:
+    """ "The most things are red"."""
+    if noun.filters or not noun.plural:
+        raise NotUnderstood("attributes do not come in degrees")
+    return THINGS._replace(determiner="most")
+
+
 def _metal(among: Term) -> Term:
     return term("filter", "material", "metal", among)
 
 
 def filtered(among: Term, filters: Sequence[Filter]) -> Term:
+    if len(filters) > len({part.attribute for part in filters}):
+        listed = [a for a in filters if any(_exclusive(a, b) for b in filters)]  # "red, green or blue"
+        for name in dict.fromkeys(part.attribute for part in listed):
+            among = reduce(partial(term, "union"), [filtered(among, [a]) for a in listed if a.attribute == name])
+        filters = [part for part in filters if part not in listed]
     for attribute, value, negated, gleams in filters:
         fitting: Term = ("filter", (attribute, value), (among,))
         if gleams and value == "yellow":  # brown metal passes for gold, unless there is yellow metal to compare
@@ -120,14 +134,29 @@ def narrow_by(conditions: Sequence[Condition], among: Term, wanted: int | None) 
 
 
 def having(filters: Sequence[Filter]) -> Condition:
-    return Condition(lambda among, _: filtered(among, filters))
+    return Condition(lambda among, _: filtered(among, filters), filters=tuple(filters))
 
 
 def being(phrase: Phrase) -> Condition:
     """As in "is a red cube" or "is the largest thing"."""
     if phrase.determiner == "the" and not phrase.plural:
         return Condition(lambda among, _: meet(among, phrase.narrow(SCENE, 1)))
-    return Condition(lambda among, _: meet(among, phrase.objects()))
+    return Condition(lambda among, _: meet(among, phrase.objects()), filters=phrase.filters)
+
+
+def any_of(phrases: Sequence[Phrase]) -> Phrase:
+    return THINGS.where(reduce(either, map(being, phrases)))
+
+
+def _exclusive(first: Filter, second: Filter) -> bool:
+    return first.attribute == second.attribute and first.value != second.value and not (first.negated or second.negated)
+
+
+def conjoined(first: Condition, second: Condition) -> Condition:
+    """ "Red and large" is both, but "cubes and balls" can only be either."""
+    if any(_exclusive(a, b) for a in first.filters for b in second.filters):
+        return either(first, second)._replace(filters=first.filters + second.filters)
+    return both(first, second)
 
 
 def both(*parts: Condition) -> Condition:
@@ -220,6 +249,10 @@ def odd(first: str) -> Condition:
 
 
 ODD = odd("shape")
+
+
+def in_group_of(size: int, attributes: tuple[str, ...]) -> Condition:
+    return Condition(lambda among, _: meet(among, term("grouped", " ".join(attributes), size, size, SCENE)))
 
 
 def one_of_a_kind(attributes: tuple[str, ...]) -> Condition:
@@ -342,6 +375,13 @@ def sized_beyond(direction: str, anchor: Phrase) -> Condition:
 
 
 def pair(first: Phrase, second: Phrase) -> Phrase:
+    if alike := [c for c in second.conditions if c.shares and not c.anchor]:  # "the cube and the ball that match"
+        sides = (
+            first.objects(),
+            second._replace(conditions=tuple(c for c in second.conditions if c is not alike[0])).objects(),
+        )
+        matched = term("union", *(term("twins", " ".join(alike[0].shares), *way) for way in (sides, sides[::-1])))
+        return Phrase((Condition(lambda among, _: meet(among, matched)),), True, "the", members=(first, second))
     one = first.referents()  # in "the cube and the ball behind it", "it" is the cube
     found = term(
         "union", one, rewritten(second.referents(), lambda node: one if node is TOPIC and first is not IT else node)

@@ -16,6 +16,7 @@ rule("text", "<subject> [be] [all|both] <conditions>", lambda p, said: (s.asks_w
 
 # A statement introduces what "it", "they" and "that cube" stand for.
 rule("statement", "there be <np>")
+rule("statement", "there be <np> [that] be <conditions>", discourse.stated, cost=5)
 rule("statement", "<np>", cost=7)
 rule("statement", "<np> be [all|both] <conditions>", discourse.stated, cost=4)
 rule("statement", "<np> (do|have|share) <conditions>", discourse.stated, cost=6)
@@ -28,7 +29,7 @@ rule("text", "<statement> [and] <question>", discourse.referring)
 rule("text", "there be <np> <question>", discourse.following, cost=-0.1)
 rule("aside", "(one|NUM) [of they] be <conditions>", lambda *parts: parts[-1])
 rule("aside", "(one|NUM) [of they] be <conditions> [and] <aside>", lambda *parts: d.either(*parts[-2:]))
-rule("text", "<statement> [and] <aside> [and] <question>", discourse.the_rest, cost=-1)
+rule("text", "<statement> [and] [if] <aside> [and] <question>", discourse.the_rest, cost=-6)
 rule("text", "one [of the] <nominal> be <conditions> <question>", discourse.one_of, cost=3)
 
 # Suppositions
@@ -37,3 +38,8 @@ rule("removal", "([if] remove|without count|if do not count) <subject>")
 rule("text", "<removal> [and] <question>", discourse.without)
 rule("text", "<question> <removal>", lambda question, gone: discourse.without(gone, question))
 rule("text", "if <subject> be [all] A <question>", discourse.supposing)
+
+# Options after a question
+rule("option", "A")
+rule("option", "[a|the] N", lambda noun: noun.filters)
+rule("text", "<question> [<option>] <option> or <option>", lambda *parts: (s.with_options(*parts), None), cost=7)

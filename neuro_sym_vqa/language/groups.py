@@ -101,6 +101,23 @@ def odd_one(scene: SceneGraph, attributes: str, among: Objects) -> Objects:
     return next((found for found in alone if len(found) == 1), ())
 
 
+def _in_common(scene: SceneGraph, attributes: str, among: Objects) -> list[str]:
+    tallies = (_tally(scene, name, among) for name in attributes.split())
+    return [value for tally in tallies if len(tally) == 1 for value in tally]
+
+
+def in_common(scene: SceneGraph, attributes: str, among: Objects) -> str:
+    """The one value, of any of the attributes, that all the objects have."""
+    return _the_value(_in_common(scene, attributes, among))
+
+
+def likenesses(scene: SceneGraph, attributes: str, among: Objects) -> int:
+    """In how many of the attributes all the objects agree."""
+    if not among:
+        raise NotUnique(())
+    return len(_in_common(scene, attributes, among))
+
+
 def absent(scene: SceneGraph, attribute: str, values: str, among: Objects) -> str:
     return _the_value([value for value in values.split() if value not in _tally(scene, attribute, among)])
 

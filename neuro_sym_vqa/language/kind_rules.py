@@ -7,7 +7,7 @@ from neuro_sym_vqa.language import kinds
 from neuro_sym_vqa.language import sentences as s
 from neuro_sym_vqa.language.descriptions import THINGS, Phrase
 from neuro_sym_vqa.language.noun_rules import rule
-from neuro_sym_vqa.language.terms import term
+from neuro_sym_vqa.language.terms import MANY, SCENE, term
 from neuro_sym_vqa.language.tokens import Noun
 
 Range = kinds.Range
@@ -26,8 +26,9 @@ rule("often", "more than TIMES", lambda n: Range(n + 1))
 rule("holders", "<quantity> [of] [the] <nominal>", kinds.numbering)
 rule("holders", "<quantity> number", kinds.numbering)
 rule("holders", "a <nominal>", kinds.including)
-rule("holders", "[a] A [<attrs>|partner]", lambda a, _=None: kinds.including(Phrase(filters=a)), cost=1)
+rule("holders", "[a] A [<attrs>|partner|partners]", lambda a, _=None: kinds.including(Phrase(filters=a)), cost=1)
 rule("holding", "[both] <holders>")
+rule("holding", "[both] a N and N", lambda *nouns: kinds.both(*(kinds.including(d.from_noun(n)) for n in nouns)))
 rule("holding", "[both] <holders> [and] <holding>", kinds.both, cost=1)
 rule(
     "holding",
@@ -63,7 +64,7 @@ rule("relation", "(of|with|have) <popular>")
 rule("condition", "[share] <popular>")
 
 rule("claim", "[only] (be|occurs) [only] [common|there] <often>", kinds.numbering)
-rule("claim", "[only] (have|with) <holding>")
+rule("claim", "[only] (have|with|hides) <holding>")
 rule("claim", "[only] [be|occurs] [only] [share|common] [in common] (by|in|on|among|as|with) <holding>")
 rule("claim", "be made of both A and A", lambda a, b: kinds.both(*(kinds.including(Phrase(filters=x)) for x in (a, b))))
 rule("claim", "(be only [on|in]|only be) [made of] A", lambda a: kinds.only_of(d.having(a)), cost=2)
@@ -76,6 +77,15 @@ rule(
     partial(kinds.numbering, Range(2)),
 )
 rule("claim", "be (unique|different)", partial(kinds.numbering, Range(1, 1)))
+rule("claim", "have the majority", partial(kinds.leading, "commonest"))
+rule(
+    "claim",
+    "be A and [be] <often>",
+    lambda a, size: kinds.both(kinds.including(Phrase(filters=a)), kinds.numbering(size)),
+)
+rule(
+    "claim", "be [both] a N and a N", lambda *two: kinds.both(*(kinds.including(d.from_noun(n)) for n in two)), cost=-1
+)
 rule("claim", "do not <claim>", kinds.negated)
 rule("claim", "be not (repeated|share)", partial(kinds.numbering, Range(1, 1)))
 rule("claim", "be not unique", partial(kinds.numbering, Range(2)))
@@ -85,7 +95,12 @@ rule("kind", "(what|that) [one] <attr>", lambda name: (name, THINGS))
 rule("kind", "(what|that) <attr> [of] [the] <head>", lambda name, head: (name, head), cost=1)
 rule("kind", "(what|that) A <attr>", lambda a, name: (name, Phrase(filters=a)))
 rule("kind", "(what|that) <head>", lambda head: (s.unnamed(head), head), cost=2)
-rule("kind", "(what be the [only|one] <attr> [that]|<wanted> be the only one that)", lambda name: (name, THINGS))
+rule(
+    "kind",
+    "(what be the [only|one] <attr> [that]|<wanted> be the only one that)",
+    lambda name: (name, THINGS),
+    cost=-0.5,
+)
 rule("kind", "<wanted> be the <head> that", lambda name, head: (name, head), cost=6)
 rule("question", "<kind> <claim>", lambda kind, claim: kinds.which(kind[0], kind[1], claim), cost=1.5)
 rule(
@@ -149,3 +164,8 @@ rule(
 )
 rule("question", "be the most common <attr> A", lambda name, a: s.is_most_common(a, name, THINGS), cost=-1)
 rule("question", "be the most common <attr> [a] N", lambda name, n: s.is_most_common(n.filters, name, THINGS), cost=-1)
+rule(
+    "question",
+    "be there NUM of the same <attrs>",
+    lambda n, names: term("exist", term("grouped", " ".join(names), n, MANY, SCENE)),
+)

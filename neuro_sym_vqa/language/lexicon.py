@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from neuro_sym_vqa.language.answer import NUMBER_WORDS
-from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
+from neuro_sym_vqa.language.place_words import PICTURE, PLACE_WORDS
+from neuro_sym_vqa.language.shape_words import shape_words
+from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
 class Token(NamedTuple):
@@ -28,7 +30,7 @@ _EVERYDAY = {
     "yellow": "gold golden",
     "gray": "silver chrome",
     "cyan": "teal turquoise aqua aquamarine",
-    "brown": "bronze tan copper",
+    "brown": "bronze tan copper beige",
     "purple": "violet lavender",
     "small": "little mini miniature",
     "large": "huge tall giant massive",
@@ -36,21 +38,10 @@ _EVERYDAY = {
     "rubber": "opaque dull matt mattes rubbery nonmetallic plastic",
     "cube": "square box cubed cubic cubical",
     "sphere": "circle orb globe round circular spherical",
-    "cylinder": "cylindrical cylindric tube",
+    "cylinder": "cylindrical cylindric tube barrel",
 }
 _METALS = ("gold", "golden", "silver", "chrome", "bronze", "copper")
 _THINGS = ("thing", "object", "item", "figure", "form", "solid", "piece", "entity")
-_FEATURES = {
-    "rolls": "sphere cylinder",
-    "flat": "cube cylinder",
-    "curved": "sphere cylinder",
-    "cornered": "cube",
-}
-"""The shapes that have each feature."""
-
-_PICTURE = "(the|this) (picture|image|photo|scene|pic|frame|screen|photograph|group|grouping|set|collection|table)"
-_VIEWER = "([the] (camera|viewer|screen)|us|you|me|view)"
-_FAR, _NEAR = "(farthest|furthest|farther|further)", "(closest|nearest|closer|nearer|closet)"
 _PARTLY = "[being] [partially|partly|mostly|slightly|almost|half|somewhat|[almost] (completely|entirely|totally)]"
 _HIDDEN = "(hidden|obscured|blocked|covered|obstructed|occluded|concealed)"
 
@@ -59,8 +50,9 @@ _NOTHING = (
     "in (photo|picture|image)|looking|finished|arranged|(as|to|with) (each other|one another)",
     "on screen|on the (floor|ground)|in appearance|situated|resting|featured|actually|clearly|geometric|overall",
     "of all (sizes|colors|shapes) [sizes|colors|shapes] and (sizes|colors|shapes)|of any (shape|material|kind|type)",
+    "as well|really|relatively|roughly|approximately|prominently|currently|given|used|bright|is that true|of any shade",
     "regardless of (size|color|material|shape)|(out of|from) the (group|picture|image|scene)",
-    f"(in|within|on) {_PICTURE} [of (items|objects|shapes)]",
+    f"(in|within|on) {PICTURE} [of (items|objects|shapes)]",
     "here|shown|pictured|present|visible|displayed|depicted|seen|found|showing",
     "[in] total|altogether|combined|together|also|either|please|exactly|exact|directly|immediately|very",
     "located|positioned|placed|sitting|standing|colored|coloured|sized|shaped|in view|true or false",
@@ -75,14 +67,24 @@ _PLAIN = {
     "outnumber": "out number",
     "most": "most (number|amount|quantity) of",
     "difference": "difference [in number]",
-    "partner": "partner|twin|[matching] pair|duplicate|version|counterpart|copy|(identical|exact) (twin|match)",
+    "partner": "partner|variant|twin|[matching] pair|duplicate|version|counterpart|copy|(identical|exact) (twin|match)",
     "partners": "[matching] pairs|twins|duplicates|versions|counterparts",
-    "repeated": "repeated|duplicated|repeats|repeat",
+    "repeated": "repeated|duplicated|repeats [itself]|repeat|repeating|repetitive|duplicating",
     "times": "time|times",
     "remove": "remove|removed|[you] (take|took) away|taken away|you (remove|removed)",
     "if do not count": "if you (do n't|do not) count",
     "without count": "(without|not) counting",
     "like": "like",
+    "the same": "about the same",
+    "can": "can|could|will|would",
+    "trait": "quality|qualities|similarity|similarities|trait|traits|characteristic|characteristics"
+    "|attribute|attributes|property|properties",
+    "any trait in common": "anything in common",
+    "reflection": "reflection|reflections",
+    "volume": "volume",
+    "equal": "equal|equals",
+    "and not": "instead of|rather than",
+    "or": "and/or",
     "atop": "[stacked] on [the] top of|atop|stacked on|underneath|under",
     "not like": "unlike",
     "belong": "belong|fit in",
@@ -118,7 +120,7 @@ _PLAIN = {
     "how many": "how (many|may|man|any)|what (number|quantity|amount) of",
     "made of": "(made|composed|constructed|comprised) ([out|up] of|from|with)",
     "be there": f"(can|do) (you|i|we) (see|find|count|spot)|can be (seen|found)|(would|will) there be"
-    f"|[would|will] remain|remains|exist|does {_PICTURE} (have|contain|show)",
+    f"|[would|will] remain|remains|exist|does {PICTURE} (have|contain|show)",
     "what be": "tell me|name|what s",
     "share": "share|shares|shared",
     "match": "match|matches",
@@ -126,7 +128,8 @@ _PLAIN = {
     "only": "only|lone|single|sole",
     "between": "[in] between|inbetween|in the (middle|center) of",
     "near": "[right] (next to|beside [of])|near [to]|close (to|by)|adjacent [to]|alongside|(on|to|at) the side of"
-    "|touching",
+    "|touching"
+    "|surrounded by|surrounding|surrounds|surround|around|on (either|each) side of|on both sides of",
     "hidden": f"{_PARTLY} ({_HIDDEN}|hiding) [from view]"
     "|(partially|partly|not fully|not completely|barely|least) (visible|seen)"
     f"|(most {_HIDDEN}|{_HIDDEN} the most|covered up) [from view|in view]",
@@ -137,7 +140,7 @@ _PLAIN = {
     "common": "occurring|commonly|plentiful|common|frequent|frequently|often|prevalent|numerous|abundant|represented"
     "|popular|prominent",
     "most common": "[most] (dominant|predominant|dominate)|major|main|dominating",
-    "be most common": f"dominates [{_PICTURE}]",
+    "be most common": f"dominates [{PICTURE}]",
     "occurs": "occurs|occur|shows up",
     "least": "least|fewest",
 }
@@ -146,57 +149,8 @@ _AS_THEY_ARE = (
     "outnumber unique from plus minus non many on if for even odd without away"
 )
 
-_RELATIONS = {
-    "left": "[to|on|at] [the] left [hand] [side] of|left to|[to the] west of",
-    "right": "[to|on|at] [the] right [hand] [side] of|right to|[to the] east of",
-    "front": f"[out] in [the] front of|in from of|infront of|ahead of|below|[to the] south of|(closer|nearer) [to {_VIEWER}] than",
-    "behind": "behind [of|to]|above|[to the] north of|(in|to|at) [the] (back|rear) of|(farther|further) [away|back] than",
-}
 _VALUED: dict[str, dict[Any, str]] = {
-    "REL": _RELATIONS,
-    "DIRECTLY": {
-        way: f"(directly|immediately|just|right|straight|close) ({words})" for way, words in _RELATIONS.items()
-    },
-    "SIDE": {
-        side: f"[way] (to|on|at|in|toward|towards) [the|your] [far|very far|very|{_FAR}] {words} [of {_PICTURE}]"
-        for side, words in {
-            "left": "left [hand] [side|half]",
-            "right": "right [hand] [side|half]",
-            "front": "(front|foreground|forefront|bottom) [side|half|row]",
-            "behind": "(back|rear|background|top) [side|half|row]",
-            "middle": "(middle|center|centre)",
-        }.items()
-    }
-    | {
-        f"{depth} {side}": f"(on|at|in|to) the [far] {words} {side} [corner|side] [of {_PICTURE}]"
-        for depth, words in (("front", "(front|bottom|lower)"), ("behind", "(back|rear|top|upper)"))
-        for side in ("left", "right")
-    },
-    "EST": {
-        **{
-            side: f"[on the] {side}most side|{side}most|{side}est|[far|most far|extreme] {side} [most]"
-            f"|far to the {side}"
-            f"|({_FAR}|most|{_NEAR}) [(to|on|toward|towards) the] {side} [of {_PICTURE}]"
-            for side in ("left", "right")
-        },
-        "nearest": _NEAR,
-        "farthest": f"{_FAR} [away]",
-        "front": "frontmost|foremost|front [most]|bottom [most]|up front"
-        f"|{_NEAR} (to {_VIEWER}|to the (front|foreground|bottom) [of {_PICTURE}])"
-        f"|({_FAR}|most) (forward|[to the|in the|in] front)",
-        "behind": f"rearmost|backmost|(rear|back|top) [most]|topmost|{_FAR} [away|back] (from {_VIEWER}|from the front)"
-        f"|{_NEAR} to the (back|rear|top) [of {_PICTURE}]"
-        f"|({_FAR}|most|far) ([to the|in the|in] (back|rear|background) [of {_PICTURE}]|distant)",
-        "middle": f"middle|center|centre|central|centermost|(center|middle) most|most central"
-        f"|{_NEAR} to the (center|middle)",
-        "large": "(largest|biggest) [in size]|tallest|(of|with|has) the (most|largest|greatest) (volume|size)",
-        "small": "smallest [in size]|tiniest|shortest|littlest",
-    },
-    "ER": {"large": "larger|bigger|taller", "small": "smaller|tinier|shorter"},
-    "CLOSEST": {"nearest": f"{_NEAR} [in distance] to", "farthest": f"{_FAR} [away|apart] from"},
-    "FROM": {
-        side: f"from [the] [far] {side.replace('behind', 'back')}" for side in ("left", "right", "front", "behind")
-    },
+    **PLACE_WORDS,
     "ORD": {1: "first", 2: "second|2nd", 3: "third|3rd", 4: "fourth|4th", 5: "fifth|5th"},
     "PARTS": {3: "(a|one) third of", 4: "(a|one) (quarter|fourth) of"},
     "FRACTIONS": {3: "thirds of", 4: "(quarters|fourths) of"},
@@ -204,15 +158,15 @@ _VALUED: dict[str, dict[Any, str]] = {
     "NUM": {n: f"{word}|{n}" for n, word in enumerate(NUMBER_WORDS) if n != 1} | {1: "1"},
     "ATTR": {
         "size": "size|height",
-        "color": "color|colour|hue|shade|coloring",
-        "material": "material [type]|[surface] (finish|texture)|surface|composition|luster|sheen",
+        "color": "color|colour|hue|tone|shade|coloring",
+        "material": "material [type]|[surface] (finish|texture)|surface|composition|luster|sheen|paint",
     },
     "ATTRS": {"size": "sizes", "color": "colors|colours", "material": "materials|finishes|textures"},
 }
 _SPECIAL = {
     "how (big|large|small)": (Token("what"), Token("ATTR", "size")),
     "shape|(type|kind) of (object|shape)|name of the shape": (Token("shape"),),
-    "shapes|(types|kinds) of (objects|shapes)": (Token("shapes"),),
+    "shapes|(types|kinds|varieties|sorts) of (objects|shapes)": (Token("shapes"),),
     "(type|kind|sort) of (material|finish|surface|texture)": (Token("ATTR", "material"),),
     "(types|kinds) of (material|materials)": (Token("ATTRS", "material"),),
     "as (big|large|small) as": (Token("same"), Token("ATTR", "size"), Token("as")),
@@ -242,6 +196,7 @@ _SPECIAL = {
         for depth, word in (("front", "front"), ("behind", "(back|rear)"))
         for side in ("left", "right")
     },
+    "what else": (Token("what"), Token("other"), Token("noun", (None, False))),
     "dark blue": (Token("adjective", ("color", "blue")),),
     "one": (Token("one"),),
     "ones": (Token("noun", (None, True)),),
@@ -249,39 +204,9 @@ _SPECIAL = {
     "(anything|something) else": (Token("any"), Token("other"), Token("noun", (None, False))),
     "everything": (Token("all"), Token("noun", (None, True))),
     "others|rest": (Token("other"), Token("noun", (None, True))),
-    f"(does|do) {_PICTURE} (contain|have|show)": (Token("be"), Token("there")),
+    f"(does|do) {PICTURE} (contain|have|show)": (Token("be"), Token("there")),
     "[light] (blue green|green blue)|(light|sky|baby|pale) blue": (Token("adjective", ("color", "cyan")),),
 }
-
-
-_FACES = "(side|sides|surface|surfaces|face|faces|top|tops)"
-_ROLL = "(roll|be rolled|(you|i) roll|you be able to roll|be able to roll) [away|(if|when) pushed]"
-_SAID_OF_SHAPES = {
-    "rolls": (
-        f"(can|could|will|would) {_ROLL}|rolls|able to (roll|be rolled)",
-        f"(can|ca|could|will|wo|would) (not|n't) {_ROLL}",
-    ),
-    "flat": (f"{{has}} [a] flat {_FACES}|{{has}} [an] (edge|edges)", f"{{lacks}} (flat {_FACES}|sides|[sharp] edges)"),
-    "curved": (
-        f"{{has}} [a] (curves|(curved|round|rounded) {_FACES})|curved|rounded",
-        f"{{lacks}} (curves|(curved|round|rounded) {_FACES})",
-    ),
-    "cornered": ("{has} [sharp] corners|{has} (six|6) (sides|faces)|(six|6) sided", "{lacks} [sharp] (corners|angles)"),
-}
-"""For each feature, the phrases that affirm it and those that deny it."""
-
-
-def _features(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
-    """What follows from a shape alone. It is known only for CLEVR's shapes."""
-    if set(vocabulary.shape) <= set(CLEVR.shape):
-        verbs = {
-            "has": "(has|have|with)",
-            "lacks": "((has|have|with) no|without [any]|(do|does) (not|n't) have [a|any])",
-        }
-        for feature, (affirmed, denied) in _SAID_OF_SHAPES.items():
-            token = Token("SHAPED", tuple(_FEATURES[feature].split()))
-            yield affirmed.format(**verbs), (token,)
-            yield denied.format(**verbs), (Token("not"), token)
 
 
 def meanings(vocabulary: Vocabulary) -> dict[str, tuple[str, str | None]]:
@@ -301,8 +226,9 @@ def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
     for pattern, tokens in _SPECIAL.items():
         if tokens[0].symbol != "adjective" or tokens[0].value[1] in vocabulary.meanings:
             yield pattern, tokens
-    yield from _features(vocabulary)
-    yield "missing|absent|not (present|pictured|represented|found)", (Token("ABSENT", vocabulary),)
+    for pattern, shapes, affirmed in shape_words(vocabulary):
+        yield pattern, (Token("SHAPED", shapes),) if affirmed else (Token("not"), Token("SHAPED", shapes))
+    yield f"(missing|absent) [from {PICTURE}]|not (present|pictured|represented|found)", (Token("ABSENT", vocabulary),)
     for word, (attribute, value) in meanings(vocabulary).items():
         if attribute == "shape":
             yield plural(word), (Token("noun", (value, True)),)

@@ -1,8 +1,11 @@
 """What whole questions mean."""
 
-from neuro_sym_vqa.language.descriptions import ODD, Condition, Phrase, by_distance, either, having, odd
-from neuro_sym_vqa.language.terms import MANY, SCENE, Term, about, meet, term
+from itertools import pairwise
+
+from neuro_sym_vqa.language.descriptions import ODD, Condition, Phrase, any_of, by_distance, either, having, odd
+from neuro_sym_vqa.language.terms import MANY, SCENE, Term, about, meet, restricted, term
 from neuro_sym_vqa.language.tokens import Filter, NotUnderstood
+from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 
 
 def count(phrase: Phrase, *conditions: Condition) -> Term:
@@ -106,6 +109,45 @@ def is_most_common(filters: tuple[Filter, ...], attribute: str, among: Phrase) -
     return term("equal", attribute, commonest, term("value", attribute, filters[0].value))
 
 
+def _unsaid(phrase: Phrase, excepted: tuple[str, ...] = ()) -> str:
+    """The attributes that the description leaves open: that the cubes are all cubes goes without saying."""
+    named = set.intersection(
+        *({f.attribute for f in part.filters if not f.negated} for part in phrase.members or [phrase])
+    )
+    if not (names := [name for name in ATTRIBUTES if name not in named and name not in excepted]):
+        raise NotUnderstood("no attribute is left to ask about")
+    return " ".join(names)
+
+
+def in_common(subject: Phrase) -> Term:
+    if subject.determiner not in ("the", "all"):
+        raise NotUnderstood("it is not clear which things are meant")
+    return term("in_common", _unsaid(subject), subject.referents())
+
+
+def likenesses(subject: Phrase, excepted: tuple[str, ...] = ()) -> Term:
+    if subject.determiner not in ("the", "all") or not subject.plural:
+        raise NotUnderstood("it is not clear which things are meant")
+    return term("likenesses", _unsaid(subject, excepted), subject.referents())
+
+
+def compare_bulk(first: Phrase, way: str, second: Phrase) -> Term:
+    return term(
+        "greater_than" if way == "large" else "less_than", *(term("bulk", p.referents()) for p in (first, second))
+    )
+
+
+def with_options(question: Term, *options: tuple[Filter, ...]) -> Term:
+    """ "Which is larger: red or blue?" The options say which attribute is wanted, and of which things."""
+    attribute = _contrast(options[0], options[-1])
+    if attribute is None or question[0] not in ("query", "shared", "most_common", "least_common"):
+        raise NotUnderstood("the choices do not fit the question")
+    if question[:2] == ("query", (attribute,)):  # "what colour is the ball: red or blue?"
+        return question
+    offered = any_of([Phrase(filters=option) for option in options]).objects()
+    return restricted(term(question[0], attribute, *question[2]), offered)
+
+
 def gap(first: Phrase, second: Phrase) -> Term:
     return term("absolute", compare_counts("subtract", first, second))
 
@@ -150,6 +192,10 @@ def compare_counts(operation: str, first: Phrase, second: Phrase) -> Term:
     return term(operation, count(first), count(second))
 
 
+def equal_counts(*sides: Phrase) -> Term:
+    return _all_of([compare_counts("equal_integer", *two) for two in pairwise(sides)])
+
+
 def compare_places(operation: str, things: Phrase, first: Condition, second: Condition) -> Term:
     """ "More cubes left of the ball than behind it"."""
     return term(operation, count(things, first), count(things, second))
@@ -171,7 +217,9 @@ def _choice(first: Phrase, second: Phrase) -> tuple[str, Term]:
 def choose(operation: str, first: Phrase, second: Phrase) -> Term:
     """The value of which there are more, or fewer."""
     first, second = completed(first, second)
-    gleams = any(part.gleams for part in first.filters + second.filters)
+    # Gold things may be brown, so they cannot be told by their colour. A list of colours has to be.
+    listed = any(len(p.filters) > len({part.attribute for part in p.filters}) for p in (first, second))
+    gleams = not listed and any(part.gleams and part.value == "yellow" for part in first.filters + second.filters)
     if (_contrast(first.filters, second.filters) and not gleams) or not (first.filters and second.filters):
         return term(operation, *_choice(first, second))
     # "More cubes or red things": each side goes by its last word that the other does not share.

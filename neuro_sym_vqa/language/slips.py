@@ -30,6 +30,7 @@ _CONFUSED = {
     "off",
     "be",
 }
+_NO_SLIPS = {"eighty", "eighth", "seventy", "seventh", "ninety", "multiply"}
 _SOUND_ALIKE = {"their": "there", "there": "their", "be": "by", "are": "as"}
 
 
@@ -41,7 +42,7 @@ class Edit(NamedTuple):
 
 def respelt(word: str, known: Set[str]) -> str:
     """The one known word that `word` is a slip from, or the two that it runs together, or else `word`."""
-    if len(word) < 4 or word in ImageColor.colormap:  # "black" is a colour, not "block" or "back"
+    if len(word) < 4 or word in _NO_SLIPS or word in ImageColor.colormap:  # "black" is a colour, not "block" or "back"
         return word
     near = {other for other in known if len(other) > 3 and _is_slip(word, other)}
     if len(near) == 2 and min(near, key=len) + "s" in near:  # "sphers" is as near to one sphere as to several

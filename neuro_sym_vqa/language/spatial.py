@@ -84,6 +84,12 @@ def size_beyond(scene: SceneGraph, way: str, anchors: Objects) -> Objects:
     return tuple(filter(beyond, range(len(scene.objects))))
 
 
+def bulk(scene: SceneGraph, among: Objects) -> int:
+    """The objects' volume together, in units that serve only to compare."""
+    things = (scene.objects[i] for i in among)
+    return sum(round(1000 * (_BULK.get(thing.shape, 1) * round(thing.position[2], 2)) ** 3) for thing in things)
+
+
 def region(scene: SceneGraph, side: str, among: Objects) -> Objects:
     if side == "middle":
         return tuple(i for i in among if _from_middle(scene, i) <= _MIDDLE)

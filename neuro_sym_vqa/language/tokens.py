@@ -18,6 +18,7 @@ NOT_UNDERSTOOD = "not understood"
 
 _PUNCTUATION = re.compile("[/`>]$|[-?!.,;:\"()\u2013\u2014\u201c\u201d\u2018\u00bf]|'(?![a-z])|(?<![a-z])'")
 _REMOVE = Token("remove")
+_LISTED = re.compile(r"(?<=blue),(?= ?green)|(?<=green),(?= ?blue)")  # without the comma, it is one colour
 _DECIMAL = re.compile(r"\d[.,]\d|(?<!\w)-\d")
 
 
@@ -76,7 +77,8 @@ class Lexer:
         text = tidy(text).encode(errors="replace").decode()
         if _DECIMAL.search(text):
             raise NotUnderstood("only whole numbers are known")
-        written = [word for chunk in _PUNCTUATION.sub(" ", text).split() for word in _words_in(chunk)]
+        chunks = _PUNCTUATION.sub(" ", _LISTED.sub(" or ", text) if "," in text else text).split()
+        written = [word for chunk in chunks for word in _words_in(chunk)]
         if self.words.issuperset(written):
             return written, {}
         meant = {word: new for word in written if word not in self.words and (new := self._correct(word)) != word}

@@ -21,6 +21,7 @@ rule("question", "be any <nominal>", s.exists, cost=0.5)
 rule("question", "(be|do) <subject> [all|be|both] <conditions>", s.asks_whether)
 rule("question", "(be|do) <subject> [all] [have|of|made of] different <attrs> [from each other]", s.all_differ, cost=-1)
 rule("question", "be <np> [all] [made of] A or [made of] A", s.which_of, cost=-1)
+rule("question", "be <np> A or A in ATTR", lambda p, a, b, _: s.which_of(p, a, b), cost=-1)
 rule("question", "<np> be A or A", s.which_of, cost=1)
 rule("question", "be <np> A in ATTR or A in ATTR", lambda p, a, _, b, __: s.which_of(p, a, b), cost=-1)
 rule("question", "be <np> CLOSEST [the] <side> or [to|from] [the] <side>", s.which_is_closer, cost=-2)
@@ -75,3 +76,23 @@ for words, test in (("", "equal_integer"), ("more than", "greater_than"), ("less
         lambda share, p, said, t=test: s.fraction_holds(t, share, p, said),
     )
 rule("question", "be less than half [of] [the] <nominal> <conditions>", partial(s.fraction_holds, "less_than", (1, 2)))
+rule("question", "can <subject> [all] SHAPED", lambda subject, shapes: s.holds(subject, d.shaped(shapes)))
+rule("question", "be all [of] the <kinds> the same", lambda name: s.holds(THINGS, d.sharing((name,))), cost=-1)
+rule("question", "be all [of] the <kinds> different", lambda name: s.all_differ(THINGS, (name,)), cost=-1)
+rule(
+    "question", "be <subject> [all] [made of] [only] one <attr>", lambda p, name: s.holds(p, d.sharing((name,))), cost=1
+)
+rule("traits", "any [other] [common] trait", lambda: kinds.Range(1))
+rule("traits", "<quantity> [other] [common] trait")
+rule(
+    "question",
+    "do <subject> (have|share) <traits> [in common] [(except|near) <attrs>]",
+    lambda subject, size, *excepted: kinds.within(size, s.likenesses(subject, *excepted)),
+    cost=3,
+)
+rule("question", "be the volume of <np> ER than [the volume of|that of] <np>", s.compare_bulk)
+rule(
+    "question",
+    "be the volume of <np> more than [the volume of|that of] <np>",
+    lambda a, b: s.compare_bulk(a, "large", b),
+)

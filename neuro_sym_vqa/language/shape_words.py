@@ -1,0 +1,43 @@
+"""The phrases for what follows from a shape alone: that it rolls, or has corners."""
+
+from collections.abc import Iterator
+
+from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
+
+_FEATURES = {
+    "rolls": "sphere cylinder",
+    "flat": "cube cylinder",
+    "curved": "sphere cylinder",
+    "cornered": "cube",
+}
+"""The shapes that have each feature."""
+
+_FACES = "(side|sides|surface|surfaces|face|faces|top|tops|dimension|dimensions)"
+_ROLL = "(roll|be rolled|(you|i) roll|you be able to roll|be able to roll) [away|(if|when) pushed]"
+_SAID_OF_SHAPES = {
+    "rolls": (
+        f"(can|could|will|would) {_ROLL}|rolls|roll|be rolled|able to (roll|be rolled)",
+        f"(can|ca|could|will|wo|would) (not|n't) {_ROLL}",
+    ),
+    "flat": (f"{{has}} [a] flat {_FACES}|{{has}} [an] (edge|edges)", f"{{lacks}} (flat {_FACES}|sides|[sharp] edges)"),
+    "curved": (
+        f"{{has}} [a] (curves|(curved|round|rounded) {_FACES})|curved|rounded",
+        f"{{lacks}} (curves|(curved|round|rounded|round or circular) {_FACES})",
+    ),
+    "cornered": (
+        "{has} [sharp] corners|{has} (six|6) (sides|faces)|(six|6) sided|{has} (square|the most|only flat) " + _FACES,
+        "{lacks} [sharp] (corners|angles)",
+    ),
+}
+"""For each feature, the phrases that affirm it and those that deny it."""
+
+
+_VERBS = {"has": "(has|have|with)", "lacks": "((has|have|with) no|without [any]|(do|does) (not|n't) have [a|any])"}
+
+
+def shape_words(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[str, ...], bool]]:
+    """Patterns, the shapes that they speak of, and whether they affirm them. Only CLEVR's shapes are known."""
+    if set(vocabulary.shape) <= set(CLEVR.shape):
+        for feature, patterns in _SAID_OF_SHAPES.items():
+            for pattern, affirmed in zip(patterns, (True, False), strict=True):
+                yield pattern.format(**_VERBS), tuple(_FEATURES[feature].split()), affirmed
