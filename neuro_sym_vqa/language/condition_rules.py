@@ -50,33 +50,48 @@ rule("relation", "between (a|one) A and (a|one) N", lambda a, n: d.placed("betwe
 rule("relation", "hidden by <subject>", partial(d.placed, "hidden_by"))
 rule("relation", "hidden", lambda: d.placed("hidden_by", THINGS))
 rule("relation", "(hides|hidden) <np>", partial(d.placed, "hiding"), cost=1)
-rule("relation", "ER than <np>", d.sized_beyond)
+rule("relation", "ER than <np>", d.sized_beyond, cost=0.3)
 # The cost keeps "does the cube left of the ball have the same size as ..." from being said of the ball.
 rule("relation", "(of|with) <likeness>", cost=0.2)
 rule("relation", "(made of|have) <likeness>", cost=0.7)
-rule("relation", "same (to|as) <np>", partial(d.sharing, ATTRIBUTES))
+rule("relation", "same (to|as) <np>", d.matching)
 rule("relation", "(made of [a|the]|with [a|the]|have [a|the]) A [ATTR|ATTRS]", lambda a, _=None: d.having(a), cost=0.7)
 rule("relation", "(near|by) each other", d.neighbouring)
 rule("relation", "alone", d.isolated)
 rule("relation", "(of|with|have) [the] ATTR A", lambda _, a: d.having(a), cost=1)
 rule("relation", "except [the|a] <nominal>", lambda phrase: d.negated(d.being(phrase)))
-rule(
-    "relation", "(REL|DIRECTLY) [and] REL <np>", lambda a, b, anchor: d.both(d.related(a, anchor), d.related(b, anchor))
-)
+rule("relation", "(REL|DIRECTLY) [and] REL <np>", d.diagonal)
+rule("relation", "SIDE and REL <np>", d.diagonal, cost=-0.1)
 rule("relation", "not <relation>", d.negated, cost=1)
 rule("likeness", "[the] same <attrs> [(as|of|to) <np>]", d.sharing)
 rule("likeness", "[the] same <attrs> (than|with) <np>", d.sharing, cost=1)
+rule(
+    "likeness",
+    "[the] same <attr> and [the] same <attrs> [as <np>]",
+    lambda name, rest, *anchor: d.sharing((name, *rest), *anchor),
+    cost=-0.1,
+)
+rule(
+    "likeness",
+    "the same <attrs> as the <head> REL <np> and REL <np>",
+    lambda names, head, a, first, b, second: d.sharing(
+        names, head._replace(determiner="the").where(d.related(a, first), d.related(b, second))
+    ),
+    cost=-0.1,
+)
+rule("likeness", "[a] unique <attrs>", d.unique_in, cost=1.9)
 rule("likeness", "a same <attrs> [(as|to) <np>]", d.sharing, cost=1)
 rule("likeness", "[the] same <attrs> or <attr> (as|than) <np>", d.sharing_any)
 rule("likeness", "the <attrs> of <np>", d.sharing, cost=1)
 rule("likeness", "[a] different <attrs> (than|from|to) <np>", d.differing)
-rule("likeness", "[a] (different|unique) <attrs>", lambda names: d.negated(d.sharing(names)), cost=2)
+rule("likeness", "[a] different <attrs>", lambda names: d.negated(d.sharing(names)), cost=2)
 
 # Conditions after a verb
 rule("condition", "<relation>")
 # After a subject, these verbs are more likely its own than those of the last noun in it.
 rule("condition", "have (a|any) <twin>")
 rule("condition", "have no <twin>", d.negated)
+rule("condition", "ER than <np>", d.sized_beyond)
 rule("condition", "have <np> <inverse> (it|they)", d.with_nearby)
 rule("condition", "SHAPED [in (it|they)]", d.shaped, cost=-0.1)
 rule("condition", "have [a|the] A (ATTR|ATTRS) (on|to) (it|they)", lambda a, _: d.having(a))
@@ -90,10 +105,11 @@ rule("condition", "the ATTR [of] A", lambda _, a: d.having(a), cost=1)
 rule("condition", "the A ATTR", lambda a, _: d.having(a), cost=2)
 rule("condition", "(same shape as|like|in the shape of) a N", lambda noun: d.having(noun.filters), cost=-0.5)
 rule("condition", "the same ATTR [of] A", lambda _, a: d.having(a), cost=2)
+rule("condition", "the only <nominal>", d.being_only, cost=1.5)
 rule("condition", "ER in ATTR", lambda way, _: d.comparative(way))
 rule("condition", "<odd>", lambda _: d.ODD, cost=-0.1)
-rule("condition", "match [each other]", partial(d.sharing, ATTRIBUTES), cost=1)
-rule("condition", "(a partner|partners|repeated)", partial(d.sharing, ATTRIBUTES), cost=1)
+rule("condition", "match [each other]", d.matching, cost=1)
+rule("condition", "(a partner|partners|repeated)", d.matching, cost=1)
 rule("condition", "(repeated in <attrs>|have <attrs> in common)", d.sharing)
 rule(
     "condition",
@@ -103,12 +119,13 @@ rule(
 rule("condition", "(different|unique) (from|than) <np> in <attrs>", lambda anchor, names: d.differing(names, anchor))
 rule("condition", "[a] [ATTR] except A", lambda *parts: d.negated(d.having(parts[-1])))
 rule("condition", "N in shape", lambda noun: d.having(noun.filters))
-rule("condition", "(different|unique) in <attrs>", lambda names: d.negated(d.sharing(names)))
+rule("condition", "different in <attrs>", lambda names: d.negated(d.sharing(names)))
 rule("condition", "(<nominal>|a <nominal>)", d.being, cost=0.5)
 rule("condition", "the <nominal>", lambda phrase: d.being(phrase._replace(determiner="the")), cost=2)
 rule("condition", "ER", d.comparative, cost=1)
-rule("condition", "([the] same [in <attrs>]|equal in <attrs>)", lambda names=ATTRIBUTES: d.sharing(names))
-rule("condition", "(the same (as|to)|match) <np>", partial(d.sharing, ATTRIBUTES), cost=1)
+rule("condition", "[the] same", d.matching)
+rule("condition", "([the] same|equal) in <attrs>", d.sharing)
+rule("condition", "(the same (as|to)|match) <np>", d.matching, cost=1)
 rule(
     "condition",
     "(share [a|the|its|both the] [same] <attrs> [in common] [(with|as|of) <np>]|match [the|in] <attrs> [of <np>])",
@@ -118,7 +135,7 @@ rule("condition", "match <np> in <attrs>", lambda anchor, names: d.sharing(names
 rule(
     "condition",
     "(the only [one] (of|with) its <attrs>|unique in <attrs>|have [a] unique <attrs>)",
-    lambda names: d.negated(d.sharing(names)),
+    d.unique_in,
 )
 rule(
     "condition",

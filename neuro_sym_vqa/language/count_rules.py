@@ -100,6 +100,7 @@ rule(
     "be there more than one <attr>",
     lambda name: term("greater_than", term("distinct", name, SCENE), s.number(1)),
 )
+rule("side", "A or A", lambda a, b: Phrase(filters=a + b, plural=True, determiner="bare"), cost=5)
 rule("side", "not N", lambda noun: THINGS.where(d.negated(d.having(noun.filters))), cost=2)
 rule("question", "be there more <nominal> that be A or A", s.more_of, cost=-3)
 rule("question", "be more [of the] <nominal> A or A", s.more_of, cost=-1)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from neuro_sym_vqa.language.terms import FOCUS, SCENE, TOPIC, Term, meet, rewritten, term
 from neuro_sym_vqa.language.tokens import Filter, NotUnderstood, Noun
-from neuro_sym_vqa.scene.relations import RELATIONS
+from neuro_sym_vqa.scene.relations import OPPOSITE, RELATIONS
 from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 
 _FROM_THE_VIEWER = {"nearest": "front", "farthest": "behind"}
@@ -129,7 +129,12 @@ def filtered(among: Term, filters: Sequence[Filter]) -> Term:
 def narrow_by(conditions: Sequence[Condition], among: Term, wanted: int | None) -> Term:
     ordered = sorted(conditions, key=lambda condition: condition.rank)
     for condition in ordered:
-        among = condition.narrow(among, wanted if condition.rank <= Rank.COMPARES or condition is ordered[-1] else None)
+        if not wanted or condition.rank <= Rank.COMPARES or condition is ordered[-1]:
+            among = condition.narrow(among, wanted)
+        elif condition.rank is Rank.PREFERS:  # all that fit it well, or failing that the best
+            among = term("otherwise", condition.narrow(among, None), condition.narrow(among, wanted))
+        else:
+            among = condition.narrow(among, None)
     return among
 
 
@@ -171,7 +176,10 @@ def either(first: Condition, second: Condition) -> Condition:
 
 def negated(condition: Condition) -> Condition:
     def narrow(among: Term, _: int | None) -> Term:
-        return term("difference", among, condition.narrow(among, None))
+        rest = term("difference", among, condition.narrow(among, None))
+        if condition.shares and condition.anchor and condition.anchor.is_one and not condition.anchor.other:
+            return term("difference", rest, condition.anchor.referents())  # a ball is the same colour as itself
+        return rest
 
     return Condition(narrow, min(condition.rank, Rank.COMPARES), mutual=condition.mutual)
 
@@ -188,11 +196,44 @@ def related(relation: str, anchor: Phrase) -> Condition:
     return Condition(lambda among, _: meet(among, found), relates=True, anchor=anchor)
 
 
+def diagonal(first: str, second: str, anchor: Phrase) -> Condition:
+    """ "To the left and behind the cube". Opposite sides can only be meant as either."""
+    if first not in RELATIONS:
+        return both(at_side(first), related(second, anchor))
+    return (either if OPPOSITE[first] == second else both)(related(first, anchor), related(second, anchor))
+
+
+def being_only(phrase: Phrase) -> Condition:
+    return Condition(lambda among, _: meet(among, term("sole", phrase.objects())))
+
+
 def directly(relation: str, anchor: Phrase) -> Condition:
     anchors = anchor.referents()
     return Condition(
         lambda among, n: term("directly", relation, n or 0, among, anchors), Rank.PREFERS, True, (), anchor
     )
+
+
+def matching(anchor: Phrase | None = None) -> Condition:
+    """Alike in everything. If that leaves nothing of what the speaker has in mind, in shape and colour, or colour."""
+    degrees = [sharing(names, anchor) for names in (ATTRIBUTES, ("color", "shape"), ("color",))]
+
+    def narrow(among: Term, wanted: int | None) -> Term:
+        tried = degrees if wanted else degrees[:1]
+        return reduce(partial(term, "otherwise"), [degree.narrow(among, wanted) for degree in tried])
+
+    return degrees[0]._replace(narrow=narrow)
+
+
+def unique_in(attributes: tuple[str, ...]) -> Condition:
+    """Like no other object. Something that the speaker has in mind may be unique only among the candidates."""
+    anywhere, among_these = one_of_a_kind(attributes), negated(sharing(attributes))
+
+    def narrow(among: Term, wanted: int | None) -> Term:
+        found = anywhere.narrow(among, None)
+        return term("otherwise", found, among_these.narrow(among, None)) if wanted else found
+
+    return Condition(narrow, Rank.COMPARES)
 
 
 def sharing(attributes: tuple[str, ...], anchor: Phrase | None = None) -> Condition:

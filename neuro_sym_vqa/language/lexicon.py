@@ -47,11 +47,11 @@ _HIDDEN = "(hidden|obscured|blocked|covered|obstructed|occluded|concealed)"
 
 _NOTHING = (
     "in all|all together|perfectly|of all shapes [and sizes]",
-    "in (photo|picture|image)|looking|finished|arranged|(as|to|with) (each other|one another)",
-    "on screen|on the (floor|ground)|in appearance|situated|resting|featured|actually|clearly|geometric|overall",
+    "in picture|looking|finished|arranged|(as|to|with) (each other|one another)",
+    "on picture|on the (floor|ground)|in appearance|situated|resting|featured|actually|clearly|geometric|overall",
     "of all (sizes|colors|shapes) [sizes|colors|shapes] and (sizes|colors|shapes)|of any (shape|material|kind|type)",
     "as well|really|relatively|roughly|approximately|prominently|currently|given|used|bright|is that true|of any shade",
-    "regardless of (size|color|material|shape)|(out of|from) the (group|picture|image|scene)",
+    "regardless of (size|color|material|shape)|(out of|from) the picture",
     f"(in|within|on) {PICTURE} [of (items|objects|shapes)]",
     "here|shown|pictured|present|visible|displayed|depicted|seen|found|showing",
     "[in] total|altogether|combined|together|also|either|please|exactly|exact|directly|immediately|very",
@@ -94,7 +94,7 @@ _PLAIN = {
     "reflects": "reflecting|reflects",
     "near each other": "side by side|(close|grouped|clustered|sitting|standing) together",
     "what be the number of": "count the number of",
-    "alone": "[stands] [off] alone|[off|all] by itself|isolated|(set|far) (apart|away) from the (others|rest)",
+    "alone": "[stands] [off] alone|[off|all] by itself|isolated|far (apart|away) from the (others|rest)",
     "be there any": "(are|is) (their|there are) any",
     "have": "have|has|having",
     "the": "the|these|those",

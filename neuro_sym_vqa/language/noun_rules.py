@@ -9,7 +9,6 @@ from functools import partial
 from neuro_sym_vqa.language import descriptions as d
 from neuro_sym_vqa.language.chart import Grammar
 from neuro_sym_vqa.language.descriptions import IT, THING, THINGS, Phrase
-from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 
 GRAMMAR = Grammar()
 rule = GRAMMAR.add
@@ -36,13 +35,13 @@ rule("head", "EST <head>", lambda way, head: head.where(d.extreme(way)))
 rule("head", "ER [ATTR] <head>", lambda way, *rest: rest[-1].where(d.comparative(way)))
 rule("head", "SHAPED <head>", lambda shapes, head: head.where(d.shaped(shapes)))
 rule("head", "same <attr> <head>", lambda name, head: head.where(d.sharing((name,))), cost=2)
-rule("head", "A same <head>", lambda a, head: head.where(d.having(a), d.sharing(ATTRIBUTES)), cost=3)
+rule("head", "A same <head>", lambda a, head: head.where(d.having(a), d.matching()), cost=3)
 rule("head", "A hidden <head>", lambda a, head: head.where(d.having(a), d.placed("hidden_by", THINGS)), cost=2)
 rule("head", "A ATTR", lambda a, _: Phrase(filters=a), cost=5)
 rule(
     "head",
     "partner [of N]",
-    lambda n=None: (d.from_noun(n) if n else THINGS).where(d.sharing(ATTRIBUTES))._replace(plural=True),
+    lambda n=None: (d.from_noun(n) if n else THINGS).where(d.matching())._replace(plural=True),
     cost=5,
 )
 rule("head", "A (EST|ER) <head>", lambda a, way, head: head.where(d.having(a), d.extreme(way)))
@@ -50,7 +49,7 @@ rule("head", "ORD EST <head>", lambda place, way, head: head.where(d.extreme(way
 rule("head", "ORD <head> FROM", lambda place, head, side: head.where(d.extreme(side, place)))
 rule("head", "hidden <head>", lambda head: head.where(d.placed("hidden_by", THINGS)))
 rule("head", "not hidden <head>", lambda head: head.where(d.negated(d.placed("hidden_by", THINGS))))
-rule("head", "same N", lambda noun: d.from_noun(noun).where(d.sharing(ATTRIBUTES)), cost=3)
+rule("head", "same N", lambda noun: d.from_noun(noun).where(d.matching()), cost=3)
 rule("nominal", "<head>")
 rule("nominal", "<head> <modifier>", Phrase.where)
 rule("nominal", "<head> <modifier> [and] <modifier>", Phrase.where, cost=2)

@@ -86,6 +86,7 @@ OPERATIONS: Mapping[str, Operation] = {
     # The rest are not CLEVR's. People's own questions need them.
     "only": Operation((), (OBJECT,), SET, lambda scene, i: (i,), "{0}"),
     "difference": Operation((), (SET, SET), SET, _on_sets(operator.sub), "{0} that is no {1}"),
+    "sole": Operation((), (SET,), SET, _on_inputs(lambda among: among if len(among) == 1 else ()), "only {0}"),
     "otherwise": Operation((), (SET, SET), SET, _on_inputs(lambda first, second: first or second), "{1}"),
     "relate_any": Operation(("relation",), (SET,), SET, spatial.relate_any, "thing {0} a {1}"),
     "relate_all": Operation(("relation",), (SET,), SET, spatial.relate_all, "thing {0} every {1}"),

@@ -1,7 +1,26 @@
 """The phrases for where things stand and how they rank, by the symbol that each becomes and its value."""
 
-PICTURE = "(the|this) (picture|image|photo|scene|pic|frame|bunch|screen|photograph|group|grouping|set|collection|table)"
-_VIEWER = "([the] (camera|viewer|screen)|us|you|me|view)"
+PICTURE = "(the|this) picture"
+PICTURES = frozenset(
+    [
+        "picture",
+        "image",
+        "photo",
+        "scene",
+        "pic",
+        "frame",
+        "bunch",
+        "screen",
+        "photograph",
+        "group",
+        "grouping",
+        "set",
+        "collection",
+        "table",
+    ]
+)
+"""Each of these reads as "picture" in any phrase."""
+_VIEWER = "([the] (camera|viewer|picture)|us|you|me|view)"
 _FAR, _NEAR = "(farthest|furthest|farther|further)", "(closest|nearest|closer|nearer|closet)"
 
 _RELATIONS = {

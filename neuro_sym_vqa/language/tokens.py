@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.language.lexicon import THIS, Token, entries
 from neuro_sym_vqa.language.patterns import expand
+from neuro_sym_vqa.language.place_words import PICTURES
 from neuro_sym_vqa.language.question import tidy
 from neuro_sym_vqa.language.slips import respelt
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
@@ -62,7 +63,7 @@ def _words_in(chunk: str) -> tuple[str, ...]:
 class Lexer:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._tree: dict[str, Any] = {}  # word by word; "" holds a finished phrase's tokens
-        self.words: set[str] = set()
+        self.words = set(PICTURES)
         for pattern, tokens in entries(vocabulary):
             for phrase in expand(pattern):
                 branch = self._tree
@@ -86,15 +87,16 @@ class Lexer:
 
     def read(self, words: Sequence[str]) -> tuple[list[Token], list[str]]:
         """The tokens, and the words that are in none of them."""
+        keys = words if PICTURES.isdisjoint(words) else ["picture" if word in PICTURES else word for word in words]
         tokens: list[Token] = []
         unknown: list[str] = []
         at = 0
         while at < len(words):
             branch, end, found = self._tree, at + 1, None
             for last in range(at, len(words)):
-                if words[last] not in branch:
+                if keys[last] not in branch:
                     break
-                branch = branch[words[last]]
+                branch = branch[keys[last]]
                 if "" in branch:
                     end, found = last + 1, branch[""]
             if found is not None:

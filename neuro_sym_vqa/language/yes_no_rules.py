@@ -96,3 +96,4 @@ rule(
     "be the volume of <np> more than [the volume of|that of] <np>",
     lambda a, b: s.compare_bulk(a, "large", b),
 )
+rule("question", "be one <nominal> <conditions>", s.exists, cost=-0.1)

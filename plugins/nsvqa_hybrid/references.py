@@ -59,16 +59,31 @@ def _one_of(
     ]
     if each[0].value and len({other.value for other in each}) == 1:
         return replace(each[0], confidence=1.0, note=f"{answer.reason}, and each gives this answer")
-    source = program.steps[step.inputs[0]]
-    while source.operation == "filter":
-        source = program.steps[source.inputs[0]]
-    if source.operation != "relate":
+    source = _relation(program, step.inputs[0])
+    if source is None:
         return None
     # "The cube behind the ball" is, in everyday speech, the one just behind it.
-    nearest = [Step("only", (), source.inputs), Step("directly", (*source.arguments, "1"), (step.inputs[0], failed))]
+    nearest = [Step("only", (), source.inputs)] if source.operation == "relate" else []
+    anchors = failed if nearest else source.inputs[0]
+    nearest.append(Step("directly", (*source.arguments, "1"), (step.inputs[0], anchors)))
     guess = execute(_narrowed(program, failed, nearest), scene)
+    if not guess.value and guess.trace and len(guess.trace.results) > failed + len(nearest):
+        later = loosely(guess, scene)  # a later description is loose too
+        if later is None:
+            return None
+        sure = (later.confidence or 0) / len(candidates)
+        return replace(later, confidence=sure, note=f"{answer.reason}; took the nearest; {later.note}")
     agreeing = sum(other.value == guess.value for other in each) / len(each)
     return replace(guess, confidence=agreeing, note=f"{answer.reason}; took the nearest") if guess.value else None
+
+
+def _relation(program: Program, at: int) -> Step | None:
+    """The first spatial relation that the description at `at` has."""
+    step = program.steps[at]
+    if step.operation in ("relate", "relate_any", "relate_all"):
+        return step
+    inputs = step.inputs if step.operation in ("filter", "intersect") else ()
+    return next((found for i in inputs if (found := _relation(program, i))), None)
 
 
 def _narrowed(program: Program, at: int, extra: list[Step]) -> Program:

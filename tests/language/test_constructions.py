@@ -15,6 +15,9 @@ from scenery import SCENE, THINGS, scene_of, thing
 PARSER = Parser()
 
 PLACES = {
+    "How many cubes are to the left and behind the cylinder?": "1",
+    "Is the cube next to the cylinder smaller than the metal cube?": "yes",
+    "Is one thing hidden by another?": "yes",
     "What color is the plastic thing in the back right corner?": "green",
     "What color is the largest thing on the left?": "red",
     "What color is the smallest cube on the right side?": "green",
@@ -60,6 +63,13 @@ VALUES = {
     "How many different colored blocks can you count?": "2",
 }
 LIKENESS = {
+    "How many things are not the same size as the cylinder?": "3",
+    "What color are the two matching blocks?": "red",
+    "Is the red metal cube the only large thing?": "no",
+    "Is the ball the only blue thing?": "yes",
+    "How many rubber things have a unique color?": "2",
+    "How many things are the same size and the same material as the ball?": "2",
+    "Is the ball the same material as the cube behind the cylinder and left of the small red cube?": "no",
     "What color is the cube that is not like the others?": "green",
     "What color is the odd rubber thing?": "blue",
     "What shape are the two things that have the same color?": "cube",
@@ -168,6 +178,8 @@ def test_of_two_gray_things_the_metal_one_is_silver():
     [
         ("What size is the blue cylinder?", "large", "took cyan for blue"),
         ("What color are the cubes?", "red", "most are red"),
+        ("What color is the cube behind a ball?", "red", "things match"),
+        ("What size is the cube behind the thing behind the ball?", "small", "took the nearest"),
         ("What size is the purple cylinder?", None, None),
         ("What size are the red things?", None, None),
     ],
