@@ -3,14 +3,16 @@
 from functools import partial
 
 from neuro_sym_vqa.language import descriptions as d
-from neuro_sym_vqa.language import kinds
+from neuro_sym_vqa.language import kinds, placing
 from neuro_sym_vqa.language import sentences as s
 from neuro_sym_vqa.language.descriptions import IT, THESE, THING, THINGS, Phrase
 from neuro_sym_vqa.language.noun_rules import rule
 from neuro_sym_vqa.language.terms import SCENE, term
 from neuro_sym_vqa.scene.relations import OPPOSITE
 
-rule("question", "(what|that) be ER the <side> or the <side>", lambda way, a, b: s.which_fits(a, b, d.extreme(way)))
+rule(
+    "question", "(what|that) be ER the <side> or the <side>", lambda way, a, b: s.which_fits(a, b, placing.extreme(way))
+)
 rule("question", "<wanted> <head> be <np> <inverse>", lambda name, head, p, of: s.query(name, head, of(p)), cost=2)
 rule("question", "<wanted> be <np> <inverse>", lambda name, known, of: s.query(name, THING, of(known)), cost=2)
 rule("question", "(what|that) <head> be <np> <inverse>", lambda head, known, of: s.identify(head, of(known)), cost=2)
@@ -117,19 +119,21 @@ rule("question", "<np> be <inverse> a <head> of <wanted>", lambda p, of, head, n
 rule(
     "question",
     "<np> have <wanted> [<head>] between [they]",
-    lambda p, name, head=THING: s.query(name, head, d.placed("between", p)),
+    lambda p, name, head=THING: s.query(name, head, placing.placed("between", p)),
 )
 rule(
     "question",
     "REL <wanted> [<head>] be <np>",
-    lambda r, name, *p: s.query(name, (THING, *p)[-2], d.related(OPPOSITE[r], p[-1])),
+    lambda r, name, *p: s.query(name, (THING, *p)[-2], placing.related(OPPOSITE[r], p[-1])),
 )
 rule("question", "there be <np> of <wanted>", lambda p, name: s.query(name, p._replace(determiner="the")))
 rule("question", "<wanted> be <subject> A or A", lambda name, p, *_: s.query(name, p), cost=3)
 rule("question", "what (<attr>|<kinds>) be (that|the)", lambda name: s.query(name, IT), cost=3)
 rule("question", "what be (there|its) <kinds>", lambda name: s.query(name, IT._replace(plural=True)), cost=3)
 rule(
-    "question", "(what|that) be EST [the] <side> or [the] <side>", lambda way, a, b: s.which_fits(a, b, d.extreme(way))
+    "question",
+    "(what|that) be EST [the] <side> or [the] <side>",
+    lambda way, a, b: s.which_fits(a, b, placing.extreme(way)),
 )
 rule(
     "question",

@@ -3,6 +3,7 @@
 from functools import partial
 
 from neuro_sym_vqa.language import descriptions as d
+from neuro_sym_vqa.language import likening, placing
 from neuro_sym_vqa.language import sentences as s
 from neuro_sym_vqa.language.descriptions import THING, THINGS, Phrase
 from neuro_sym_vqa.language.noun_rules import rule
@@ -11,57 +12,57 @@ from neuro_sym_vqa.scene.relations import OPPOSITE
 from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 
 # Conditions that can follow a noun directly
-rule("relation", "REL <np>", d.related)
-rule("relation", "REL both <np> and <np>", lambda r, a, b: d.both(d.related(r, a), d.related(r, b)))
-rule("relation", "REL <np> and <np>", lambda r, a, b: d.both(d.related(r, a), d.related(r, b)), cost=3)
-rule("relation", "DIRECTLY <np>", d.directly)
-rule("relation", "SIDE", d.at_side)
-rule("relation", "EST", d.extreme, cost=1)
-rule("relation", "the EST", d.extreme, cost=1.8)
-rule("relation", "[the] EST (of|among|out of) <np>", d.extreme_of, cost=4)
+rule("relation", "REL <np>", placing.related)
+rule("relation", "REL both <np> and <np>", lambda r, a, b: d.both(placing.related(r, a), placing.related(r, b)))
+rule("relation", "REL <np> and <np>", lambda r, a, b: d.both(placing.related(r, a), placing.related(r, b)), cost=3)
+rule("relation", "DIRECTLY <np>", placing.directly)
+rule("relation", "SIDE", placing.at_side)
+rule("relation", "EST", placing.extreme, cost=1)
+rule("relation", "the EST", placing.extreme, cost=1.8)
+rule("relation", "[the] EST (of|among|out of) <np>", placing.extreme_of, cost=4)
 rule("relation", "(among|in) <np>", d.being, cost=4)
-rule("relation", "EST <np>", d.measured_from, cost=6)
+rule("relation", "EST <np>", placing.measured_from, cost=6)
 rule("relation", "CLOSEST <np> than <np> [be]", s.closer_than)
-rule("relation", "CLOSEST each other", d.mutually)
-rule("relation", "reflected <np>", d.reflected_in)
+rule("relation", "CLOSEST each other", placing.mutually)
+rule("relation", "reflected <np>", placing.reflected_in)
 rule(
     "relation",
     "reflects <np>",
-    lambda shown: d.both(d.having([Filter("material", "metal")]), d.placed("nearest", shown)),
+    lambda shown: d.both(d.having([Filter("material", "metal")]), placing.placed("nearest", shown)),
 )
-rule("relation", "atop <np>", d.stacked)
+rule("relation", "atop <np>", placing.stacked)
 rule("relation", "SHAPED", d.shaped)
 rule(
     "relation",
     "(have|with) <np> <inverse> (it|they)",
-    d.with_nearby,
+    placing.with_nearby,
     cost=0.5,
 )
 rule("relation", "(have|with) (a|any) <twin>", cost=0.5)
-rule("relation", "have A partners", lambda a: d.has_twin(Phrase(filters=a)), cost=-1)
+rule("relation", "have A partners", lambda a: likening.has_twin(Phrase(filters=a)), cost=-1)
 rule("relation", "((have|with) no|without [a|any]) <twin>", d.negated, cost=0.5)
-rule("relation", "[to|at] the EST", d.extreme, cost=2)
-rule("relation", "[the] ORD (FROM|EST|SIDE)", lambda place, way: d.extreme(way, place))
-rule("relation", "[the] CLOSEST <subject>", d.by_distance)
-rule("relation", "(near|by) <np>", partial(d.placed, "nearest"))
-rule("relation", "between <np>", partial(d.placed, "between"), cost=1)
-rule("relation", "between <np> and <np>", lambda a, b: d.placed("between", d.pair(a, b)))
-rule("relation", "between (a|one) A and (a|one) N", lambda a, n: d.placed("between", d.pair(*d.contrasted(a, n))))
-rule("relation", "hidden by <subject>", partial(d.placed, "hidden_by"))
-rule("relation", "hidden", lambda: d.placed("hidden_by", THINGS))
-rule("relation", "(hides|hidden) <np>", partial(d.placed, "hiding"), cost=1)
-rule("relation", "ER than <np>", d.sized_beyond, cost=0.3)
+rule("relation", "[to|at] the EST", placing.extreme, cost=2)
+rule("relation", "[the] ORD (FROM|EST|SIDE)", lambda place, way: placing.extreme(way, place))
+rule("relation", "[the] CLOSEST <subject>", placing.by_distance)
+rule("relation", "(near|by) <np>", partial(placing.placed, "nearest"))
+rule("relation", "between <np>", partial(placing.placed, "between"), cost=1)
+rule("relation", "between <np> and <np>", lambda a, b: placing.placed("between", d.pair(a, b)))
+rule("relation", "between (a|one) A and (a|one) N", lambda a, n: placing.placed("between", d.pair(*d.contrasted(a, n))))
+rule("relation", "hidden by <subject>", partial(placing.placed, "hidden_by"))
+rule("relation", "hidden", lambda: placing.placed("hidden_by", THINGS))
+rule("relation", "(hides|hidden) <np>", partial(placing.placed, "hiding"), cost=1)
+rule("relation", "ER than <np>", placing.sized_beyond, cost=0.3)
 # The cost keeps "does the cube left of the ball have the same size as ..." from being said of the ball.
 rule("relation", "(of|with) <likeness>", cost=0.2)
 rule("relation", "(made of|have) <likeness>", cost=0.7)
-rule("relation", "same (to|as) <np>", d.matching)
+rule("relation", "same (to|as) <np>", likening.matching)
 rule("relation", "(made of [a|the]|with [a|the]|have [a|the]) A [ATTR|ATTRS]", lambda a, _=None: d.having(a), cost=0.7)
-rule("relation", "(near|by) each other", d.neighbouring)
-rule("relation", "alone", d.isolated)
+rule("relation", "(near|by) each other", placing.neighbouring)
+rule("relation", "alone", placing.isolated)
 rule("relation", "(of|with|have) [the] ATTR A", lambda _, a: d.having(a), cost=1)
 rule("relation", "except [the|a] <nominal>", lambda phrase: d.negated(d.being(phrase)))
-rule("relation", "(REL|DIRECTLY) [and] REL <np>", d.diagonal)
-rule("relation", "SIDE and REL <np>", d.diagonal, cost=-0.1)
+rule("relation", "(REL|DIRECTLY) [and] REL <np>", placing.diagonal)
+rule("relation", "SIDE and REL <np>", placing.diagonal, cost=-0.1)
 rule("relation", "not <relation>", d.negated, cost=1)
 rule("likeness", "[the] same <attrs> [(as|of|to) <np>]", d.sharing)
 rule("likeness", "[the] same <attrs> (than|with) <np>", d.sharing, cost=1)
@@ -75,15 +76,15 @@ rule(
     "likeness",
     "the same <attrs> as the <head> REL <np> and REL <np>",
     lambda names, head, a, first, b, second: d.sharing(
-        names, head._replace(determiner="the").where(d.related(a, first), d.related(b, second))
+        names, head._replace(determiner="the").where(placing.related(a, first), placing.related(b, second))
     ),
     cost=-0.1,
 )
-rule("likeness", "[a] unique <attrs>", d.unique_in, cost=1.9)
-rule("likeness", "a same <attrs> [(as|to) <np>]", d.sharing, cost=1)
-rule("likeness", "[the] same <attrs> or <attr> (as|than) <np>", d.sharing_any)
+rule("likeness", "[a] unique <attrs>", likening.unique_in, cost=1.9)
+rule("likeness", "(a same|[a|the] identical) <attrs> [(as|to) <np>]", d.sharing, cost=1)
+rule("likeness", "[the] same <attrs> or <attr> (as|than) <np>", likening.sharing_any)
 rule("likeness", "the <attrs> of <np>", d.sharing, cost=1)
-rule("likeness", "[a] different <attrs> (than|from|to) <np>", d.differing)
+rule("likeness", "[a] different <attrs> (than|from|to) <np>", likening.differing)
 rule("likeness", "[a] different <attrs>", lambda names: d.negated(d.sharing(names)), cost=2)
 
 # Conditions after a verb
@@ -91,12 +92,16 @@ rule("condition", "<relation>")
 # After a subject, these verbs are more likely its own than those of the last noun in it.
 rule("condition", "have (a|any) <twin>")
 rule("condition", "have no <twin>", d.negated)
-rule("condition", "ER than <np>", d.sized_beyond)
-rule("condition", "have <np> <inverse> (it|they)", d.with_nearby)
+rule("condition", "ER than <np>", placing.sized_beyond)
+rule("condition", "have <np> <inverse> (it|they)", placing.with_nearby)
 rule("condition", "SHAPED [in (it|they)]", d.shaped, cost=-0.1)
 rule("condition", "have [a|the] A (ATTR|ATTRS) (on|to) (it|they)", lambda a, _: d.having(a))
-rule("condition", "in both A and A", lambda a, b: d.both(d.having(a), d.has_twin(Phrase(filters=b))), cost=4)
-rule("condition", "have [only] (one|NUM) other N <alike>", lambda *p: d.in_group_of(1 + (p[0] if p[2:] else 1), p[-1]))
+rule("condition", "in both A and A", lambda a, b: d.both(d.having(a), likening.has_twin(Phrase(filters=b))), cost=4)
+rule(
+    "condition",
+    "have [only] (one|NUM) other N <alike>",
+    lambda *p: likening.in_group_of(1 + (p[0] if p[2:] else 1), p[-1]),
+)
 rule("condition", "A like <np>", lambda a, like: d.both(d.having(a), d.negated(d.being(like))))
 rule("condition", "as A as <np>", lambda a, like: d.sharing(tuple(part.attribute for part in a), like))
 rule("condition", "[of|with|made of|have] <likeness>")
@@ -106,26 +111,32 @@ rule("condition", "the A ATTR", lambda a, _: d.having(a), cost=2)
 rule("condition", "(same shape as|like|in the shape of) a N", lambda noun: d.having(noun.filters), cost=-0.5)
 rule("condition", "the same ATTR [of] A", lambda _, a: d.having(a), cost=2)
 rule("condition", "the only <nominal>", d.being_only, cost=1.5)
-rule("condition", "ER in ATTR", lambda way, _: d.comparative(way))
-rule("condition", "<odd>", lambda _: d.ODD, cost=-0.1)
-rule("condition", "match [each other]", d.matching, cost=1)
-rule("condition", "(a partner|partners|repeated)", d.matching, cost=1)
+rule("condition", "ER in ATTR", lambda way, _: placing.comparative(way))
+rule("condition", "<odd>", lambda _: likening.ODD, cost=-0.1)
+rule("condition", "match [each other]", likening.matching, cost=1)
+rule("condition", "(a partner|partners|repeated)", likening.matching, cost=1)
 rule("condition", "(repeated in <attrs>|have <attrs> in common)", d.sharing)
 rule(
     "condition",
     "the same except [in] [its] <attrs>",
     lambda names: d.sharing(tuple(n for n in ATTRIBUTES if n not in names)),
 )
-rule("condition", "(different|unique) (from|than) <np> in <attrs>", lambda anchor, names: d.differing(names, anchor))
+rule(
+    "condition",
+    "(different|unique) (from|than) <np> in <attrs>",
+    lambda anchor, names: likening.differing(names, anchor),
+)
 rule("condition", "[a] [ATTR] except A", lambda *parts: d.negated(d.having(parts[-1])))
 rule("condition", "N in shape", lambda noun: d.having(noun.filters))
 rule("condition", "different in <attrs>", lambda names: d.negated(d.sharing(names)))
 rule("condition", "(<nominal>|a <nominal>)", d.being, cost=0.5)
 rule("condition", "the <nominal>", lambda phrase: d.being(phrase._replace(determiner="the")), cost=2)
-rule("condition", "ER", d.comparative, cost=1)
-rule("condition", "[the] same", d.matching)
-rule("condition", "([the] same|equal) in <attrs>", d.sharing)
-rule("condition", "(the same (as|to)|match) <np>", d.matching, cost=1)
+rule("condition", "ER", placing.comparative, cost=1)
+rule("condition", "[the] same", likening.matching)
+rule("condition", "identical", partial(d.sharing, ATTRIBUTES))
+rule("relation", "identical (to|as|with) <np>", partial(d.sharing, ATTRIBUTES))
+rule("condition", "([the] same|equal|identical) in <attrs>", d.sharing)
+rule("condition", "(the same (as|to)|match) <np>", likening.matching, cost=1)
 rule(
     "condition",
     "(share [a|the|its|both the] [same] <attrs> [in common] [(with|as|of) <np>]|match [the|in] <attrs> [of <np>])",
@@ -135,21 +146,21 @@ rule("condition", "match <np> in <attrs>", lambda anchor, names: d.sharing(names
 rule(
     "condition",
     "(the only [one] (of|with) its <attrs>|unique in <attrs>|have [a] unique <attrs>)",
-    d.unique_in,
+    likening.unique_in,
 )
 rule(
     "condition",
     "the only N (of|with) its <attrs>",
-    lambda n, names: d.both(d.having(n.filters), d.one_of_a_kind(names)),
+    lambda n, names: d.both(d.having(n.filters), likening.one_of_a_kind(names)),
 )
 rule("alike", "[of|with|in|that be|that have|made of] (the same|a same|same|its) <attrs>")
 rule("alike", "that (match [it] in|share (its|the same)) <attrs>")
-rule("twin", "(<head>|<version>) <alike>", d.has_twin)
-rule("twin", "<head> same shape as it", lambda head: d.has_twin(head, ("shape",)))
-rule("twin", "other <attr> like it", lambda name: d.has_twin(THING, (name,)))
-rule("twin", "other <alike>", partial(d.has_twin, THING))
-rule("twin", "(<version>|same <head>|<head> (that match|like) it)", d.has_twin, cost=0.5)
-rule("twin", "same <attr> [<head>]", lambda name, head=THING: d.has_twin(head, (name,)))
+rule("twin", "(<head>|<version>) <alike>", likening.has_twin)
+rule("twin", "<head> same shape as it", lambda head: likening.has_twin(head, ("shape",)))
+rule("twin", "other <attr> like it", lambda name: likening.has_twin(THING, (name,)))
+rule("twin", "other <alike>", partial(likening.has_twin, THING))
+rule("twin", "(<version>|(same|identical) <head>|<head> (that match|like) it)", likening.has_twin, cost=0.5)
+rule("twin", "same <attr> [<head>]", lambda name, head=THING: likening.has_twin(head, (name,)))
 rule("odd", "(different|unique) [(from|than|to|among) <others>]", lambda *_: None)
 rule("odd", "((do not have|have no) [a] (partner|match)|do not belong|[the] odd one out)", lambda: None)
 rule("odd", "(not like <others>|do not match [<others>])", lambda *_: None)
@@ -172,14 +183,14 @@ rule("clause", "[be] [both] <condition> and [that] <clause>", d.conjoined)
 rule("clause", "[be] <condition> or <clause>", d.either, cost=1)
 
 # "The ball is behind what?" asks for the thing in front of the ball.
-rule("inverse", "REL", lambda relation: partial(d.related, OPPOSITE[relation]))
-rule("inverse", "DIRECTLY", lambda relation: partial(d.directly, OPPOSITE[relation]))
-rule("toward", "DIRECTLY", lambda relation: partial(d.directly, relation))
-rule("inverse", "CLOSEST", lambda way: partial(d.by_distance, way))
-rule("inverse", "(near|by)", lambda: partial(d.placed, "nearest"))
-rule("inverse", "hidden by", lambda: partial(d.placed, "hiding"))
-rule("inverse", "hides", lambda: partial(d.placed, "hidden_by"))
-rule("inverse", "reflects", lambda: d.reflected_in)
+rule("inverse", "REL", lambda relation: partial(placing.related, OPPOSITE[relation]))
+rule("inverse", "DIRECTLY", lambda relation: partial(placing.directly, OPPOSITE[relation]))
+rule("toward", "DIRECTLY", lambda relation: partial(placing.directly, relation))
+rule("inverse", "CLOSEST", lambda way: partial(placing.by_distance, way))
+rule("inverse", "(near|by)", lambda: partial(placing.placed, "nearest"))
+rule("inverse", "hidden by", lambda: partial(placing.placed, "hiding"))
+rule("inverse", "hides", lambda: partial(placing.placed, "hidden_by"))
+rule("inverse", "reflects", lambda: placing.reflected_in)
 rule("inverse", "the same <attrs> as", lambda names: partial(d.sharing, names))
-rule("toward", "REL", lambda relation: partial(d.related, relation))
-rule("toward", "(near|by)", lambda: partial(d.placed, "nearest"))
+rule("toward", "REL", lambda relation: partial(placing.related, relation))
+rule("toward", "(near|by)", lambda: partial(placing.placed, "nearest"))

@@ -7,10 +7,6 @@ from typing import NamedTuple
 
 from neuro_sym_vqa.language.terms import FOCUS, SCENE, TOPIC, Term, meet, rewritten, term
 from neuro_sym_vqa.language.tokens import Filter, NotUnderstood, Noun
-from neuro_sym_vqa.scene.relations import OPPOSITE, RELATIONS
-from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
-
-_FROM_THE_VIEWER = {"nearest": "front", "farthest": "behind"}
 
 
 class Rank(IntEnum):
@@ -74,7 +70,7 @@ class Phrase(NamedTuple):
             among = FOCUS
         found = narrow_by(conditions, filtered(among, self.filters), wanted)
         if wanted == 1 and any(part.gleams for part in self.filters):  # of two yellow balls, the metal one is gold
-            return term("otherwise", _metal(found), found)
+            return term("otherwise", metal(found), found)
         return found
 
     def objects(self) -> Term:
@@ -107,7 +103,7 @@ def the_most(noun: Noun) -> Phrase:
     return THINGS._replace(determiner="most")
 
 
-def _metal(among: Term) -> Term:
+def metal(among: Term) -> Term:
     return term("filter", "material", "metal", among)
 
 
@@ -120,7 +116,7 @@ def filtered(among: Term, filters: Sequence[Filter]) -> Term:
     for attribute, value, negated, gleams in filters:
         fitting: Term = ("filter", (attribute, value), (among,))
         if gleams and value == "yellow":  # brown metal passes for gold, unless there is yellow metal to compare
-            gold = term("otherwise", *(_metal(term("filter", "color", name, SCENE)) for name in (value, "brown")))
+            gold = term("otherwise", *(metal(term("filter", "color", name, SCENE)) for name in (value, "brown")))
             fitting = term("union", fitting, meet(among, gold))
         among = term("difference", among, fitting) if negated else fitting
     return among
@@ -184,56 +180,8 @@ def negated(condition: Condition) -> Condition:
     return Condition(narrow, min(condition.rank, Rank.COMPARES), mutual=condition.mutual)
 
 
-def related(relation: str, anchor: Phrase) -> Condition:
-    if anchor.is_one and not anchor.other:
-        found = term("relate", relation, anchor.the_one())
-    else:
-        found = term(
-            "relate_all" if anchor.determiner in ("the", "all") else "relate_any",
-            relation,
-            anchor.referents(),
-        )
-    return Condition(lambda among, _: meet(among, found), relates=True, anchor=anchor)
-
-
-def diagonal(first: str, second: str, anchor: Phrase) -> Condition:
-    """ "To the left and behind the cube". Opposite sides can only be meant as either."""
-    if first not in RELATIONS:
-        return both(at_side(first), related(second, anchor))
-    return (either if OPPOSITE[first] == second else both)(related(first, anchor), related(second, anchor))
-
-
 def being_only(phrase: Phrase) -> Condition:
     return Condition(lambda among, _: meet(among, term("sole", phrase.objects())))
-
-
-def directly(relation: str, anchor: Phrase) -> Condition:
-    anchors = anchor.referents()
-    return Condition(
-        lambda among, n: term("directly", relation, n or 0, among, anchors), Rank.PREFERS, True, (), anchor
-    )
-
-
-def matching(anchor: Phrase | None = None) -> Condition:
-    """Alike in everything. If that leaves nothing of what the speaker has in mind, in shape and colour, or colour."""
-    degrees = [sharing(names, anchor) for names in (ATTRIBUTES, ("color", "shape"), ("color",))]
-
-    def narrow(among: Term, wanted: int | None) -> Term:
-        tried = degrees if wanted else degrees[:1]
-        return reduce(partial(term, "otherwise"), [degree.narrow(among, wanted) for degree in tried])
-
-    return degrees[0]._replace(narrow=narrow)
-
-
-def unique_in(attributes: tuple[str, ...]) -> Condition:
-    """Like no other object. Something that the speaker has in mind may be unique only among the candidates."""
-    anywhere, among_these = one_of_a_kind(attributes), negated(sharing(attributes))
-
-    def narrow(among: Term, wanted: int | None) -> Term:
-        found = anywhere.narrow(among, None)
-        return term("otherwise", found, among_these.narrow(among, None)) if wanted else found
-
-    return Condition(narrow, Rank.COMPARES)
 
 
 def sharing(attributes: tuple[str, ...], anchor: Phrase | None = None) -> Condition:
@@ -257,162 +205,8 @@ def sharing(attributes: tuple[str, ...], anchor: Phrase | None = None) -> Condit
     return Condition(lambda among, _: meet(among, found), relates=True, shares=attributes, anchor=anchor)
 
 
-def sharing_any(first: tuple[str, ...], last: str, anchor: Phrase) -> Condition:
-    """The same colour, shape or size as `anchor`."""
-    return reduce(either, [sharing((name,), anchor) for name in (*first, last)])._replace(relates=True)
-
-
-def has_twin(twin: Phrase, attributes: tuple[str, ...] = ()) -> Condition:
-    """As in "has another cube of the same colour". "A small twin" is the same in all but size."""
-    return sharing(attributes or unnamed(twin), twin._replace(determiner="any"))
-
-
-def unnamed(phrase: Phrase) -> tuple[str, ...]:
-    named = {part.attribute for part in phrase.filters} - {"shape"}
-    if any(condition.rank in (Rank.PREFERS, Rank.SIZES) for condition in phrase.conditions):  # "a smaller twin"
-        named.add("size")
-    return tuple(name for name in ATTRIBUTES if name not in named)
-
-
-def twin_of(twin: Phrase, original: Phrase) -> Phrase:
-    """ "A small version of the red cube"."""
-    return twin.where(sharing(unnamed(twin), original))
-
-
-def odd(first: str) -> Condition:
-    """Unlike the others, in the attribute `first` if that singles one out. Several are each without a twin."""
-    names = " ".join(dict.fromkeys((first, "shape", "color", "material", "size")))
-
-    def narrow(among: Term, wanted: int | None) -> Term:
-        return term("odd_one", names, among) if wanted == 1 else term("grouped", names, 1, 1, among)
-
-    return Condition(narrow, Rank.COMPARES, True)
-
-
-ODD = odd("shape")
-
-
-def in_group_of(size: int, attributes: tuple[str, ...]) -> Condition:
-    return Condition(lambda among, _: meet(among, term("grouped", " ".join(attributes), size, size, SCENE)))
-
-
-def one_of_a_kind(attributes: tuple[str, ...]) -> Condition:
-    return negated(sharing(attributes, THINGS._replace(determiner="any")))
-
-
 def shaped(shapes: Sequence[str]) -> Condition:
     return reduce(either, [having([Filter("shape", shape)]) for shape in shapes])
-
-
-def differing(attributes: tuple[str, ...], anchor: Phrase) -> Condition:
-    if anchor.other and anchor.plural:  # "a different colour than the others"
-        return negated(sharing(attributes))
-    alike = term("union", sharing(attributes, anchor).narrow(SCENE, None), anchor.referents())
-    return Condition(lambda among, _: term("difference", among, alike), relates=True)
-
-
-def extreme(direction: str, place: int = 1) -> Condition:
-    """The leftmost, the second largest, the two nearest; "the largest cubes" are all of that size."""
-    direction = _FROM_THE_VIEWER.get(direction, direction)
-
-    def narrow(among: Term, wanted: int | None) -> Term:
-        if wanted is None and place == 1 and direction in ("large", "small"):
-            return term("extreme_size", direction, among)
-        return term("extreme", direction, place, wanted or 1, among)
-
-    return Condition(narrow, Rank.SIZES if direction in ("large", "small") else Rank.PICKS)
-
-
-def comparative(way: str) -> Condition:
-    """ "The larger cube on the left" is the leftmost of the larger cubes."""
-    return extreme(way)._replace(rank=Rank.PREFERS)
-
-
-def at_side(side: str) -> Condition:
-    """ "The cube on the left" is the leftmost; "cubes on the left" are those in that half."""
-
-    def narrow(among: Term, wanted: int | None) -> Term:
-        return extreme(side).narrow(among, wanted) if wanted else term("region", side, among)
-
-    return Condition(narrow, Rank.PREFERS)
-
-
-def placed(operation: str, anchor: Phrase) -> Condition:
-    """nearest, between, hidden_by or hiding: the best fit if one object is meant, else all that fit."""
-    anchors = anchor.referents()
-    return Condition(lambda among, wanted: term(operation, wanted or 0, among, anchors), Rank.PREFERS, True, (), anchor)
-
-
-def stacked(anchor: Phrase) -> Condition:
-    """Every object stands on the ground, so none is on or under another."""
-    anchors = anchor.referents()
-    return Condition(lambda among, _: meet(among, term("difference", anchors, anchors)), relates=True)
-
-
-def reflected_in(mirror: Phrase) -> Condition:
-    """A metal object shows its neighbours."""
-    mirrors = _metal(mirror.referents())
-    return Condition(lambda among, wanted: term("nearest", wanted or 0, among, mirrors), Rank.PREFERS, True)
-
-
-def by_distance(operation: str, anchor: Phrase) -> Condition:
-    anchors = anchor.referents()
-    return Condition(lambda among, wanted: term(operation, wanted or 1, among, anchors), Rank.PICKS, True, (), anchor)
-
-
-def closest_to(direction: str, head: Phrase, anchor: Phrase) -> Phrase:
-    """In "the closest cube to the ball", the word for "most in front" is about distance."""
-    return head.where(measured_from(direction, anchor))
-
-
-def extreme_at(direction: str, head: Phrase, side: str) -> Phrase:
-    """ "The farthest cube to the left" is the leftmost, but "the largest cube to the left" is in that half."""
-    return head.where(extreme(side)) if direction == "farthest" else head.where(extreme(direction), at_side(side))
-
-
-def extreme_of(direction: str, phrase: Phrase) -> Condition:
-    """ "Farthest left of the cubes" is one of them, but "farthest left of the ball" is measured from it."""
-    return (
-        measured_from(direction, phrase)
-        if phrase.is_one and direction in RELATIONS
-        else both(being(phrase), extreme(direction))
-    )
-
-
-def with_nearby(other: Phrase, inverse: Callable[[Phrase], Condition]) -> Condition:
-    """ "With a cube behind it"."""
-    if any(condition.shares and not condition.anchor for condition in other.conditions):
-        raise NotUnderstood("the same as what?")
-    return inverse(other._replace(determiner=other.determiner or "any"))
-
-
-def measured_from(direction: str, anchor: Phrase) -> Condition:
-    """ "Nearest the ball", or "farthest left of the ball"."""
-    if direction in _FROM_THE_VIEWER:
-        return by_distance(direction, anchor)
-    if direction not in RELATIONS:
-        raise NotUnderstood("only a distance or a direction can be measured from an object")
-    return both(related(direction, anchor), extreme(direction))
-
-
-def isolated() -> Condition:
-    return Condition(lambda among, wanted: term("farthest", wanted or 1, among, SCENE), Rank.PICKS)
-
-
-def neighbouring() -> Condition:
-    return Condition(lambda among, wanted: term("nearest", wanted or 0, among, among), Rank.PREFERS, mutual=True)
-
-
-def mutually(way: str) -> Condition:
-    """ "The two that are closest to each other"."""
-    if way != "nearest":
-        raise NotUnderstood('"each other" can follow only a word for nearness')
-    return Condition(lambda among, wanted: term("nearest", wanted or 2, among, among), Rank.PICKS)
-
-
-def sized_beyond(direction: str, anchor: Phrase) -> Condition:
-    found = term("size_beyond", direction, anchor.referents())
-    return Condition(lambda among, _: meet(among, found), relates=True)
 
 
 def pair(first: Phrase, second: Phrase) -> Phrase:

@@ -3,7 +3,7 @@
 # Each of these adds its rules to GRAMMAR. Of two readings that cost the same, the earlier rule's holds.
 from neuro_sym_vqa.language import condition_rules, count_rules, yes_no_rules, attribute_rules, kind_rules  # noqa: F401  # isort: skip
 from neuro_sym_vqa.language import descriptions as d
-from neuro_sym_vqa.language import discourse
+from neuro_sym_vqa.language import discourse, placing
 from neuro_sym_vqa.language import sentences as s
 from neuro_sym_vqa.language.noun_rules import GRAMMAR, rule
 
@@ -22,8 +22,10 @@ rule("statement", "<np> be [all|both] <conditions>", discourse.stated, cost=4)
 rule("statement", "<np> (do|have|share) <conditions>", discourse.stated, cost=6)
 rule("statement", "<np> <conditions>", discourse.stated, cost=5)
 rule("statement", "<np> be <inverse> a <nominal>", lambda known, of, new: new.where(of(known)), cost=3)
-rule("statement", "<np> have a <head> REL (it|they)", lambda known, new, r: new.where(d.related(r, known)), cost=1)
-rule("statement", "<np> have <np> between they", lambda known, new: new.where(d.placed("between", known)), cost=1)
+rule(
+    "statement", "<np> have a <head> REL (it|they)", lambda known, new, r: new.where(placing.related(r, known)), cost=1
+)
+rule("statement", "<np> have <np> between they", lambda known, new: new.where(placing.placed("between", known)), cost=1)
 rule("statement", "<relation> be a <nominal>", lambda where, new: new.where(where), cost=3)
 rule("text", "<statement> [and] <question>", discourse.referring)
 rule("text", "there be <np> <question>", discourse.following, cost=-0.1)

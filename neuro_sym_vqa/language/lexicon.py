@@ -75,6 +75,7 @@ _PLAIN = {
     "if do not count": "if you (do n't|do not) count",
     "without count": "(without|not) counting",
     "like": "like",
+    "identical": "identical|exactly alike",
     "the same": "about the same",
     "can": "can|could|will|would",
     "trait": "quality|qualities|similarity|similarities|trait|traits|characteristic|characteristics"
@@ -115,7 +116,7 @@ _PLAIN = {
     "a other": "another",
     "less": "less|fewer",
     "more": "more|greater|higher",
-    "same": "same|identical|matching|similar|alike",
+    "same": "same|matching|similar|alike",
     "number": "number|numbers|amount|quantity",
     "how many": "how (many|may|man|any)|what (number|quantity|amount) of",
     "made of": "(made|composed|constructed|comprised) ([out|up] of|from|with)",
@@ -189,7 +190,8 @@ _SPECIAL = {
         )
     },
     "(shaped|shape) like": (Token("same"), Token("shape"), Token("as")),
-    "(identical|matching) shapes": (Token("same"), Token("noun", (None, True))),
+    "identical shapes": (Token("identical"), Token("noun", (None, True))),
+    "matching shapes": (Token("same"), Token("noun", (None, True))),
     "stands (apart|away) from": (Token("be"), Token("CLOSEST", "farthest")),
     **{
         f"(to|in|on) the {word} [and] [to the] {side} of": (Token("REL", depth), Token("and"), Token("REL", side))

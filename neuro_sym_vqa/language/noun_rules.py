@@ -7,8 +7,10 @@ with the nearest noun, and "or" joins the largest parts.
 from functools import partial
 
 from neuro_sym_vqa.language import descriptions as d
+from neuro_sym_vqa.language import likening, placing
 from neuro_sym_vqa.language.chart import Grammar
 from neuro_sym_vqa.language.descriptions import IT, THING, THINGS, Phrase
+from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 
 GRAMMAR = Grammar()
 rule = GRAMMAR.add
@@ -31,25 +33,31 @@ rule("head", "A or N", lambda a, n: d.either_kind(a, n, "or"), cost=2)
 rule("head", "N N (and|or) N", lambda *nouns: d.any_of([d.from_noun(noun) for noun in nouns]), cost=2)
 rule("head", "other <head>", lambda head: head._replace(other=True))
 rule("head", "only <head>")
-rule("head", "EST <head>", lambda way, head: head.where(d.extreme(way)))
-rule("head", "ER [ATTR] <head>", lambda way, *rest: rest[-1].where(d.comparative(way)))
+rule("head", "EST <head>", lambda way, head: head.where(placing.extreme(way)))
+rule("head", "ER [ATTR] <head>", lambda way, *rest: rest[-1].where(placing.comparative(way)))
 rule("head", "SHAPED <head>", lambda shapes, head: head.where(d.shaped(shapes)))
 rule("head", "same <attr> <head>", lambda name, head: head.where(d.sharing((name,))), cost=2)
-rule("head", "A same <head>", lambda a, head: head.where(d.having(a), d.matching()), cost=3)
-rule("head", "A hidden <head>", lambda a, head: head.where(d.having(a), d.placed("hidden_by", THINGS)), cost=2)
+rule("head", "A same <head>", lambda a, head: head.where(d.having(a), likening.matching()), cost=3)
+rule(
+    "head",
+    "[A] identical N",
+    lambda *p: d.from_noun(p[-1]).where(*map(d.having, p[:-1]), d.sharing(ATTRIBUTES)),
+    cost=3,
+)
+rule("head", "A hidden <head>", lambda a, head: head.where(d.having(a), placing.placed("hidden_by", THINGS)), cost=2)
 rule("head", "A ATTR", lambda a, _: Phrase(filters=a), cost=5)
 rule(
     "head",
     "partner [of N]",
-    lambda n=None: (d.from_noun(n) if n else THINGS).where(d.matching())._replace(plural=True),
+    lambda n=None: (d.from_noun(n) if n else THINGS).where(likening.matching())._replace(plural=True),
     cost=5,
 )
-rule("head", "A (EST|ER) <head>", lambda a, way, head: head.where(d.having(a), d.extreme(way)))
-rule("head", "ORD EST <head>", lambda place, way, head: head.where(d.extreme(way, place)))
-rule("head", "ORD <head> FROM", lambda place, head, side: head.where(d.extreme(side, place)))
-rule("head", "hidden <head>", lambda head: head.where(d.placed("hidden_by", THINGS)))
-rule("head", "not hidden <head>", lambda head: head.where(d.negated(d.placed("hidden_by", THINGS))))
-rule("head", "same N", lambda noun: d.from_noun(noun).where(d.matching()), cost=3)
+rule("head", "A (EST|ER) <head>", lambda a, way, head: head.where(d.having(a), placing.extreme(way)))
+rule("head", "ORD EST <head>", lambda place, way, head: head.where(placing.extreme(way, place)))
+rule("head", "ORD <head> FROM", lambda place, head, side: head.where(placing.extreme(side, place)))
+rule("head", "hidden <head>", lambda head: head.where(placing.placed("hidden_by", THINGS)))
+rule("head", "not hidden <head>", lambda head: head.where(d.negated(placing.placed("hidden_by", THINGS))))
+rule("head", "same N", lambda noun: d.from_noun(noun).where(likening.matching()), cost=3)
 rule("nominal", "<head>")
 rule("nominal", "<head> <modifier>", Phrase.where)
 rule("nominal", "<head> <modifier> [and] <modifier>", Phrase.where, cost=2)
@@ -60,22 +68,22 @@ rule("modifier", "the same <attrs>", d.sharing, cost=7)
 rule("modifier", "(in|of) the", lambda: d.having(()), cost=6)  # "in this", "of these"
 rule("modifier", "of A [ATTR]", lambda a, _=None: d.having(a), cost=4)
 rule("modifier", "to share [a] <attrs>", d.sharing)
-rule("modifier", "<odd>", lambda _: d.ODD, cost=4)
+rule("modifier", "<odd>", lambda _: likening.ODD, cost=4)
 rule("modifier", "do not <condition>", d.negated, cost=6)
 rule("modifier", "in A [ATTR]", lambda a, _=None: d.having(a), cost=3)
 rule("modifier", "[that] <np> be <inverse>", lambda known, of: of(known), cost=5)
 rule("modifier", "that <clause>")
 
-rule("nominal", "EST <head> (to|[away] from) <np>", d.closest_to)
-rule("nominal", "EST <head> SIDE", d.extreme_at, cost=-0.1)
-rule("nominal", "EST <head> away", lambda way, head: head.where(d.extreme(way)))
-rule("nominal", "ORD <head> SIDE", lambda place, head, side: head.where(d.extreme(side, place)))
+rule("nominal", "EST <head> (to|[away] from) <np>", placing.closest_to)
+rule("nominal", "EST <head> SIDE", placing.extreme_at, cost=-0.1)
+rule("nominal", "EST <head> away", lambda way, head: head.where(placing.extreme(way)))
+rule("nominal", "ORD <head> SIDE", lambda place, head, side: head.where(placing.extreme(side, place)))
 rule("nominal", "<head> <modifier> [and] <modifier> [and] <modifier>", Phrase.where, cost=3.5)
 rule("version", "A partner", lambda a: Phrase(filters=a))
-rule("version", "ER partner", lambda way: THING.where(d.comparative(way)))
+rule("version", "ER partner", lambda way: THING.where(placing.comparative(way)))
 rule("version", "(partner|match)", lambda: THING)
-rule("nominal", "<version> (of|for|to) <np>", d.twin_of)
-rule("nominal", "same <head> (for|to|as) <np>", d.twin_of, cost=2)
+rule("nominal", "<version> (of|for|to) <np>", likening.twin_of)
+rule("nominal", "(same|identical) <head> (for|to|as) <np>", likening.twin_of, cost=2)
 
 # Noun phrases
 for word, pattern in {
@@ -98,13 +106,15 @@ rule("np", "the other NUM <nominal>", lambda _, p: p._replace(determiner="the", 
 rule(
     "np",
     "the EST NUM <nominal>",
-    lambda way, n, p: p.where(d.extreme(way))._replace(determiner="the", number=n, plural=True),
+    lambda way, n, p: p.where(placing.extreme(way))._replace(determiner="the", number=n, plural=True),
 )
 rule("np", "the NUM", lambda _: IT._replace(plural=True), cost=4)
-rule("np", "the (odd|different|unique) <head>", lambda head: head.where(d.ODD)._replace(determiner="the"), cost=5)
+rule(
+    "np", "the (odd|different|unique) <head>", lambda head: head.where(likening.ODD)._replace(determiner="the"), cost=5
+)
 rule("np", "a different N", lambda noun: d.from_noun(noun)._replace(determiner="any", other=True), cost=5)
-rule("np", "[the|a] reflection (in|on) <np>", lambda mirror: THING.where(d.reflected_in(mirror)))
-rule("np", "[the|a] reflection of <np> (in|on) <np>", lambda p, mirror: p.where(d.reflected_in(mirror)), cost=-2)
+rule("np", "[the|a] reflection (in|on) <np>", lambda mirror: THING.where(placing.reflected_in(mirror)))
+rule("np", "[the|a] reflection of <np> (in|on) <np>", lambda p, mirror: p.where(placing.reflected_in(mirror)), cost=-2)
 rule("np", "the most N", d.the_most, cost=4)
 rule("np", "at least one <nominal>", partial(Phrase._replace, determiner="any"), cost=1)
 rule("np", "the other", lambda: THING._replace(other=True, determiner="the"), cost=4)
@@ -118,13 +128,13 @@ rule("np", "any NUM [of the] <nominal>", lambda n, p: p._replace(number=n, deter
 rule("np", "the one <nominal>", partial(Phrase._replace, determiner="the"))
 rule("np", "the A", lambda filters: Phrase(filters=filters, determiner="the"), cost=4)
 rule("np", "[only] one <nominal>", lambda phrase: phrase._replace(number=1, determiner="any"))
-rule("np", "the (EST|ER)", lambda way: THING.where(d.extreme(way)), cost=2)
-rule("np", "the (EST|ER) A", lambda way, a: Phrase(filters=a, determiner="the").where(d.extreme(way)), cost=7)
-rule("np", "the (EST|ER) <head> of <np>", lambda way, head, p: head.where(d.being(p), d.extreme(way)), cost=3)
+rule("np", "the (EST|ER)", lambda way: THING.where(placing.extreme(way)), cost=2)
+rule("np", "the (EST|ER) A", lambda way, a: Phrase(filters=a, determiner="the").where(placing.extreme(way)), cost=7)
+rule("np", "the (EST|ER) <head> of <np>", lambda way, head, p: head.where(d.being(p), placing.extreme(way)), cost=3)
 rule(
     "np",
     "the (EST|ER) [out] of <np>",
-    lambda way, p: p.where(d.extreme(way))._replace(plural=False, determiner="the", number=None),
+    lambda way, p: p.where(placing.extreme(way))._replace(plural=False, determiner="the", number=None),
 )
 rule("np", "the other NUM", lambda _: THINGS._replace(other=True), cost=1)
 rule("np", "a other", lambda: THING._replace(other=True, determiner="any"), cost=1)

@@ -2,7 +2,9 @@
 
 from itertools import pairwise
 
-from neuro_sym_vqa.language.descriptions import ODD, Condition, Phrase, any_of, by_distance, either, having, odd
+from neuro_sym_vqa.language.descriptions import Condition, Phrase, any_of, either, having
+from neuro_sym_vqa.language.likening import ODD, odd
+from neuro_sym_vqa.language.placing import by_distance
 from neuro_sym_vqa.language.terms import MANY, SCENE, Term, about, meet, restricted, term
 from neuro_sym_vqa.language.tokens import Filter, NotUnderstood
 from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES

@@ -64,6 +64,17 @@ def rewritten(root: Term, change: Callable[[Term], Term]) -> Term:
 
 def restricted(question: Term, among: Term) -> Term:
     """The question in "Of the cubes, how many are red?", about `among` and not the whole scene."""
+    done: dict[int, Term] = {}
+
+    def visit(node: Term) -> Term:
+        if id(node) not in done:
+            done[id(node)] = _restricted(node, among, visit)
+        return done[id(node)]
+
+    return visit(question)
+
+
+def _restricted(question: Term, among: Term, visit: Callable[[Term], Term]) -> Term:
     operation, arguments, inputs = question
     if question is SCENE or question is TOPIC or question is FOCUS:
         return among
@@ -71,7 +82,7 @@ def restricted(question: Term, among: Term) -> Term:
         return meet(question, among)
     # The second input of these is what the objects are measured against, and that may be anywhere.
     own = 1 if operation in ("nearest", "farthest", "between", "hidden_by", "hiding", "directly") else len(inputs)
-    return operation, arguments, (*(restricted(part, among) for part in inputs[:own]), *inputs[own:])
+    return operation, arguments, (*map(visit, inputs[:own]), *inputs[own:])
 
 
 def about(subject: Term, question: Term) -> Term:

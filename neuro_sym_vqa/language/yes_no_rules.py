@@ -3,7 +3,7 @@
 from functools import partial
 
 from neuro_sym_vqa.language import descriptions as d
-from neuro_sym_vqa.language import kinds
+from neuro_sym_vqa.language import kinds, placing
 from neuro_sym_vqa.language import sentences as s
 from neuro_sym_vqa.language.descriptions import IT, THINGS
 from neuro_sym_vqa.language.noun_rules import rule
@@ -59,7 +59,7 @@ rule("question", "be there <np> be <conditions>", s.exists, cost=6)
 rule("question", "be they all <conditions>", partial(s.holds, IT._replace(plural=True)))
 rule("question", "be the all <conditions>", partial(s.holds, THINGS), cost=4)
 rule("question", "be <subject> [all] line", lambda phrase: term("in_line", phrase.referents()))
-rule("question", "be <subject> [all] near", lambda phrase: s.holds(phrase, d.neighbouring()), cost=1)
+rule("question", "be <subject> [all] near", lambda phrase: s.holds(phrase, placing.neighbouring()), cost=1)
 rule(
     "question",
     "do <np> have <quantity> <head> <toward> it",

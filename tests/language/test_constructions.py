@@ -157,6 +157,10 @@ def test_what_cannot_be_read_is_refused(text, reason):
         PARSER.parse(text)
 
 
+def test_things_that_only_match_are_not_identical():
+    assert execute(PARSER.parse("What color are the two identical blocks?"), SCENE).value is None
+
+
 def test_what_rolls_is_known_only_for_clevrs_shapes():
     assert Parser(replace(CLEVR, shape=(*CLEVR.shape, "cone"))).try_parse("How many things can roll?") is None
 
