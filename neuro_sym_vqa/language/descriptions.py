@@ -36,6 +36,7 @@ class Condition(NamedTuple):
     """It holds between the objects that it is said of: "next to each other"."""
     filters: tuple[Filter, ...] = ()
     """The values that it names: "red cubes"."""
+    noun: bool = False
 
 
 class Phrase(NamedTuple):
@@ -142,7 +143,7 @@ def being(phrase: Phrase) -> Condition:
     """As in "is a red cube" or "is the largest thing"."""
     if phrase.determiner == "the" and not phrase.plural:
         return Condition(lambda among, _: meet(among, phrase.narrow(SCENE, 1)))
-    return Condition(lambda among, _: meet(among, phrase.objects()), filters=phrase.filters)
+    return Condition(lambda among, _: meet(among, phrase.objects()), filters=phrase.filters, noun=True)
 
 
 def any_of(phrases: Sequence[Phrase]) -> Phrase:
@@ -154,9 +155,9 @@ def _exclusive(first: Filter, second: Filter) -> bool:
 
 
 def conjoined(first: Condition, second: Condition) -> Condition:
-    """ "Red and large" is both, but "cubes and balls" can only be either."""
-    if any(_exclusive(a, b) for a in first.filters for b in second.filters):
-        return either(first, second)._replace(filters=first.filters + second.filters)
+    """ "Red and blue" is both, but "cubes and balls" can only be either."""
+    if (first.noun or second.noun) and any(_exclusive(a, b) for a in first.filters for b in second.filters):
+        return either(first, second)._replace(filters=first.filters + second.filters, noun=True)
     return both(first, second)
 
 

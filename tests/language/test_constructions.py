@@ -59,7 +59,7 @@ VALUES = {
     "Which shape is missing from the rubber things?": "cylinder",
     "How many small things have the most common color?": "1",
     "What is the most common rubber object?": "cube",
-    "Is the most common shape a sphere?": "no",
+    "Is the most frequent shape a ball?": "no",
     "How many different colored blocks can you count?": "2",
 }
 LIKENESS = {
@@ -94,6 +94,7 @@ QUANTITIES = {
     "Are there 2 or 3 rubber blocks?": "2",
     "Are there more cubes right of the ball than left of the ball?": "yes",
     "Are there equal numbers of blue things, green things and yellow things?": "yes",
+    "How many of the items are both red and green?": "0",
     "How many things are balls and cylinders?": "2",
     "How many things are blue, green or yellow?": "3",
     "Cubes plus balls minus metal things equals?": "2",
@@ -181,7 +182,7 @@ def test_of_two_gray_things_the_metal_one_is_silver():
     ("text", "expected", "note"),
     [
         ("What size is the blue cylinder?", "large", "took cyan for blue"),
-        ("What color are the cubes?", "red", "most are red"),
+        ("Which colour do these blocks have?", "red", "most are red"),
         ("What color is the cube behind a ball?", "red", "things match"),
         ("What size is the cube behind the thing behind the ball?", "small", "took the nearest"),
         ("What size is the purple cylinder?", None, None),
