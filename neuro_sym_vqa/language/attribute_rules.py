@@ -3,14 +3,16 @@
 from functools import partial
 
 from neuro_sym_vqa.language import descriptions as d
-from neuro_sym_vqa.language import kinds
+from neuro_sym_vqa.language import kinds, placing
 from neuro_sym_vqa.language import sentences as s
 from neuro_sym_vqa.language.descriptions import IT, THESE, THING, THINGS, Phrase
 from neuro_sym_vqa.language.noun_rules import rule
 from neuro_sym_vqa.language.terms import SCENE, term
 from neuro_sym_vqa.scene.relations import OPPOSITE
 
-rule("question", "(what|that) be ER the <side> or the <side>", lambda way, a, b: s.which_fits(a, b, d.extreme(way)))
+rule(
+    "question", "(what|that) be ER the <side> or the <side>", lambda way, a, b: s.which_fits(a, b, placing.extreme(way))
+)
 rule("question", "<wanted> <head> be <np> <inverse>", lambda name, head, p, of: s.query(name, head, of(p)), cost=2)
 rule("question", "<wanted> be <np> <inverse>", lambda name, known, of: s.query(name, THING, of(known)), cost=2)
 rule("question", "(what|that) <head> be <np> <inverse>", lambda head, known, of: s.identify(head, of(known)), cost=2)
@@ -74,13 +76,13 @@ rule("question", "<wanted> [of] <nominal> <verbs>", s.query, cost=1)
 rule("question", "<wanted> <verbs>", lambda name, condition: s.query(name, THING, condition), cost=1.2)
 rule("question", "(what|that) <nominal> <verbs>", s.identify, cost=1.5)
 rule("question", "(what|that) be <np>", s.identify, cost=1.5)
-rule("question", "what <verbs>", partial(s.identify, THING), cost=8)
+rule("question", "what <verbs>", partial(s.identify, THING), cost=3)
 for word, comparative, operation in (("most", "more", "most_common"), ("least", "less", "least_common")):
     rule(
         "question",
-        f"((what|that) be the {word} [common] <attr> [(of|among) <np>]"
+        f"((what|that) be the {word} [common] <attr> [(of|among|in|out of) <np>]"
         f"|(<wanted>|what be the <attr> [that]) (be|occurs|be common|be share|be there) "
-        f"[the|in the] ({word} [common]|majority) [of] [(among|of|in) <np>]"
+        f"[the|in the] ({word} [common]|majority) [of] [(among|of|in|out of) <np>]"
         f"|<wanted> (have|be|do) the {word} <nominal> [have|share]"
         f"|<wanted> (have|be) {comparative} (<nominal>|common)"
         f"|<wanted> of <nominal> (be|occurs|be there) [the] {word} [common|of])",
@@ -117,19 +119,21 @@ rule("question", "<np> be <inverse> a <head> of <wanted>", lambda p, of, head, n
 rule(
     "question",
     "<np> have <wanted> [<head>] between [they]",
-    lambda p, name, head=THING: s.query(name, head, d.placed("between", p)),
+    lambda p, name, head=THING: s.query(name, head, placing.placed("between", p)),
 )
 rule(
     "question",
     "REL <wanted> [<head>] be <np>",
-    lambda r, name, *p: s.query(name, (THING, *p)[-2], d.related(OPPOSITE[r], p[-1])),
+    lambda r, name, *p: s.query(name, (THING, *p)[-2], placing.related(OPPOSITE[r], p[-1])),
 )
 rule("question", "there be <np> of <wanted>", lambda p, name: s.query(name, p._replace(determiner="the")))
 rule("question", "<wanted> be <subject> A or A", lambda name, p, *_: s.query(name, p), cost=3)
 rule("question", "what (<attr>|<kinds>) be (that|the)", lambda name: s.query(name, IT), cost=3)
 rule("question", "what be (there|its) <kinds>", lambda name: s.query(name, IT._replace(plural=True)), cost=3)
 rule(
-    "question", "(what|that) be EST [the] <side> or [the] <side>", lambda way, a, b: s.which_fits(a, b, d.extreme(way))
+    "question",
+    "(what|that) be EST [the] <side> or [the] <side>",
+    lambda way, a, b: s.which_fits(a, b, placing.extreme(way)),
 )
 rule(
     "question",
@@ -147,3 +151,15 @@ rule(
     "what be the most common A <attr>",
     lambda a, name: term("most_common", name, Phrase(filters=a).objects()),
 )
+rule("question", "what do <subject> [all] (have|share) in common", s.in_common)
+rule("question", "what be the only <attr> [that be|there be]", lambda name: s.query(name, THINGS), cost=-2)
+rule(
+    "question",
+    "<wanted> be <np> <inverse> <modifier>",
+    lambda name, p, of, said: s.query(name, THING, of(p), said),
+    cost=5,
+)
+rule("question", "what be the A <attr> of <np>", lambda _, name, p: s.query(name, p), cost=3)
+rule("question", "(what|that) <nominal> be there", s.identify, cost=5)
+rule("question", "<relation> be what [<head>]", lambda where, head=THING: s.identify(head, where), cost=3)
+rule("question", "<relation> be <wanted> [<head>]", lambda where, name, head=THING: s.query(name, head, where), cost=3)

@@ -3,7 +3,7 @@
 # Each of these adds its rules to GRAMMAR. Of two readings that cost the same, the earlier rule's holds.
 from neuro_sym_vqa.language import condition_rules, count_rules, yes_no_rules, attribute_rules, kind_rules  # noqa: F401  # isort: skip
 from neuro_sym_vqa.language import descriptions as d
-from neuro_sym_vqa.language import discourse
+from neuro_sym_vqa.language import discourse, placing
 from neuro_sym_vqa.language import sentences as s
 from neuro_sym_vqa.language.noun_rules import GRAMMAR, rule
 
@@ -16,19 +16,22 @@ rule("text", "<subject> [be] [all|both] <conditions>", lambda p, said: (s.asks_w
 
 # A statement introduces what "it", "they" and "that cube" stand for.
 rule("statement", "there be <np>")
+rule("statement", "there be <np> [that] be <conditions>", discourse.stated, cost=5)
 rule("statement", "<np>", cost=7)
 rule("statement", "<np> be [all|both] <conditions>", discourse.stated, cost=4)
 rule("statement", "<np> (do|have|share) <conditions>", discourse.stated, cost=6)
 rule("statement", "<np> <conditions>", discourse.stated, cost=5)
 rule("statement", "<np> be <inverse> a <nominal>", lambda known, of, new: new.where(of(known)), cost=3)
-rule("statement", "<np> have a <head> REL (it|they)", lambda known, new, r: new.where(d.related(r, known)), cost=1)
-rule("statement", "<np> have <np> between they", lambda known, new: new.where(d.placed("between", known)), cost=1)
+rule(
+    "statement", "<np> have a <head> REL (it|they)", lambda known, new, r: new.where(placing.related(r, known)), cost=1
+)
+rule("statement", "<np> have <np> between they", lambda known, new: new.where(placing.placed("between", known)), cost=1)
 rule("statement", "<relation> be a <nominal>", lambda where, new: new.where(where), cost=3)
 rule("text", "<statement> [and] <question>", discourse.referring)
 rule("text", "there be <np> <question>", discourse.following, cost=-0.1)
 rule("aside", "(one|NUM) [of they] be <conditions>", lambda *parts: parts[-1])
 rule("aside", "(one|NUM) [of they] be <conditions> [and] <aside>", lambda *parts: d.either(*parts[-2:]))
-rule("text", "<statement> [and] <aside> [and] <question>", discourse.the_rest, cost=-1)
+rule("text", "<statement> [and] [if] <aside> [and] <question>", discourse.the_rest, cost=-6)
 rule("text", "one [of the] <nominal> be <conditions> <question>", discourse.one_of, cost=3)
 
 # Suppositions
@@ -37,3 +40,8 @@ rule("removal", "([if] remove|without count|if do not count) <subject>")
 rule("text", "<removal> [and] <question>", discourse.without)
 rule("text", "<question> <removal>", lambda question, gone: discourse.without(gone, question))
 rule("text", "if <subject> be [all] A <question>", discourse.supposing)
+
+# Options after a question
+rule("option", "A")
+rule("option", "[a|the] N", lambda noun: noun.filters)
+rule("text", "<question> [<option>] <option> or <option>", lambda *parts: (s.with_options(*parts), None), cost=7)

@@ -86,6 +86,7 @@ OPERATIONS: Mapping[str, Operation] = {
     # The rest are not CLEVR's. People's own questions need them.
     "only": Operation((), (OBJECT,), SET, lambda scene, i: (i,), "{0}"),
     "difference": Operation((), (SET, SET), SET, _on_sets(operator.sub), "{0} that is no {1}"),
+    "sole": Operation((), (SET,), SET, _on_inputs(lambda among: among if len(among) == 1 else ()), "only {0}"),
     "otherwise": Operation((), (SET, SET), SET, _on_inputs(lambda first, second: first or second), "{1}"),
     "relate_any": Operation(("relation",), (SET,), SET, spatial.relate_any, "thing {0} a {1}"),
     "relate_all": Operation(("relation",), (SET,), SET, spatial.relate_all, "thing {0} every {1}"),
@@ -117,6 +118,9 @@ OPERATIONS: Mapping[str, Operation] = {
     "kin": Operation(("attribute",), (SET, SET), SET, groups.kin, "{1} with the {0} of a {2}"),
     "odd_one": Operation(("attributes",), (SET,), SET, groups.odd_one, "{1} unlike the rest"),
     "pairs": Operation(("attributes",), (SET,), INTEGER, groups.pairs, "the count of {1} pairs of one {0}"),
+    "in_common": Operation(("attributes",), (SET,), VALUE, groups.in_common, "what every {1} has in common"),
+    "likenesses": Operation(("attributes",), (SET,), INTEGER, groups.likenesses, "how much every {1} has in common"),
+    "bulk": Operation((), (SET,), INTEGER, spatial.bulk, "the volume of each {0}"),
     "absent": Operation(("attribute", "values"), (SET,), VALUE, groups.absent, "the {0} of no {2}"),
     "all": Operation((), (SET, SET), BOOLEAN, groups.all_within, "every {0}"),
     "value": Operation(("attribute", "value"), (), VALUE, lambda scene, _, value: value, "{1}"),
