@@ -31,7 +31,7 @@ class Budget(NamedTuple):
 
 def reproduce(out: Path, measure_on: Dataset, budget: Budget, seeds: int, device: str) -> Table:
     """Train and score every row. Finished runs in `out` are reused, and an interrupted one is resumed."""
-    evaluate(measure_on, limit=1)  # fail now, not after the first row has trained
+    evaluate(measure_on, reasoner="rn", limit=1, device=device)  # fail now, not after the first row has trained
     _hold_to(budget, out / "budget.json")
     results: dict[str, list[Result]] = {name: [] for name in PAPER_ROWS}
     for seed in range(seeds):

@@ -20,7 +20,9 @@ def reask(scene: SceneGraph, questions: Sequence[Question], count: int, rng: Ran
     def fitting() -> Iterator[Question]:
         for question in rng.sample(questions, min(len(questions), count * _ATTEMPTS)):
             answer = execute(question.program, scene).value if question.program else None
-            if answer and (question.answer in (None, answer) or rng.random() < _OTHER_ANSWERS):
+            if not answer or answer.startswith("-"):  # as in "how many more", when there are fewer
+                continue
+            if question.answer in (None, answer) or rng.random() < _OTHER_ANSWERS:
                 yield replace(question, image=scene.image, answer=answer)
 
     return list(islice(fitting(), count))
