@@ -1,40 +1,23 @@
-"""What people mean when their description does not fit exactly one object."""
+"""What people mean when their description fits several objects."""
 
 from collections import Counter
 from dataclasses import replace
 
 from neuro_sym_vqa import Answer, Program, SceneGraph, Step, execute
 
-_BLUE, _CYAN = ("color", "blue"), ("color", "cyan")
-
 
 def loosely(answer: Answer, scene: SceneGraph) -> Answer | None:
-    """An answer in place of one that failed because "the ..." fitted no object or several, if there is one."""
+    """An answer in place of one that failed because "the ..." fitted several objects, if there is one."""
     if answer.trace is None:
         return None
     program, results = answer.trace
     step = program.steps[len(results)]
     candidates = results[step.inputs[0]] if step.operation in ("unique", "shared") else None
-    if not isinstance(candidates, tuple):
+    if not isinstance(candidates, tuple) or not candidates:
         return None
-    if not candidates:
-        return _as_cyan(answer, program, len(results), scene)
     if step.operation == "shared":
         return _by_majority(answer, program, len(results), candidates, scene)
     return _one_of(answer, program, len(results), candidates, scene)
-
-
-def _as_cyan(answer: Answer, program: Program, failed: int, scene: SceneGraph) -> Answer | None:
-    """Cyan is a blue to most people, so "the blue ball" may be the cyan one."""
-    steps = list(program.steps)
-    at = steps[failed].inputs[0]
-    while steps[at].operation == "filter" and steps[at].arguments != _BLUE:
-        at = steps[at].inputs[0]
-    if steps[at].operation != "filter":
-        return None
-    steps[at] = steps[at]._replace(arguments=_CYAN)
-    guess = execute(Program(tuple(steps)), scene)
-    return replace(guess, confidence=0.5, note=f"{answer.reason}; took cyan for blue") if guess.value else None
 
 
 def _by_majority(

@@ -181,7 +181,7 @@ def test_of_two_gray_things_the_metal_one_is_silver():
 @pytest.mark.parametrize(
     ("text", "expected", "note"),
     [
-        ("What size is the blue cylinder?", "large", "took cyan for blue"),
+        ("What size is the blue cylinder?", None, None),
         ("Which colour do these blocks have?", "red", "most are red"),
         ("What color is the cube behind a ball?", "red", "things match"),
         ("What size is the cube behind the thing behind the ball?", "small", "took the nearest"),
