@@ -1,6 +1,6 @@
 """Make a run's best checkpoint the bundled one: python tools/bundle.py NAME RUN
 
-Weights are stored in half precision, and template folders by their last name only.
+Weights are stored in half precision, and files by their last name only.
 """
 
 import sys
@@ -13,6 +13,9 @@ file = f"nsvqa_baselines/{name}" if name in ("prior", "lstm") else f"nsvqa_{name
 header = read_header(run, name)
 if data := header["config"].get("data"):
     data["templates"] = [Path(folder).name for folder in data["templates"]]
+    data["reask"] = data.get("reask") and Path(data["reask"]).name
+if backbone := header["config"].get("backbone_from"):
+    header["config"]["backbone_from"] = Path(backbone).name if Path(backbone).is_absolute() else backbone
 tensors = {key: t.half() if t.is_floating_point() else t for key, t in read_tensors(run).items()}
 if not all(tensor.isfinite().all() for tensor in tensors.values()):
     sys.exit("These weights do not fit half precision.")

@@ -31,20 +31,17 @@ class TrainingData(NamedTuple):
     codebook: Codebook
     train: Encoded
     held_out: Encoded
-    key: str
-    """Changes whenever the content would."""
 
 
 def data_key(job: TrainingJob, config: DataConfig) -> str:
     """Changes whenever the job's data would."""
+    if job.detected and not job.datasets:
+        raise NsvqaError("Training on detected scenes needs pictures. Pass --data.")
     return digest(job.vocabulary, config, job.limit, *_sources(job, config))
 
 
-def training_data(job: TrainingJob, config: DataConfig, codebook: Codebook | None) -> TrainingData:
+def training_data(job: TrainingJob, config: DataConfig, key: str, codebook: Codebook | None) -> TrainingData:
     """The job's data sets, or generated questions if it has none. A given `codebook` is kept as it is."""
-    if job.detected and not job.datasets:
-        raise NsvqaError("Training on detected scenes needs pictures. Pass --data.")
-    key = data_key(job, config)
     # In a checkout, the encoder and the generator can change while the version stays the same.
     here = Path(__file__).parent
     code = [here / "encoding.py", here / "generating.py", *sorted((here.parent / "synthesis").glob("*.py"))]
@@ -52,11 +49,11 @@ def training_data(job: TrainingJob, config: DataConfig, codebook: Codebook | Non
         code += sorted((here.parent / "language").glob("*.py"))
     file = cache_folder() / "encoded" / f"{digest(key, version('neuro-sym-vqa'), *code)}.safetensors"
     try:
-        data = _read(file, key)
+        data = _read(file)
     except (OSError, SafetensorError):
         own = Codebook(job.vocabulary, config.merge_synonyms)
         train, held_out = _stored(job, config, own) if job.datasets else generate(config, own, job.limit)
-        data = TrainingData(own, train, held_out, key)
+        data = TrainingData(own, train, held_out)
         _write(file, data)
     if not (len(data.train.answers) and len(data.held_out.answers)):
         raise NsvqaError("Training needs answered questions on at least two scenes. Pass more data.")
@@ -107,7 +104,7 @@ def _recoded(data: TrainingData, codebook: Codebook) -> TrainingData:
     if unknown := [answer for answer in own.answers if answer not in codebook.answers]:
         raise NsvqaError(f"Those weights cannot give the answer {unknown[0]!r}. Train from the beginning.")
     train, held_out = (codebook.adopt(own, part) for part in (data.train, data.held_out))
-    return TrainingData(codebook, train, held_out, data.key)
+    return TrainingData(codebook, train, held_out)
 
 
 def _write(file: Path, data: TrainingData) -> None:
@@ -116,10 +113,10 @@ def _write(file: Path, data: TrainingData) -> None:
         save_file(arrays, scratch, {"codebook": json.dumps(data.codebook.to_dict())})
 
 
-def _read(file: Path, key: str) -> TrainingData:
+def _read(file: Path) -> TrainingData:
     with safe_open(file, "numpy") as stored:
         train, held_out = (
             Encoded(*(stored.get_tensor(f"{part}/{name}") for name in Encoded._fields))
             for part in ("train", "held_out")
         )
-        return TrainingData(Codebook.from_dict(json.loads(stored.metadata()["codebook"])), train, held_out, key)
+        return TrainingData(Codebook.from_dict(json.loads(stored.metadata()["codebook"])), train, held_out)

@@ -31,9 +31,10 @@ def train_network(name: str, build: type[Network], default_config: Path, job: Tr
     earlier = read_header(source, name) if source else {}
     config = _config(name, default_config, job, earlier)
     build(config.model, Codebook(job.vocabulary, True))  # a bad setting fails before the data is made
-    if job.resume and data_key(job, config.data) != earlier["data"]:
+    key = data_key(job, config.data)
+    if job.resume and key != earlier["data"]:
         raise NsvqaError(f"{job.out} was started on other data. Resume with the same data options and files.")
-    data = training_data(job, config.data, Codebook.from_dict(earlier) if earlier else None)
+    data = training_data(job, config.data, key, Codebook.from_dict(earlier) if earlier else None)
     vectors: Vectors = {}
     if config.training.word_vectors and not earlier:
         vectors = read_word_vectors(config.training.word_vectors, data.codebook.words)
@@ -52,7 +53,7 @@ def train_network(name: str, build: type[Network], default_config: Path, job: Tr
         **data.codebook.to_dict(),
         "config": msgspec.to_builtins(config),
         "seed": seed,
-        "data": data.key,
+        "data": key,
     }
     run = Run(job, name, header, network, build_optimizer(network, config.training))
     if run.state.done == 1:

@@ -6,7 +6,7 @@ from neuro_sym_vqa import Dataset, NsvqaError, TrainingJob, train
 from neuro_sym_vqa.files import shipped_config
 from neuro_sym_vqa.learning.checkpoints import read_header, read_tensors
 from neuro_sym_vqa.learning.config import load_config
-from neuro_sym_vqa.learning.data import training_data
+from neuro_sym_vqa.learning.data import data_key, training_data
 from neuro_sym_vqa.learning.word_vectors import read_word_vectors
 from scenery import TINY
 
@@ -14,7 +14,8 @@ CONFIG = load_config("rn", shipped_config("rn.yaml"), None, []).data
 
 
 def encoded(data):
-    return training_data(TrainingJob(out=data.root, datasets=(data,)), CONFIG, None)
+    job = TrainingJob(out=data.root, datasets=(data,))
+    return training_data(job, CONFIG, data_key(job, CONFIG), None)
 
 
 def test_the_cache_is_used_until_a_file_changes(sample):
