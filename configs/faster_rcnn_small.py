@@ -3,7 +3,7 @@
 image_scale = (480, 480)  # pictures are resized to fit this longest and shortest side
 crop_size = (384, 224)  # training sees windows of this size; None for whole pictures
 batch_size = 2
-batched_loss = False  # one loss for the whole batch, which keeps a GPU busy; it ignores the `loss_` entries below
+batched_loss = False  # one loss for the whole batch, without sampling; it ignores the `loss_` entries below
 steps = 8000
 max_minutes = None  # if set, the schedule is fitted to this time and `steps` is not used
 validations = 8

@@ -44,13 +44,12 @@ class Muon(AdamW):
             update = weight.grad.lerp(momentum, _MOMENTUM)
             wide = (weight, update) if weight.shape[0] <= weight.shape[1] else (weight.T, update.T)
             by_shape.setdefault(wide[0].shape, []).append(wide)
-        rate = matrices["lr"]  # a tensor, when steps are replayed
-        kept = 1 - rate * matrices["weight_decay"]
+        rate = matrices["lr"]
         for shape, pairs in by_shape.items():
-            # Scaled to the size of an Adam update, so that one learning rate serves both.
-            updates = _orthogonalised(torch.stack([update for _, update in pairs])) * (rate * 0.2 * shape[1] ** 0.5)
+            updates = _orthogonalised(torch.stack([update for _, update in pairs]))
             for (weight, _), update in zip(pairs, updates, strict=True):
-                weight.mul_(kept).sub_(update)
+                # Scaled to the size of an Adam update, so that one learning rate serves both.
+                weight.mul_(1 - rate * matrices["weight_decay"]).add_(update, alpha=-rate * 0.2 * shape[1] ** 0.5)
 
 
 def build_optimizer(network: nn.Module, config: TrainingConfig) -> AdamW:

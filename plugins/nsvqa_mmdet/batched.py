@@ -1,7 +1,7 @@
 """A Faster R-CNN's loss for a whole batch at once.
 
-MMDetection assigns and samples picture by picture, and waits for the GPU many times in each. Here boxes are
-padded to one length and nothing is sampled. The model and its inference stay MMDetection's.
+MMDetection assigns and samples picture by picture. Here boxes are padded to one length and nothing is
+sampled, so a nearly hidden object is in every step's loss. The model and its inference stay MMDetection's.
 """
 
 from collections.abc import Sequence
@@ -48,28 +48,27 @@ def _box_loss(coder: Any, deltas: Tensor, sources: Tensor, targets: Tensor, coun
 
 class BatchedLoss(BaseModel):
     def __init__(self, detector: Any) -> None:
-        super().__init__(data_preprocessor={"type": "mmengine.BaseDataPreprocessor", "non_blocking": True})
+        super().__init__()
         head = getattr(getattr(detector, "roi_head", None), "bbox_head", None)
         if type(detector).__name__ != "FasterRCNN" or not getattr(head, "reg_class_agnostic", False):
             raise NsvqaError("batched_loss needs a FasterRCNN with a SceneBBoxHead. Pass --set batched_loss=false.")
         self.detector = detector
 
     def forward(self, pixels: Tensor, boxes: Tensor, labels: Tensor, mode: str = "loss") -> dict[str, Tensor]:
-        with torch.autocast("cuda", torch.bfloat16, enabled=pixels.is_cuda):
-            features = self.detector.extract_feat(self._normalised(pixels))
-            scores, deltas = self.detector.rpn_head(features)
+        features = self.detector.extract_feat(self._normalised(pixels))
+        scores, deltas = self.detector.rpn_head(features)
         anchors = self.detector.rpn_head.prior_generator.grid_priors(
             [f.shape[2:] for f in features], device=boxes.device
         )
         anchors = torch.cat(anchors).expand(len(boxes), -1, -1)
         scores, deltas = (
-            torch.cat([level.permute(0, 2, 3, 1).reshape(len(boxes), -1, width) for level in levels], dim=1).float()
+            torch.cat([level.permute(0, 2, 3, 1).reshape(len(boxes), -1, width) for level in levels], dim=1)
             for levels, width in ((scores, 1), (deltas, 4))
         )
         proposals = self._proposals(anchors, scores.detach()[..., 0], deltas.detach(), boxes, pixels.shape[1:3])
         return {
             **self._proposal_losses(anchors, scores[..., 0], deltas, boxes),
-            **self._head_losses([level.float() for level in features], proposals, boxes, labels),
+            **self._head_losses(features, proposals, boxes, labels),
         }
 
     def _normalised(self, pixels: Tensor) -> Tensor:
@@ -105,7 +104,7 @@ class BatchedLoss(BaseModel):
         return torch.cat([_rows(found, kept), *shaken], dim=1)
 
     def _head_losses(
-        self, features: list[Tensor], proposals: Tensor, boxes: Tensor, labels: Tensor
+        self, features: Sequence[Tensor], proposals: Tensor, boxes: Tensor, labels: Tensor
     ) -> dict[str, Tensor]:
         head, size = self.detector.roi_head, len(boxes)
         pictures = torch.arange(size, device=boxes.device).view(-1, 1, 1).expand(-1, proposals.shape[1], 1)

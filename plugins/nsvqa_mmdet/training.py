@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from joblib import cpu_count
 from mmengine import Config, MMLogger
 from mmengine.dataset import pseudo_collate
 from mmengine.model import MMDistributedDataParallel
@@ -30,7 +29,6 @@ from nsvqa_mmdet.loading import check_stored_config
 from nsvqa_mmdet.schedule import Schedule
 
 DEFAULT_CONFIG = "faster_rcnn_small.py"
-_LOADERS = 12  # processes that prepare pictures for a GPU
 _UNUSED_HOOKS = ("timer", "logger", "param_scheduler", "checkpoint", "runtime_info")
 
 
@@ -66,8 +64,7 @@ def train(job: TrainingJob) -> None:
                 "sampler": {"type": "InfiniteSampler", "shuffle": True},
                 "batch_size": config.batch_size,
                 "collate_fn": stack_examples if batched else pseudo_collate,
-                "num_workers": min(_LOADERS, cpu_count() // world_size()) if device.type == "cuda" else 0,
-                "pin_memory": device.type == "cuda",
+                "num_workers": 4 if device.type == "cuda" else 0,
             },
             train_cfg={"by_epoch": False, "max_iters": sys.maxsize},
             optim_wrapper=optim_wrapper,

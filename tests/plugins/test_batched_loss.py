@@ -56,9 +56,9 @@ def test_pictures_without_objects_give_finite_gradients(loss, examples, emptied)
     assert all(gradient.isfinite().all() for gradient in torch.autograd.grad(total, weights))
 
 
-def test_the_gpu_config_trains_on_any_device(tmp_path):
-    quick = ["backbone_from=null", "steps=2", "batch_size=2", "image_scale=[192,192]", "crop_size=[96,64]"]
-    train(tmp_path / "run", detector="mmdet", data=[SAMPLE], config="faster_rcnn_gpu", overrides=quick)
+def test_a_run_trains_with_it(tmp_path):
+    quick = ["backbone_from=null", "steps=2", "batched_loss=true", "image_scale=[192,192]", "crop_size=[96,64]"]
+    train(tmp_path / "run", detector="mmdet", data=[SAMPLE], overrides=quick)
     assert read_header(tmp_path / "run/last.safetensors", "mmdet")["state"]["step"] == 2
 
 

@@ -33,7 +33,7 @@ def test_a_traced_picture_looks_like_blenders():
 
 
 def test_the_tool_writes_a_data_set_that_the_detector_reads(tmp_path):
-    subprocess.run([sys.executable, TRACER, tmp_path, "2", "--cpu", "--samples", "8", "--cogent", "A"], check=True)
+    subprocess.run([sys.executable, TRACER, tmp_path, "2", "--samples", "8", "--cogent", "A"], check=True)
     subprocess.run([sys.executable, "-m", "neuro_sym_vqa", "generate", "questions", "--data", tmp_path], check=True)
     data = Dataset(tmp_path)
     cubes = {thing.color for scene in data.scenes.values() for thing in scene.objects if thing.shape == "cube"}

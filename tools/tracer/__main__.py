@@ -1,4 +1,4 @@
-"""Make the detector's training pictures on a GPU: python tools/tracer OUT COUNT"""
+"""Make the detector's training pictures: python tools/tracer OUT COUNT"""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -44,13 +44,13 @@ def main(
     out: Path,
     count: int,
     seed: int = 0,
-    samples: Annotated[int, typer.Option(min=1, help="For each pixel.")] = 64,
+    samples: Annotated[int, typer.Option(min=1, help="For each pixel.")] = 16,
     cogent: Annotated[str | None, typer.Option(help="A or B.")] = None,
-    gpu: Annotated[bool, typer.Option("--gpu/--cpu", help="The GPU needs CuPy, and the CPU a C++ compiler.")] = True,
+    gpu: Annotated[bool, typer.Option("--gpu", help="Through CuPy. This path compiles, but has never run.")] = False,
 ) -> None:
     """Write COUNT scenes and their pictures as the train split of OUT. They are BMP, 0.46 MB each, to load quickly."""
     trace, layout = kernels.on_gpu() if gpu else kernels.on_cpu(), Layout(out, "train")
-    scenes = Parallel(cpu_count() if gpu else 1)(delayed(sample)(index, seed, cogent) for index in range(count))
+    scenes = Parallel(-1 if gpu else 1)(delayed(sample)(index, seed, cogent) for index in range(count))
     add_scenes(layout, scenes, CLEVR, overwrite=False)
     layout.images.mkdir(parents=True)
 
@@ -59,7 +59,7 @@ def main(
         pixels = trace(shots.pack(scene, rng), scene.image_size, samples, rng.getrandbits(30))
         Image.fromarray(pixels).save(layout.images / scene.image)
 
-    with ThreadPoolExecutor(4) as threads:
+    with ThreadPoolExecutor(cpu_count()) as threads:
         list(progress(threads.map(shoot, scenes), "Tracing", count, " pictures"))
 
 
