@@ -73,7 +73,7 @@ def test_other_questions_get_no_answer(ask, text):
     assert ask(SCENE, text).reason.startswith("not understood")
 
 
-@pytest.mark.parametrize(("file", "floor"), [("closure.json", 0.99), ("humans_measure.json", 0.78)])
+@pytest.mark.parametrize(("file", "floor"), [("closure.json", 0.99), ("humans_measure.json", 0.8)])
 def test_other_peoples_questions(clevr, file, floor):
     if not (clevr / "extra" / file).exists():
         pytest.skip(f"there is no {file}")
