@@ -20,6 +20,8 @@ OPPOSITE = {"left": "right", "right": "left", "front": "behind", "behind": "fron
 
 CLEVR_MARGIN = 0.2
 """How far along a direction an object must lie for CLEVR to list the relation."""
+DIRECTION_GAP = 0.4
+"""How far apart CLEVR places any two objects, at the least, along each direction."""
 
 
 def along(position: Sequence[float], direction: Sequence[float]) -> float:

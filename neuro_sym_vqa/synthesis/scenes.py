@@ -10,7 +10,7 @@ from neuro_sym_vqa.errors import NsvqaError, unknown_name
 from neuro_sym_vqa.scene.camera import HOME, JITTER, Camera
 from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
-from neuro_sym_vqa.scene.relations import FRONT, RIGHT, Point
+from neuro_sym_vqa.scene.relations import DIRECTION_GAP, FRONT, RIGHT, Point
 from neuro_sym_vqa.scene.solids import half_extent
 from neuro_sym_vqa.scene.visibility import MIN_VISIBLE_PIXELS, all_visible
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
@@ -19,7 +19,6 @@ MAX_SAMPLED_OBJECTS = 12  # the rules below hardly leave room for more
 
 _EXTENT = 3.0
 _SURFACE_GAP = 0.25
-_DIRECTION_GAP = 0.4
 # Our solids have sharp edges and the rendered ones round edges, so ask for a little more.
 _VISIBLE = 1.2 * MIN_VISIBLE_PIXELS
 _FIRST, _SECOND = ("gray", "blue", "brown", "yellow"), ("red", "green", "purple", "cyan")
@@ -120,7 +119,7 @@ def _find_room(rng: Random, radius: float, taken: list[Point], crowded: bool) ->
         if crowded and taken and attempt < 40:
             x, y, other = rng.choice(taken)
             ahead = rng.choice((-1, 1)) * (radius + other + rng.uniform(0.1, 1.0))
-            aside = rng.choice((-1, 1)) * rng.uniform(_DIRECTION_GAP, 0.85)
+            aside = rng.choice((-1, 1)) * rng.uniform(DIRECTION_GAP, 0.85)
             x, y = x + ahead * FRONT[0] + aside * RIGHT[0], y + ahead * FRONT[1] + aside * RIGHT[1]
             if max(abs(x), abs(y)) > _EXTENT:
                 continue
@@ -129,8 +128,8 @@ def _find_room(rng: Random, radius: float, taken: list[Point], crowded: bool) ->
         for other_x, other_y, other in taken:
             dx, dy = x - other_x, y - other_y
             if (
-                abs(dx * RIGHT[0] + dy * RIGHT[1]) < _DIRECTION_GAP
-                or abs(dx * FRONT[0] + dy * FRONT[1]) < _DIRECTION_GAP
+                abs(dx * RIGHT[0] + dy * RIGHT[1]) < DIRECTION_GAP
+                or abs(dx * FRONT[0] + dy * FRONT[1]) < DIRECTION_GAP
                 or math.hypot(dx, dy) < radius + other + _SURFACE_GAP
             ):
                 break

@@ -16,6 +16,7 @@ from torchvision.ops import box_iou, nms
 from neuro_sym_vqa.limits import MAX_OBJECTS
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.heading import squared_up
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.pictures import open_picture
 from neuro_sym_vqa.scene.solids import locate
@@ -102,7 +103,7 @@ class MMDetDetector:
                 values = dict(zip(ATTRIBUTES, self.classes[classes.argmax()], strict=True))
                 score = round(min(score, 1.0), 5)
                 objects.append(locate(box, **values, image_size=size, score=score, probabilities=probabilities))
-        return sorted(without_impossible(objects[:MAX_OBJECTS]), key=lambda thing: thing.pixel)
+        return sorted(squared_up(without_impossible(objects[:MAX_OBJECTS])), key=lambda thing: thing.pixel)
 
     def _merge(self, found: Any) -> tuple[Tensor, Tensor, Tensor]:
         """Join the boxes that a per-class NMS left on one object, and add up their scores."""

@@ -5,9 +5,10 @@ import pytest
 
 from neuro_sym_vqa import Dataset, NsvqaError, SceneGraph, generate_scenes, locate
 from neuro_sym_vqa.scene.camera import Camera
+from neuro_sym_vqa.scene.heading import squared_up
 from neuro_sym_vqa.scene.relations import CLEVR_MARGIN, relate
 from neuro_sym_vqa.scene.solids import project_box, true_boxes
-from scenery import SCENE, thing
+from scenery import SCENE, scene_of, thing
 
 
 def located(box, source, size=(480, 320)):
@@ -39,6 +40,22 @@ def test_relations_from_boxes_alone_are_the_true_ones():
     for scene in generate_scenes(40, image_size=(320, 240)):
         found = [located(box, o, (320, 240)) for box, o in zip(true_boxes(scene), scene.objects, strict=True)]
         assert SceneGraph.from_objects("a.png", found).relations == scene.relations
+
+
+def test_a_camera_far_to_one_side_is_made_up_for():
+    camera = Camera((7.95, -6.05, 5.3))
+    places = [(0, 3.6), (-0.42, -3.6), (0.45, -2.4), (0.9, 2.4), (1.35, -1.2)]
+    scene = scene_of(*(thing("small red metal sphere", right, front) for right, front in places))
+    found = [located(project_box(camera, ball), ball) for ball in scene.objects]
+    assert SceneGraph.from_objects("a.png", found).relations != scene.relations
+    assert SceneGraph.from_objects("a.png", squared_up(found)).relations == scene.relations
+
+
+@pytest.mark.parametrize("places", [[], [(2, 2)], [(-2, -2), (2, 2)], [(0, 0), (0, 0)]])
+def test_objects_that_say_nothing_of_the_camera_stay_where_they_are(places):
+    objects = [thing("small red metal cube", right, front) for right, front in places]
+    for before, after in zip(objects, squared_up(objects), strict=True):
+        assert after.position == pytest.approx(before.position)
 
 
 def test_too_many_objects_are_refused():
