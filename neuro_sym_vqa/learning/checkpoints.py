@@ -56,9 +56,10 @@ def read_tensors(source: Path) -> dict[str, "Tensor"]:
     return load(weights_file(source).read_bytes())
 
 
-def load_weights(network: "nn.Module", source: Path) -> None:
-    """Fill `network` from a checkpoint, leaving out any optimiser state that it holds."""
-    weights = {name: tensor for name, tensor in read_tensors(source).items() if "/" not in name}
+def load_weights(network: "nn.Module", source: Path, without: tuple[str, ...] = ()) -> None:
+    """Fill `network` from a checkpoint, leaving out any optimiser state, and names that begin as one of `without`."""
+    weights = {name: t for name, t in read_tensors(source).items() if "/" not in name and not name.startswith(without)}
+    weights.update({name: t for name, t in network.state_dict().items() if name.startswith(without)})
     try:
         network.load_state_dict(weights)
     except RuntimeError as error:

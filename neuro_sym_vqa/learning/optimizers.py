@@ -42,24 +42,30 @@ class Muon(AdamW):
                 self.state[weight].update(momentum=torch.zeros_like(weight), step=torch.zeros(()))
             momentum = self.state[weight]["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
             update = weight.grad.lerp(momentum, _MOMENTUM)
-            wide = (weight, update) if weight.shape[0] <= weight.shape[1] else (weight.T, update.T)
-            by_shape.setdefault(wide[0].shape, []).append(wide)
+            update = update.flatten(1)  # a convolution is a matrix with a row for each filter
+            wide = (weight, update) if len(update) <= update.shape[1] else (weight.movedim(0, -1), update.T)
+            by_shape.setdefault(wide[1].shape, []).append(wide)
         rate = matrices["lr"]
         for shape, pairs in by_shape.items():
             updates = _orthogonalised(torch.stack([update for _, update in pairs]))
+            step = rate * 0.2 * shape[1] ** 0.5  # the size of an Adam update, so that one learning rate serves both
             for (weight, _), update in zip(pairs, updates, strict=True):
-                # Scaled to the size of an Adam update, so that one learning rate serves both.
-                weight.mul_(1 - rate * matrices["weight_decay"]).add_(update, alpha=-rate * 0.2 * shape[1] ** 0.5)
+                weight.mul_(1 - rate * matrices["weight_decay"]).add_(update.reshape_as(weight), alpha=-step)
 
 
 def build_optimizer(network: nn.Module, config: TrainingConfig) -> AdamW:
+    kind = Muon if config.optimizer == "muon" else AdamW
+    return kind(parameter_groups(network, config.weight_decay), lr=config.learning_rate, fused=True)
+
+
+def parameter_groups(network: nn.Module, weight_decay: float) -> list[dict[str, Any]]:
+    """Everything but the hidden matrices, and then those."""
     tables = {id(module.weight) for module in network.modules() if isinstance(module, nn.Embedding)}
 
     def is_matrix(weight: Tensor) -> bool:
-        return weight.ndim == 2 and min(weight.shape) >= _SMALLEST_MATRIX and id(weight) not in tables
+        return weight.ndim >= 2 and min(weight.flatten(1).shape) >= _SMALLEST_MATRIX and id(weight) not in tables
 
-    groups = [
+    return [
         {"params": [w for w in network.parameters() if not is_matrix(w)], "weight_decay": 0.0},
-        {"params": [w for w in network.parameters() if is_matrix(w)], "weight_decay": config.weight_decay},
+        {"params": [w for w in network.parameters() if is_matrix(w)], "weight_decay": weight_decay},
     ]
-    return (Muon if config.optimizer == "muon" else AdamW)(groups, lr=config.learning_rate, fused=True)

@@ -17,6 +17,7 @@ from torch import Tensor
 
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES, Vocabulary
+from nsvqa_mmdet.closer_look import CloserLook
 from nsvqa_mmdet.install import has_compiled_ops
 
 
@@ -46,7 +47,7 @@ def dicts_in(config: Any) -> Iterator[dict[str, Any]]:
             yield from dicts_in(part)
 
 
-def build_model(config: dict[str, Any], vocabulary: Vocabulary) -> Any:
+def build_model(config: dict[str, Any], vocabulary: Vocabulary, closer_look: dict[str, Any] | None = None) -> Any:
     config = ConfigDict(config)
     for part in dicts_in(config):
         if part.get("type") == "SceneBBoxHead":
@@ -54,6 +55,7 @@ def build_model(config: dict[str, Any], vocabulary: Vocabulary) -> Any:
     try:
         with DefaultScope.overwrite_default_scope("mmdet"):
             model = MODELS.build(config)
+        model.closer_look = CloserLook(closer_look["widths"], vocabulary) if closer_look else None
     except (TypeError, KeyError, AssertionError, ValueError, AttributeError) as error:
         raise NsvqaError(f"MMDetection cannot build this model: {error}. Mend the config.") from None
     for module in model.modules():

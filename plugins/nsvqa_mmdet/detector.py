@@ -79,7 +79,7 @@ class MMDetDetector:
                 inputs, samples = zip(*map(model_input, pictures), strict=True)
                 results = self.model.test_step({"inputs": list(inputs), "data_samples": list(samples)})
                 for name, size, picture, result in zip(names, sizes, pictures, results, strict=True):
-                    objects = self._objects(result.pred_instances.cpu(), size, picture.size)
+                    objects = self._objects(result.pred_instances.cpu(), size, picture)
                     scenes.append(SceneGraph.from_objects(name, objects, size))
         return scenes
 
@@ -87,11 +87,13 @@ class MMDetDetector:
         picture = open_picture(path)
         return path.name, picture.size, resized(picture, self.scale)
 
-    def _objects(self, found: Any, size: tuple[int, int], seen_size: tuple[int, int]) -> list[SceneObject]:
+    def _objects(self, found: Any, size: tuple[int, int], seen: Image.Image) -> list[SceneObject]:
         boxes, scores, joint = (
             (found.bboxes, found.scores, found.probabilities) if "probabilities" in found else self._merge(found)
         )
-        corners = boxes.numpy() * np.tile(np.divide(size, seen_size), 2)
+        if self.model.closer_look:
+            joint = self.model.closer_look.reconsider(seen, boxes, joint)
+        corners = boxes.numpy() * np.tile(np.divide(size, seen.size), 2)
         objects = []
         for sides, score, classes in zip(corners, scores.tolist(), joint.numpy(), strict=True):
             box = Box(*(round(side, 2) for side in Box.from_corners(*sides)))

@@ -37,7 +37,7 @@ class Examples(Dataset[dict[str, Any]]):
         rng = Random(f"{self.seed} {torch.randint(2**62, ()).item()}")
         path, scene = self.examples[index]
         zoom = rng.uniform(0.94, 1.06) if rng.random() < 0.3 else 1
-        picture = _degrade(resized(open_picture(path), [round(side * zoom) for side in self.scale]), rng)
+        picture = degrade(resized(open_picture(path), [round(side * zoom) for side in self.scale]), rng)
         boxes = boxes_in_frame(scene, picture.size)
         window = _choose_window(boxes, picture.size, self.crop, rng)
         picture = picture.crop(window.corners)
@@ -53,11 +53,11 @@ class Examples(Dataset[dict[str, Any]]):
         return {"inputs": pixels, "data_samples": sample}
 
 
-def _degrade(picture: Image.Image, rng: Random) -> Image.Image:
+def degrade(picture: Image.Image, rng: Random) -> Image.Image:
     """Now and then, what users' copies go through: a lower resolution, or JPEG."""
     picture = ImageEnhance.Brightness(picture).enhance(rng.uniform(0.9, 1.1))
     if rng.random() < 0.2:
-        small = [round(side * rng.uniform(0.5, 0.9)) for side in picture.size]
+        small = [max(1, round(side * rng.uniform(0.5, 0.9))) for side in picture.size]
         picture = picture.resize((small[0], small[1])).resize(picture.size, Image.Resampling.LANCZOS)
     if rng.random() < 0.3:
         buffer = io.BytesIO()

@@ -46,7 +46,7 @@ def _own(source: Source) -> MMDetDetector:
     header = read_header(source.weights, "mmdet")
     config, vocabulary = header["config"], Vocabulary.from_dict(header["vocabulary"])
     check_stored_config(config, source.weights)
-    model = build_model(config["model"], vocabulary)
+    model = build_model(config["model"], vocabulary, config.get("closer_look"))
     load_weights(model, source.weights)
     return MMDetDetector(model, vocabulary.classes, config["image_scale"])
 
@@ -62,7 +62,7 @@ def _foreign(config_file: Path, weights_file: Path, vocabulary: Vocabulary) -> M
         classes: Sequence[tuple[str, ...]] = (
             vocabulary.classes if ours else [_spelt_class(name, vocabulary) for name in names]
         )
-        model = build_model(config["model"], vocabulary)
+        model = build_model(config["model"], vocabulary, config.get("closer_look"))
     try:
         missing = model.load_state_dict(weights, strict=False).missing_keys
     except RuntimeError as error:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any
 
 from mmengine.hooks import Hook
@@ -10,9 +10,6 @@ from mmengine.hooks import Hook
 from neuro_sym_vqa.backends.devices import agreed, rank
 from neuro_sym_vqa.learning.runs import SAVE_SECONDS, Run
 from neuro_sym_vqa.progress import log, progress
-from neuro_sym_vqa.scoring.matching import match_objects
-from nsvqa_mmdet.detector import MMDetDetector
-from nsvqa_mmdet.examples import Example
 
 _WARM_UP = 0.03
 _DECAY = 0.6
@@ -21,8 +18,10 @@ _FREEZE_NORM_FROM = 0.6
 
 
 class Schedule(Hook):
-    def __init__(self, run: Run, detector: MMDetDetector, held_out: Sequence[Example], config: Any) -> None:
-        self.run, self.detector, self.held_out, self.config = run, detector, held_out, config
+    """`score` gives the figures of a validation. The checkpoint with the highest "quality" is kept."""
+
+    def __init__(self, run: Run, score: Callable[[], dict[str, float]], config: Any) -> None:
+        self.run, self.score, self.config = run, score, config
         self.rates = [group["lr"] for group in run.optimizer.param_groups]
         self.losses: list[float] = []
 
@@ -37,7 +36,7 @@ class Schedule(Hook):
         for group, rate in zip(self.run.optimizer.param_groups, self.rates, strict=True):
             group["lr"] = rate * factor
         if done >= _FREEZE_NORM_FROM:
-            self.detector.model.backbone.norm_eval = True
+            self.run.network.backbone.norm_eval = True  # type: ignore[union-attr]
 
     def after_train_iter(self, runner: Any, batch_idx: int, data_batch: Any = None, outputs: Any = None) -> None:
         state, minutes = self.run.state, self.config.max_minutes
@@ -61,22 +60,7 @@ class Schedule(Hook):
     def _validate(self) -> None:
         if rank() > 0:
             return
-        found = self.detector.detect([path for path, _ in self.held_out])
-        overlaps = [
-            iou
-            for (_, truth), scene in zip(self.held_out, found, strict=True)
-            for i, j, iou in match_objects(truth, scene)
-            if truth.objects[i].attributes == scene.objects[j].attributes
-        ]
-        true = max(1, sum(len(truth.objects) for _, truth in self.held_out))
-        detected = max(1, sum(len(scene.objects) for scene in found))
-        entry = {
-            "loss": sum(self.losses) / len(self.losses),
-            "precision": len(overlaps) / detected,
-            "recall": len(overlaps) / true,
-            # F1 with each hit weighted by its IoU; F1 alone ties on so few pictures.
-            "quality": 2 * sum(overlaps) / (true + detected),
-        }
+        entry = {"loss": sum(self.losses) / len(self.losses), **self.score()}
         self.losses.clear()
         self.run.save(entry, entry["quality"])
         self.bar.clear()

@@ -3,28 +3,26 @@
 import logging
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from mmengine import Config, MMLogger
-from mmengine.dataset import pseudo_collate
 from mmengine.model import MMDistributedDataParallel
-from mmengine.optim import build_optim_wrapper
 from mmengine.runner import Runner
 
 from neuro_sym_vqa.backends.devices import choose_device, rank, world_size
 from neuro_sym_vqa.backends.plugins import TrainingJob
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.files import find_config, shipped_config
-from neuro_sym_vqa.learning.checkpoints import LAST, read_header
+from neuro_sym_vqa.learning.checkpoints import LAST, load_weights, read_header
 from neuro_sym_vqa.learning.overrides import apply_overrides
 from neuro_sym_vqa.learning.runs import Run, held_out_order
 from neuro_sym_vqa.progress import log
-from nsvqa_mmdet.batched import BatchedLoss, stack_examples
 from nsvqa_mmdet.building import build_model, read_config, read_foreign_checkpoint
-from nsvqa_mmdet.detector import MMDetDetector
-from nsvqa_mmdet.examples import Example, Examples
+from nsvqa_mmdet.examples import Example
+from nsvqa_mmdet.lessons import closer_look_lesson, detector_lesson
 from nsvqa_mmdet.loading import check_stored_config
 from nsvqa_mmdet.schedule import Schedule
 
@@ -38,38 +36,39 @@ def train(job: TrainingJob) -> None:
     if not MMLogger.check_instance_created("nsvqa"):  # or mmengine prints every weight's initialisation
         MMLogger.get_instance("nsvqa", log_level="ERROR")
     torch.manual_seed(job.seed)
-    model = build_model(config.model, job.vocabulary)
+    model = build_model(config.model, job.vocabulary, config.get("closer_look"))
     model.init_weights()
     model._is_init = True
-    if not (job.resume or job.start_from):
+    if job.start_from and not job.resume:
+        _load_start(model, job.start_from)
+    elif not job.resume:
         _load_pretrained(model, config)
     model.to(device, memory_format=torch.channels_last)
-    optim_wrapper = build_optim_wrapper(model, config.optim_wrapper)
+    plan = closer_look_lesson if model.closer_look else detector_lesson
+    lesson = plan(model, config, job.vocabulary, examples, held_out)
     header = {"config": config.to_dict(), "vocabulary": job.vocabulary.to_dict(), "seed": job.seed}
-    run = Run(job, "mmdet", header, model, optim_wrapper.optimizer)
+    run = Run(replace(job, start_from=None), "mmdet", header, model, lesson.optim_wrapper.optimizer)
     if run.state.done == 1:
         log.info("The run in %s is already finished.", job.out)
         return
     log.info("Training on %d pictures; %d more are set aside to validate.", len(examples), len(held_out))
-    schedule = Schedule(run, MMDetDetector(model, job.vocabulary.classes, config.image_scale), held_out, config)
     seed = job.seed + run.state.step  # a resumed run must not see its first batches again
-    batched = config.get("batched_loss")
-    learner = BatchedLoss(model).to(device) if batched else model
+    learner = lesson.learner.to(device)
     with tempfile.TemporaryDirectory() as scratch:
         runner = _PlacedRunner(
             model=MMDistributedDataParallel(module=learner) if world_size() > 1 else learner,
             work_dir=scratch,
             train_dataloader={
-                "dataset": Examples(examples, job.vocabulary, config, f"{seed} {rank()}"),
+                "dataset": lesson.dataset(f"{seed} {rank()}"),
                 "sampler": {"type": "InfiniteSampler", "shuffle": True},
                 "batch_size": config.batch_size,
-                "collate_fn": stack_examples if batched else pseudo_collate,
+                "collate_fn": lesson.collate,
                 "num_workers": 4 if device.type == "cuda" else 0,
             },
             train_cfg={"by_epoch": False, "max_iters": sys.maxsize},
-            optim_wrapper=optim_wrapper,
+            optim_wrapper=lesson.optim_wrapper,
             default_hooks=dict.fromkeys(_UNUSED_HOOKS),
-            custom_hooks=[schedule],
+            custom_hooks=[Schedule(run, lesson.score, config)],
             default_scope="mmdet",
             randomness={"seed": seed},
             log_level="ERROR",
@@ -105,7 +104,19 @@ def _config(job: TrainingJob) -> Config:
             named = read_config(find_config(job.config, ".py")).to_dict()
             settings = {key: named.get(key, value) for key, value in {**settings, "backbone_from": None}.items()}
     settings = apply_overrides(settings, job.overrides)
+    if settings.get("closer_look") and not (job.resume and not job.config):
+        settings.update(_detector_settings(job))
     return Config({**settings, "max_minutes": job.max_minutes or settings["max_minutes"]})
+
+
+def _detector_settings(job: TrainingJob) -> dict[str, Any]:
+    """Those of the finished detector that a closer look is trained for."""
+    source = job.out / LAST if job.resume else job.start_from
+    if source is None:
+        raise NsvqaError("A closer look is added to a trained detector. Name one: --detector mmdet=RUN.")
+    stored = read_header(source, "mmdet")["config"]
+    check_stored_config(stored, source)
+    return {key: stored[key] for key in ("model", "image_scale")}
 
 
 def _examples(job: TrainingJob, most_held_out: int) -> tuple[list[Example], list[Example]]:
@@ -123,6 +134,14 @@ def _examples(job: TrainingJob, most_held_out: int) -> tuple[list[Example], list
     if not examples:
         raise NsvqaError("A detector trains on pictures. Pass --data; `nsvqa generate` can make some.")
     return examples, held_out
+
+
+def _load_start(model: Any, source: Path) -> None:
+    """Start from a checkpoint of ours. Either it or `model` may lack a closer look."""
+    stored = read_header(source, "mmdet")["config"].get("closer_look")
+    if stored and not model.closer_look:
+        log.info("The closer look in %s is left out. Train one for the new run with --config closer_look.", source)
+    load_weights(model, source, without=() if stored and model.closer_look else ("closer_look.",))
 
 
 def _load_pretrained(model: Any, config: Config) -> None:

@@ -1,0 +1,12 @@
+"""Train only the closer look of a finished detector: --detector mmdet=RUN --config closer_look
+
+The detector's own `model` and `image_scale` come from RUN, and its weights stay as they are.
+"""
+
+_base_ = "faster_rcnn_small.py"
+
+# It learns by Muon, and `optim_wrapper` is not used.
+closer_look = dict(_delete_=True, widths=(16, 32, 64, 128), learning_rate=4e-3, weight_decay=0.1)
+batch_size = 128
+steps = 8000
+held_out_images = 1000

@@ -1,0 +1,72 @@
+"""The two things that a run can train: the Faster R-CNN, or its closer look."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from mmengine.dataset import pseudo_collate
+from mmengine.optim import OptimWrapper, build_optim_wrapper
+from torch import nn
+from torch.utils.data import Dataset, default_collate
+
+from neuro_sym_vqa.learning.optimizers import Muon, parameter_groups
+from neuro_sym_vqa.scene.vocabulary import Vocabulary
+from neuro_sym_vqa.scoring.matching import match_objects
+from nsvqa_mmdet.batched import BatchedLoss, stack_examples
+from nsvqa_mmdet.detector import MMDetDetector
+from nsvqa_mmdet.examples import Example, Examples
+from nsvqa_mmdet.patches import Patches, PatchLoss, patch_scores
+
+
+class Lesson(NamedTuple):
+    learner: nn.Module
+    """Turns a batch into losses."""
+    optim_wrapper: OptimWrapper
+    dataset: Callable[[str], Dataset[Any]]
+    """From a seed."""
+    collate: Callable[..., Any]
+    score: Callable[[], dict[str, float]]
+
+
+def detector_lesson(
+    model: Any, config: Any, vocabulary: Vocabulary, examples: Sequence[Example], held_out: Sequence[Example]
+) -> Lesson:
+    batched = config.get("batched_loss")
+    return Lesson(
+        BatchedLoss(model) if batched else model,
+        build_optim_wrapper(model, config.optim_wrapper),
+        partial(Examples, examples, vocabulary, config),
+        stack_examples if batched else pseudo_collate,
+        partial(_detection_scores, MMDetDetector(model, vocabulary.classes, config.image_scale), held_out),
+    )
+
+
+def closer_look_lesson(
+    model: Any, config: Any, vocabulary: Vocabulary, examples: Sequence[Example], held_out: Sequence[Example]
+) -> Lesson:
+    network, settings = model.closer_look, config.closer_look
+    return Lesson(
+        PatchLoss(network),
+        OptimWrapper(Muon(parameter_groups(network, settings.weight_decay), lr=settings.learning_rate)),
+        partial(Patches, examples, vocabulary),
+        default_collate,
+        partial(patch_scores, network, Patches(held_out, vocabulary)),
+    )
+
+
+def _detection_scores(detector: MMDetDetector, held_out: Sequence[Example]) -> dict[str, float]:
+    found = detector.detect([path for path, _ in held_out])
+    overlaps = [
+        iou
+        for (_, truth), scene in zip(held_out, found, strict=True)
+        for i, j, iou in match_objects(truth, scene)
+        if truth.objects[i].attributes == scene.objects[j].attributes
+    ]
+    true = max(1, sum(len(truth.objects) for _, truth in held_out))
+    detected = max(1, sum(len(scene.objects) for scene in found))
+    return {
+        "precision": len(overlaps) / detected,
+        "recall": len(overlaps) / true,
+        # F1 with each hit weighted by its IoU; F1 alone ties on so few pictures.
+        "quality": 2 * sum(overlaps) / (true + detected),
+    }

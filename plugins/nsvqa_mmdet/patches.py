@@ -1,0 +1,85 @@
+"""What the closer look learns from: each labelled object, in a box as inexact as a detected one."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+import torch
+from mmengine.model import BaseModel
+from PIL import Image, ImageOps
+from torch import Tensor, nn
+from torch.utils.data import DataLoader, Dataset
+
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.scene.box import Box
+from neuro_sym_vqa.scene.pictures import open_picture
+from neuro_sym_vqa.scene.vocabulary import Vocabulary
+from neuro_sym_vqa.scoring.matching import boxes_in_frame
+from nsvqa_mmdet.closer_look import CloserLook, cut_out, patch, square_around
+from nsvqa_mmdet.examples import Example, degrade
+
+_SURROUNDINGS = 1.6
+_MOST_PIXELS = 64  # on a side
+_REMEMBERED = 100_000  # objects, of at most 16 kB each
+
+
+class Patches(Dataset[dict[str, Any]]):
+    """Without a `seed`, nothing is varied."""
+
+    def __init__(self, examples: Sequence[Example], vocabulary: Vocabulary, seed: str | None = None) -> None:
+        self.examples, self.seed = examples, seed
+        self.objects = [(k, i) for k, (_, scene) in enumerate(examples) for i in range(len(scene.objects))]
+        if not self.objects:
+            raise NsvqaError("The closer look needs scenes that have objects, to learn from and to set aside.")
+        self.labels = {values: label for label, values in enumerate(vocabulary.classes)}
+        self._surroundings = lru_cache(_REMEMBERED)(self._cut)
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        picture, box, label = self._surroundings(*self.objects[index])
+        if self.seed is not None:
+            rng = Random(f"{self.seed} {torch.randint(2**62, ()).item()}")
+            picture, box = degrade(picture, rng), _shaken(box, rng)
+            if rng.random() < 0.5:
+                picture, box = ImageOps.mirror(picture), box._replace(x=picture.width - box.x - box.width)
+        return {"patches": patch(picture, box), "labels": label}
+
+    def _cut(self, example: int, place: int) -> tuple[Image.Image, Box, int]:
+        path, scene = self.examples[example]
+        picture = open_picture(path)
+        box = boxes_in_frame(scene, picture.size)[place]
+        square = square_around(box, _SURROUNDINGS)
+        side = min(_MOST_PIXELS, round(square.width))
+        moved = Box(*(side / square.width * part for part in (box.x - square.x, box.y - square.y, *box[2:])))
+        return cut_out(picture, square, side), moved, self.labels[scene.objects[place].attributes]
+
+
+def _shaken(box: Box, rng: Random) -> Box:
+    """A hidden object's true box would give its shape away, and a detector does not know it."""
+    x, y = (middle + rng.gauss(0, 0.04) * side for middle, side in zip(box.centre, box[2:], strict=True))
+    zoom = rng.triangular(0.8, 1.25, 1)
+    return Box(x - zoom * box.width / 2, y - zoom * box.height / 2, zoom * box.width, zoom * box.height)
+
+
+class PatchLoss(BaseModel):
+    def __init__(self, network: CloserLook) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, patches: Tensor, labels: Tensor, mode: str = "loss") -> dict[str, Tensor]:
+        return {"loss": nn.functional.nll_loss(self.network(patches), labels)}
+
+
+@torch.no_grad()
+def patch_scores(network: CloserLook, held_out: Patches) -> dict[str, float]:
+    """The share of objects with every value right, and the mean probability that the right values get."""
+    network.eval()
+    right, own = [], []
+    for batch in DataLoader(held_out, 64):
+        scores = network(batch["patches"].to(next(network.parameters()).device)).cpu()
+        own.append(scores.gather(1, batch["labels"][:, None])[:, 0])
+        right.append(own[-1] == scores.amax(dim=1))
+    return {"accuracy": torch.cat(right).float().mean().item(), "quality": torch.cat(own).exp().mean().item()}
