@@ -6,11 +6,13 @@ the look of our Blender renders, so that a detector cannot lean on the details o
 
 import math
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from neuro_sym_vqa import SceneGraph
 from neuro_sym_vqa.scene.camera import Camera
+from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE
 from neuro_sym_vqa.synthesis.images import COLORS, LIGHTS
 
 # Side, watts and colour of the key, fill and back lights.
@@ -18,12 +20,23 @@ _LAMPS = ((0.5, 75.3, (1, 0.93, 0.82)), (0.5, 23.4, (0.76, 0.82, 1)), (1.0, 37.4
 _SUN = (0.4146, -0.1946, 0.889)
 
 
-def pack(scene: SceneGraph, rng: Random) -> np.ndarray:
+class View(NamedTuple):
+    labels: SceneGraph
+    """What is stored with the picture."""
+    scene: SceneGraph
+    """What stands in the studio."""
+    middle: tuple[float, float] = (CLEVR_IMAGE_SIZE[0] / 2, CLEVR_IMAGE_SIZE[1] / 2)
+    """The pixel of the whole picture that is the middle of this one."""
+    zoom: float = 1
+
+
+def pack(view: View, rng: Random) -> np.ndarray:
     def about(middle: float, share: float) -> float:
         return middle * rng.triangular(1 - share, 1 + share)
 
-    camera = Camera.fit(scene)
-    shot = [*camera.position, *camera.axes.ravel(), camera.focal, about(0.45, 0.3)]
+    scene, camera = view.scene, Camera.fit(view.scene)
+    shot = [*camera.position, *camera.axes[:2].ravel(), *camera.rays(view.middle)]
+    shot += [camera.focal * view.zoom, about(0.45, 0.3)]
     for place, (side, watts, colour) in zip(LIGHTS, _LAMPS, strict=True):
         radiance = about(watts, 0.12) / (math.pi * side**2)
         shot += [*(axis + rng.uniform(-1, 1) for axis in place), *(radiance * part for part in colour), side]
