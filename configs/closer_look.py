@@ -6,7 +6,13 @@ The detector's own `model` and `image_scale` come from RUN, and its weights stay
 _base_ = "faster_rcnn_small.py"
 
 # It learns by Muon, and `optim_wrapper` is not used.
-closer_look = dict(_delete_=True, widths=(16, 32, 64, 128), learning_rate=4e-3, weight_decay=0.1)
+closer_look = dict(
+    _delete_=True,
+    widths=(16, 32, 64, 128),
+    learning_rate=4e-3,
+    weight_decay=0.1,
+    bfloat16=False,  # faster where the processor has it, and far slower where it does not
+)
 batch_size = 128
 steps = 8000
 held_out_images = 1000

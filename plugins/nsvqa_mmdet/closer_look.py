@@ -17,7 +17,7 @@ from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES, Vocabulary
 
 SIDE = 40
 _SURROUNDINGS = 1.2  # a patch's side, in the box's longer side
-_SURE = 0.999
+_SURE = 0.99
 
 READ = tuple(name for name in ATTRIBUTES if name != "size")
 """A patch is scaled to its box, so it cannot tell the size."""
@@ -68,8 +68,8 @@ class CloserLook(nn.Module):
     def forward(self, patches: Tensor) -> Tensor:
         """For each of the vocabulary's classes, the log-probability of its values: (patches, classes)."""
         features = self.layers((patches.permute(0, 3, 1, 2) - 112.0) / 48)
-        scores = [head(features).log_softmax(dim=1)[:, at] for head, at in zip(self.heads, self._places, strict=True)]
-        return torch.stack(scores).sum(dim=0)
+        scores = [head(features).float().log_softmax(dim=1) for head in self.heads]
+        return torch.stack([values[:, at] for values, at in zip(scores, self._places, strict=True)]).sum(dim=0)
 
     def reconsider(self, picture: Image.Image, boxes: Tensor, probabilities: Tensor) -> Tensor:
         """`probabilities` (objects, classes), with each doubtful row multiplied by this network's opinion."""

@@ -46,7 +46,7 @@ def closer_look_lesson(
 ) -> Lesson:
     network, settings = model.closer_look, config.closer_look
     return Lesson(
-        PatchLoss(network),
+        PatchLoss(network, settings.bfloat16),
         OptimWrapper(Muon(parameter_groups(network, settings.weight_decay), lr=settings.learning_rate)),
         partial(Patches, examples, vocabulary),
         default_collate,

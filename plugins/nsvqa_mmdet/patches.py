@@ -65,12 +65,13 @@ def _shaken(box: Box, rng: Random) -> Box:
 
 
 class PatchLoss(BaseModel):
-    def __init__(self, network: CloserLook) -> None:
+    def __init__(self, network: CloserLook, bfloat16: bool) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.bfloat16 = network, bfloat16
 
     def forward(self, patches: Tensor, labels: Tensor, mode: str = "loss") -> dict[str, Tensor]:
-        return {"loss": nn.functional.nll_loss(self.network(patches), labels)}
+        with torch.autocast(patches.device.type, torch.bfloat16, enabled=self.bfloat16):
+            return {"loss": nn.functional.nll_loss(self.network(patches), labels)}
 
 
 @torch.no_grad()

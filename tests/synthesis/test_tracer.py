@@ -19,10 +19,11 @@ def compiler():
 
 
 def test_a_traced_picture_looks_like_blenders():
-    trace, pack = runpy.run_path(TRACER / "kernels.py")["on_cpu"](), runpy.run_path(TRACER / "shots.py")["pack"]
+    trace, shots = runpy.run_path(TRACER / "kernels.py")["on_cpu"](), runpy.run_path(TRACER / "shots.py")
     sample = Dataset.sample()
     (name, path), (_, other) = list(sample.images.items())[:2]
-    traced = trace(pack(sample.scenes[name], Random(0)), (480, 320), 4, 0).astype(float)
+    view = shots["View"](sample.scenes[name], sample.scenes[name])
+    traced = trace(shots["pack"](view, Random(0)), (480, 320), 4, 0).astype(float)
     # The lamps stand elsewhere, so compare colours and not brightness.
     own, unrelated = (
         np.corrcoef(np.diff(traced).ravel(), np.diff(np.array(open_picture(p), float)).ravel())[0, 1]
