@@ -9,6 +9,7 @@ from neuro_sym_vqa import CLEVR, Dataset, NsvqaError, Pipeline, train
 from neuro_sym_vqa.learning.checkpoints import read_header, read_tensors
 from neuro_sym_vqa.scene.box import Box
 from nsvqa_mmdet.closer_look import CloserLook, patch
+from nsvqa_mmdet.sources import BUNDLED
 from scenery import CHECKOUT, TWO_PROCESSES, sets
 
 SAMPLE = Dataset.sample()
@@ -63,3 +64,12 @@ def test_two_processes_train_it_and_a_finished_run_resumes(tmp_path):
     subprocess.run([*TWO_PROCESSES, "train", *options, "--config", "closer_look", *sets(*QUICK)], check=True)
     train(tmp_path, detector="mmdet", data=[Dataset(OLD / "data")], resume=True, config="closer_look", overrides=QUICK)
     assert read_header(tmp_path / "last.safetensors", "mmdet")["state"]["step"] == 2
+
+
+def test_training_the_detector_further_leaves_the_closer_look_out(tmp_path):
+    assert any(name.startswith("closer_look.") for name in read_tensors(BUNDLED))
+    overrides = ["steps=1", "validations=1", "image_scale=[192,192]", "crop_size=[96,64]"]
+    train(tmp_path, detector=f"mmdet={BUNDLED}", data=[SAMPLE], overrides=overrides, limit=3)
+    weights = read_tensors(tmp_path)
+    assert not any(name.startswith("closer_look.") for name in weights)
+    assert torch.equal(weights["backbone.conv1.weight"], read_tensors(BUNDLED)["backbone.conv1.weight"].float())

@@ -6,8 +6,10 @@ from random import Random
 
 import numpy as np
 import pytest
+import torch
 
-from neuro_sym_vqa import Dataset, evaluate, open_picture
+from neuro_sym_vqa import CLEVR, Dataset, LoadOptions, Registry, evaluate, open_picture
+from nsvqa_mmdet.closer_look import patch
 from scenery import CHECKOUT, need
 
 TRACER = CHECKOUT / "tools/tracer"
@@ -41,3 +43,12 @@ def test_the_tool_writes_a_data_set_that_the_detector_reads(tmp_path):
     assert cubes
     assert cubes <= {"gray", "blue", "brown", "yellow"}
     assert evaluate(data, "mmdet").detection.to_dict()["recall"] > 0.7
+
+
+def test_the_bundled_closer_look_reads_close_ups(tmp_path):
+    subprocess.run([sys.executable, TRACER, tmp_path, "30", "--close-ups", "--seed", "5"], check=True)
+    data, network = Dataset(tmp_path), Registry().detector("mmdet").load(LoadOptions(device="cpu")).model.closer_look
+    things = [scene.objects[0] for scene in data.scenes.values()]
+    patches = [patch(open_picture(path), thing.box) for path, thing in zip(data.images.values(), things, strict=True)]
+    read = [CLEVR.classes[label][1:] for label in network.eval()(torch.stack(patches)).argmax(dim=1)]
+    assert sum(values == thing.attributes[1:] for values, thing in zip(read, things, strict=True)) >= 25
