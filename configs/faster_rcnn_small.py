@@ -4,6 +4,7 @@ image_scale = (480, 480)  # pictures are resized to fit this longest and shortes
 crop_size = (384, 224)  # training sees windows of this size; None for whole pictures
 batch_size = 2
 batched_loss = False  # one loss for the whole batch, without sampling; it ignores the `loss_` entries below
+recolour = 0.0  # share of pictures whose hues are changed, so that colour is no cue to shape; needs batched_loss
 steps = 8000
 max_minutes = None  # if set, the schedule is fitted to this time and `steps` is not used
 validations = 8

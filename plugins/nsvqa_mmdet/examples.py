@@ -21,13 +21,15 @@ from nsvqa_mmdet.detector import model_input, resized
 Example = tuple[Path, SceneGraph]
 
 _MIN_SHARE = 0.5  # of a box that a crop must keep, unless it keeps none
+_GRAY_SHARE = 0.25  # of recoloured pictures; no change of hue makes an object gray
+_GROUND_SATURATION = 20  # of 255
 
 
 class Examples(Dataset[dict[str, Any]]):
     def __init__(self, examples: Sequence[Example], vocabulary: Vocabulary, config: Any, seed: str) -> None:
         self.examples, self.scale, self.crop = examples, config.image_scale, config.crop_size
         self.labels = {values: label for label, values in enumerate(vocabulary.classes)}
-        self.seed = seed
+        self.seed, self.recolour = seed, config.get("recolour", 0)
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -47,10 +49,11 @@ class Examples(Dataset[dict[str, Any]]):
         if rng.random() < 0.5:
             picture = ImageOps.mirror(picture)
             corners[:, [0, 2]] = picture.width - corners[:, [2, 0]]
-        pixels, sample = model_input(picture)
+        recoloured = bool(self.recolour) and rng.random() < self.recolour
+        pixels, sample = model_input(recolour(picture, rng) if recoloured else picture)
         labels = torch.tensor([self.labels[scene.objects[i].attributes] for i in kept], dtype=torch.long)
         sample.gt_instances = InstanceData(bboxes=corners, labels=labels)
-        return {"inputs": pixels, "data_samples": sample}
+        return {"inputs": pixels, "data_samples": sample, "recoloured": recoloured}
 
 
 def degrade(picture: Image.Image, rng: Random) -> Image.Image:
@@ -64,6 +67,15 @@ def degrade(picture: Image.Image, rng: Random) -> Image.Image:
         picture.save(buffer, "JPEG", quality=rng.randint(40, 95))
         picture = Image.open(buffer).convert("RGB")
     return picture
+
+
+def recolour(picture: Image.Image, rng: Random) -> Image.Image:
+    """The same shapes and shading in other colours. The ground keeps its tint, which would give the change away."""
+    (hue, saturation, brightness), turn = picture.convert("HSV").split(), rng.randrange(256)
+    turned = Image.merge("HSV", [hue.point(lambda value: (value + turn) % 256), saturation, brightness])
+    changed = picture.convert("L") if rng.random() < _GRAY_SHARE else turned
+    coloured = saturation.point(lambda value: min(255, 12 * max(0, value - _GROUND_SATURATION)))
+    return Image.composite(changed.convert("RGB"), picture, coloured)
 
 
 def _choose_window(boxes: list[Box], size: tuple[int, int], crop: Sequence[int] | None, rng: Random) -> Box:

@@ -9,6 +9,7 @@ from mmengine.optim import OptimWrapper, build_optim_wrapper
 from torch import nn
 from torch.utils.data import Dataset, default_collate
 
+from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.learning.optimizers import Muon, parameter_groups
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scoring.matching import match_objects
@@ -31,9 +32,13 @@ class Lesson(NamedTuple):
 def detector_lesson(
     model: Any, config: Any, vocabulary: Vocabulary, examples: Sequence[Example], held_out: Sequence[Example]
 ) -> Lesson:
-    batched = config.get("batched_loss")
+    batched, recolour = config.get("batched_loss"), config.get("recolour", 0)
+    if not (isinstance(recolour, int | float) and 0 <= recolour < 1):
+        raise NsvqaError(f"recolour is a share of the pictures, from 0 to below 1, not {recolour!r}.")
+    if recolour and not batched:
+        raise NsvqaError("recolour needs the batched loss. Pass --set batched_loss=true.")
     return Lesson(
-        BatchedLoss(model) if batched else model,
+        BatchedLoss(model, vocabulary) if batched else model,
         build_optim_wrapper(model, config.optim_wrapper),
         partial(Examples, examples, vocabulary, config),
         stack_examples if batched else pseudo_collate,
