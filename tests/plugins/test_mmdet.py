@@ -32,8 +32,8 @@ def names(scene):
 def test_official_pictures(clevr):
     result = evaluate(Dataset(clevr, "val"), "mmdet", limit=1000)
     scores = result.detection.to_dict()
-    assert min(scores["precision"], scores["recall"]) >= 0.99
-    assert result.accuracy >= 0.98
+    assert min(scores["precision"], scores["recall"]) >= 0.997
+    assert result.accuracy >= 0.995
 
 
 @pytest.mark.parametrize(
