@@ -15,7 +15,6 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 _PADDING = -1
 _SHAKE = (0.0, 0.06, 0.15)  # each true box is also a proposal, moved by about these shares of its size
@@ -23,7 +22,7 @@ _REFINE_FROM_IOU = 0.4  # a near miss learns to move onto its object, so that NM
 
 
 def stack_examples(examples: Sequence[dict[str, Any]]) -> dict[str, Tensor]:
-    """Pixels (B, H, W, BGR), boxes (B, G, 4) and labels (B, G), each padded to the largest; and recoloured (B,)."""
+    """Pixels (B, H, W, BGR), boxes (B, G, 4) and labels (B, G), each padded to the largest."""
     pictures = [example["inputs"].permute(1, 2, 0) for example in examples]
     height, width = (max(picture.shape[axis] for picture in pictures) for axis in (0, 1))
     pixels = torch.zeros(len(pictures), height, width, 3, dtype=torch.uint8)
@@ -33,12 +32,7 @@ def stack_examples(examples: Sequence[dict[str, Any]]) -> dict[str, Tensor]:
     # One row of padding at least, so that a batch of empty pictures has a box to compare with.
     boxes = pad_sequence([torch.zeros(1, 4), *(truth.bboxes.float() for truth in truths)], batch_first=True)
     labels = [torch.tensor([_PADDING]), *(truth.labels for truth in truths)]
-    return {
-        "pixels": pixels,
-        "boxes": boxes[1:],
-        "labels": pad_sequence(labels, True, _PADDING)[1:],
-        "recoloured": torch.tensor([example["recoloured"] for example in examples]),
-    }
+    return {"pixels": pixels, "boxes": boxes[1:], "labels": pad_sequence(labels, True, _PADDING)[1:]}
 
 
 def _rows(table: Tensor, index: Tensor) -> Tensor:
@@ -53,18 +47,14 @@ def _box_loss(coder: Any, deltas: Tensor, sources: Tensor, targets: Tensor, coun
 
 
 class BatchedLoss(BaseModel):
-    def __init__(self, detector: Any, vocabulary: Vocabulary) -> None:
+    def __init__(self, detector: Any) -> None:
         super().__init__()
         head = getattr(getattr(detector, "roi_head", None), "bbox_head", None)
         if type(detector).__name__ != "FasterRCNN" or not getattr(head, "reg_class_agnostic", False):
             raise NsvqaError("batched_loss needs a FasterRCNN with a SceneBBoxHead. Pass --set batched_loss=false.")
         self.detector = detector
-        kinds = [*((size, material, shape) for size, _, material, shape in vocabulary.classes), "background"]
-        self.register_buffer("alike", torch.tensor([[a == b for b in kinds] for a in kinds]), persistent=False)
 
-    def forward(
-        self, pixels: Tensor, boxes: Tensor, labels: Tensor, recoloured: Tensor, mode: str = "loss"
-    ) -> dict[str, Tensor]:
+    def forward(self, pixels: Tensor, boxes: Tensor, labels: Tensor, mode: str = "loss") -> dict[str, Tensor]:
         features = self.detector.extract_feat(self._normalised(pixels))
         scores, deltas = self.detector.rpn_head(features)
         anchors = self.detector.rpn_head.prior_generator.grid_priors(
@@ -78,7 +68,7 @@ class BatchedLoss(BaseModel):
         proposals = self._proposals(anchors, scores.detach()[..., 0], deltas.detach(), boxes, pixels.shape[1:3])
         return {
             **self._proposal_losses(anchors, scores[..., 0], deltas, boxes),
-            **self._head_losses(features, proposals, boxes, labels, recoloured),
+            **self._head_losses(features, proposals, boxes, labels),
         }
 
     def _normalised(self, pixels: Tensor) -> Tensor:
@@ -114,7 +104,7 @@ class BatchedLoss(BaseModel):
         return torch.cat([_rows(found, kept), *shaken], dim=1)
 
     def _head_losses(
-        self, features: Sequence[Tensor], proposals: Tensor, boxes: Tensor, labels: Tensor, recoloured: Tensor
+        self, features: Sequence[Tensor], proposals: Tensor, boxes: Tensor, labels: Tensor
     ) -> dict[str, Tensor]:
         head, size = self.detector.roi_head, len(boxes)
         pictures = torch.arange(size, device=boxes.device).view(-1, 1, 1).expand(-1, proposals.shape[1], 1)
@@ -126,14 +116,6 @@ class BatchedLoss(BaseModel):
         deltas, targets = found["bbox_pred"].view(size, -1, 4), _rows(boxes, nearest)
         coder = head.bbox_head.bbox_coder
         return {
-            "loss_cls": 2 * self._class_loss(found["cls_score"].unflatten(0, classes.shape), classes, recoloured),
+            "loss_cls": 2 * functional.cross_entropy(found["cls_score"], classes.flatten(), ignore_index=_PADDING),
             "loss_bbox": 0.5 * _box_loss(coder, deltas, proposals, targets, best >= _REFINE_FROM_IOU),
         }
-
-    def _class_loss(self, scores: Tensor, classes: Tensor, recoloured: Tensor) -> Tensor:
-        """Cross-entropy. In a recoloured picture, any class that differs from the true one by colour alone is right."""
-        counted, classes = classes != _PADDING, classes.clamp(min=0)
-        exact = functional.one_hot(classes, scores.shape[-1]).bool()
-        right = torch.where(recoloured[:, None, None], self.alike[classes], exact)
-        errors = scores.logsumexp(dim=-1) - scores.masked_fill(~right, -torch.inf).logsumexp(dim=-1)
-        return (errors * counted).sum() / counted.sum().clamp(min=1)

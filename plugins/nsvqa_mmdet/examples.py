@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -17,12 +18,11 @@ from neuro_sym_vqa.scene.pictures import open_picture
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scoring.matching import boxes_in_frame
 from nsvqa_mmdet.detector import model_input, resized
+from nsvqa_mmdet.recolouring import random_paints, recoloured
 
 Example = tuple[Path, SceneGraph]
 
 _MIN_SHARE = 0.5  # of a box that a crop must keep, unless it keeps none
-_GRAY_SHARE = 0.25  # of recoloured pictures; no change of hue makes an object gray
-_GROUND_SATURATION = 20  # of 255
 
 
 class Examples(Dataset[dict[str, Any]]):
@@ -39,7 +39,12 @@ class Examples(Dataset[dict[str, Any]]):
         rng = Random(f"{self.seed} {torch.randint(2**62, ()).item()}")
         path, scene = self.examples[index]
         zoom = rng.uniform(0.94, 1.06) if rng.random() < 0.3 else 1
-        picture = degrade(resized(open_picture(path), [round(side * zoom) for side in self.scale]), rng)
+        picture, objects = open_picture(path), scene.objects
+        if self.recolour and rng.random() < self.recolour:
+            paints = random_paints(rng)
+            picture = recoloured(picture, paints)
+            objects = tuple(replace(thing, color=paints.get(thing.color, thing.color)) for thing in objects)
+        picture = degrade(resized(picture, [round(side * zoom) for side in self.scale]), rng)
         boxes = boxes_in_frame(scene, picture.size)
         window = _choose_window(boxes, picture.size, self.crop, rng)
         picture = picture.crop(window.corners)
@@ -49,11 +54,10 @@ class Examples(Dataset[dict[str, Any]]):
         if rng.random() < 0.5:
             picture = ImageOps.mirror(picture)
             corners[:, [0, 2]] = picture.width - corners[:, [2, 0]]
-        recoloured = bool(self.recolour) and rng.random() < self.recolour
-        pixels, sample = model_input(recolour(picture, rng) if recoloured else picture)
-        labels = torch.tensor([self.labels[scene.objects[i].attributes] for i in kept], dtype=torch.long)
+        pixels, sample = model_input(picture)
+        labels = torch.tensor([self.labels[objects[i].attributes] for i in kept], dtype=torch.long)
         sample.gt_instances = InstanceData(bboxes=corners, labels=labels)
-        return {"inputs": pixels, "data_samples": sample, "recoloured": recoloured}
+        return {"inputs": pixels, "data_samples": sample}
 
 
 def degrade(picture: Image.Image, rng: Random) -> Image.Image:
@@ -67,15 +71,6 @@ def degrade(picture: Image.Image, rng: Random) -> Image.Image:
         picture.save(buffer, "JPEG", quality=rng.randint(40, 95))
         picture = Image.open(buffer).convert("RGB")
     return picture
-
-
-def recolour(picture: Image.Image, rng: Random) -> Image.Image:
-    """The same shapes and shading in other colours. The ground keeps its tint, which would give the change away."""
-    (hue, saturation, brightness), turn = picture.convert("HSV").split(), rng.randrange(256)
-    turned = Image.merge("HSV", [hue.point(lambda value: (value + turn) % 256), saturation, brightness])
-    changed = picture.convert("L") if rng.random() < _GRAY_SHARE else turned
-    coloured = saturation.point(lambda value: min(255, 12 * max(0, value - _GROUND_SATURATION)))
-    return Image.composite(changed.convert("RGB"), picture, coloured)
 
 
 def _choose_window(boxes: list[Box], size: tuple[int, int], crop: Sequence[int] | None, rng: Random) -> Box:

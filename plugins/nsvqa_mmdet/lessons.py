@@ -9,7 +9,6 @@ from mmengine.optim import OptimWrapper, build_optim_wrapper
 from torch import nn
 from torch.utils.data import Dataset, default_collate
 
-from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.learning.optimizers import Muon, parameter_groups
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scoring.matching import match_objects
@@ -17,6 +16,7 @@ from nsvqa_mmdet.batched import BatchedLoss, stack_examples
 from nsvqa_mmdet.detector import MMDetDetector
 from nsvqa_mmdet.examples import Example, Examples
 from nsvqa_mmdet.patches import Patches, PatchLoss, patch_scores
+from nsvqa_mmdet.recolouring import check_recolouring
 
 
 class Lesson(NamedTuple):
@@ -32,13 +32,10 @@ class Lesson(NamedTuple):
 def detector_lesson(
     model: Any, config: Any, vocabulary: Vocabulary, examples: Sequence[Example], held_out: Sequence[Example]
 ) -> Lesson:
-    batched, recolour = config.get("batched_loss"), config.get("recolour", 0)
-    if not (isinstance(recolour, int | float) and 0 <= recolour < 1):
-        raise NsvqaError(f"recolour is a share of the pictures, from 0 to below 1, not {recolour!r}.")
-    if recolour and not batched:
-        raise NsvqaError("recolour needs the batched loss. Pass --set batched_loss=true.")
+    check_recolouring(config.get("recolour", 0), vocabulary)
+    batched = config.get("batched_loss")
     return Lesson(
-        BatchedLoss(model, vocabulary) if batched else model,
+        BatchedLoss(model) if batched else model,
         build_optim_wrapper(model, config.optim_wrapper),
         partial(Examples, examples, vocabulary, config),
         stack_examples if batched else pseudo_collate,

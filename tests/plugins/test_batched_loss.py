@@ -4,7 +4,6 @@ from mmengine import Config
 
 from neuro_sym_vqa import CLEVR, Dataset, NsvqaError, train
 from neuro_sym_vqa.learning.checkpoints import load_weights, read_header
-from neuro_sym_vqa.scene.vocabulary import ATTRIBUTES
 from nsvqa_mmdet.install import import_mmdet
 from nsvqa_mmdet.sources import BUNDLED
 
@@ -21,19 +20,15 @@ SAMPLE = Dataset.sample()
 def loss():
     model = build_model(read_header(BUNDLED, "mmdet")["config"]["model"], CLEVR)
     load_weights(model, BUNDLED, without=("closer_look.",))
-    return BatchedLoss(model, CLEVR).eval()
-
-
-def three_examples(**settings):
-    torch.manual_seed(0)
-    pairs = [(path, SAMPLE.scenes[name]) for name, path in SAMPLE.images.items()]
-    made = Examples(pairs, CLEVR, Config({"image_scale": (480, 480), "crop_size": None, **settings}), "0")
-    return [made[i] for i in range(3)]
+    return BatchedLoss(model).eval()
 
 
 @pytest.fixture
 def examples():
-    return three_examples()
+    torch.manual_seed(0)
+    pairs = [(path, SAMPLE.scenes[name]) for name, path in SAMPLE.images.items()]
+    made = Examples(pairs, CLEVR, Config({"image_scale": (480, 480), "crop_size": None}), "0")
+    return [made[i] for i in range(3)]
 
 
 def test_the_model_sees_the_pixels_that_inference_shows_it(loss, examples):
@@ -50,36 +45,6 @@ def test_a_trained_detector_has_a_low_loss_only_on_the_true_objects(loss, exampl
     assert loss(**batch | {"labels": batch["labels"].where(batch["labels"] < 0, 95 - batch["labels"])})["loss_cls"] > 5
     moved = loss(**batch | {"boxes": batch["boxes"] + 7 * (batch["labels"] >= 0)[..., None]})
     assert all(moved[name] > 2 * true[name] for name in ("loss_rpn_cls", "loss_rpn_bbox", "loss_bbox"))
-
-
-def relabelled(batch, attribute):
-    """Every object with the next value of `attribute`."""
-    values, place = CLEVR.values(attribute), ATTRIBUTES.index(attribute)
-    following = dict(zip(values, [*values[1:], values[0]], strict=True))
-    table = [CLEVR.classes.index((*c[:place], following[c[place]], *c[place + 1 :])) for c in CLEVR.classes]
-    return batch | {"labels": torch.tensor([*table, -1])[batch["labels"]]}
-
-
-@torch.no_grad()
-def test_a_recoloured_picture_teaches_everything_but_colour(loss):
-    def class_loss(batch):
-        torch.manual_seed(0)
-        return loss(**batch)["loss_cls"].item()
-
-    batch = stack_examples(three_examples(recolour=0.999))
-    true = class_loss(batch)
-    assert class_loss(batch | {"recoloured": torch.zeros(3, dtype=torch.bool)}) > true + 1  # the colours did change
-    assert class_loss(relabelled(batch, "color")) == pytest.approx(true)
-    assert all(class_loss(relabelled(batch, name)) > true + 1 for name in ("size", "material", "shape"))
-
-
-@pytest.mark.parametrize(
-    ("setting", "message"), [("recolour=0.5", "batched_loss=true"), ("recolour=50", "share"), ("recolour=1", "share")]
-)
-def test_recolouring_that_cannot_work_is_refused(tmp_path, setting, message):
-    with pytest.raises(NsvqaError, match=message):
-        train(tmp_path / "run", detector="mmdet", data=[SAMPLE], overrides=["backbone_from=null", "steps=1", setting])
-    assert not (tmp_path / "run/last.safetensors").exists()
 
 
 @pytest.mark.parametrize("emptied", [1, 3])
@@ -99,4 +64,4 @@ def test_a_run_trains_with_it(tmp_path):
 
 def test_another_kind_of_model_is_refused():
     with pytest.raises(NsvqaError, match="batched_loss=false"):
-        BatchedLoss(torch.nn.Linear(1, 1), CLEVR)
+        BatchedLoss(torch.nn.Linear(1, 1))
