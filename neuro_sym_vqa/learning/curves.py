@@ -1,6 +1,9 @@
 """A run's log as TensorBoard events and as a picture."""
 
-from collections.abc import Mapping, Sequence
+import signal
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +13,22 @@ from torch.utils.tensorboard import SummaryWriter
 from neuro_sym_vqa.backends.devices import rank
 from neuro_sym_vqa.files import replacing
 from neuro_sym_vqa.learning.runs import Run
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """Drawing runs many weakref callbacks, and Python drops an interrupt that lands in one."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 class Curves:
@@ -24,6 +43,7 @@ class Curves:
         if self.writer:
             self.writer.close()
 
+    @_ctrl_c_put_off()
     def update(self) -> None:
         if self.writer:
             entry = self.run.state.log[-1]

@@ -55,6 +55,21 @@ def test_a_run_leaves_its_records_and_is_not_overwritten(nsvqa, tmp_path):
     assert all(torch.equal(tensor, weights(run)[name]) for name, tensor in weights(tmp_path / "again").items())
 
 
+def test_ctrl_c_is_not_lost_while_the_curves_are_drawn(tmp_path, monkeypatch):
+    class Part:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr("neuro_sym_vqa.learning.curves.draw_curves", lambda *_: Part())
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            train(tmp_path, reasoner="rn", overrides=[*TINY, "training.steps=4", "training.validations=2"])
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert read_header(tmp_path / "last.safetensors", "rn")["state"]["step"] == 2
+
+
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_resumed_run_ends_on_the_same_weights(tmp_path, stop):
     overrides = [*TINY, "training.steps=90", "training.validations=3", "model.dropout=0.1"]
