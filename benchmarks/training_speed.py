@@ -17,12 +17,13 @@ from neuro_sym_vqa.learning.batching import Batcher
 from neuro_sym_vqa.learning.config import load_config
 from neuro_sym_vqa.learning.encoding import Codebook
 from neuro_sym_vqa.learning.optimizers import build_optimizer
-from neuro_sym_vqa.learning.trainer import train_step
+from neuro_sym_vqa.learning.steps import ReplayedSteps, Steps
 from neuro_sym_vqa.synthesis.questions import questions_by_scene
 from nsvqa_rn.network import RelationNetwork
 
 device = choose_device(sys.argv[1] if len(sys.argv) > 1 else "cpu")
 size = int(sys.argv[2]) if len(sys.argv) > 2 else 640  # the best public recipe's
+on_gpu = device.type == "cuda"
 torch.set_num_threads(1)
 
 
@@ -30,10 +31,10 @@ def seconds(work, repeats, warm_up=True):
     """The best of a few tries."""
     times = []
     for _ in range(repeats + warm_up):
-        clock = time.perf_counter if device.type == "cuda" else time.process_time
+        clock = time.perf_counter if on_gpu else time.process_time
         start = clock()
         work()
-        if device.type == "cuda":
+        if on_gpu:
             torch.cuda.synchronize()
         times.append(clock() - start)
     return min(times[warm_up:])
@@ -50,19 +51,20 @@ ours = RelationNetwork(config.model, codebook).to(device)
 public = PlainRelationNetwork(RelationNetwork(config.model, codebook), pad_to=12).to(device)
 
 
-def step_seconds(network, optimizer):
-    train_step(network, optimizer, batcher.batch(rows[0][:1]), 0)
-    return seconds(
-        lambda: [train_step(network, optimizer, batch, 0) for batch in batches], 1, warm_up=device.type == "cuda"
-    )
+def step_seconds(steps):
+    steps.take(batcher.batch(rows[0][:1]))
+    return seconds(lambda: [steps.take(batch) for batch in batches], 5 if on_gpu else 1, warm_up=on_gpu)
 
 
-taken = {"public way": step_seconds(public, torch.optim.Adam(public.parameters(), 1e-4))}
+taken = {"public way": step_seconds(Steps(public, torch.optim.Adam(public.parameters(), 1e-4), 0))}
 keep_freed_memory()  # as our trainer does; it cannot be undone, so it comes second
-taken["ours"] = step_seconds(ours, build_optimizer(ours, config.training))
+optimizer = build_optimizer(ours, config.training)
+if on_gpu:
+    taken["ours without CUDA graphs"] = step_seconds(Steps(ours, optimizer, 0))
+taken["ours"] = step_seconds((ReplayedSteps if on_gpu else Steps)(ours, optimizer, 0))
 
-square = torch.randn(*[8192 if device.type == "cuda" else 1536] * 2, device=device)
-square = square.bfloat16() if device.type == "cuda" else square
+square = torch.randn(*[8192 if on_gpu else 1536] * 2, device=device)
+square = square.bfloat16() if on_gpu else square
 peak = 2 * len(square) ** 3 / seconds(lambda: square @ square, 4)
 # Only products that the answer needs are counted: 2 operations a weight forward, and 4 backward.
 weights = {

@@ -41,4 +41,4 @@ training:
   curriculum: 0.05 # questions of up to 9 words first, then ever longer ones
   word_vectors: null # a GloVe or word2vec text file, or spacy:PIPELINE
   validations: 20
-  compile: true # torch.compile, on CUDA only
+  compile: true # on one GPU, record a step as a CUDA graph and replay it

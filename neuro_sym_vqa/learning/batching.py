@@ -29,6 +29,10 @@ class Batch(NamedTuple):
     spans: tuple[tuple[int, int, int], ...]
     """(first row, end row, longest question) of runs of rows with much the same length."""
 
+    @property
+    def tensors(self) -> tuple[Tensor, ...]:
+        return self[:-1]
+
 
 class Batcher:
     """Keeps an encoded set on the device, and cuts batches from it there."""

@@ -45,12 +45,13 @@ class Muon(AdamW):
             update = update.flatten(1)  # a convolution is a matrix with a row for each filter
             wide = (weight, update) if len(update) <= update.shape[1] else (weight.movedim(0, -1), update.T)
             by_shape.setdefault(wide[1].shape, []).append(wide)
-        rate = matrices["lr"]
+        rate = matrices["lr"]  # a tensor, when steps are replayed
+        kept = 1 - rate * matrices["weight_decay"]
         for shape, pairs in by_shape.items():
-            updates = _orthogonalised(torch.stack([update for _, update in pairs]))
-            step = rate * 0.2 * shape[1] ** 0.5  # the size of an Adam update, so that one learning rate serves both
+            # Scaled to the size of an Adam update, so that one learning rate serves both.
+            updates = _orthogonalised(torch.stack([update for _, update in pairs])) * (rate * 0.2 * shape[1] ** 0.5)
             for (weight, _), update in zip(pairs, updates, strict=True):
-                weight.mul_(1 - rate * matrices["weight_decay"]).add_(update.reshape_as(weight), alpha=-step)
+                weight.mul_(kept).sub_(update.reshape_as(weight))
 
 
 def build_optimizer(network: nn.Module, config: TrainingConfig) -> AdamW:

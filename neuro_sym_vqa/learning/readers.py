@@ -15,6 +15,13 @@ def word_table(words: int, width: int) -> nn.Embedding:
     return table
 
 
+def _states(lstm: nn.LSTM, vectors: Tensor) -> Tensor:
+    # Under autocast cuDNN may take half precision, in which a large batch's small gradients vanish.
+    with torch.autocast("cuda", enabled=False):
+        states: Tensor = lstm(vectors)[0]
+    return states
+
+
 def _at(states: Tensor, places: Tensor) -> Tensor:
     """`states` (B, L, width) at `places` (B, K)."""
     return states.gather(1, places[..., None].expand(-1, -1, states.shape[-1]))
@@ -31,7 +38,7 @@ class LastStateReader(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         last = []
         for start, end, longest in batch.spans:
-            states, _ = self.lstm(self.words(batch.words[start:end, :longest]))
+            states = _states(self.lstm, self.words(batch.words[start:end, :longest]))
             last.append(_at(states, batch.lengths[start:end, None] - 1)[:, 0])
         return torch.cat(last)
 
@@ -59,7 +66,7 @@ class PhraseReader(nn.Module):
             words, lengths = batch.words[start:end, :longest], batch.lengths[start:end, None]
             vectors, places = self.words(words), torch.arange(longest, device=words.device)
             mirror = torch.where(places < lengths, lengths - 1 - places, places)  # padding stays at the end
-            ahead, back = self.ahead(vectors)[0], self.back(_at(vectors, mirror))[0]
+            ahead, back = _states(self.ahead, vectors), _states(self.back, _at(vectors, mirror))
             summaries.append(torch.cat([_at(ahead, lengths - 1), _at(back, lengths - 1)], dim=-1)[:, 0])
             gates = self.gates(torch.cat([ahead, _at(back, mirror)], dim=-1)).mul(3).sub(1).sigmoid()
             phrases.append(gates.mT @ self.named[words])

@@ -2,38 +2,25 @@
 
 import math
 import time
-from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.parallel import DistributedDataParallel
 
 from neuro_sym_vqa.backends.devices import agreed, rank, world_size
-from neuro_sym_vqa.learning.batching import Batch, Batcher
+from neuro_sym_vqa.learning.batching import Batcher
 from neuro_sym_vqa.learning.config import TrainingConfig
 from neuro_sym_vqa.learning.curves import Curves
 from neuro_sym_vqa.learning.data import TrainingData
 from neuro_sym_vqa.learning.encoding import TYPES
 from neuro_sym_vqa.learning.network import answer_probabilities
 from neuro_sym_vqa.learning.runs import SAVE_SECONDS, Run
+from neuro_sym_vqa.learning.steps import ReplayedSteps, Steps
 from neuro_sym_vqa.progress import log, progress
 
 # Steps between looks at the loss and the clock, each of which makes a GPU wait.
 _LOOK_EVERY = {"cpu": 1, "cuda": 50}
-
-
-def train_step(network: nn.Module, optimizer: torch.optim.Optimizer, batch: Batch, clip_norm: float) -> Tensor:
-    """One update. The loss stays on the device."""
-    with torch.autocast("cuda", torch.bfloat16, enabled=batch.words.is_cuda):
-        logits = network(batch)
-        loss = nn.functional.cross_entropy(logits.flatten(0, -2), batch.answers.expand(logits.shape[:-1]).flatten())
-    optimizer.zero_grad()
-    loss.backward()
-    if clip_norm:
-        nn.utils.clip_grad_norm_(network.parameters(), clip_norm, foreach=True)
-    optimizer.step()
-    return loss.detach()
 
 
 class Trainer:
@@ -41,12 +28,9 @@ class Trainer:
         self.run, self.config, self.seed, self.device = run, config, seed, device
         self.train, self.held_out = Batcher(data.train, device), Batcher(data.held_out, device)
         self.truth, self.answers = data.held_out, data.codebook.answers
-        self.network: Any = run.network
-        if world_size() > 1:
-            self.network = DistributedDataParallel(self.network)
-        if config.compile and device.type == "cuda":
-            torch._dynamo.config.recompile_limit = 64  # one graph for each object count
-            self.network = torch.compile(self.network, dynamic=False)
+        self.network = DistributedDataParallel(run.network) if world_size() > 1 else run.network
+        replayed = config.compile and device.type == "cuda" and world_size() == 1
+        self.steps = (ReplayedSteps if replayed else Steps)(self.network, run.optimizer, config.clip_norm)
 
     def fit(self) -> None:
         state, config = self.run.state, self.config
@@ -84,12 +68,11 @@ class Trainer:
         while len(losses) < _LOOK_EVERY[self.device.type] and (done := self._done()) < 1:
             rising = 0.02 + done / config.warm_up if config.warm_up else 1
             falling = (1 - done) / config.decay if config.decay else 1
-            for group in self.run.optimizer.param_groups:
-                group["lr"] = config.learning_rate * min(1, rising, falling)
+            self.steps.set_rate(config.learning_rate * min(1, rising, falling))
             reach = done / config.curriculum if config.curriculum else 1
             rows = self.train.draw(config.batch_size, self.seed, state.step, reach)[rank() :: world_size()]
             torch.default_generator.manual_seed(hash((self.seed, state.step, rank())))
-            losses.append(train_step(self.network, self.run.optimizer, self.train.batch(rows), config.clip_norm))
+            losses.append(self.steps.take(self.train.batch(rows)))
             state.step += 1
         return torch.stack(losses).mean().item() if losses else 0.0
 

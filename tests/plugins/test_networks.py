@@ -11,9 +11,13 @@ from neuro_sym_vqa.learning.batching import Batcher
 from neuro_sym_vqa.learning.config import load_config
 from neuro_sym_vqa.learning.encoding import Codebook
 from neuro_sym_vqa.learning.objects import ObjectFeatures
+from neuro_sym_vqa.learning.optimizers import build_optimizer
+from neuro_sym_vqa.learning.steps import ReplayedSteps, Steps
 from nsvqa_rn.network import RelationNetwork
 from nsvqa_rrn.network import RecurrentNetwork
 from scenery import CHECKOUT, SCENE, THINGS, scene_of
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 QUESTIONS = sorted(Dataset.sample().questions[:150], key=lambda question: len(question.text.split()))
 CODEBOOK = Codebook(CLEVR, merge_synonyms=True)
@@ -35,9 +39,9 @@ def build(name, config, *overrides):
     return (RelationNetwork if name == "rn" else RecurrentNetwork)(settings, CODEBOOK).eval()
 
 
-def batch_of(scene, questions):
+def batch_of(scene, questions, device="cpu"):
     data = CODEBOOK.encode([(scene, questions)])
-    return Batcher(data, torch.device("cpu")).batch(np.argsort(data.lengths, kind="stable"))
+    return Batcher(data, torch.device(device)).batch(np.argsort(data.lengths, kind="stable"))
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
@@ -104,8 +108,26 @@ def test_bundled_weights_on_official_questions(clevr, name, low, high):
     assert low <= evaluate(Dataset(clevr, "val"), reasoner=name, limit=1000).accuracy <= high
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+@needs_gpu
 @pytest.mark.parametrize("name", ["rn", "rrn"])
 def test_cuda_agrees_with_the_cpu(name):
     cpu, cuda = (evaluate(Dataset.sample(), reasoner=name, device=device).answers for device in ("cpu", "cuda"))
     assert [a.confidence for a in cuda] == pytest.approx([a.confidence for a in cpu], abs=0.05)
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", ["rn", "rrn"])
+def test_replayed_steps_on_cuda_learn_what_plain_ones_do(name):
+    training = load_config(name, shipped_config(f"{name}.yaml"), None, []).training
+    scenes = [SCENE, scene_of(*THINGS[1:]), scene_of(*THINGS[::-1]), scene_of(*THINGS[:-1])]
+    batches = [batch_of(scene, QUESTIONS[k % 3 :: 3], "cuda") for k, scene in enumerate(scenes * 3)]
+    changes = []
+    for kind in (Steps, ReplayedSteps):
+        network = build(name, None).train().cuda()
+        start = torch.nn.utils.parameters_to_vector(network.parameters())
+        steps = kind(network, build_optimizer(network, training), 1.0)
+        for k, batch in enumerate(batches):
+            steps.set_rate(1e-4 * (k + 1))
+            steps.take(batch)
+        changes.append(torch.nn.utils.parameters_to_vector(network.parameters()) - start)
+    assert (changes[1] - changes[0]).norm() < 0.1 * changes[0].norm()
