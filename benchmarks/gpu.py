@@ -29,7 +29,7 @@ for name in ("rn", "rrn"):
         out / name,
         reasoner=name,
         data=[vqa.Dataset(root, "train")] if root else [],
-        overrides=["training.batch_size=2048", "data.scenes=40000"],
+        config=f"{name}_gpu",
         max_minutes=5,
         device="cuda",
     )

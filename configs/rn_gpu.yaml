@@ -7,9 +7,9 @@ model:
   pair_widths: [256, 256, 256, 256]
   decoder_widths: [384, 384]
 data:
-  scenes: 120000
+  scenes: 100000
   per_scene: 25
-  shards: 16
+  shards: 14
   held_out_scenes: 2000
 training:
   steps: 25000

@@ -102,7 +102,7 @@ def test_halting_stops_early_only_when_sure():
 
 
 @pytest.mark.parametrize(
-    ("name", "low", "high"), [("rn", 0.945, 1), ("rrn", 0.985, 1), ("lstm", 0.35, 0.6), ("prior", 0.3, 0.5)]
+    ("name", "low", "high"), [("rn", 0.995, 1), ("rrn", 0.995, 1), ("lstm", 0.35, 0.6), ("prior", 0.3, 0.5)]
 )
 def test_bundled_weights_on_official_questions(clevr, name, low, high):
     assert low <= evaluate(Dataset(clevr, "val"), reasoner=name, limit=1000).accuracy <= high
@@ -124,10 +124,10 @@ def test_replayed_steps_on_cuda_learn_what_plain_ones_do(name):
     changes = []
     for kind in (Steps, ReplayedSteps):
         network = build(name, None).train().cuda()
-        start = torch.nn.utils.parameters_to_vector(network.parameters())
+        start = torch.nn.utils.parameters_to_vector(network.parameters()).detach()
         steps = kind(network, build_optimizer(network, training), 1.0)
         for k, batch in enumerate(batches):
             steps.set_rate(1e-4 * (k + 1))
             steps.take(batch)
-        changes.append(torch.nn.utils.parameters_to_vector(network.parameters()) - start)
+        changes.append(torch.nn.utils.parameters_to_vector(network.parameters()).detach() - start)
     assert (changes[1] - changes[0]).norm() < 0.1 * changes[0].norm()
