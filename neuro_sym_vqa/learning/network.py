@@ -16,6 +16,8 @@ class Network(nn.Module):
 
     needs_functions: ClassVar[bool] = False
     """Whether it reads `Batch.functions`, for which questions must be parsed."""
+    replayable: ClassVar[bool] = False
+    """Whether a training step never waits for the device, so that a CUDA graph can record it."""
     max_objects: int | None = None
 
     def __init__(self, settings: dict[str, Any], codebook: Codebook) -> None:

@@ -30,6 +30,7 @@ class Trainer:
         self.truth, self.answers = data.held_out, data.codebook.answers
         self.network = DistributedDataParallel(run.network) if world_size() > 1 else run.network
         replayed = config.compile and device.type == "cuda" and world_size() == 1
+        replayed = replayed and getattr(run.network, "replayable", False)
         self.steps = (ReplayedSteps if replayed else Steps)(self.network, run.optimizer, config.clip_norm)
 
     def fit(self) -> None:

@@ -87,6 +87,8 @@ class RelationNetwork(Network):
     They carry the attributes of the object that a question asks about straight to the decoder.
     """
 
+    replayable = True
+
     def __init__(self, settings: dict[str, Any], codebook: Codebook) -> None:
         super().__init__(settings, codebook)
         self.settings = own = convert(settings, Settings)

@@ -48,6 +48,8 @@ class RecurrentNetwork(Network):
     first round whose answer is that probable.
     """
 
+    replayable = True
+
     def __init__(self, settings: dict[str, Any], codebook: Codebook) -> None:
         super().__init__(settings, codebook)
         self.settings = own = convert(settings, Settings)
