@@ -13,8 +13,9 @@ from neuro_sym_vqa.datasets.names import ByImage
 from neuro_sym_vqa.defaults import TRUE_SCENES
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.files import digest
-from neuro_sym_vqa.generation.unasked import FEWEST_PICTURES, check_askable, part_of
+from neuro_sym_vqa.generation.unasked import FEWEST_PICTURES, check_askable, part_of, too_plain
 from neuro_sym_vqa.learning.checkpoints import claimed
+from neuro_sym_vqa.progress import log
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
@@ -50,9 +51,11 @@ def train(
         raise NsvqaError(f"{name} has nothing to train. `nsvqa plugins` shows which plugins do.")
     vocabulary = _shared(vocabulary or (data[0].vocabulary if data else CLEVR), data)
     data = [part_of(own, aside=False) if own.scene_files else own for own in data]
-    for own in data if reasoner else ():
-        if not own.has_questions:
+    for own in (own for own in data if not own.has_questions):
+        if reasoner:
             check_askable(own, [*own.scenes.values()], vocabulary, FEWEST_PICTURES)
+        elif why := too_plain(own, vocabulary):
+            log.warning("%s Only the detector can be trained without.", why)
     options = LoadOptions(vocabulary=vocabulary, device=device, registry=registry)
     job = TrainingJob(
         out=Path(out),

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from neuro_sym_vqa.generation.builtin_wordings import COMPARISONS as COMPARE
 from neuro_sym_vqa.generation.drafting import (
@@ -94,7 +95,7 @@ _OURS = {"builtin": _like_clevrs, "composed": _composed}
 
 def builtin_templates(vocabulary: Vocabulary = CLEVR, name: str = "builtin") -> list[Template]:
     records = _of_named_objects(vocabulary) if vocabulary.names else _OURS[name]()
-    return [compile_template(record, vocabulary) for record in records]
+    return [replace(compile_template(record, vocabulary), is_ours=True) for record in records]
 
 
 def named_templates(names: Iterable[str], vocabulary: Vocabulary) -> list[Template]:

@@ -95,8 +95,10 @@ WORDINGS: dict[str, tuple[str, ...]] = {
 }
 FURTHER: dict[str, tuple[str, ...]] = {
     "count": (
-        "How many {as} are in the picture?",
-        "How many {as} are [there] in this image?",
+        "How many {bare} are there?",
+        "How many {bare} are in the picture?",
+        "How many {bare} are [there] in this image?",
+        "How many {nouns} in the picture {are}?",
         "How many {as} do you see?",
         "How many {bare} are visible?",
         "How many {as} does the photo show?",
@@ -128,12 +130,16 @@ FURTHER: dict[str, tuple[str, ...]] = {
     "less_than": (
         "Does the picture have fewer {as} than {bs}?",
         "Do you see fewer {as} than {bs}?",
-        "Are there less {as} than {bs}?",
     ),
     "equal_integer": ("Do you see as many {as} as {bs}?", "Does the picture have the same number of {as} and {bs}?"),
-    "either": ("How many {as} or {bs} are there?",),
+    "either": (
+        "How many {as} or {bs} are there?",
+        "How many {as} and {bs} are there in total?",
+        "How many {as} and {bs} are there [altogether]?",
+        "What is the total number of {as} and {bs}?",
+    ),
 }
-STILTED = ("What number of", "Is there any")
+STILTED = ("What number of", "Is there any", "How many {as} are there", "How many things are")
 """Openings that only CLEVR's objects get."""
 NAMING = (
     "What is the {a}?",

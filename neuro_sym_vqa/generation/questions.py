@@ -47,17 +47,26 @@ class _Family:
     def __init__(self, number: int, template: Template) -> None:
         self.number, self.template = number, template
         self.answers: Counter[object] = Counter()
-        self.by_word: dict[tuple[str, str], Counter[object]] = defaultdict(Counter)
-        self.turns, self.tries = 0.0, 0
+        self.by_clue: dict[object, Counter[object]] = defaultdict(Counter)
+        described = [slot for slot in template.slots if slot.operation == "describe" and template.is_ours]
+        self._sets = [slot.names for slot in described if slot.goal != "unique"]
+        self._colors, self.turns, self.tries = {*template.vocabulary.color}, 0.0, 0
+
+    def _clues(self, values: dict[str, str]) -> list[object]:
+        """What a guess could go by: "person" says yes, and a long description says no."""
+        clues: list[object] = [*values.items()] if self.template.vocabulary.names else []
+        if self._sets:
+            said = [*values.values()]
+            sets = [[word for name in names if (word := values.get(name))] for names in self._sets]
+            is_repeated = any(said.count(word) > 1 for word in sets[0])
+            clues.append((is_repeated, *[(len(words), self._colors.isdisjoint(words)) for words in sets]))
+        return clues
 
     def admits(self, values: dict[str, str], answer: object) -> bool:
-        """No answer may get more than a little ahead of the next most common one.
-
-        Where objects have names, that also holds for the questions that share a word, or "person" would say yes.
-        """
+        """No answer may get more than a little ahead of the next most common one, nor may it for any clue."""
         if not _has_room(self.answers, answer, 1.02, 1):
             return False
-        tallies = [self.by_word[entry] for entry in values.items()] if self.template.vocabulary.names else ()
+        tallies = [self.by_clue[clue] for clue in self._clues(values)]
         if not all(_has_room(tally, answer, 1.1, tally.total() > 9) for tally in tallies):
             return False
         for tally in (self.answers, *tallies):

@@ -3,20 +3,25 @@
 Sets are bit masks. A scene's crowds come after its objects, and are only ever possible.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from neuro_sym_vqa.generation.templates import Template
 from neuro_sym_vqa.generation.world import Words, World
 from neuro_sym_vqa.programs.relating import relate
+from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.relations import IN_PICTURE, OPPOSITE, RELATIONS, REVERSED
 from neuro_sym_vqa.scene.words import is_countable, role_of
 
 _MARGIN = 0.05  # of the picture's side
-_TINY, _BESIDE_THE_LARGEST = 0.002, 0.05  # shares of an area
-_MOST = 20  # that anyone would count
+_TINY, _BESIDE_THE_LARGEST = 0.004, 0.05  # shares of an area
+_SLIVER = 0.1  # of the picture's side, for a box that its edge cuts
+_HIDDEN = 0.4  # of a box, within another of its name
+_MOST = 12  # that anyone would count
 _VERBS = "holding riding sitting standing lying eating carrying hanging parked"
 _ONE_AT_A_TIME = tuple(REVERSED + verb for verb in _VERBS.split())
 
@@ -32,7 +37,7 @@ class Settling:
         self.clear = sum(
             1 << i
             for i, (box, words) in enumerate(zip(self._boxes, objects, strict=True))
-            if box.area >= least and words[-1] and words[-1] not in world.unsure
+            if words[-1] and box.area >= least and words[-1] not in world.unsure and not self._is_cut_off(box)
         )
         """The objects that a question may be about."""
         self._spans: list[tuple[tuple[float, float], ...]] = [
@@ -44,6 +49,23 @@ class Settling:
         self.spatial = RELATIONS if self._on_the_ground else RELATIONS[:2] + IN_PICTURE * (not self._is_open)
         self._rows: dict[tuple[str, int], tuple[int, int]] = {}
         self._having: dict[tuple[int, str], int] = {}
+
+    def _is_cut_off(self, box: Box) -> bool:
+        (x, y, width, height), (across, down) = box, self._scene.image_size
+        return (width < _SLIVER * across and width < height / 2 and not 1 < x < across - width - 1) or (
+            height < _SLIVER * down and height < width / 2 and not 1 < y < down - height - 1
+        )
+
+    @cached_property
+    def _piled(self) -> int:
+        """The objects that hide one of their name, or that one hides. People count a pile differently."""
+        piled, places = 0, defaultdict[str, list[int]](list)
+        for i, (box, name) in enumerate(zip(self._boxes, self._names, strict=False)):
+            for j in places[name]:
+                if box.intersection(other := self._boxes[j]).area > _HIDDEN * min(box.area, other.area):
+                    piled |= 1 << i | 1 << j
+            places[name].append(i)
+        return piled
 
     def related(self, relation: str, anchor: int) -> tuple[int, int]:
         """What surely, and what possibly, is in the relation with the anchor."""
@@ -88,7 +110,7 @@ class Settling:
                 fits = [self._world.may_be(value, name) for name in self._names]
             else:
                 fits = [words[k] in ("", value) for words in self._words]
-            self._having[k, value] = sum(fit << i for i, fit in enumerate(fits))
+            self._having[k, value] = sum([1 << i for i, fit in enumerate(fits) if fit])
         return self._having[k, value]
 
     def is_alone(self, i: int) -> bool:
@@ -122,6 +144,7 @@ class Settling:
         if operation == "unique":
             return bool(possible == 1 << result)
         if operation == "count":
-            counted = (name for i, name in enumerate(self._names) if possible >> i & 1)
-            return not self._is_open and possible.bit_count() == result <= _MOST and all(map(is_countable, counted))
+            if self._is_open or not possible.bit_count() == result <= _MOST or possible & self._piled:
+                return False
+            return all(is_countable(name) for i, name in enumerate(self._names) if possible >> i & 1)
         return operation != "exist" or result or not (possible or self._is_open)

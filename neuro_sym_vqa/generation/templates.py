@@ -71,6 +71,8 @@ class Template:
     distinct_values: tuple[tuple[str, ...], ...]
     vocabulary: Vocabulary
     columns: tuple[str, ...]
+    is_ours: bool = False
+    """Others are filled as CLEVR's generator fills them, so that they match its questions."""
 
     def program(self, values: dict[str, str]) -> Program:
         return self.of_steps(self.steps(values)[0])

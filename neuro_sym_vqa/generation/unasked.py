@@ -52,11 +52,17 @@ def check_askable(data: Dataset, scenes: Sequence[SceneGraph], vocabulary: Vocab
             f"{data.root} has no questions, and {len(boxed)} pictures with boxes here, where {fewest} or more are "
             f"needed to generate some.{split} Label more pictures, or pass --questions."
         )
-    if len(vocabulary.names) == 1 and len(columns_of(vocabulary)) == 1:
-        raise NsvqaError(
-            f"{data.root} has one class, {vocabulary.names[0]!r}, and no attributes, so a question could not tell one "
-            "object from another. Label a second class or an attribute, or pass --questions."
-        )
+    if why := too_plain(data, vocabulary):
+        raise NsvqaError(why)
+
+
+def too_plain(data: Dataset, vocabulary: Vocabulary) -> str | None:
+    if len(vocabulary.names) != 1 or len(columns_of(vocabulary)) > 1:
+        return None
+    return (
+        f"{data.root} has one class, {vocabulary.names[0]!r}, and no attributes, so a question could not tell one "
+        "object from another. Label a second class or an attribute, or pass --questions."
+    )
 
 
 def with_questions(data: Dataset, seed: int) -> Dataset:

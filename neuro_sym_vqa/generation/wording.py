@@ -27,8 +27,8 @@ class Wording:
 
     def _words_for(self, value: str) -> tuple[str, ...]:
         vocabulary = self.vocabulary
-        if value in _RELATION_WORDS:
-            return _RELATION_WORDS[value]
+        if value in _RELATION_WORDS:  # a cup "on the left side of" a table is on it
+            return _RELATION_WORDS[value][: 2 if vocabulary.names else None]
         if not vocabulary.names:
             return vocabulary.words_for(value)
         said = map(as_words, vocabulary.words_for(value.removeprefix(REVERSED)))

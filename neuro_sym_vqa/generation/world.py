@@ -68,7 +68,7 @@ class World:
     def __init__(self, vocabulary: Vocabulary, scenes: Iterable[SceneGraph] = ()) -> None:
         self.vocabulary, self.columns = vocabulary, columns_of(vocabulary)
         self.has_things, self.stated = has_things(vocabulary), cache(stated_relations)
-        self.may_be = cache(self._may_be)
+        self.may_be, self._ranked = cache(self._may_be), cache(lambda k, name: self._values[k, name].most_common())
         self._words: dict[object, Words] = {}
         self._beside: dict[str, list[list[Words]]] = defaultdict(list)
         self._values: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
@@ -126,11 +126,11 @@ class World:
     def rival(self, words: Words, k: int, rng: Random) -> str | None:
         """Another value that such an object might have had."""
         for name in (words[-1], ""):
-            if others := {value: n for value, n in self._values[k, name].items() if value != words[k]}:
+            if others := {value: n for value, n in self._ranked(k, name) if value != words[k]}:
                 return rng.choices([*others], [*others.values()])[0]
         return None
 
     def is_surprising(self, words: Words, k: int, rng: Random) -> bool:
         """At random, so that the usual value of a noun is asked for no more than the next."""
-        (top, most), (_, second) = [*self._values[k, words[-1]].most_common(2), ("", 0), ("", 0)][:2]
+        (top, most), (_, second) = [*self._ranked(k, words[-1])[:2], ("", 0), ("", 0)][:2]
         return words[k] != top or rng.random() * most < second + (0.25 if most > 1 else 1)

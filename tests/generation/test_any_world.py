@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 import neuro_sym_vqa as vqa
+from neuro_sym_vqa.generation.builtin_templates import builtin_templates
 from neuro_sym_vqa.generation.unasked import part_of, with_questions
 from neuro_sym_vqa.scene.words import article, plural
 from scenery import TINY, sets
@@ -92,6 +93,22 @@ def test_a_crowd_is_not_counted_or_denied():
     assert {q.answer for q in questions if "sheep" in q.text} <= {"yes"}
 
 
+def test_a_pile_and_what_the_edge_cuts_off_are_not_counted():
+    doubtful = [thing("plate", 100), thing("plate", 110), vqa.SceneObject(name="dog", box=(0, 150, 15, 120))]
+    scenes = [replace(s, objects=(*s.objects, *doubtful), relations={}) for s in random_scenes(2)]
+    counted = [q.text for q in generated(scenes, per_scene=30)[1] if q.program.steps[-1].operation == "count"]
+    plain = [text for text in counted if not any(word in text for word in ("left", "right", "above", "below", "same"))]
+    assert len(plain) > 20 and [text for text in plain if "plate" in text or "dog" in text] == []
+
+
+def test_the_length_of_a_description_does_not_give_the_answer_away():
+    answers = defaultdict(Counter)
+    for question in vqa.generate_questions(vqa.generate_scenes(300), templates=builtin_templates()[1:2]):
+        answers[len(question.program.steps)][question.answer] += 1
+    shares = [own["yes"] / own.total() for own in answers.values() if own.total() > 40]
+    assert len(shares) > 2 and all(0.4 <= share <= 0.6 for share in shares), answers
+
+
 def test_no_word_gives_the_answer_away():
     """People are in nine scenes of ten, and zebras in few."""
     rng, names = Random(0), ["person"] * 12 + ["chair"] * 4 + ["cup", "dog", "zebra"]
@@ -167,6 +184,12 @@ def test_training_and_scoring_share_no_picture(shelf):
 def test_too_little_is_refused_before_any_training(nsvqa, tmp_path, drawn, message):
     assert message in nsvqa("train", "--reasoner", "rn", "--data", draw_shelves(tmp_path / "a", **drawn), status=1).err
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_detector_of_one_class_is_told_what_the_other_commands_need(nsvqa, tmp_path):
+    folder = draw_shelves(tmp_path / "a", count=12, names=("box",), colored=False)
+    small = sets("steps=1", "validations=1", "backbone_from=null")
+    assert "second class" in nsvqa("train", "--detector", "mmdet", "--data", folder, *small).err
 
 
 def test_no_boxes_are_refused(nsvqa, tmp_path):
