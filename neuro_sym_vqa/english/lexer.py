@@ -22,6 +22,7 @@ from neuro_sym_vqa.scene.words import plurals
 _PUNCTUATION = re.compile("[/`>]$|[-?!.,;:\"()\u2013\u2014\u201c\u201d\u2018\u00bf]|'(?![a-z])|(?<![a-z])'")
 _PLAIN_WORD = re.compile(r"(\w+?)('s|n't)?")
 _LISTED = re.compile(r"(?<=blue),(?= ?green)|(?<=green),(?= ?blue)")  # without the comma, it is one colour
+_ASIDE = re.compile(r"[,;](?= ?one is )")  # without the comma, "red, one" is a red one
 _DECIMAL = re.compile(r"\d[.,]\d|(?<!\w)-\d")
 _REQUEST = re.compile(r"(?:^|(?<=[.!?,] ))(?:please )?(?:can|could|would|will) (?:you|we|i) (?:please )?(?=count )")
 _LEADING = re.compile(r"^(is|are|does|do)n't (?=(?:the|there|this|that) )")  # "Isn't it red?" asks whether it is
@@ -103,6 +104,7 @@ class Lexer:
             text = self._joined.sub(lambda name: re.sub("[- ]", "_", name[0]), text)
         if self._content and "," in text:
             text = _BEFORE_CHOICES.sub(r"\1 namely ", text)
+        text = _ASIDE.sub(" and ", text) if " one is " in text else text
         if _DECIMAL.search(text):
             raise NotUnderstood("only whole numbers are known")
         chunks = _PUNCTUATION.sub(" ", _LISTED.sub(" or ", text) if "," in text else text).split()
@@ -123,7 +125,7 @@ class Lexer:
         """Where any word may be a label, only a long one is taken for a slip, and only of the grammar's own."""
         if self._content and (self._content.senses(word) or (self._open and len(word) < 6)):
             return word
-        return respelt(word, self._spellings)
+        return respelt(word, self._spellings, lambda meant: repr(self._phrases([meant], 0) or meant))
 
     def read(self, words: Sequence[str]) -> Lexed:
         return next(self.readings(words))

@@ -49,16 +49,17 @@ _EVERYDAY = {
 }
 METALS = ("gold", "golden", "silver", "chrome", "bronze", "copper")
 _THINGS = ("thing", "object", "item", "figure", "form", "solid", "piece", "entity")
-_PARTLY = "[being] [partially|partly|mostly|slightly|almost|half|somewhat|[almost] (completely|entirely|totally)]"
+_PARTLY = "[being] [partially|partly|mostly|mainly|slightly|almost|[over] half|semi|somewhat|[almost] (completely|entirely|totally)]"
 _HIDDEN = "(hidden|obscured|blocked|covered|obstructed|occluded|concealed)"
 
 _PLAIN = {
-    "be": "is|are|'s|'re|be|was|were|(would|will) be|looks|look|seems [to be]|stands|comes|come|appear [to be]"
+    "be": "is|are|'s|'re|be|was|were|(would|will) be|looks|look|(seem|seems) [to be]|stands|comes|come|appear [to be]"
     "|appears [to be]|sits|sit|lies|lie|lay",
     "do": "do|does",
     "than": "than [than]|then",
     "outnumber": "out number",
     "most": "most (number|amount|quantity) of",
+    "by the most": "by the (highest|greatest) (number|amount|quantity) of",
     "difference": "difference [in number]",
     "partner": "partner|variant|twin|[matching] pair|duplicate|version|counterpart|copy|(identical|exact) (twin|match)",
     "partners": "[matching] pairs|twins|duplicates|versions|counterparts",
@@ -86,13 +87,15 @@ _PLAIN = {
     "atop": "[stacked] on [the] top of|ontop of|atop|stacked on|underneath|under",
     "not like": "unlike",
     "belong": "belong|fit in",
-    "line": "lined up [in a (row|line)]|in a [straight] (line|row)|aligned",
+    "line": "lined up|[lined up] in a [straight|perfect] (line|row)|aligned",
     "reflected": "[being] reflected [in|on|onto|into|off [of]|by] [the surface of]"
     "|reflecting (in|on|off [of])|in the reflection (of|on|in)",
     "reflects": "reflecting|reflects",
+    "near the": "next the",
     "near each other": "side by side|(close|grouped|clustered|sitting|standing) together",
     "what be the number of": "count the number of",
-    "alone": "[stands] [off] alone|[off|all] by itself|isolated|far (apart|away) from (the|all the) (others|rest)",
+    "alone": "[stands] [off] alone|[off|all] by itself|isolated|not grouped with the others"
+    "|(far apart|far away|separated|stands out far) from [all] the (others|rest|other objects)",
     "be there any": "(are|is) (their|there are) any",
     "have": "have|has|having",
     "the": "the|these|those",
@@ -116,7 +119,7 @@ _PLAIN = {
     "same": "same|matching|similar|alike",
     "number": "number|numbers|amount|quantity",
     "how many": "how (many|may|man|any)|what (number|quantity|amount) of",
-    "made of": "(made|composed|constructed|comprised) ([out|up] of|from|with)",
+    "made of": "(made|composed|constructed|comprised) ([out|up] of|off|from|with)",
     "be there": f"(can|do) (you|i|we) (see|find|count|spot)|(can|does) one (see|find)|can be (seen|found)"
     "|do (we|i) have|have (we|i) got|(would|will) there be"
     f"|[would|will] remain|remains|exist|does {PICTURE} (have|contain|show)",
@@ -129,17 +132,17 @@ _PLAIN = {
     "near": "[right] (next to|beside [of])|near [to]|close (to|by)|adjacent [to]|alongside|(on|to|at) the side of"
     "|touching"
     "|surrounded by|surrounding|surrounds|surround|around|on (either|each) side of|on both sides of",
-    "hidden": f"{_PARTLY} ({_HIDDEN}|hiding) [from view]"
-    "|(partially|partly|not fully|not completely|barely|least) (visible|seen)"
+    "hidden": f"{_PARTLY} ({_HIDDEN}|hiding) [[partially] from [full] view]"
+    "|(partially|partly|not fully|not completely|barely|least) (visible|seen)|(can not|ca n't) be fully seen"
     f"|(most {_HIDDEN}|{_HIDDEN} the most|covered up) [from view|in view]",
     "hidden by": f"[most] {_PARTLY} ({_HIDDEN} [from view|partially] (by|behind)|(hiding|hides) behind|covered up by)"
     "|(partially|partly) behind",
-    "not hidden": "unobscured|unobstructed|(fully|completely|totally|entirely) visible|in (full|plain) view",
+    "not hidden": "unobscured|unobstructed|(fully|completely|totally|entirely) (visible|seen)|in (full|plain) view",
     "hides": f"{_PARTLY} (obscuring|blocking|covering|obstructing|hides|obscures|covers|obstructs"
     "|hide|obscure|cover|obstruct) [the view of|(most|part|some) of]|hiding (most|part|some) of",
     "common": "occurring|commonly|plentiful|common|frequent|frequently|often|prevalent|numerous|abundant|represented"
     "|popular|prominent",
-    "most common": "[most] (dominant|predominant|dominate)|major|main|dominating",
+    "most common": "[most] (dominant|predominant|dominate)|major|main|dominating|mostly (shown|seen)",
     "be most common": f"dominates [{PICTURE}]",
     "occurs": "occurs|occur|(show|shows) up",
     "least": "least|fewest",
@@ -147,7 +150,7 @@ _PLAIN = {
 }
 _AS_THEY_ARE = (
     "there of as than to in or both with equal most majority half no none neither nor by out at count "
-    "outnumber unique from plus minus non many on if for even odd without away where including last"
+    "outnumber unique from plus minus non many on if for even odd without away where including last mostly"
 )
 
 _VALUED: dict[str, dict[Any, str]] = {
@@ -161,7 +164,7 @@ _VALUED: dict[str, dict[Any, str]] = {
     "ATTR": {
         "size": "size|height",
         "color": "color|colour|hue|tone|shade|coloring",
-        "material": "material [type]|[surface] (finish|texture)|surface|composition|luster|sheen|paint",
+        "material": "material [type]|[surface] (finish|texture)|surface|composition|luster|sheen|paint [job]",
     },
     "ATTRS": {"size": "sizes", "color": "colors|colours", "material": "materials|finishes|textures"},
 }
@@ -202,6 +205,7 @@ _SPECIAL = {
     "same stuff": (Token("same"), Token("ATTR", "material")),
     "stuff": (Token("noun", (None, True)),),
     "what else": (Token("what"), Token("other"), Token("noun", (None, False))),
+    "[can] (reflect|reflects) [the] light": (Token("adjective", ("material", "metal", False)),),
     "dark blue": (Token("adjective", ("color", "blue", False)),),
     "one": (Token("one"),),
     "ones": (Token("noun", (None, True)),),
@@ -244,6 +248,7 @@ def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
     for pattern, shapes, affirmed in shape_words(vocabulary):
         yield pattern, (Token("SHAPED", shapes),) if affirmed else (Token("not"), Token("SHAPED", shapes))
     yield f"(missing|absent) [from {PICTURE}]|not (present|pictured|represented|found)", (Token("ABSENT", vocabulary),)
+    yield "(does|do) (not|n't) appear", (Token("be"), Token("ABSENT", vocabulary))
     yield from _own_entries(vocabulary)
 
 
@@ -263,6 +268,8 @@ def _own_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...
         yield as_words(relation), (Token("REL", relation),)
     nouns = {word: value for word, (attribute, value) in known.items() if attribute == vocabulary.noun}
     yield from ((form, (Token("noun", (value, True)),)) for word, value in nouns.items() for form in plurals(word))
+    for word, value in nouns.items():
+        yield from [(f"(have|has) a {word} shape", (Token("a"), Token("noun", (value, False))))] * bool(value)
     for word, (attribute, value) in known.items():
         metallic = word in METALS and word not in vocabulary.meanings and has_metal
         yield word, (Token("noun", (value, False)) if word in nouns else _adjective(attribute, value, metallic),)

@@ -36,10 +36,10 @@ _VIEWER = "([the] (camera|viewer|picture)|us|you|me|view)"
 _FAR, _NEAR = "(farthest|furthest|farther|further)", "(closest|nearest|closer|nearer|closet)"
 
 _RELATIONS = {
-    "left": "[to|on|at] [the] left [hand] [side] of|left to|[to the] west of",
-    "right": "[to|on|at] [the] right [hand] [side] of|right to|[to the] east of",
+    "left": "[to|on|at] [the|your] [very] left [hand] [side] of|left to|[to the] west of",
+    "right": "[to|on|at] [the|your] [very] right [hand] [side] of|right to|[to the] east of",
     "front": f"[out] in [the] front of|in from of"
-    f"|infront of|ahead of|below|[to the] south of|(closer|nearer) [to {_VIEWER}] than",
+    f"|infront of|ahead of|below|[to the] south of|(closer|nearer) [to {_VIEWER}] than|{_FAR} forward than",
     "behind": "behind [of|to]|above|[to the] north of|(in|to|at) [the] (back|rear) of"
     "|(farther|further) [away|back] than",
 }
@@ -67,7 +67,7 @@ PLACE_WORDS: dict[str, dict[str, str]] = {
     "EST": {
         **{
             side: f"[on the] ({side}most|{side} most) side [of {PICTURE}]|{side}most|{side}est"
-            f"|[far|most far|extreme] {side} [most]|far to the {side}"
+            f"|[far|most far|extreme] {side} [most]|far to the {side} [of {PICTURE}]"
             f"|({_FAR}|most|{_NEAR}) [(to|on|toward|towards) the] {side} [of {PICTURE}]"
             for side in ("left", "right")
         },
@@ -76,7 +76,7 @@ PLACE_WORDS: dict[str, dict[str, str]] = {
         "front": "frontmost|foremost|front [most]|bottom [most]|up front|upfront"
         f"|{_NEAR} (to {_VIEWER}|to the (front|foreground|bottom) [of {PICTURE}])"
         f"|({_FAR}|most) (forward|[to the|in the|in] front)",
-        "behind": f"rearmost|backmost|(rear|back|top) [most]|topmost|{_FAR} [away|back] (from {_VIEWER}|from the front)"
+        "behind": f"rearmost|backmost|(rear|back|top) [most]|topmost|uppermost|{_FAR} [away|back] (from {_VIEWER}|from the front)"
         f"|{_NEAR} to the (back|rear|top) [of {PICTURE}]"
         f"|({_FAR}|most|far) ([to the|in the|in] (back|rear|background) [of {PICTURE}]|distant)",
         "middle": f"middle|center|centre|central|centrally|surrounded|centermost|(center|middle) most|most central"
@@ -85,7 +85,7 @@ PLACE_WORDS: dict[str, dict[str, str]] = {
         "small": "smallest [in size]|tiniest|shortest|littlest",
     },
     "ER": {"large": "larger|bigger|taller", "small": "smaller|tinier|shorter"},
-    "CLOSEST": {"nearest": f"{_NEAR} [in distance] to", "farthest": f"({_FAR}|far) [away|apart] from"},
+    "CLOSEST": {"nearest": f"{_NEAR} [in (distance|proximity)] to", "farthest": f"({_FAR}|far) [away|apart] from"},
     "ORDER": {
         start: f"[going|counting|starting] from {start.replace('behind', 'back')} to {end}"
         for start, end in (("left", "right"), ("right", "left"), ("front", "back"), ("behind", "front"))

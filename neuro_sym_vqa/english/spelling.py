@@ -1,6 +1,6 @@
 """Slips of the finger: what a misspelt word, or a sentence with one small word wrong, may have been."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from PIL import ImageColor
@@ -41,13 +41,14 @@ class Edit(NamedTuple):
     meant: str
 
 
-def respelt(word: str, known: Set[str]) -> str:
+def respelt(word: str, known: Set[str], meaning: Callable[[str], str]) -> str:
     """The one known word that `word` is a slip from, or the two that it runs together, or else `word`."""
     if len(word) < 4 or word in _NO_SLIPS or word in ImageColor.colormap:  # "black" is a colour, not "block" or "back"
         return word
     near = {other for other in known if len(other) > 3 and _is_slip(word, other)}
     if len(near) == 2 and min(near, key=len) + "s" in near:  # "sphers" is as near to one sphere as to several
         near = {max(near, key=len) if word.endswith("s") else min(near, key=len)}
+    near = {min(near)} if len({*map(meaning, near)}) == 1 else near  # "shiney" is "shiny" or "shine"
     near = near or {f"{word[:i]} {word[i:]}" for i in range(4, len(word) - 3) if {word[:i], word[i:]} <= known}
     return near.pop() if len(near) == 1 else word
 

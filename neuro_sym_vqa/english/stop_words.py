@@ -38,6 +38,7 @@ SKIPPED = {
     "colored|coloured|sized|shaped|looking|finished": Skipped(after=("adjective", "noun", "ER", "EST", "SHAPED")),
     "position|all the way": Skipped(after=("EST", "SIDE"), before=("SIDE", "EST")),
     "exactly|exact": Skipped(before=_AMOUNTS),
+    "(a|some) (shade|hue) of|completely": Skipped(after=("be", "noun")),
     "very": Skipped(before=("EST", "same")),
     "standing|used|bright|perfectly|clearly|prominently|relatively|roughly|approximately|directly|immediately|together"
     "|out in the open|out of the picture|regardless of (size|color|material|shape)"

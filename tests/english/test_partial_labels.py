@@ -3,7 +3,7 @@ import json
 import pytest
 
 from living_room import question, write_gqa
-from neuro_sym_vqa import Dataset, LoadOptions, Question, Registry
+from neuro_sym_vqa import Dataset, LoadOptions, Parser, Question, Registry
 from neuro_sym_vqa.english.grammar.texts import GRAMMAR
 from neuro_sym_vqa.english.lexer import Lexer
 from neuro_sym_vqa.scene.words import noun_of, nouns_for, value_of
@@ -80,3 +80,8 @@ def test_a_guess_is_the_answer_only_to_the_benchmarks_own_questions(nsvqa, tmp_p
 def test_what_cannot_be_read_gets_no_answer(text, ask):
     answer = ask(text, "hybrid")
     assert answer.value is None and "not understood" in answer.reason
+
+
+@pytest.mark.parametrize("text", ["Is the napkin paper?", "Does the napkin look paper?", "Is the vase glass?"])
+def test_a_noun_that_is_also_a_material_is_said_of_the_subject(data, text):
+    assert [step.function for step in Parser(data.vocabulary).parse(text).steps].count("filter_attribute") == 1

@@ -24,6 +24,8 @@ rule("question", "(what|that) <head> be <np> <inverse>", lambda head, known, of:
 rule("wanted", "(what|that) [one|same] <attr>")
 #: What colors are shared by the balls? = blue
 rule("wanted", "(what|that) <kinds>", cost=0.5)
+#: Which of the three shapes does not appear among the rubber things? = cylinder
+rule("wanted", "that of the NUM <kinds>", lambda _, name: name, cost=2)
 #: What size does the cylinder have? = large
 #: Which size has the cylinder got? = large
 rule("question", "<wanted> (be <asked>|do <subject> (have [in common]|share [in common]))", s.query)
@@ -88,6 +90,21 @@ rule("question", "<wanted> <verbs>", lambda name, condition: s.query(name, THING
 #: Which metal thing is yellow? = cylinder
 #: Which things are red? = large red metal cube and small red rubber cube
 rule("question", "(what|that) <nominal> <verbs>", s.name_or_list, cost=1.5)
+#: What two cubes have the same color? = red
+rule(
+    "question",
+    "(what|that) NUM <nominal> <verbs>",
+    lambda n, p, said: s.identify(p._replace(determiner="the", number=n, plural=True), said),
+    cost=3,
+)
+#: What color can be seen behind the small red cube? = green
+rule("question", "<wanted> be there <relation>", lambda name, where: s.query(name, THING, where), cost=4)
+#: What color cube can be found left of the cylinder? = red
+rule("question", "<wanted> <head> be there <relation>", s.query, cost=4)
+#: Remove the rubber things and the cubes. What color is left? = yellow
+rule("question", "(what|that) <attr> be there", lambda name: s.query(name, THINGS), cost=4)
+#: What is the yellow thing in the shape of? = cylinder
+rule("question", "what be <np> in the shape of", partial(s.query, "shape"))
 #: List the metal things. = large red metal cube and large yellow metal cylinder
 rule("question", "list <np>", s.listed)
 #: What colors are the cubes? = green and red

@@ -286,7 +286,7 @@ rule("verbs", "[be] <conditions>")
 #: What size is the thing that is yellow? = large
 rule("clause", "[be] [both] <condition>")
 #: What size is the thing that is red and that is rubber? = small
-rule("clause", "[be] [both] <condition> and [that] <clause>", d.conjoined)
+rule("clause", "[be] [both] <condition> and [that|it] <clause>", d.conjoined)
 #: Is there a ball that is red or is large? = no
 rule("clause", "[be] <condition> or <clause>", d.either, cost=1)
 

@@ -85,6 +85,8 @@ rule("head", "ORD EST <head>", lambda place, way, head: head.where(places.extrem
 rule("head", "ORD <head> FROM", lambda place, head, side: head.where(places.extreme(side, place)))
 #: What color is the partially hidden thing? = red
 rule("head", "hidden <head>", lambda head: head.where(places.placed("hidden_by", THINGS)))
+#: What size are the two touching cubes? = small
+rule("head", "near <head>", lambda head: head.where(places.neighbouring()), cost=6)
 #: How many fully visible cubes are there? = 2
 rule("head", "not hidden <head>", lambda head: head.where(d.negated(places.placed("hidden_by", THINGS))))
 #: What shape are the matching things? = sphere

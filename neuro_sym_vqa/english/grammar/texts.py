@@ -24,6 +24,8 @@ rule("text", "<subject> [be] [all|both] <conditions>", lambda p, said: (s.asks_w
 # A statement introduces what "it", "they" and "that cube" stand for.
 #: There is a cylinder, and what color is it? = yellow
 rule("statement", "there be <np>")
+#: There is a cylinder and a green cube. Are they the same size? = no
+rule("statement", "there be <np> and <np>", d.pair, cost=2)
 #: There is a thing is yellow. What shape is it? = cylinder
 rule("statement", "there be <np> [that] be <conditions>", discourse.stated, cost=5)
 #: The cylinder, what color is it? = yellow

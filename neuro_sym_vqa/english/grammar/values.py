@@ -104,7 +104,7 @@ rule("condition", "[share] <popular>")
 
 #: How many shapes appear only once? = 1
 rule("claim", "[only] (be|occurs) [only] [common|there] <often>", values.numbering)
-_HELD = "[share|common] [in common] (by|in|on|among|as|with)"
+_HELD = "([share|common] [in common] (by|in|on|among|as|with)|share between)"
 #: What shape has a green object? = cube
 rule("claim", f"(have|with|hides|[be|occurs] {_HELD}) <holding>")
 #: Which shape only has 2 objects? = sphere
@@ -188,6 +188,19 @@ rule(
     "question",
     "(be any [of the] ATTRS repeated|do any ATTRS match [each other])",
     lambda name: values.any_is(name, values.numbering(Range(2))),
+)
+#: Are any colors repeated among the cubes? = yes
+#: Are there any repeated colors among the large things? = no
+rule(
+    "question",
+    "(be any ATTRS repeated (among|in) <np>|be there any repeated ATTRS [(among|in) <np>])",
+    lambda name, among=THINGS: term("exist", values.numbering(Range(2))(name, among.objects())),
+)
+#: What is the only repeated color among the cubes? = red
+rule(
+    "question",
+    "what be the [only] repeated <attr> [(of|for|among|in) <np>]",
+    lambda name, among=THINGS: values.which(name, among, values.numbering(Range(2))),
 )
 #: Are any shapes repeated? = yes
 rule("question", "be any [of the] shapes repeated", lambda: values.any_is("shape", values.numbering(Range(2))))
