@@ -1,1 +1,1 @@
-"""From a question and a scene to an answer: premises, relaxations, reranking and calibration."""
+"""From a question and a scene to an answer: premises, relaxations, guesses and calibration."""

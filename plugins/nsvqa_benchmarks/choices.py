@@ -26,10 +26,9 @@ class Tables(Benchmark):
         csv.field_size_limit(2**31 - 1)
         try:
             with file.open(newline="", encoding="utf-8-sig") as lines:
-                yield from (
-                    self._question(file, *entry)
-                    for entry in enumerate(csv.DictReader(lines, delimiter="\t", restval=""))
-                )
+                rows = csv.DictReader(lines, delimiter="\t", restval="")
+                filled = (row for row in rows if row["index"].strip() or row["question"].strip())
+                yield from (self._question(file, *entry) for entry in enumerate(filled))
         except (csv.Error, UnicodeDecodeError, binascii.Error) as error:
             raise NsvqaError(f"{file} is cut off, or is not VLMEvalKit's TSV: {error}. Fetch it again.") from None
 
@@ -53,7 +52,8 @@ class Tables(Benchmark):
 
 def _is_one(file: Path) -> bool:
     with file.open("rb") as content:
-        columns = set(content.readline(1 << 12).decode("utf-8-sig", "replace").rstrip("\r\n").split("\t"))
+        header = content.readline(1 << 12).decode("utf-8-sig", "replace").rstrip("\r\n")
+        columns = {name.strip('"') for name in header.split("\t")}
         return (
             {"index", "question"} <= columns
             and bool({"image", "image_path"} & columns)

@@ -99,3 +99,12 @@ def test_programs_with_retired_operations_give_their_answers(file, scene, tmp_pa
     write_questions(tmp_path / "again.json", stored)
     for questions in (stored, read_questions(tmp_path / "again.json", vocabulary)):
         assert [execute(q.program, scene).value for q in questions] == [q.answer for q in questions]
+
+
+def test_a_reply_that_was_paid_for_is_not_asked_for_again(nsvqa, tmp_path, monkeypatch):
+    monkeypatch.setenv("NSVQA_REPLIES", shutil.copy(V1 / "replies.sqlite", tmp_path))
+    monkeypatch.delattr("nsvqa_openai.server.Server.reply")
+    model = "openai=http://localhost:8000/v1,model=tiny"
+    assert (
+        "orange" in nsvqa("ask", V1 / "collection/photos/a.png", "What color is it?", "--reasoner", model).out.lower()
+    )

@@ -173,7 +173,7 @@ def test_vlmevalkits_table_has_its_pictures_inside(nsvqa):
         ("4", "Which?", "-5", "5", "B", "maths", base64.b64encode(content.getvalue()).decode()),
         ("9", "And?", "x", "y", "A", "logic", "4"),
     ]
-    write("M/Bench_DEV.tsv", "\n".join(map("\t".join, rows)))
+    write("M/Bench_DEV.tsv", "\n".join("\t".join(f'"{cell}"' for cell in row) for row in [*rows, [""] * 7]))
     data = vqa.Dataset("M")
     assert [vqa.open_picture(data.image_of(question)).size for question in data.questions] == [(64, 64)] * 2
     write("a.csv", "index,question,A,B,answer,prediction\n9,And?,x,y,A,A\n4,Which?,-5,5,B,-5\n")
