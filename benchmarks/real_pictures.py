@@ -5,7 +5,6 @@ about its val pictures, from the true boxes and from DETR's.
 """
 
 import sys
-from collections import Counter, defaultdict
 from pathlib import Path
 
 import neuro_sym_vqa as vqa
@@ -37,16 +36,3 @@ for name, share in (("rn", 1), ("lstm", 0.2)):
         vqa.train(out / name, reasoner=name, data=[vqa.Dataset(root, "train")], max_minutes=minutes * share)
 for run in vqa.compare(val, ["gt", f"gt={scenes}"], [f"rn={out}/rn", "rules", f"lstm={out}/lstm"]).runs:
     print(run)
-
-questions, marks, answers = (
-    [*vqa.generate_questions(val.scenes.values(), per_scene=40, vocabulary=val.vocabulary)],
-    defaultdict(list),
-    defaultdict(Counter),
-)
-blind = vqa.evaluate(val.asking(questions, "generated"), "gt", f"lstm={out}/lstm").to_frame()
-for question, is_right in zip(questions, blind["correct"], strict=True):
-    marks[question.family].append(is_right)
-    answers[question.family][question.answer] += 1
-for family, own in sorted(marks.items()):
-    usual = max(answers[family].values()) / len(own)
-    print(f"family {family}: lstm {sum(own) / len(own):.0%} of {len(own)}; its commonest answer {usual:.0%}")

@@ -69,6 +69,10 @@ class _Family:
         tallies = [self.by_clue[clue] for clue in self._clues(values)]
         if not all(_has_room(tally, answer, 1.1, tally.total() > 9) for tally in tallies):
             return False
+        if self._sets and type(answer) is int:  # or short descriptions would have other counts in the lead
+            usual, own = max(self.answers, key=self.answers.__getitem__, default=answer), tallies[-1]
+            if own[answer] > 1.5 * own[usual] + 2:
+                return False
         for tally in (self.answers, *tallies):
             tally[answer] += 1
         return True

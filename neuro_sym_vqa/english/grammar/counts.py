@@ -66,7 +66,8 @@ rule(
 #: How many cubes do we have? = 3
 rule("question", "count <counted>", s.count)
 #: What is the number of cubes? = 3
-rule("question", "what be [the] <amount>")
+#: Number of balls? = 2
+rule("question", "[what be] [the] <amount>")
 #: How many sizes are there? = 2
 rule("question", "how many <kinds> [be [there]|be common]", lambda a: term("distinct", a, SCENE))
 #: How many different colors are there? = 4
