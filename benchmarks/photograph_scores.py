@@ -19,8 +19,8 @@ APART = 0.2  # of the picture's width, between two objects' boxes
 
 gqa, people = vqa.Dataset(sys.argv[1], "testdev"), Path(sys.argv[2])
 asked = {"GQA": [replace(q, image=str(gqa.image_of(q))) for q in gqa.questions], **sets.questions(people, aside=True)}
-coco, photo = asked.pop("COCO"), vqa.Pipeline("photo")
-scenes = {q.image: None for questions in (*asked.values(), coco) for q in questions}
+coco, photo = asked["COCO"], vqa.Pipeline("photo")
+scenes = {q.image: None for questions in asked.values() for q in questions}
 scenes = dict(zip(scenes, photo.detect_all([*map(Path, scenes)]), strict=True))
 
 
@@ -72,7 +72,6 @@ for spec in sys.argv[3:] or ["rules", "hybrid", "vlm=Salesforce/blip-vqa-base"]:
         for truth, wanted, said in (("no", False, "absent objects declined"), ("yes", True, "present ones answered")):
             print(f"  COCO, {said}: {tally[truth, wanted]} of {tally[truth, True] + tally[truth, False]}")
         sides = [*pairs()]
-        right = [a.value == q.answer for q, a in zip(sides, answers(sides), strict=True)]
-        print(
-            f"  COCO, left and right: {sum(map(min, right[::2], right[1::2]))} of {len(right) // 2} pairs", flush=True
-        )
+        said = [a.value for a in answers(sides)]
+        both = Counter(zip(said[::2], said[1::2], strict=True))
+        print(f"  COCO, left and right: {both['yes', 'no']} of {both.total()} pairs; {both[None, None]} declined")

@@ -18,6 +18,7 @@ RARE = 2  # of a derivation's cost
 
 _OTHER_NAMES = {("cyan", "rubber"): "blue", ("cyan", "metal"): "blue", ("brown", "metal"): "yellow"}
 _BY_BOXES = re.compile(r"\b([hv]?position|left|right|above|below)\b")
+_CLEARLY = 0.9
 _SHORT = 10  # words. Nine in ten of CLEVR's questions are longer, and few of people's are.
 # GQA never counts, and its graphs leave things out, so a count is taken to be no surer than a choice among several.
 _BY_LAST_STEP = {"query_scene": "setting", "choose": "choice", "common": "choice", "count": "several fit"}
@@ -45,9 +46,21 @@ def bin_on_probabilities(program: Program, answer: Answer, with_a_model: bool) -
     """Boxes are taken as certain, though they may be of another object than the one that is meant."""
     steps = program.steps
     kind = "one of two" if chance_of(program) else "number" if steps[-1].operation == "count" else "value"
+    if answer.via:  # it could not even be guessed as it was asked
+        return ", ".join(["photograph", kind, answer.via, *["with a model"] * with_a_model])
     by_boxes = any(step.operation in BY_EYE or _BY_BOXES.search(" ".join(step.arguments)) for step in steps)
-    doubts = ["by boxes"] * by_boxes + ["guess"] * bool(answer.guess) + ["with a model"] * with_a_model
-    return ", ".join(["photograph", kind, *doubts])
+    premise = ["guess"] if answer.guess else ["faint premise"] * _is_faint(answer)
+    denial = ["denial"] * ((answer.value or answer.guess) in ("no", "0"))  # what was missed is denied with certainty
+    return ", ".join(
+        ["photograph", kind, *["by boxes"] * by_boxes, *premise, *denial, *["with a model"] * with_a_model]
+    )
+
+
+def _is_faint(answer: Answer) -> bool:
+    """Whether an object that the question takes for granted was found, but not clearly."""
+    steps, results = (answer.trace.program.steps, list[Any](answer.trace.results)) if answer.trace else ((), [])
+    meant = (results[step.inputs[0]] for step in steps if step.operation in ("unique", "some"))
+    return any(max(objects.chances, default=0) < _CLEARLY for objects in meant)
 
 
 def chance_of(program: Program) -> float:

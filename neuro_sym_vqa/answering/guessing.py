@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from neuro_sym_vqa.answering.calibration import calibrated
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.describing import say
 from neuro_sym_vqa.programs.operations import OPERATIONS, Kind
@@ -19,10 +18,10 @@ _CONDITIONS = (("filter_attribute", "exclude", "filter_position"), ("filter_name
 
 
 def with_a_guess(answer: Answer, program: Program, run: Callable[[Program], Answer]) -> Answer:
-    """`answer` has no value, and keeps none."""
+    """`answer` has no value, and keeps none. The guess's confidence is not yet calibrated."""
 
     def guessed(value: str, via: str, note: str | None = None) -> Answer:
-        return replace(answer, guess=value, confidence=calibrated(via), via=via, note=note)
+        return replace(answer, guess=value, confidence=1.0, via=via, note=note)
 
     unchecked = (Step("union", (), step.inputs * 2) if step.operation == "unique" else step for step in program.steps)
     lenient = run(program := replace(program, steps=tuple(unchecked)))

@@ -97,8 +97,10 @@ class Interpreter:
             return Answer(None, str(error))
         answer = self.run(reading.program, scene, text, opinions)
         if not (answer.value or answer.guess) and answer.trace and self.vocabulary.open:
-            return noted(with_a_guess(answer, reading.program, self._runner(scene, text, opinions)), reading.note)
-        if not (answer.value or answer.guess) or not self._calibrated:
+            answer = with_a_guess(answer, reading.program, self._runner(scene, text, opinions))
+            if answer.via and not self._seen:
+                return noted(replace(answer, confidence=calibrated(answer.via)), reading.note)
+        if not (answer.value or answer.guess) or not (self._calibrated or answer.via):
             return noted(answer, reading.note)
         if self._seen:
             name = bin_on_probabilities(reading.program, answer, self._source is not None and opinions is not None)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from neuro_sym_vqa.answering.guessing import noun_at
 from neuro_sym_vqa.programs.answer import Answer, Likely, Trace
 from neuro_sym_vqa.programs.describing import describe
 from neuro_sym_vqa.programs.program import Program, Step
@@ -11,7 +12,7 @@ from neuro_sym_vqa.programs.relating import gist
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import attributes_of
+from neuro_sym_vqa.scene.words import attributes_of, noun_of
 
 _BY_OTHER_FACTS = {"gender", "pose", "activity"}  # a name or a relation may say these
 
@@ -37,6 +38,8 @@ def grounded(answer: Answer, run: Callable[[Program], Answer]) -> Answer:
     if not (answer.value and answer.trace and answer.trace.program.steps[-1][:2] == ("query", (NAME,))):
         return answer
     program, results = answer.trace
+    if noun_of(answer.value) == noun_at(program, len(program.steps) - 1) != "person":  # "Who?" may be just a person
+        return Answer(None, f'no closer name than "{answer.value}" was seen to fit', trace=Trace(program, results[:-1]))
     check = run(_whether(program, answer.value))
     if check.value == "yes" and check.trace:
         return replace(answer, trace=Trace(program, _with(check.trace.results[-2], program, results)))

@@ -49,7 +49,8 @@ _EVERYDAY = {
 }
 METALS = ("gold", "golden", "silver", "chrome", "bronze", "copper")
 _THINGS = ("thing", "object", "item", "figure", "form", "solid", "piece", "entity")
-_PARTLY = "[being] [partially|partly|mostly|mainly|slightly|almost|[over] half|semi|somewhat|[almost] (completely|entirely|totally)]"
+_PARTLY = "[being] [partially|partly|mostly|mainly|slightly|almost|[over] half|semi|somewhat"
+_PARTLY += "|[almost] (completely|entirely|totally)]"
 _HIDDEN = "(hidden|obscured|blocked|covered|obstructed|occluded|concealed)"
 
 _PLAIN = {

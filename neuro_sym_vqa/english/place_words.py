@@ -76,7 +76,8 @@ PLACE_WORDS: dict[str, dict[str, str]] = {
         "front": "frontmost|foremost|front [most]|bottom [most]|up front|upfront"
         f"|{_NEAR} (to {_VIEWER}|to the (front|foreground|bottom) [of {PICTURE}])"
         f"|({_FAR}|most) (forward|[to the|in the|in] front)",
-        "behind": f"rearmost|backmost|(rear|back|top) [most]|topmost|uppermost|{_FAR} [away|back] (from {_VIEWER}|from the front)"
+        "behind": f"rearmost|backmost|(rear|back|top) [most]|topmost|uppermost"
+        f"|{_FAR} [away|back] (from {_VIEWER}|from the front)"
         f"|{_NEAR} to the (back|rear|top) [of {PICTURE}]"
         f"|({_FAR}|most|far) ([to the|in the|in] (back|rear|background) [of {PICTURE}]|distant)",
         "middle": f"middle|center|centre|central|centrally|surrounded|centermost|(center|middle) most|most central"

@@ -20,6 +20,8 @@ Recognise = Callable[[SceneGraph, str, Sequence[str]], ArrayLike]
 """From a scene's embeddings, the chance that each object has each word as its "name" or as a "value"."""
 
 VALUE = "value"
+CLASS = "box class"
+"""Among an object's probabilities, the scores of the model that boxed it. They are evidence, and no attribute."""
 DOUBT = 1e-4
 """How near to 0 or 1 a probability comes, unless it is certain."""
 
@@ -103,7 +105,7 @@ class Probabilities:
         stated = {}
         for i, thing in enumerate(self.scene.objects):
             listed = {name: dict.fromkeys(values, 1.0) for name, values in thing.described().items()}
-            listed |= {name: dict(shares) for name, shares in (thing.probabilities or {}).items()}
+            listed |= {name: dict(shares) for name, shares in (thing.probabilities or {}).items() if name != CLASS}
             sure = [name for name in listed if name != NAME and name not in (thing.probabilities or ())]
             used = sure if self._recognise and thing.embedding else [name for name in listed if name != NAME]
             if held := {value_of(word): chance for name in used for word, chance in listed[name].items()}:
@@ -124,13 +126,11 @@ class Probabilities:
     @cached_property
     def denied(self) -> dict[int, set[str]]:
         """By object, the values that a person has taken from it."""
-        listed = (
-            (i, own) for i, thing in enumerate(self.scene.objects) for own in (thing.probabilities or {}).values()
-        )
         denied: dict[int, set[str]] = defaultdict(set)
-        for i, shares in listed:
-            if not any(shares.values()):
-                denied[i] |= {*map(value_of, shares)}
+        for i, thing in enumerate(self.scene.objects):
+            for name, shares in (thing.probabilities or {}).items():
+                if name != CLASS and not any(shares.values()):
+                    denied[i] |= {*map(value_of, shares)}
         return dict(denied)
 
     def is_stated(self, i: int, attribute: str) -> bool:

@@ -7,6 +7,7 @@ from neuro_sym_vqa.scene.geometry import Cover, Viewpoint, boxes_of, overlaps
 from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, is_too_crowded
 from neuro_sym_vqa.scene.objects import ATTRIBUTES, NAME
 from neuro_sym_vqa.scene.pictures import Frame, UnreadablePicture, picture_name, pictures_in, read_frame, save_picture
+from neuro_sym_vqa.scene.probabilities import CLASS
 from neuro_sym_vqa.scene.relations import (
     CLEVR_MARGIN,
     DIRECTION_GAP,

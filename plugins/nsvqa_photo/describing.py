@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from neuro_sym_vqa import Box, SceneGraph, SceneObject
+from neuro_sym_vqa.toolkit.scenes import CLASS
 from nsvqa_photo.knowledge import Knowledge, noun_text, value_text
 from nsvqa_photo.merging import believed, merged
 from nsvqa_photo.regions import Region, as_boxes
@@ -27,9 +28,10 @@ def described(
     """The surest objects come first."""
     names = known.names(regions, embeddings)
     scores = known.scores(regions, names)
-    kept = np.arange(len(regions))
+    owners = np.arange(len(regions))
     if merge:
-        kept, names, scores = merged(regions, believed(regions, names, known.nouns), scores, known.nouns)
+        owners, names, scores = merged(regions, believed(regions, names, known.nouns), scores, known.nouns)
+    kept = np.unique(owners)
     order = kept[np.argsort(-scores[kept], kind="stable")]
     boxes, names, scores, embeddings = as_boxes(regions)[order], names[order], scores[order], embeddings[order]
     values, objects = known.attributes(embeddings, names), []
@@ -39,6 +41,10 @@ def described(
             rows = known.groups[attribute]
             chances[attribute] = _likeliest([known.values[row] for row in rows], values[i, rows], _LEAST_VALUE)
         best = {attribute: next(iter(shares)) for attribute, shares in chances.items()}
+        boxed = sorted(
+            (r.score, r.label) for r, j in zip(regions, owners, strict=True) if j == order[i] and r.source == "box"
+        )
+        chances |= {CLASS: {label: round(score, 3) for score, label in boxed}} if boxed else {}
         objects.append(
             SceneObject(
                 name=best["name"],

@@ -26,7 +26,7 @@ def believed(regions: list[Region], names: np.ndarray, nouns: Sequence[str]) -> 
 def merged(
     regions: list[Region], names: np.ndarray, scores: np.ndarray, nouns: Sequence[str]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The regions that stay, and the names and scores once each has taken in those that show its thing again."""
+    """For each region, the one that stays for it; and the names and scores once those have taken in their repeats."""
     boxes = as_boxes(regions)
     iou, areas = overlaps(boxes, boxes), boxes[:, 2:].prod(axis=1)
     inside = iou * (areas[:, None] + areas[None]) / (1 + iou) > _INSIDE * np.minimum(areas[:, None], areas[None])
@@ -51,11 +51,12 @@ def merged(
         return bool(inside[i, j] or iou[i, j] > 2 * _NEAR)
 
     kept: list[int] = []
-    votes, scores = names * scores[:, None], scores.copy()
+    owners, votes, scores = np.arange(len(regions)), names * scores[:, None], scores.copy()
     for j in sorted(range(len(regions)), key=lambda j: (not is_box[j] or regions[j].score < 0.3, -scores[j])):
         if (i := max((i for i in kept if is_repeat(j, i)), key=lambda i: iou[i, j], default=None)) is None:
             kept.append(j)
         else:
+            owners[j] = i
             votes[i] += iou[i, j] * votes[j]
             scores[i] = max(scores[i], scores[j] * (iou[i, j] > _NEAR))
-    return np.array(kept), votes / votes.sum(axis=1, keepdims=True).clip(min=1e-9), scores
+    return owners, votes / votes.sum(axis=1, keepdims=True).clip(min=1e-9), scores

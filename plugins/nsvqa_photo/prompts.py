@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from neuro_sym_vqa import Program, Step
-from neuro_sym_vqa.toolkit.english import noun_of, nouns_for, plural, singular, words
+from neuro_sym_vqa.toolkit.english import article, is_countable, is_plural, noun_of, nouns_for, plural, words
 from neuro_sym_vqa.toolkit.programs import POSITION, Claim
 from neuro_sym_vqa.toolkit.scenes import NAME
 
@@ -12,7 +12,6 @@ _MOST |= {"large": "largest", "small": "smallest"}
 _NOUNS = {"he": "man", "she": "woman"}
 _ASKING = {"material": "what is the {} made of?", "activity": "what is the {} doing?", "age": "how old is the {}?"}
 _ASKING |= {"pose": _ASKING["activity"], "gender": "is the {} male or female?"}
-_MASSES = "clothing furniture food water grass snow sand hay dirt meat bread cheese hair rice paper liquid sauce"
 _DEEPEST = 3
 
 
@@ -23,11 +22,7 @@ class Phrase(NamedTuple):
 
     def said(self, many: bool = False) -> str:
         noun = self.noun or "object"
-        return " ".join([*self.before, plural(noun) if many and not _is_plural(noun) else noun, *self.after])
-
-
-def _is_plural(noun: str) -> bool:
-    return singular(noun, words().nouns) != noun or noun.endswith(("pants", "jeans", "shorts", "glasses"))
+        return " ".join([*self.before, plural(noun) if many and not is_plural(noun) else noun, *self.after])
 
 
 def phrase_of(program: Program, step: Step, depth: int = 0) -> Phrase:
@@ -53,9 +48,7 @@ def _anchor(program: Program, step: Step, depth: int = 0) -> str:
 
 
 def _a(said: str, noun: str) -> str:
-    if _is_plural(noun) or noun.rpartition(" ")[2] in _MASSES.split():
-        return said
-    return f"{'an' if said[0] in 'aeiou' else 'a'} {said}"
+    return f"{article(said)} {said}" if is_countable(noun) and not is_plural(noun) else said
 
 
 def _predicate(program: Program, step: Step, depth: int = 0) -> str:
@@ -95,7 +88,7 @@ def whether(claim: Claim) -> str | None:
     if step.operation == "same" or not (own := phrase_of(program, step)).noun:
         return None
     if not claim.among.given:
-        return f"{'are' if _is_plural(own.noun) else 'is'} there {_a(own.said(), own.noun)}?"
+        return f"{'are' if is_plural(own.noun) else 'is'} there {_a(own.said(), own.noun)}?"
     subject, word = _subject(claim).said(), step.arguments[-1]
     if step.operation == "filter":
         return f"is the {subject} {_a(word, word) if step.arguments[0] == NAME else word}?"

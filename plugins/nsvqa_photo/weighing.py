@@ -10,27 +10,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from neuro_sym_vqa.toolkit.english import as_words, noun_of, nouns_for
+from neuro_sym_vqa.toolkit.english import as_words
 from neuro_sym_vqa.toolkit.programs import EVEN, Claim, Opinions, Probabilities, Source, spell
-from nsvqa_photo import prompts, values
+from nsvqa_photo import classes, prompts, values
 from nsvqa_photo.priors import Priors, facts_of, priors
 
 NONE_OF_THEM = "none of them"
 
 _COUNTING = {"count", "distinct", "exclude", "difference", "all"}
 _MOST = 20  # objects that one condition selects
-_UNBOXED = 0.85  # the highest score of any other region
 _RIVALLED = 0.2  # of the probability of an object's likeliest name, which a noun needs for it
 _UNAIDED = 0.1  # what the usual number of a noun may add to the probability of one more, without a model
 _FLOOR = 2e-3
-# What DETR has a class for, by the nouns that we have for them.
-_BOXED = """person bicycle car motorcycle airplane bus train truck boat bench bird cat dog horse sheep cow elephant
-bear zebra giraffe backpack umbrella handbag tie suitcase frisbee ski snowboard kite skateboard surfboard bottle cup
-fork knife spoon bowl banana apple sandwich orange broccoli carrot pizza donut cake chair couch bed toilet television
-laptop keyboard microwave oven toaster sink refrigerator book clock vase scissors toothbrush traffic_light
-fire_hydrant stop_sign hot_dog parking_meter baseball_bat tennis_racket wine_glass cell_phone teddy_bear
-remote_control dining_table"""
-_CLASSES = {noun_of(name) for name in _BOXED.split()}
+_SURELY = 12  # the power of a score that tells 0.99 from 0.9
 
 
 class Features(NamedTuple):
@@ -42,10 +34,6 @@ class Features(NamedTuple):
 
 def _odds(probability: np.ndarray | float) -> np.ndarray:
     return np.asarray(logit(np.clip(probability, _FLOOR, 1 - _FLOOR)))
-
-
-def _is_boxed(claim: Claim) -> bool:
-    return not _CLASSES.isdisjoint(nouns_for(claim.step.arguments[1]))
 
 
 class Weighing(Source):
@@ -63,22 +51,28 @@ class Weighing(Source):
     def _opinion(self, question: str | None) -> Mapping[str, float] | None:
         return None if self.opinions is None or question is None else self.opinions[question]
 
-    def _box(self, facts: np.ndarray, objects: np.ndarray | int) -> np.ndarray:
-        """Whether it is a box that the box model is sure of, and that may well be what is asked for."""
-        return np.asarray((self.seen.scores[objects] > _UNBOXED) & (facts > 0.3), float)
+    def _by_class(self, noun: str, facts: np.ndarray, objects: np.ndarray) -> dict[str, np.ndarray]:
+        own, wider = (scores[objects] for scores in classes.boxed_as(self.seen, noun))
+        boxed, is_a_class = (np.full(len(objects), test(noun)) for test in (classes.is_boxed, classes.is_a_class))
+        columns = {"class": own, "sure class": own**_SURELY, "wider class": wider, "fits wider class": wider * facts}
+        columns |= {"boxed": boxed, "boxed odds": boxed * _odds(np.maximum(own, wider))}
+        return columns | {"a class": is_a_class, "boxed fact": boxed * _odds(facts), "class fact": own * _odds(facts)}
 
     def holding(self, claim: Claim, facts: np.ndarray) -> np.ndarray:
         """The best fit has the probability that there is one, the next that there are two, and so on."""
         among, is_noun = claim.among, claim.program.steps[claim.step.source or 0].operation == "scene"
         is_noun = is_noun and claim.step.function == "filter_name"
         fits = facts if is_noun else among.weights * facts
-        order = among.order[:1] if among.given else np.lexsort((-fits, (among.probabilities < EVEN) & (not is_noun)))
+        boxed = classes.boxed_as(self.seen, claim.step.arguments[1])[0] ** 4 if is_noun else 0 * facts
+        outside = (among.probabilities < EVEN) & (not is_noun)
+        order = among.order[:1] if among.given else np.lexsort((-fits - boxed, outside))
         doubted = order[(facts[order] > 0) & (facts[order] < 1)]
         if not len(doubted):
             return facts
         ceiling = 1.0
         if is_noun:  # a fork is not one more plate, however many there usually are
             may_be = self.seen.called(claim.step.arguments[1]) >= _RIVALLED * self.seen.names.max(axis=1)
+            may_be |= boxed >= EVEN
             ceiling = 1 if may_be[doubted].any() or self.opinions is not None else EVEN - _FLOOR
             doubted = doubted[may_be[doubted]] if may_be[doubted].any() else doubted[:1]
         doubted = doubted[:_MOST]
@@ -88,7 +82,7 @@ class Weighing(Source):
         if len(rest := doubted[len(found) :]):
             ranks = np.arange(len(rest)) + max(2, known + 1)
             further = self._further(claim, facts[rest], fits[rest], rest, ranks, is_noun)
-            most = facts[rest] + _UNAIDED if is_noun and self.opinions is None else 1
+            most = np.maximum(facts, boxed)[rest] + _UNAIDED if is_noun and self.opinions is None else 1
             found = np.minimum.accumulate([*found, *expit(self.score(claim, further, ranks.tolist())).clip(max=most)])
         revised = np.where(facts == 1, 1.0, 0.0)
         revised[doubted] = found.clip(max=ceiling)
@@ -101,8 +95,8 @@ class Weighing(Source):
         columns = {"yes": 1, "fact": _odds(own), "share": own, "usual": self.usual.lift(said)}
         columns |= {"common": self.usual.commonness(said) / 5, "fit": _odds(fits[best]), "all": _odds(fits.sum() / 3)}
         if is_noun:
-            boxed, columns["box"] = _is_boxed(claim), self._box(facts[best], best)
-            columns |= {"boxed": boxed, "boxed fact": boxed * _odds(own), "sure": _odds(self.seen.scores[best])}
+            by_class = self._by_class(step.arguments[1], facts[[best]], np.array([best]))
+            columns |= {name: column[0] for name, column in by_class.items()} | {"sure": _odds(self.seen.scores[best])}
         kind = "noun" if is_noun else {"filter": "value", "exclude": "value"}.get(step.operation, step.operation)
         if (opinion := self._opinion(prompts.whether(claim))) is not None:
             yes, no = (opinion.get(reply, 0) + _FLOOR for reply in ("yes", "no"))
@@ -116,11 +110,10 @@ class Weighing(Source):
     ) -> Features:
         columns = {"yes": np.ones(len(ranks)), "fact": _odds(facts), "fit": _odds(fits), "rank": np.log(ranks)}
         columns |= {"share": fits, "sure": _odds(self.seen.scores[objects])}
-        boxed = is_noun and _is_boxed(claim)
-        columns |= {"boxed": np.full(len(ranks), boxed), "boxed fit": boxed * fits, "box": self._box(facts, objects)}
         if is_noun:  # an object that is likelier something else is seldom one more of these
             own, best = self.seen.called(claim.step.arguments[1])[objects], self.seen.names[objects].max(axis=1)
             columns |= {"likeliest": (own >= best).astype(float), "rival": np.log(best.clip(own) / own)}
+            columns |= self._by_class(claim.step.arguments[1], facts, objects)
         counts = prompts.whether(claim) and any(step.operation in _COUNTING for step in claim.program.steps)
         if (opinion := self._opinion(prompts.how_many(claim) if counts else None)) is not None:
             numbers = [(int(n), p) for reply, p in opinion.items() if (n := spell(reply)).isdecimal()]

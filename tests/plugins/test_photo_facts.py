@@ -12,6 +12,7 @@ import neuro_sym_vqa as vqa
 from consistency import COLORS, assert_consistent
 from neuro_sym_vqa.presentation.drawing import draw_steps
 from neuro_sym_vqa.programs.explaining import explain
+from neuro_sym_vqa.scene.probabilities import CLASS
 from nsvqa_photo.merging import merged
 from nsvqa_photo.regions import Region
 
@@ -100,6 +101,24 @@ def test_a_model_cannot_change_a_fact_that_a_person_stated(picture):
     ]
 
 
+def test_a_sure_box_is_believed_of_its_own_class():
+    def scene(**boxed):
+        chances = {"name": {"cabinet": 0.6, "shelf": 0.39, "table": 0.01}, CLASS: boxed}
+        thing = vqa.SceneObject(name="cabinet", box=(0, 0, 200, 200), score=0.98, probabilities=chances)
+        return replace(vqa.SceneGraph.from_objects("a.png", [thing]), embedded_by="a model", detector="photo")
+
+    ask = vqa.Pipeline("photo", "rules").ask
+    assert [ask(scene(**{label: 0.99}), "Is there a table?").value for label in ("table", "bed")] == ["yes", "no"]
+    assert ask(scene(orange=0.99), "Is the cabinet orange?").value != "yes"
+
+
+def test_a_guess_that_leaves_a_condition_out_or_repeats_the_noun_is_not_sure():
+    scene, ask = random_scene(random.Random(0)), vqa.Pipeline("photo", "rules").ask
+    for text in ("What holiday is this?", f"What kind of {scene.objects[0].name} is there?"):
+        answer = ask(scene, text)
+        assert answer.value is None and answer.guess and answer.confidence < 0.5
+
+
 def test_one_thing_is_one_object_and_two_sure_boxes_are_two():
     regions = [
         Region((0.1, 0.1, 0.5, 0.6), "box", 0.99),
@@ -110,8 +129,8 @@ def test_one_thing_is_one_object_and_two_sure_boxes_are_two():
         Region((0.19, 0, 0.31, 0.35), "area", 1),
     ]
     names = np.eye(3)[[0, 0, 0, 0, 1, 2]]
-    kept, *_ = merged(regions, names, np.array([0.98, 0.5, 0.6, 0.9, 0.97, 0.7]), ["horse", "person", "woman"])
-    assert sorted(kept) == [0, 3, 4]
+    owners, *_ = merged(regions, names, np.array([0.98, 0.5, 0.6, 0.9, 0.97, 0.7]), ["horse", "person", "woman"])
+    assert [*owners] == [0, 0, 0, 3, 4, 4]
 
 
 def test_each_panel_lights_only_its_objects(picture):

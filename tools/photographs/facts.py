@@ -20,6 +20,7 @@ from work import Work
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.answering import bins, calibration
+from neuro_sym_vqa.answering.guessing import with_a_guess
 from neuro_sym_vqa.answering.premises import grounded
 from neuro_sym_vqa.programs import probabilistic
 from neuro_sym_vqa.scene.probabilities import Probabilities
@@ -32,7 +33,6 @@ from nsvqa_photo.values import is_a_room
 from nsvqa_photo.weighing import Weighing
 
 FOLDS = 5
-CALIBRATING = (0, 1)  # the folds whose answers are counted into the bins, with weights that were fitted without them
 
 root, forms, people, work = *map(Path, sys.argv[1:4]), Work(sys.argv[4])
 val, testdev, registry = vqa.Dataset(root, "val"), vqa.Dataset(root, "testdev"), vqa.Registry()
@@ -79,13 +79,18 @@ def weights_from(images):
     return fitting.for_facts(facts) | fitting.for_values(values)
 
 
+def answered(program, run):
+    answer = grounded(run(program), run)
+    return answer if answer.value or answer.guess else with_a_guess(answer, program, run)
+
+
 def count_into(records, image, weights):
     usual = replace(without[fold(image)], weights=weights)
 
     def run(opinions):
         sources = (Weighing(seen_in(image), opinions, question.text, usual) for question, _ in asked[image])
         runs = [partial(probabilistic.run, source=source) for source in sources]
-        return [grounded(own(program), own) for own, (_, program) in zip(runs, asked[image], strict=True)]
+        return [answered(program, own) for own, (_, program) in zip(runs, asked[image], strict=True)]
 
     for with_a_model, answers in each_way(image, run).items():
         for (question, program), answer in zip(asked[image], answers, strict=True):
@@ -123,8 +128,9 @@ tables = (
 priors.FILE.write_text("{\n" + ",\n".join(tables) + "\n}\n")
 print(f"{len(asked)} pictures, {sum(map(len, asked.values())):,} questions, {len(learnt.facts):,} facts")
 
-records, weights = defaultdict(Counter), weights_from([image for image in asked if fold(image) not in CALIBRATING])
-for image in asked:
-    if fold(image) in CALIBRATING:
+records = defaultdict(Counter)
+for k in range(FOLDS):  # each fold is answered with weights that were fitted without it
+    weights = weights_from([image for image in asked if fold(image) != k])
+    for image in (image for image in asked if fold(image) == k):
         count_into(records, image, weights)
 calibration.store(records)

@@ -15,7 +15,7 @@ from neuro_sym_vqa.programs.answer import spell
 from neuro_sym_vqa.scene.words import singular, words
 
 # The most pictures that are used of each, to learn from and set aside. Those with most questions come first.
-PICTURES = {"DAQUAR": (150, 140), "HowMany-QA": (130, 150), "VQA v2": (80, 110), "COCO": (45, 92)}
+PICTURES = {"DAQUAR": (150, 140), "HowMany-QA": (130, 150), "VQA v2": (80, 110), "COCO": (93, 92)}
 
 _NO_WORDS = vqa.Vocabulary(names=("person",))
 _IN_THE_IMAGE = re.compile(r"\s*(?:\b(?:in|of|on) )?(?:the |this )?image(\d+)")
