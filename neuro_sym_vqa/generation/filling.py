@@ -92,6 +92,8 @@ class Filler:
                 result = self._relate(slot.names[0], template.kinds[slot.names[0]], results[inputs[0]], values)
             elif operation in _TESTS:
                 result = self._test(slot, [results[i] for i in inputs], values)
+            elif len(inputs) == 1:
+                result = self._apply(slot, results[inputs[0]])
             else:
                 result = self._apply(slot, *[results[i] for i in inputs])
             if result is None:
@@ -233,15 +235,19 @@ class Filler:
             if goal == "unique" and (mask == self.everything or self.world.vocabulary.open)
             else pool
         )
-        for _ in range(min(_TRIES, 2 * len(members)) if self.settling else _TRIES * bool(members)):
-            i = members[int(random() * len(members))]
-            subset = (-1 if goal == "always" else self._subset() if self.settling else bits(4)) & free & self.given[i]
-            keep = self.alike[i][subset]
+        if not (size := len(members)):
+            return None
+        settling, given, alike = self.settling, self.given, self.alike
+        is_one, is_whole = goal == "unique", goal == "always"
+        for _ in range(min(_TRIES, 2 * size) if settling else _TRIES):
+            i = members[int(random() * size)]
+            subset = (-1 if is_whole else self._subset() if settling else bits(4)) & free & given[i]
+            keep = alike[i][subset]
             chosen = mask & keep
-            if goal == "unique":
+            if is_one:
                 if chosen != 1 << i:
                     continue
-            elif goal != "always" and random() * (pool & keep).bit_count() > 1:
+            elif not is_whole and random() * (pool & keep).bit_count() > 1:
                 continue  # a description that fits several objects is drawn that much more often
             for other in without:
                 if other & keep == chosen:

@@ -67,7 +67,7 @@ class _Family:
         if not _has_room(self.answers, answer, 1.02, 1):
             return False
         tallies = [self.by_clue[clue] for clue in self._clues(values)]
-        if not all(_has_room(tally, answer, 1.1, tally.total() > 9) for tally in tallies):
+        if tallies and not all(_has_room(tally, answer, 1.1, tally.total() > 9) for tally in tallies):
             return False
         if self._sets and type(answer) is int:  # or short descriptions would have other counts in the lead
             usual, own = max(self.answers, key=self.answers.__getitem__, default=answer), tallies[-1]
