@@ -9,6 +9,7 @@ from neuro_sym_vqa.toolkit.programs import Probabilities
 from neuro_sym_vqa.toolkit.scenes import CLASS, NAME
 
 _UNBOXED = 0.85  # the highest score of any region but a box
+_POSSIBLE = 0.05
 # What DETR has a class for, by the nouns that we have for them.
 _BOXED = """person bicycle car motorcycle airplane bus train truck boat bench bird cat dog horse sheep cow elephant
 bear zebra giraffe backpack umbrella handbag tie suitcase frisbee ski snowboard kite skateboard surfboard bottle cup
@@ -35,7 +36,7 @@ def _listed(seen: Probabilities) -> list[tuple[int, str, float]]:
     if any(CLASS in own for own in doubts):
         return [(i, *entry) for i, own in enumerate(doubts) for entry in own.get(CLASS, {}).items()]
     sure = ((i, own) for i, own in enumerate(doubts) if seen.scores[i] > _UNBOXED)
-    return [(i, name, seen.scores[i]) for i, own in sure for name, chance in own.get(NAME, {}).items() if chance > 0.2]
+    return [(i, name, seen.scores[i]) for i, own in sure for name, p in own.get(NAME, {}).items() if p > _POSSIBLE]
 
 
 def boxed_as(seen: Probabilities, noun: str) -> tuple[np.ndarray, np.ndarray]:
