@@ -33,9 +33,9 @@ def pairs():
         for i, a in enumerate(alone):
             for b in alone[i + 1 :]:
                 if b.pixel[0] - a.pixel[0] > APART * scene.image_size[0] and not overlaps([a.box], [b.box]).any():
-                    for side, truth in (("left", "yes"), ("right", "no")):
+                    for side in ("left", "right"):
                         text = f"Is the {a.name} to the {side} of the {b.name}?"
-                        yield vqa.Question(text, str(data.images[scene.image]), answer=truth)
+                        yield vqa.Question(text, str(data.images[scene.image]))
 
 
 def blind(name, questions):

@@ -46,14 +46,16 @@ def bin_on_probabilities(program: Program, answer: Answer, with_a_model: bool) -
     """Boxes are taken as certain, though they may be of another object than the one that is meant."""
     steps = program.steps
     kind = "one of two" if chance_of(program) else "number" if steps[-1].operation == "count" else "value"
+    return ", ".join(["photograph", kind, *_doubts(program, answer), *["with a model"] * with_a_model])
+
+
+def _doubts(program: Program, answer: Answer) -> list[str]:
     if answer.via:  # it could not even be guessed as it was asked
-        return ", ".join(["photograph", kind, answer.via, *["with a model"] * with_a_model])
-    by_boxes = any(step.operation in BY_EYE or _BY_BOXES.search(" ".join(step.arguments)) for step in steps)
+        return [answer.via]
+    by_boxes = any(step.operation in BY_EYE or _BY_BOXES.search(" ".join(step.arguments)) for step in program.steps)
     premise = ["guess"] if answer.guess else ["faint premise"] * _is_faint(answer)
-    denial = ["denial"] * ((answer.value or answer.guess) in ("no", "0"))  # what was missed is denied with certainty
-    return ", ".join(
-        ["photograph", kind, *["by boxes"] * by_boxes, *premise, *denial, *["with a model"] * with_a_model]
-    )
+    is_denial = (answer.value or answer.guess) in ("no", "0")  # what was missed is denied with certainty
+    return ["by boxes"] * by_boxes + premise + ["denial"] * is_denial
 
 
 def _is_faint(answer: Answer) -> bool:

@@ -59,17 +59,16 @@ class Lattice:
             start = earlier[0]
         if both and start and self._words[start - 1] in _DETERMINERS:
             wrong = {end: "noun" if self._goes_on(end) else "adjective" for end in both}
-        elif both == {len(self._words)} and self._follows_a_subject(at):
+        elif both == {len(self._words)} and self._is_predicate(at):
             wrong = dict.fromkeys(both, "noun")
         else:
             return senses
         return [(end, _dearer(s, 1.5 * (end in both and s.tokens[0].symbol == wrong[end]))) for end, s in senses]
 
-    def _follows_a_subject(self, at: int) -> bool:
-        """As in "Is the napkin paper?"."""
-        after_a_noun = any(at in dict(_of("noun", senses)) for senses in self._senses[:at])
+    def _is_predicate(self, at: int) -> bool:
+        """As in "Is the napkin not paper?"."""
         is_asked = self._words[0] in ("is", "are", "does", "do") and self._words[1:2] == ["the"]
-        return is_asked and (self._words[at - 1] in ("not", "look") or (after_a_noun and at == 3))
+        return is_asked and self._words[at - 1] in ("not", "look")
 
     def _goes_on(self, at: int) -> bool:
         """Whether a noun phrase has more words from here on."""

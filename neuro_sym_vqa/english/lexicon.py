@@ -121,7 +121,7 @@ _PLAIN = {
     "number": "number|numbers|amount|quantity",
     "how many": "how (many|may|man|any)|what (number|quantity|amount) of",
     "made of": "(made|composed|constructed|comprised) ([out|up] of|off|from|with)",
-    "be there": f"(can|do) (you|i|we) (see|find|count|spot)|(can|does) one (see|find)|can be (seen|found)"
+    "be there": f"(can|do) (you|i|we) (see|find|count|spot)|(can|does) one (see|find)|[can] be (seen|found)"
     "|do (we|i) have|have (we|i) got|(would|will) there be"
     f"|[would|will] remain|remains|exist|does {PICTURE} (have|contain|show)",
     "what be": "tell me|name|what s",
@@ -206,7 +206,7 @@ _SPECIAL = {
     "same stuff": (Token("same"), Token("ATTR", "material")),
     "stuff": (Token("noun", (None, True)),),
     "what else": (Token("what"), Token("other"), Token("noun", (None, False))),
-    "[can] (reflect|reflects) [the] light": (Token("adjective", ("material", "metal", False)),),
+    "[can] reflect [the] light": (Token("adjective", ("material", "metal", False)),),
     "dark blue": (Token("adjective", ("color", "blue", False)),),
     "one": (Token("one"),),
     "ones": (Token("noun", (None, True)),),
@@ -270,7 +270,8 @@ def _own_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...
     nouns = {word: value for word, (attribute, value) in known.items() if attribute == vocabulary.noun}
     yield from ((form, (Token("noun", (value, True)),)) for word, value in nouns.items() for form in plurals(word))
     for word, value in nouns.items():
-        yield from [(f"(have|has) a {word} shape", (Token("a"), Token("noun", (value, False))))] * bool(value)
+        if value:
+            yield f"(have|has) a {word} shape", (Token("a"), Token("noun", (value, False)))
     for word, (attribute, value) in known.items():
         metallic = word in METALS and word not in vocabulary.meanings and has_metal
         yield word, (Token("noun", (value, False)) if word in nouns else _adjective(attribute, value, metallic),)

@@ -39,6 +39,7 @@ def _listed(seen: Probabilities) -> list[tuple[int, str, float]]:
     return [(i, name, seen.scores[i]) for i, own in sure for name, p in own.get(NAME, {}).items() if p > _POSSIBLE]
 
 
+@lru_cache(maxsize=1)  # one step asks for it three times
 def boxed_as(seen: Probabilities, noun: str) -> tuple[np.ndarray, np.ndarray]:
     """Each object's score for a class that the noun covers, and for one that is only wider: a person, for "man"."""
     own, wider = np.zeros((2, len(seen.scores)))

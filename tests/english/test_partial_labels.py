@@ -82,6 +82,8 @@ def test_what_cannot_be_read_gets_no_answer(text, ask):
     assert answer.value is None and "not understood" in answer.reason
 
 
-@pytest.mark.parametrize("text", ["Is the napkin paper?", "Does the napkin look paper?", "Is the vase glass?"])
+@pytest.mark.parametrize(
+    "text", ["Is the napkin paper?", "Is the napkin not paper?", "Does the napkin look paper?", "Is the vase glass?"]
+)
 def test_a_noun_that_is_also_a_material_is_said_of_the_subject(data, text):
     assert [step.function for step in Parser(data.vocabulary).parse(text).steps].count("filter_attribute") == 1

@@ -166,14 +166,15 @@ def test_multiple_choice_by_letter_or_by_text(nsvqa):
         assert scored(nsvqa, [reply] * 4, "--questions", "q.jsonl")["correct"] == right, reply
 
 
-def test_vlmevalkits_table_has_its_pictures_inside(nsvqa):
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_vlmevalkits_table_has_its_pictures_inside(nsvqa, quote):
     Image.effect_noise((64, 64), 50).save(content := io.BytesIO(), "JPEG")
     rows = [("index", "question", "A", "B", "answer", "category", "image")]
     rows += [
         ("4", "Which?", "-5", "5", "B", "maths", base64.b64encode(content.getvalue()).decode()),
         ("9", "And?", "x", "y", "A", "logic", "4"),
     ]
-    write("M/Bench_DEV.tsv", "\n".join("\t".join(f'"{cell}"' for cell in row) for row in [*rows, [""] * 7]))
+    write("M/Bench_DEV.tsv", "\n".join("\t".join(quote + cell + quote for cell in row) for row in [*rows, [""] * 7]))
     data = vqa.Dataset("M")
     assert [vqa.open_picture(data.image_of(question)).size for question in data.questions] == [(64, 64)] * 2
     write("a.csv", "index,question,A,B,answer,prediction\n9,And?,x,y,A,A\n4,Which?,-5,5,B,-5\n")

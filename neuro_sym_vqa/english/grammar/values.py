@@ -184,17 +184,12 @@ rule(
     cost=3,
 )
 #: Are any colors repeated? = yes
-rule(
-    "question",
-    "(be any [of the] ATTRS repeated|do any ATTRS match [each other])",
-    lambda name: values.any_is(name, values.numbering(Range(2))),
-)
 #: Are any colors repeated among the cubes? = yes
 #: Are there any repeated colors among the large things? = no
 rule(
     "question",
-    "(be any ATTRS repeated (among|in) <np>|be there any repeated ATTRS [(among|in) <np>])",
-    lambda name, among=THINGS: term("exist", values.numbering(Range(2))(name, among.objects())),
+    "((be any [of the] ATTRS repeated|be there any repeated ATTRS) [(among|in) <np>]|do any ATTRS match [each other])",
+    lambda name, among=THINGS: values.any_is(name, values.numbering(Range(2)), among),
 )
 #: What is the only repeated color among the cubes? = red
 rule(

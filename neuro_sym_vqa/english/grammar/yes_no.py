@@ -113,7 +113,7 @@ for words, test in (("", "equal_integer"), ("more than", "greater_than"), ("less
 #: Are less than half of the things metal? = yes
 rule("question", "be less than half [of] [the] <nominal> <conditions>", partial(s.fraction_holds, "less_than", (1, 2)))
 #: Can the cylinder be seen? = yes
-rule("question", "can <np> be", s.exists, cost=3)
+rule("question", "can <np> be there", s.exists, cost=3)
 #: Can all the cubes be fully seen? = no
 rule("question", "can <np> be not hidden", lambda p: s.holds(p, d.negated(places.placed("hidden_by", THINGS))))
 #: Are the cubes mostly red? = yes

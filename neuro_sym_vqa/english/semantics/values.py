@@ -77,8 +77,8 @@ def how_many(attribute: str, among: Phrase, claim: Claim) -> Term:
     return term("distinct", attribute, claim(attribute, among.objects()))
 
 
-def any_is(attribute: str, claim: Claim) -> Term:
-    return term("exist", claim(attribute, SCENE))
+def any_is(attribute: str, claim: Claim, among: Phrase = THINGS) -> Term:
+    return term("exist", claim(attribute, among.objects()))
 
 
 def each_is(attribute: str, claim: Claim) -> Term:
