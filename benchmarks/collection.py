@@ -27,7 +27,7 @@ from neuro_sym_vqa.scene.words import plurals
 
 FEWEST, EACH = 3, 15  # pictures that a query must hold of, and queries of a kind
 TIMED = ("a dog", "no people", "exactly two people and no dog", "more chairs than people", "a cup left of a laptop")
-BY_SCENE = ("a red bus", "a cat on a sofa")
+RANKED = ("a red bus", "a cat on a sofa")
 
 data, work = vqa.Dataset(sys.argv[1], "val"), Path(sys.argv[2])
 folder = next(iter(data.images.values())).parent
@@ -108,7 +108,7 @@ def repeated(count):
         (part,), store, evaluator = (
             Store(real.index).parts(),
             Store(root / "index"),
-            indexing.evaluator_of(vqa.Registry().detector("photo"), read_header(real.index).vocabulary),
+            indexing.evaluator_of(read_header(real.index).vocabulary),
         )
         scenes, facts = pq.read_table(part.file), pq.read_table(part.facts_file(evaluator))
         copies = (
@@ -136,10 +136,10 @@ def size():
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
         print(f"{count:,} scenes. A cold command: {time.perf_counter() - start:.1f} s, {peak:.2f} GB")
         (collection := vqa.Collection(pictures, index=index)).find("a cat", 1)
-        for text in (*TIMED, *BY_SCENE * (count <= 10_000), "How many chairs are there?"):
+        for text in (*TIMED, *RANKED, "How many chairs are there?"):
             start = time.perf_counter()
             found = (
-                collection.ask(text) if text.endswith("?") else collection.find(text, 20 if text in BY_SCENE else None)
+                collection.ask(text) if text.endswith("?") else collection.find(text, 20 if text in RANKED else None)
             )
             print(f"  {text}: {time.perf_counter() - start:.2f} s, {len(found):,} rows", flush=True)
 

@@ -1,13 +1,14 @@
 """Accuracy and confidence on photographs: python benchmarks/photograph_scores.py GQA SETS [REASONER ...]
 
 GQA is the part of test-dev that was set aside, and SETS is as `tools/photographs/sets.py` describes. A benchmark asks
-only about what is there, so a guess counts as the answer. COCO's questions also ask about what is not.
+only about what is there, so a guess stands in for a missing answer. COCO's questions also ask about what is not.
 """
 
 import sys
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
+from statistics import mean
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.scene.geometry import overlaps
@@ -17,8 +18,8 @@ import sets
 
 APART = 0.2  # of the picture's width, between two objects' boxes
 
-gqa, people = vqa.Dataset(sys.argv[1], "testdev"), Path(sys.argv[2])
-asked = {"GQA": [replace(q, image=str(gqa.image_of(q))) for q in gqa.questions], **sets.questions(people, aside=True)}
+people = Path(sys.argv[2])
+asked = sets.questions(people, aside=True, gqa=sys.argv[1])
 coco, photo = asked["COCO"], vqa.Pipeline("photo")
 scenes = {q.image: None for questions in asked.values() for q in questions}
 scenes = dict(zip(scenes, photo.detect_all([*map(Path, scenes)]), strict=True))
@@ -60,12 +61,10 @@ for spec in sys.argv[3:] or ["rules", "hybrid", "vlm=Salesforce/blip-vqa-base"]:
         given = answers(questions)
         marks = [sets.mark(q, a.value or a.guess, title == "GQA") for q, a in zip(questions, given, strict=True)]
         sure = [mark for mark, answer in zip(marks, given, strict=True) if (answer.confidence or 0) >= 0.8]
-        guessed, whole = sum(bool(a.guess) for a in given), sum(a.via == "vlm" for a in given)
-        print(
-            f"  {title}: {sum(marks) / len(marks):.1%} of {len(marks):,}; {guessed} guessed, {whole} asked whole",
-            end="",
-        )
-        print(f"; at 0.8 or more, {sum(sure):.0f} right of {len(sure)}", flush=True)
+        own = [mark for mark, answer in zip(marks, given, strict=True) if answer.value and answer.trace]
+        print(f"  {title}: {mean(marks):.1%} of {len(marks):,}", end="; ")
+        print(f"the scene answered {len(own) / len(marks):.1%}, of which {mean(own or [0]):.1%} are right", end="; ")
+        print(f"at 0.8 or more, {sum(sure):.0f} right of {len(sure)}", flush=True)
     if name != "vlm":
         where = [replace(q, text=f"Is the {q.labels['noun']} on the left or on the right?") for q in coco]
         tally = Counter((q.answer, bool(a.value)) for q, a in zip(coco, answers(where), strict=True))

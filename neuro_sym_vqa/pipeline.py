@@ -22,7 +22,6 @@ from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.progress import log, progress
 from neuro_sym_vqa.scene.graph import SceneGraph, warnings_on
 from neuro_sym_vqa.scene.pictures import Picture, UnreadablePicture, as_files, open_picture
-from neuro_sym_vqa.scene.probabilities import is_probabilistic
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
 
@@ -148,7 +147,7 @@ class Pipeline:
             return self.suited_to(image).ask(image, question)
         if scene and self._has_detected:  # the scene is likely the detector's, which knows words that this one may lack
             self._paired()
-        looks = not self.needs_scene or (scene and is_probabilistic(scene))
+        looks = not self.needs_scene or (scene and scene.embedded_by)
         picture: Any = scene.backdrop if scene else image
         with as_files([picture] if scene is None or (looks and picture is not None) else []) as files:
             scene = scene or self._paired().one(files[0]).displayed_on(picture)

@@ -1,14 +1,12 @@
 """An answer's calibration bin: the first thing that could part it from the answer that the asker has in mind."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
 from neuro_sym_vqa.english.parser import Reading
-from neuro_sym_vqa.logic.facts import ACROSS, DOWN, candidates
-from neuro_sym_vqa.logic.values import Type
+from neuro_sym_vqa.logic.facts import candidates
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.programs.executor import MEASURED, execute
+from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.operations import BY_EYE, CLEVR_OPERATIONS
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -18,8 +16,6 @@ COLOUR_NAME = "colour name"
 RARE = 2  # of a derivation's cost
 
 _OTHER_NAMES = {("cyan", "rubber"): "blue", ("cyan", "metal"): "blue", ("brown", "metal"): "yellow"}
-_BY_BOXES = re.compile(r"\b([hv]?position|left|right|above|below)\b")
-_CLEARLY = 0.9
 _SHORT = 10  # words. Nine in ten of CLEVR's questions are longer, and few of people's are.
 # GQA never counts, and its graphs leave things out, so a count is taken to be no surer than a choice among several.
 _BY_LAST_STEP = {"query_scene": "setting", "choose": "choice", "common": "choice", "count": "several fit"}
@@ -27,14 +23,14 @@ _BY_LAST_STEP = {"query_scene": "setting", "choose": "choice", "common": "choice
 
 def bin_of(text: str, reading: Reading, scene: SceneGraph, answer: Answer) -> str:
     program = reading.program
-    if program.vocabulary.open:
+    if program.vocabulary.denies_the_unstated:
         fits = "several fit" if other_values(answer, scene) else "one fits"
         by_step = (_BY_LAST_STEP | {"query": fits}).get(program.steps[-1].operation, "yes or no")
         return f"partial labels, {'unknown word' if reading.unknown else by_step}"
     if reading.lost:
         return "ignored word"
     operations = {step.operation for step in program.steps}
-    is_by_eye = bool(operations & BY_EYE or MEASURED in (answer.note or ""))
+    is_by_eye = bool(operations & BY_EYE or (answer.trace and answer.trace.measured))
     if program.vocabulary.names:
         return "own labels, by eye" if is_by_eye else "own labels"
     everyday = bool(reading.corrections) or not (operations <= CLEVR_OPERATIONS and _is_of_single_objects(program))
@@ -44,36 +40,6 @@ def bin_of(text: str, reading: Reading, scene: SceneGraph, answer: Answer) -> st
     if everyday and not short and reading.cost >= RARE:
         return "long and unusual"
     return "by eye" if is_by_eye else "everyday wording" if everyday else "CLEVR's wording"
-
-
-def bin_on_probabilities(program: Program, answer: Answer, with_a_model: bool) -> str:
-    """Boxes are taken as certain, though they may be of another object than the one that is meant."""
-    steps = program.steps
-    kind = "one of two" if chance_of(program) else "number" if steps[-1].operation == "count" else "value"
-    return ", ".join(["photograph", kind, *_doubts(program, answer), *["with a model"] * with_a_model])
-
-
-def _doubts(program: Program, answer: Answer) -> list[str]:
-    if answer.via:  # it could not even be guessed as it was asked
-        return [answer.via]
-    by_boxes = any(step.operation in BY_EYE or _BY_BOXES.search(" ".join(step.arguments)) for step in program.steps)
-    premise = ["guess"] if answer.guess else ["faint premise"] * _is_faint(answer)
-    is_denial = (answer.value or answer.guess) in ("no", "0")  # what was missed is denied with certainty
-    return ["by boxes"] * by_boxes + premise + ["denial"] * is_denial
-
-
-def _is_faint(answer: Answer) -> bool:
-    """Whether an object that the question takes for granted was found, but not clearly."""
-    steps, results = (answer.trace.program.steps, list[Any](answer.trace.results)) if answer.trace else ((), [])
-    meant = (results[step.inputs[0]] for step in steps if step.operation in ("unique", "some"))
-    return any(max(objects.chances, default=0) < _CLEARLY for objects in meant)
-
-
-def chance_of(program: Program) -> float:
-    """Of a blind choice, where there are only two."""
-    last = program.steps[-1]
-    is_choice = last.operation == "choose" or last.arguments in ((ACROSS,), (DOWN,))
-    return 0.5 if is_choice or last.output is Type.TRUTH else 0
 
 
 def _is_of_single_objects(program: Program) -> bool:

@@ -2,12 +2,49 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
+from neuro_sym_vqa.logic.scene_table import SceneTable
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.programs.executor import execute
+from neuro_sym_vqa.programs.describing import describe
+from neuro_sym_vqa.programs.executor import answer_on, execute
 from neuro_sym_vqa.programs.program import Program, Step
 from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.relations import RELATIONS
+
+
+def referents(program: Program) -> list[int]:
+    """Return the steps that read one object, though with partial labels they can be given several."""
+    if not program.vocabulary.open:
+        return []
+    steps = enumerate(program.steps)
+    return [*program.referents, *(i for i, step in steps if step.operation == "query" and step.arguments != (NAME,))]
+
+
+def unclear_reference(answer: Answer, table: SceneTable) -> str | None:
+    """Return why the answer is only a guess, if "the cup" fits several objects and one of them gives another."""
+    if not (answer.value and answer.trace):
+        return None
+    program, results = answer.trace.program, list[Any](answer.trace.results)
+    for at in referents(program):
+        described = program.steps[at].inputs[0]
+        count = len(results[described])
+        each = (with_input_through(program, at, "extreme", "left", str(place + 1), "1") for place in range(count))
+        if count > 1 and any(answer_on(own, table).value not in (None, answer.value) for own in each):
+            return f'{count} things match "{describe(program, described)}", and they give different answers'
+    return None
+
+
+def with_input_through(
+    program: Program, at: int, operation: str, *arguments: str, anchors: int | None = None
+) -> Program:
+    """Return the program with a further step, through which the one at `at` gets its objects."""
+    step = program.steps[at]
+    rest = (own._replace(inputs=tuple(i + (i >= at) for i in own.inputs)) for own in program.steps[at + 1 :])
+    further = Step(operation, arguments, step.inputs if anchors is None else (*step.inputs, anchors))
+    steps = *program.steps[:at], further, step._replace(inputs=(at,)), *rest
+    return Program(steps, program.vocabulary)
 
 
 def loosely(answer: Answer, scene: SceneGraph) -> Answer | None:
@@ -43,7 +80,7 @@ def _one_of(
 ) -> Answer | None:
     step = program.steps[failed]
     each = [
-        execute(_narrowed(program, failed, [Step("extreme", ("left", str(place), "1"), step.inputs)]), scene)
+        execute(with_input_through(program, failed, "extreme", "left", str(place), "1"), scene)
         for place in range(1, len(candidates) + 1)
     ]
     if each[0].value and len({other.value for other in each}) == 1:
@@ -52,9 +89,10 @@ def _one_of(
     if source is None:
         return None
     # "The cube behind the ball" is, in everyday speech, the one just behind it.
-    nearest = [Step("directly", (*source.arguments, "1"), (step.inputs[0], source.inputs[-1]))]
-    guess = execute(_narrowed(program, failed, nearest), scene)
-    if not guess.value and guess.trace and len(guess.trace.results) > failed + len(nearest):
+    guess = execute(
+        with_input_through(program, failed, "directly", *source.arguments, "1", anchors=source.inputs[-1]), scene
+    )
+    if not guess.value and guess.trace and len(guess.trace.results) > failed + 1:
         later = loosely(guess, scene)  # a later description is loose too
         if later is None:
             return None
@@ -69,10 +107,3 @@ def _relation(program: Program, at: int) -> Step | None:
         return step
     inputs = step.inputs if step.operation in ("filter", "intersect") else ()
     return next((found for i in inputs if (found := _relation(program, i))), None)
-
-
-def _narrowed(program: Program, at: int, extra: list[Step]) -> Program:
-    """`program` with `extra` put before the `unique` at `at`, which now reads the last of them."""
-    shift = len(extra)
-    rest = [s._replace(inputs=tuple(i + shift * (i >= at) for i in s.inputs)) for s in program.steps[at + 1 :]]
-    return replace(program, steps=(*program.steps[:at], *extra, Step("unique", (), (at + shift - 1,)), *rest))

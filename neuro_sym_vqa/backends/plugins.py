@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal
 from PIL.Image import Image
 
 from neuro_sym_vqa import defaults
+from neuro_sym_vqa.answering.estimation import Guess, Recognise
 from neuro_sym_vqa.backends.protocols import Detector, QuestionParser, Reasoner
 from neuro_sym_vqa.datasets.folder import Folder
 from neuro_sym_vqa.errors import unknown_name
-from neuro_sym_vqa.programs.attention import Opinions, Source
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.probabilities import Probabilities, Recognise
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
 if TYPE_CHECKING:
@@ -142,11 +141,11 @@ class DetectorPlugin:
     check: Callable[[], str] | None = None
     """For `nsvqa doctor`: describes the install, or raises `NsvqaError`."""
     recognise: Recognise | None = None
-    """For a detector whose scenes have `embedded_by`: matches any word to their objects. It may take `device`."""
+    """For a detector whose scenes have `embedded_by`: matches any word to them, for guesses. It may take `device`."""
     knows: Callable[[Image], bool] | None = None
     """Whether a picture is of the kind that it was trained on, however that was altered."""
-    source: Callable[[Probabilities, Opinions | None, str], Source] | None = None
-    """For a detector whose scenes have `embedded_by`: weighs each fact that a program needs, before it is used."""
+    guess: Guess | None = None
+    """Gives each answer's probability, from the `Evidence`. That sets `guess` and `confidence`, and never `answer`."""
 
 
 @dataclass(frozen=True)

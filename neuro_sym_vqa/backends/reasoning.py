@@ -1,12 +1,13 @@
 """A named reasoner, loaded when first needed and held to its protocol."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from inspect import signature
 from pathlib import Path
 
-from neuro_sym_vqa.answering.interpreter import Additions, Interpreter
+from neuro_sym_vqa.answering.estimation import Estimator, Replies
+from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.backends.plugins import LoadOptions
 from neuro_sym_vqa.backends.protocols import NoReply, QuestionParser, Reasoner, check_results
 from neuro_sym_vqa.backends.registry import split_spec
@@ -17,7 +18,6 @@ from neuro_sym_vqa.files import is_file
 from neuro_sym_vqa.limits import MAX_PROMPT
 from neuro_sym_vqa.logic.reader import is_program
 from neuro_sym_vqa.programs.answer import Answer, Trace, normalised, noted, with_objects
-from neuro_sym_vqa.programs.attention import Opinions
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.programs.question import TOO_LONG, Question
 from neuro_sym_vqa.progress import progress
@@ -40,22 +40,23 @@ def load_parser(options: LoadOptions) -> QuestionParser:
 def interpreter(options: LoadOptions) -> Interpreter:
     """Answers by rules, with the parser that `options` name."""
     parser = load_parser(options)
-    detectors: dict[str | None, Additions] = {}
+    estimators: dict[str | None, Estimator] = {}
     for name, plugin in options.plugins.detectors.items():
         recognise = plugin.recognise
         if recognise and "device" in signature(recognise).parameters:
             recognise = partial(recognise, **{"device": options.device})
-        detectors[name] = Additions(recognise, plugin.source)
+        if recognise or plugin.guess:
+            estimators[name] = Estimator(recognise, plugin.guess)
     if type(parser) is Parser:
-        return Interpreter(options.vocabulary, None, detectors)
-    return _PluginInterpreter(options.vocabulary, parser.parse, detectors)
+        return Interpreter(options.vocabulary, None, estimators)
+    return _PluginInterpreter(options.vocabulary, parser.parse, estimators)
 
 
 class _PluginInterpreter(Interpreter):
     """Answers with a plugin's parser, whose request may fail, and whose program may not be what the user meant."""
 
     def answers(
-        self, scenes: Sequence[SceneGraph], texts: Iterable[str], opinions: Opinions | None = None
+        self, scenes: Sequence[SceneGraph], texts: Iterable[str], replies: Mapping[str, Replies] | None = None
     ) -> Iterator[Answer]:
         texts = list(texts)
         programs: dict[str, Program] = {}
@@ -68,7 +69,7 @@ class _PluginInterpreter(Interpreter):
             except NotUnderstood:
                 continue  # It is declined below, like any other.
         asked = [(scene, text) for scene, text in zip(scenes, texts, strict=True) if text not in missing]
-        found = super().answers([scene for scene, _ in asked], [text for _, text in asked], opinions)
+        found = super().answers([scene for scene, _ in asked], [text for _, text in asked], replies)
         return iter([missing.get(text) or _with_doubt(next(found), programs.get(text)) for text in texts])
 
 
@@ -116,9 +117,16 @@ class Reasoning:
             )
 
     def answers(
-        self, scenes: Sequence[SceneGraph], questions: Sequence[Question], images: Sequence[Path] = ()
+        self,
+        scenes: Sequence[SceneGraph],
+        questions: Sequence[Question],
+        images: Sequence[Path] = (),
+        vocabulary: Vocabulary | None = None,
     ) -> Iterator[Answer]:
-        """The reasoner never sees a stored answer or program. `images` are for one that needs the picture."""
+        """The reasoner never sees a stored answer or program. `images` are for one that needs the picture.
+
+        `vocabulary` takes the place of the expected one.
+        """
         if self.plugin.needs == "picture":
             if len(images) != len(questions):
                 raise NsvqaError(f"{self.plugin.name} reads the picture. Give it the picture's path, not a scene.")
@@ -128,7 +136,7 @@ class Reasoning:
             questions = [replace(q, image=files[images[i]] if images else None) for i, q in enumerate(questions)]
         distinct = {id(scene): scene for scene in scenes}
         # Earlier scenes leave no words behind, so that asking about one changes no answer about another.
-        self._words = vocabulary = self.options.vocabulary.covering(distinct.values())
+        self._words = vocabulary = (vocabulary or self.options.vocabulary).covering(distinct.values())
         reasoner, parsers = self._loaded(vocabulary)
         shown = {key: vocabulary.respelt(scene.cropped()) for key, scene in distinct.items()}
         data = self.options.dataset

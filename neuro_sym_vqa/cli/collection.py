@@ -119,7 +119,7 @@ def find(
 
 def _show_reading(frame: "DataFrame", text: str) -> None:
     note(f"Read as: {frame.attrs['read_as']}.")
-    if not is_program(text):
+    if frame.attrs["program"] and not is_program(text):
         note(f"Program: {frame.attrs['program']}")
     if frame.attrs["note"]:
         note(f"Note: {frame.attrs['note']}.")

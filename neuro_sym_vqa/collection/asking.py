@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
+from neuro_sym_vqa.answering.references import referents, unclear_reference, with_input_through
 from neuro_sym_vqa.collection.rows import WARNED
 from neuro_sym_vqa.collection.screening import Screening
 from neuro_sym_vqa.collection.store import Part, in_batches
 from neuro_sym_vqa.collection.stored_table import Batch
 from neuro_sym_vqa.english.parser import Reading
-from neuro_sym_vqa.programs.answer import Answer
+from neuro_sym_vqa.programs.answer import Answer, as_a_guess
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.programs.translation import whole_query
 from neuro_sym_vqa.progress import log, progress
@@ -57,6 +58,10 @@ class Scenes:
     def warning(self, place: int) -> str | None:
         return self.scene(int(self.of_pictures[place])).warning
 
+    def embeddings(self) -> Iterator[tuple[float, ...] | None]:
+        """Yield that of each scene's whole picture."""
+        return (embedding for part in self._parts for embedding in part.embeddings())
+
     def scene(self, number: int) -> SceneGraph:
         part = int(np.searchsorted(self._starts, number, "right")) - 1
         return self._parts[part].scene(number - int(self._starts[part]))
@@ -96,8 +101,13 @@ _LACKING = Verdict(None, 0, NOT_THERE)
 
 def answer_alone(rules: Interpreter, reading: Reading, scene: SceneGraph, text: str) -> Answer:
     """Return one scene's answer. It has none, and no guess, where two readings of the text differ."""
-    answer, ambiguity = rules.run_reading(reading, reading.program.vocabulary.respelt(scene.cropped()), text)
-    return Answer(None, ambiguity) if ambiguity else answer
+    scene = reading.program.vocabulary.respelt(scene.cropped())
+    answer, ambiguity = rules.run_reading(reading, scene)
+    if ambiguity:
+        return Answer(None, ambiguity)
+    if not (answer.value or answer.trace or reading.program.is_written):  # It turns on a fact that is unknown.
+        return rules.estimated(reading, scene, text) or answer
+    return as_a_guess(answer, reason) if (reason := unclear_reference(answer, rules.table(scene))) else answer
 
 
 class Asking:
@@ -118,9 +128,14 @@ class Asking:
 
     def answers(self) -> list[Verdict]:
         """For each picture."""
-        settled = self._settled(self._reading.program)
+        settled = self._settled(program := self._reading.program)
         for rival in self._reading.rivals:
             settled = [own if own == other else None for own, other in zip(settled, self._settled(rival), strict=True)]
+        for at in referents(program):  # Where "the cup" fits several, the scene is opened to try each.
+            is_one = np.concatenate(
+                [own.known for own in self._screenings(with_input_through(program, at, "exactly", "1"))]
+            )
+            settled = [own if own is _LACKING or alone else None for own, alone in zip(settled, is_one, strict=True)]
         numbers = progress(self._scenes.of_pictures.tolist(), "Asking", unit=" pictures")
         return [settled[number] or self.alone(number) for number in numbers]
 

@@ -14,6 +14,7 @@ from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.backends.detection import Detection
 from neuro_sym_vqa.backends.reasoning import interpreter
 from neuro_sym_vqa.backends.registry import Registry, split_spec
+from neuro_sym_vqa.collection import likeness
 from neuro_sym_vqa.collection.asking import Asking, Scenes
 from neuro_sym_vqa.collection.files import Exclusions, pictures_under, relative_pattern
 from neuro_sym_vqa.collection.indexing import Indexer, Update
@@ -165,6 +166,8 @@ class Collection:
         with self._alone():
             earlier = read_header(self.index)
             vocabulary = detection.vocabulary if follows or not earlier else earlier.vocabulary
+            if vocabulary.open:  # New pictures are read by the detector as it is now.
+                vocabulary = detection.vocabulary.joined(vocabulary)
             job = Job(
                 self.detector, digest(content, vocabulary) if content else detection.revision, vocabulary, self._device
             )
@@ -254,14 +257,22 @@ class Collection:
 
         Its columns are `image`, `probability`, `holds` and the detector's `warning`, if it has one.
         `attrs["read_as"]` and `attrs["program"]` say how the query was read, and `attrs["note"]` which words were
-        mended, ignored or unknown.
+        mended, ignored or unknown. Words that no object can have are matched to the whole picture, with no program.
         """
         from pandas import DataFrame, Series
 
         if top is not None and top < 1:
             raise NsvqaError("top must be at least 1.")
-        asking, reading = self._asking(query_reading, query)
-        program, found = reading.program, asking.likeliest(top)
+        if why := likeness.why_by_likeness(rules := self._rules, self.scenes, query):
+            found, note = (
+                likeness.likeliest(rules, self.scenes, query, top),
+                f"{why}, so this goes by the whole picture",
+            )
+            about = {"read_as": f'the picture looks like "{query.strip()}"', "program": None, "note": note}
+        else:
+            reading = query_reading(rules, query)
+            found = Asking(self.scenes, reading, query, rules).likeliest(top)
+            about = {"read_as": in_words(reading.program), "program": str(reading.program), "note": reading.note}
         places, chances, holds = map(list, zip(*found, strict=True)) if found else ([], [], [])
         warned = set(self.scenes.warned.tolist())
         frame = DataFrame(
@@ -272,7 +283,7 @@ class Collection:
                 "warning": Series([self.scenes.warning(at) if at in warned else None for at in places], dtype=object),
             }
         )
-        frame.attrs |= {"read_as": in_words(program), "program": str(program), "note": reading.note}
+        frame.attrs |= about
         return frame
 
     def ask(self, question: str) -> "DataFrame":
@@ -289,9 +300,13 @@ class Collection:
 
     def matches(self, query: str, images: list[str]) -> Iterator[tuple[SceneGraph, list[int], list[int]]]:
         """Yield the scene of each of those pictures, the objects that the query selected, and its counterexamples."""
-        asking, reading = self._asking(query_reading, query)
-        program, scenes = reading.program, self.scenes
+        scenes = self.scenes
         numbers = dict(zip(self._images([*range(len(scenes.paths))]), scenes.of_pictures.tolist(), strict=True))
+        if likeness.why_by_likeness(self._rules, scenes, query):
+            yield from ((scenes.scene(numbers[image]), [], []) for image in images)
+            return
+        asking, reading = self._asking(query_reading, query)
+        program = reading.program
         ends = [step.inputs[-1] for step in program.steps if step.operation in ("exist", "count", "verify", "relate")]
         for scene in (scenes.scene(numbers[image]) for image in images):
             trace = asking.on(scene).trace or Trace(program, ())

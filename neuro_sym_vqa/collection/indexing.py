@@ -10,8 +10,7 @@ import pyarrow.compute as pc
 from joblib import cpu_count
 
 from neuro_sym_vqa.backends.devices import choose_device
-from neuro_sym_vqa.backends.plugins import DetectorPlugin, LoadOptions
-from neuro_sym_vqa.backends.reasoning import interpreter
+from neuro_sym_vqa.backends.plugins import LoadOptions
 from neuro_sym_vqa.collection import reading
 from neuro_sym_vqa.collection.files import Exclusions, is_left_out
 from neuro_sym_vqa.collection.listing import Listing, Row, is_inside, is_on_disk, unwritten
@@ -36,18 +35,16 @@ class Update(NamedTuple):
     """By path, why a picture has no scene."""
 
 
-def evaluator_of(plugin: DetectorPlugin, vocabulary: Vocabulary) -> str:
+def evaluator_of(vocabulary: Vocabulary) -> str:
     """Return a key that changes whenever the facts of a stored scene would."""
-    return digest(_code_of(plugin.source), vocabulary)[:12]
+    return digest(_code(), vocabulary)[:12]
 
 
 @cache
-def _code_of(weighing: object) -> str:
-    """`weighing` is a detector's source of facts."""
-    core, own = Path(__file__).parents[1], getattr(weighing, "__code__", None)
-    folders = [core / "logic", core / "programs", core / "scene", *([Path(own.co_filename).parent] if own else [])]
-    files = (file for folder in folders for file in sorted(folder.iterdir()) if file.suffix in (".py", ".json", ".txt"))
-    return digest(core / "collection/rows.py", *files)
+def _code() -> str:
+    core = Path(__file__).parents[1]
+    files = (file for folder in ("logic", "scene") for file in sorted((core / folder).iterdir()))
+    return digest(core / "collection/rows.py", *(file for file in files if file.suffix in (".py", ".json", ".txt")))
 
 
 def _workers(pictures: int, device: str) -> int:
@@ -59,9 +56,9 @@ class Indexer:
     """One update of one index. Only `prune` ever deletes a scene that no newer one replaces."""
 
     def __init__(self, store: Store, folder: Path, listing: Listing, job: reading.Job, options: LoadOptions) -> None:
-        self._store, self._folder, self._listing, self._job, self._options = store, folder, listing, job, options
+        self._store, self._folder, self._listing, self._job = store, folder, listing, job
         plugin = options.plugins.detector(job.detector.partition("=")[0])
-        self._by_name, self.evaluator = not plugin.reads_pictures, evaluator_of(plugin, job.vocabulary)
+        self._by_name, self.evaluator = not plugin.reads_pictures, evaluator_of(job.vocabulary)
         self._ids = {row["id"] for row in listing.present}
         self._faults: dict[str, str] = {}
         self._read = 0
@@ -69,10 +66,8 @@ class Indexer:
     def refresh_facts(self) -> None:
         """Work the stored scenes' facts out again, if the evaluator or the vocabulary has changed."""
         for part in (part for part in self._store.parts() if not part.facts_file(self.evaluator).is_file()):
-            rows = progress(range(len(part.keys)), "Weighing stored scenes anew", unit=" scenes")
-            self._store.write_facts(
-                part, facts_of([*map(part.scene, rows)], interpreter(self._options)), self.evaluator
-            )
+            rows = progress(range(len(part.keys)), "Indexing stored scenes anew", unit=" scenes")
+            self._store.write_facts(part, facts_of([*map(part.scene, rows)], self._job.vocabulary), self.evaluator)
 
     def unread(self, files: Mapping[str, Path], *, outdated: bool, every: bool) -> dict[str, Path]:
         """Return the pictures to read, by id: the new ones, those whose scene is `outdated`, or `every` one."""
@@ -101,7 +96,7 @@ class Indexer:
         elif workers > 1:
             found = reading.on_a_pool(job, batches, workers)
         else:
-            found = map(partial(reading.read, job, pipeline, options=self._options), batches)
+            found = map(partial(reading.read, job, pipeline), batches)
         with progress(None, f"Reading with {job.detector}", len(wanted), " pictures") as bar:
             for number, (scenes, facts, failed) in enumerate(found, 1):
                 if len(scenes):

@@ -11,8 +11,6 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from neuro_sym_vqa.backends.plugins import LoadOptions
-from neuro_sym_vqa.backends.reasoning import interpreter
 from neuro_sym_vqa.collection.rows import SCENES, facts_of, scene_row
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.pipeline import Pipeline
@@ -41,7 +39,7 @@ Batch = Sequence[tuple[str, Path]]
 """Each picture's id and file."""
 
 
-def read(job: Job, pipeline: Pipeline, batch: Batch, options: LoadOptions) -> Read:
+def read(job: Job, pipeline: Pipeline, batch: Batch) -> Read:
     errors: list[NsvqaError] = []
     scenes = dict(
         zip((own for own, _ in batch), pipeline.detect_all([file for _, file in batch], errors.append), strict=True)
@@ -53,21 +51,20 @@ def read(job: Job, pipeline: Pipeline, batch: Batch, options: LoadOptions) -> Re
         return next(said, "It has no scene.")
 
     rows = [scene_row(picture, job.revision, scene) for picture, scene in found.items()]
-    facts = facts_of([*found.values()], interpreter(options))
+    facts = facts_of([*found.values()], job.vocabulary)
     return Read(
         pa.Table.from_pylist(rows, SCENES), facts, {own: fault(file) for own, file in batch if own not in found}
     )
 
 
 @lru_cache(maxsize=1)
-def _loaded(job: Job) -> tuple[Pipeline, LoadOptions]:
+def _loaded(job: Job) -> Pipeline:
     """Once for each worker."""
-    return Pipeline(job.detector, device=job.device), LoadOptions(vocabulary=job.vocabulary, device=job.device)
+    return Pipeline(job.detector, device=job.device)
 
 
 def _in_a_worker(job: Job, batch: Batch) -> Read:
-    pipeline, options = _loaded(job)
-    return read(job, pipeline, batch, options)
+    return read(job, _loaded(job), batch)
 
 
 def _from_bytes(job: Job, sent: Sequence[tuple[str, str, bytes]]) -> Read:

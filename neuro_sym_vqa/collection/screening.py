@@ -6,24 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from neuro_sym_vqa.collection import rows
-from neuro_sym_vqa.collection.stored_table import Batch, StoredPhotos, StoredTable
-from neuro_sym_vqa.logic.facts import POSITION
+from neuro_sym_vqa.collection.stored_table import Batch, StoredTable
 from neuro_sym_vqa.logic.query import Query, evaluate
 from neuro_sym_vqa.logic.results import Results
 from neuro_sym_vqa.logic.sampling import SAMPLES, Samples
 from neuro_sym_vqa.logic.values import Array, JoinTooLarge, Type, high, low
-from neuro_sym_vqa.programs.facts import is_geometry
 from neuro_sym_vqa.programs.program import Program
-from neuro_sym_vqa.scene.objects import NAME
-from neuro_sym_vqa.scene.relations import REVERSED
-from neuro_sym_vqa.scene.words import noun_of
 
 _SAMPLED_ROWS = 1 << 18  # objects in the samples that are evaluated together
 _ROUGHLY, _SHORTLIST = 16, 200  # samples for a first ranking, and the fewest scenes that get a second
-
-# On a photograph, an English question is weighed by a way of its own. These steps give what the evaluator gives.
-_PLAIN_ON_PHOTOS = {"scene", "filter", "exclude", "relate", "union", "intersect", "difference", "exist", "count"}
-_PLAIN_ON_PHOTOS |= {"number", "equal_integer", "less_than", "greater_than", "not", "and", "or"}
 
 
 class Ranking(NamedTuple):
@@ -41,20 +32,15 @@ class Screening:
     def __init__(self, batch: Batch, program: Program, query: Query | None) -> None:
         self._size, self._query = batch.size, query
         self.failed, self.known, self._bounded = np.zeros((3, batch.size), bool)
-        is_photo = batch.marked(rows.PHOTOGRAPH)
-        if query is None or (is_photo.any() and not _finds_its_objects(program, query)):
+        if query is None:
             return
-        words = program.vocabulary
-        self._table = StoredPhotos(batch, words, query.nouns) if is_photo.any() else StoredTable(batch, words)
+        self._table = StoredTable(batch, program.vocabulary)
         try:
             self._results = evaluate(query.code, self._table)
         except JoinTooLarge:  # of all the scenes together
             return
-        usable = ~batch.marked(rows.UNUSUAL) & (is_photo | ~is_photo.any())
-        self._is_weighed = is_weighed = is_photo.any() and not program.is_written
-        self.failed = usable & self._results.failed
-        self._bounded = usable & (not is_weighed or {step.operation for step in program.steps} <= _PLAIN_ON_PHOTOS)
-        self.known = self._bounded & self._results.known & (not is_weighed or _has_only_measured_relations(program))
+        self._bounded = ~batch.marked(rows.UNUSUAL)
+        self.failed, self.known = self._bounded & self._results.failed, self._bounded & self._results.known
 
     def _sampled(self, scenes: Array, samples: int) -> Iterator[tuple[Array, Results]]:
         """Yield some of the scenes at a time, with the results of their samples."""
@@ -74,8 +60,8 @@ class Screening:
 
     def _check_known(self, scenes: Array, results: Results, samples: int) -> None:
         """A sample may need a fact that is not stored, though the scene as shown does not. It must be opened."""
-        if not self._is_weighed:
-            self.known[scenes] &= (results.known | results.failed).reshape(-1, samples).all(axis=1)
+        is_settled = (results.known | results.failed).reshape(-1, samples).all(axis=1)
+        self.known[scenes] &= is_settled | ~self._table.lacking[scenes]
 
     def answers(self) -> tuple[list[str | None], Array]:
         """Return each known scene's answer, and its probability. Read `known` after this."""
@@ -101,8 +87,10 @@ class Screening:
 
         def estimate(scenes: Array, samples: int) -> None:
             for some, results in self._sampled(scenes, samples):
-                probability[some] = _share(_may_hold(results) & ~results.failed, ~results.failed, samples)
                 self._check_known(some, results, samples)
+                # An unknown sample is passed over, as for a scene alone. For one that will be opened, it may hold.
+                counted = np.where(self.known[some].repeat(samples), results.known, ~results.failed)
+                probability[some] = _share(_may_hold(results) & counted, counted, samples)
 
         scenes = np.flatnonzero(doubted & (may_hold | bool(top)))
         if top and len(scenes) > (shortlist := max(4 * top, _SHORTLIST)):
@@ -119,22 +107,3 @@ def _may_hold(results: Results) -> Array:
 
 def _share(hits: Array, among: Array, samples: int) -> Array:
     return hits.reshape(-1, samples).sum(axis=1) / among.reshape(-1, samples).sum(axis=1).clip(min=1)
-
-
-def _finds_its_objects(program: Program, query: Query) -> bool:
-    """Return whether a photograph's stored nouns give all the objects that the program is about.
-
-    A noun that the detector does not list is looked for in each scene's embeddings.
-    """
-    filters = (step for step in program.steps if step.operation == "filter")
-    is_weighed_otherwise = any(
-        step.arguments[0] == POSITION or (step.arguments[0] == NAME and program.steps[step.inputs[0]].inputs)
-        for step in filters
-    )
-    listed = {*map(noun_of, program.vocabulary.names)}
-    return not (query.has_every_object or is_weighed_otherwise) and listed.issuperset(map(noun_of, query.nouns))
-
-
-def _has_only_measured_relations(program: Program) -> bool:
-    relations = (step.arguments[0].removeprefix(REVERSED) for step in program.steps if step.operation == "relate")
-    return all(is_geometry(name) or name in program.vocabulary.relations for name in relations)

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from neuro_sym_vqa.collection.rows import FACTS, SCENES, scene_in
+from neuro_sym_vqa.collection.rows import FACTS, LINK, SCENES, scene_in
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.files import read_json
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -81,9 +81,16 @@ class Part:
         metadata, spans = _layout(self.facts_file(evaluator))
         groups = [n for n, (first, last) in enumerate(spans) if first[: len(start)] <= start <= last]
         with pq.ParquetFile(self.facts_file(evaluator), metadata=metadata, read_dictionary=["fact"]) as file:
-            table = file.read_row_groups(groups, FACTS.names[: None if with_boxes else 4], use_threads=False)
+            table = file.read_row_groups(
+                groups, FACTS.names[: None if with_boxes else 5 if start.startswith(LINK) else 4], use_threads=False
+            )
         found = (pc.starts_with(own.dictionary, start).take(own.indices) for own in table["fact"].chunks)
         return table.filter(pa.chunked_array(found, pa.bool_()))
+
+    def embeddings(self) -> list[tuple[float, ...] | None]:
+        """Return that of each whole picture. A part of an earlier release has none."""
+        column = pq.read_table(self.file, columns=["embedding"], schema=SCENES, partitioning=None)["embedding"]
+        return [own and tuple(own) for own in column.to_pylist()]
 
     @cached_property
     def _metadata(self) -> pq.FileMetaData:
@@ -101,7 +108,7 @@ class Part:
 @lru_cache(maxsize=4)
 def _group(part: Part, number: int) -> pa.Table:
     with pq.ParquetFile(part.file, metadata=part._metadata) as file:
-        return file.read_row_group(number, ["scene", "embeddings"], use_threads=False)
+        return file.read_row_group(number, ["scene", "embeddings", "embedding"], use_threads=False)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -73,6 +73,8 @@ class SceneRecord(msgspec.Struct, gc=False, omit_defaults=True):
     embedded_by: str | None = None
     crowds: list[ObjectRecord] | None = None
     threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+    probabilities: dict[str, dict[str, float]] | None = None
+    embedding: tuple[float, ...] | None = None
 
 
 class _File(SceneRecord):
@@ -90,6 +92,7 @@ class _Words(msgspec.Struct):
     objects: list[_Description] | None = None
     crowds: list[_Description] | None = None
     relationships: dict[str, msgspec.Raw] | None = None
+    embedded_by: str | None = None
 
 
 class _Names(msgspec.Struct):
@@ -123,12 +126,14 @@ def vocabulary_of(files: Iterable[Path], base: Vocabulary, closed: bool) -> Voca
     """`base`, with the words of these scene files. If it is `closed`, CLEVR's four attributes get no new values."""
     things: dict[object, dict[str, tuple[str, ...]]] = {}
     relations: set[str] = set()
+    is_embedded = False
     for file in files:
         content = read_json(file, _Words | list[_Words])
         version = check_version(content.info, file, OPEN_FORMAT) if isinstance(content, _Words) else 1
         for scene in content if isinstance(content, list) else content.scenes or [content]:
             _without_strays(scene.objects or (), version)
             relations.update(scene.relationships or ())
+            is_embedded |= bool(scene.embedded_by)
             for o in (scene.objects or []) + (scene.crowds or []):
                 if (key := (o.size, o.color, o.material, o.shape, str(o.name), str(o.attributes))) not in things:
                     four = {} if closed and not o.name else dict(zip(ATTRIBUTES, key, strict=False))
@@ -138,6 +143,7 @@ def vocabulary_of(files: Iterable[Path], base: Vocabulary, closed: bool) -> Voca
                         for name, values in frozen(_values(o.attributes)).items():
                             things[key][name] = things[key].get(name, ()) + values
     vocabulary = base.extended(things.values(), relations)
+    vocabulary = vocabulary.for_photographs() if is_embedded else vocabulary
     for name in () if vocabulary.names else ATTRIBUTES:
         if new := vocabulary.values(name)[len(base.values(name)) :]:  # one of them may be a typing mistake
             log.warning(
@@ -235,6 +241,8 @@ def _to_scene(record: SceneRecord) -> SceneGraph:
         embedded_by=record.embedded_by,
         crowds=tuple(map(_to_object, record.crowds or ())),
         threshold=_threshold_of(record) if record.threshold is None else record.threshold,
+        probabilities=record.probabilities,
+        embedding=record.embedding,
     )
 
 
@@ -320,6 +328,8 @@ def _to_record(scene: SceneGraph, index: int | None, split: str | None) -> Scene
         embedded_by=scene.embedded_by,
         crowds=[*map(_object_record, scene.crowds)] or None,
         threshold=scene.threshold if scene.threshold != EVEN or has_faint_objects else None,
+        probabilities={name: dict(own) for name, own in scene.probabilities.items()} if scene.probabilities else None,
+        embedding=scene.embedding,
     )
 
 

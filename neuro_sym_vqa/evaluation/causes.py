@@ -1,6 +1,7 @@
 """Tracing each wrong answer to its cause."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from neuro_sym_vqa.backends.reasoning import Reasoning
+from neuro_sym_vqa.defaults import RULES
 from neuro_sym_vqa.evaluation.cases import Case
+from neuro_sym_vqa.evaluation.divergence import first_fault
 from neuro_sym_vqa.evaluation.faults import Fault, find_faults, repaired
 from neuro_sym_vqa.evaluation.matching import Matching
-from neuro_sym_vqa.evaluation.probabilistic_scenes import first_fault
 from neuro_sym_vqa.evaluation.results import Cause
 from neuro_sym_vqa.evaluation.true_scenes import cause_on_the_truth
 from neuro_sym_vqa.evaluation.written import selections
@@ -19,7 +21,6 @@ from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.operations import OPERATIONS
-from neuro_sym_vqa.scene.probabilities import is_probabilistic
 
 _REPAIRS_AT_ONCE = 500  # questions, to bound memory
 
@@ -46,12 +47,12 @@ def find_causes(
             causes[i] = Cause("unknown", "wrong answer" if answer.value else "no answer", answer.reason or "")
         elif not (reasoning.needs_scene and case.is_right(known.value)):
             causes[i] = cause_on_the_truth(case, known)
-        elif not is_probabilistic(matchings[case.image].detected):
+        elif not matchings[case.image].has_free_names:
             perceived.append(i)
-        elif answer.trace and known.trace:
-            faults[i] = [first_fault(matchings[case.image], known.trace, answer.trace)]
+        elif isinstance(found := _on_a_photograph(case, answer, matchings[case.image]), Fault):
+            faults[i] = [found]
         else:
-            causes[i] = Cause("reasoning", "wrong without steps", "the model was asked the whole question")
+            causes[i] = found
     for start in range(0, len(perceived), _REPAIRS_AT_ONCE):
         rows = perceived[start : start + _REPAIRS_AT_ONCE]
         faults.update(zip(rows, _cures([cases[i] for i in rows], matchings, reasoning), strict=True))
@@ -61,6 +62,21 @@ def find_causes(
             "perception", name, "; ".join(f.detail for f in cure) or "right only with the exact true scene"
         )
     return causes, faults
+
+
+def _on_a_photograph(case: Case, answer: Answer, matching: Matching) -> Fault | Cause:
+    if not answer.trace and answer.via and not answer.via.startswith(RULES):
+        return Cause("reasoning", "wrong without steps", "the model was asked the whole question")
+    if not answer.trace:
+        return Cause("perception", "unknown fact", answer.reason or answer.note or "")
+    program = answer.trace.program
+    seen = execute(program, matching.detected)
+    if case.is_right(seen.value):
+        return Cause("reasoning", "wrong guess", f"the scene gives {seen.value}, which is right")
+    true = execute(replace(program, vocabulary=replace(program.vocabulary, incomplete=())), matching.truth)
+    if not (true.trace and seen.trace):
+        return Cause("perception", "unknown fact", true.reason or seen.reason or "")
+    return first_fault(matching, true.trace, seen.trace)
 
 
 def _cures(cases: Sequence[Case], matchings: Mapping[Path, Matching], reasoning: Reasoning) -> list[list[Fault]]:

@@ -10,7 +10,6 @@ from typing import Any
 from neuro_sym_vqa.datasets.coco import to_coco
 from neuro_sym_vqa.evaluation.matching import MIN_IOU, Matching, boxes_beside
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.probabilities import is_probabilistic
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
@@ -47,9 +46,9 @@ class DetectionScores:
         self.images += 1
         self.exact += matching.is_exact
         self.true += len(truth.objects)
-        self.detected += len(scene.objects)
+        self.detected += len(scene.evident())
         self.hits += len(matching.hits)
-        if not is_probabilistic(scene):  # a photograph's relations are chances, and its true ones are incomplete
+        if not matching.has_free_names:  # a photograph's true relations are incomplete
             self.relations += relations
             self.relations_right += relations - wrong
 

@@ -30,7 +30,7 @@ def find_faults(matching: Matching) -> list[Fault]:
     true, found, index = matching.truth.objects, matching.detected.objects, matching.true_index
     missed = sorted(set(range(len(true))) - set(index.values()))
     faults = [Fault(MISSED, f"the {true[i].name} was missed", (i,), scene="true") for i in missed]
-    faults += [Fault(FALSE, _why_false(matching, j), (j,)) for j in range(len(found)) if j not in index]
+    faults += [Fault(FALSE, _why_false(matching, j), (j,)) for j in matching.detected.evident() if j not in index]
     for j, i in index.items():
         for name, real, seen in matching.compared(true[i], found[j]):
             if real != seen:

@@ -10,7 +10,6 @@ from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
-from neuro_sym_vqa.scene.probabilities import is_probabilistic
 from neuro_sym_vqa.scene.words import noun_of, nouns_for
 
 MIN_IOU = 0.5
@@ -23,12 +22,23 @@ def boxes_beside(scene: SceneGraph, truth: SceneGraph) -> list[Box]:
     return boxes_of(scene if scene.image_size == truth.image_size else scene.cropped(), truth.image_size)
 
 
+def _are_akin(first: str, second: str) -> bool:
+    return noun_of(first) in nouns_for(second) or noun_of(second) in nouns_for(first)
+
+
 def match_objects(truth: SceneGraph, detected: SceneGraph, min_iou: float = MIN_IOU) -> list[tuple[int, int, float]]:
-    """(true index, detected index, IoU), one to one, with the most overlap in all. Attributes play no part."""
+    """(true index, detected index, IoU), one to one, with the most overlap in all.
+
+    Only the objects that count are matched. Names decide among boxes that overlap, as a man's and his coat's do.
+    """
     from scipy.optimize import linear_sum_assignment
 
     iou = overlaps(boxes_of(truth), boxes_beside(detected, truth))
-    rows, columns = linear_sum_assignment(np.where(iou >= min_iou, iou, 0), maximize=True)
+    iou[:, sorted({*range(len(detected.objects))} - {*detected.evident()})] = 0
+    fits = np.where(iou >= min_iou, iou, 0)
+    for i, j in zip(*fits.nonzero(), strict=True):
+        fits[i, j] += truth.objects[i].is_named and _are_akin(truth.objects[i].name, detected.objects[j].name)
+    rows, columns = linear_sum_assignment(fits, maximize=True)
     return [(int(i), int(j), float(iou[i, j])) for i, j in zip(rows, columns, strict=True) if iou[i, j] >= min_iou]
 
 
@@ -40,6 +50,8 @@ class Matching:
         itself = [(i, i, 1.0) for i in range(len(truth.objects))]
         self.pairs = itself if detected.objects is truth.objects else match_objects(truth, detected, SAME_OBJECT_IOU)
         self.true_index = {j: i for i, j, _ in self.pairs}
+        self.has_free_names = detected.embedded_by is not None
+        """The detector names objects in its own words, and not by the true scene's classes."""
 
     @cached_property
     def hits(self) -> list[float]:
@@ -49,16 +61,12 @@ class Matching:
 
     def is_alike(self, true: SceneObject, found: SceneObject) -> bool:
         """In a photograph, a synonym or a narrower name will do."""
-        return (
-            noun_of(true.name) in nouns_for(found.name)
-            if is_probabilistic(self.detected)
-            else true.label == found.label
-        )
+        return noun_of(true.name) in nouns_for(found.name) if self.has_free_names else true.label == found.label
 
     def compared(self, true: SceneObject, found: SceneObject) -> Iterator[tuple[str, str, str]]:
         """Each attribute of its class, and any other that the detector tells, with the true value and the detected."""
         yield from ((name, value, found.label.get(name, "")) for name, value in true.label.items())
-        for name, values in true.facts.items() if true.is_named and not is_probabilistic(self.detected) else ():
+        for name, values in true.facts.items() if true.is_named and not self.has_free_names else ():
             if name in self._told:
                 seen = "".join(found.values(name)[:1])
                 yield name, seen if seen in values else values[0], seen
@@ -69,7 +77,7 @@ class Matching:
 
     @property
     def is_exact(self) -> bool:
-        return len(self.hits) == len(self.truth.objects) == len(self.detected.objects) and not self.wrong_relations
+        return len(self.hits) == len(self.truth.objects) == len(self.detected.evident()) and not self.wrong_relations
 
     @cached_property
     def wrong_relations(self) -> list[tuple[int, int, tuple[str, str]]]:

@@ -22,7 +22,8 @@ from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.program import Step
 from neuro_sym_vqa.progress import progress
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.probabilities import is_probabilistic
+from neuro_sym_vqa.scene.objects import ANY
+from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,8 @@ class Scorer:
         known = {place: on_truth[i] for place, i in enumerate(kept) if i in on_truth}
 
         causes, faults = find_causes(cases, answers, marks, lenient_marks, known, detected.matchings, reasoning)
-        # In a photograph most regions are no true object, so the steps' objects cannot be compared.
-        is_photo = any(map(is_probabilistic, detected.scenes.values()))
+        # A photograph's true labels leave objects out, so the steps' objects cannot be compared.
+        is_photo = any(matching.has_free_names for matching in detected.matchings.values())
         lucky = [
             i
             for i in (known if detected.matchings and not is_photo else ())
@@ -106,13 +107,19 @@ class Scorer:
     def _answers_on_truth(self, reasoning: Reasoning) -> dict[int, Answer]:
         """Return a reasoner's answers on the true scenes, which all of its sides share."""
         if reasoning not in self._on_truth:
-            self._on_truth[reasoning] = {} if reasoning.is_outside else self._answer(reasoning, self._truths)
+            # What another side's detector leaves unknown, the true scenes need not.
+            own = self._data.vocabulary if ANY in reasoning.options.vocabulary.incomplete else None
+            self._on_truth[reasoning] = {} if reasoning.is_outside else self._answer(reasoning, self._truths, own)
         return self._on_truth[reasoning]
 
-    def _answer(self, reasoning: Reasoning, scenes: Mapping[int, SceneGraph]) -> dict[int, Answer]:
+    def _answer(
+        self, reasoning: Reasoning, scenes: Mapping[int, SceneGraph], vocabulary: Vocabulary | None = None
+    ) -> dict[int, Answer]:
         """Return the answers on these scenes. Both go by the places of their cases."""
         cases = [self._cases[i] for i in scenes]
-        answers = reasoning.answers([*scenes.values()], [c.question for c in cases], [c.image for c in cases])
+        answers = reasoning.answers(
+            [*scenes.values()], [c.question for c in cases], [c.image for c in cases], vocabulary
+        )
         return dict(zip(scenes, answers, strict=True))
 
 

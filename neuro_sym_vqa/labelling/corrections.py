@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from neuro_sym_vqa.datasets.scenes import scene_from_json
-from neuro_sym_vqa.labelling.anchors import SAME_THING, Anchor, matched, unframed
+from neuro_sym_vqa.labelling.anchors import Anchor, matched, unframed
 from neuro_sym_vqa.labelling.scene_labels import without_labels
 from neuro_sym_vqa.labelling.statements import (
     ANCHOR,
@@ -21,10 +21,9 @@ from neuro_sym_vqa.labelling.statements import (
 )
 from neuro_sym_vqa.labelling.vocabularies import PictureWords, shared_vocabulary
 from neuro_sym_vqa.scene.box import Box
-from neuro_sym_vqa.scene.geometry import boxes_of, overlaps, viewpoint_of
-from neuro_sym_vqa.scene.graph import SceneGraph, spatial_relations
+from neuro_sym_vqa.scene.geometry import boxes_of, viewpoint_of
+from neuro_sym_vqa.scene.graph import EVEN, SceneGraph, spatial_relations
 from neuro_sym_vqa.scene.objects import NAME, SceneObject
-from neuro_sym_vqa.scene.probabilities import is_probabilistic
 from neuro_sym_vqa.scene.relations import OPPOSITE
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
@@ -43,12 +42,14 @@ class Corrected(NamedTuple):
     scene: SceneGraph
     vocabulary: Vocabulary
     numbers: list[int]
-    shown: set[int]
-    """The places of the objects that were evident before any correction, or have had one."""
     draft: Draft
     known_as: dict[int, int]
     """For each of the draft's numbers, the one that the object goes by: another, if it was touched in another draft."""
     words: PictureWords
+
+    def as_true(self) -> tuple[SceneGraph, list[int]]:
+        """Return the scene as it is shown, which is what marking it done makes true, and its objects' numbers."""
+        return self.scene.as_shown(), [self.numbers[i] for i in self.scene.evident()]
 
 
 def let_stand(said: Statements, vocabulary: Vocabulary) -> Draft:
@@ -62,7 +63,7 @@ def corrected(draft: Draft, said: Statements) -> Corrected:
     free = [i for i, number in enumerate(draft.numbers) if number not in touched and draft.key != LET_STAND]
     found = matched(foreign, said, scene, free)
     numbers = [found.get(i, number) for i, number in enumerate(draft.numbers)]
-    known_as, shown = dict(zip(draft.numbers, numbers, strict=True)), {numbers[i] for i in scene.evident()} | touched
+    known_as = dict(zip(draft.numbers, numbers, strict=True))
     if touched:  # a true scene's boxes would otherwise all shift with one object, as its camera is fitted anew
         boxed = (replace(thing, box=box) for thing, box in zip(scene.objects, boxes_of(scene), strict=True))
         scene = replace(scene, objects=tuple(boxed))
@@ -71,27 +72,27 @@ def corrected(draft: Draft, said: Statements) -> Corrected:
         if number not in numbers and said.get((THERE, number)) is not False:
             scene, numbers = _added(scene, anchor), [*numbers, number]
     places, gone = {number: i for i, number in enumerate(numbers)}, set[int]()
-    hidden = {i for i, number in enumerate(numbers) if number not in shown}
+    for faint in {places[number] for number in touched if number in places} - {*scene.evident()}:
+        scene = _with(scene, faint, replace(scene.objects[faint], score=None))  # Whoever corrects it has seen it.
     for number, attribute, values in of_kind(said, VALUE):
         if (i := places.get(number)) is not None:
-            gone |= _doubles(scene, i, hidden) if attribute == NAME and values != [scene.objects[i].name] else set()
             scene = _with(scene, i, _stated(scene.objects[i], attribute, values, scene))
     for number, box in of_kind(said, BOX):
         if (i := places.get(number)) is not None and (box := unframed(box, scene)) != scene.objects[i].box:
             scene = _placed(_with(scene, i, viewpoint_of(scene).moved(scene.objects[i], box, scene)), i)
     for subject, relation, target, holds in of_kind(said, LINK):
         if subject in places and target in places:
-            scene = linked(scene, places[subject], relation, places[target], holds)
+            scene = linked(scene, places[subject], relation, places[target], holds, draft.vocabulary)
     for number, is_there in of_kind(said, THERE):
         if (i := places.get(number)) is not None and not is_there:
-            gone |= {i, *_doubles(scene, i, hidden)}
+            gone.add(i)
     kept = [i for i in range(len(numbers)) if i not in gone]
     scene, numbers = scene.keeping(kept) if gone else scene, [numbers[i] for i in kept]
     if is_named or any(thing.is_named for thing in scene.objects):
         scene = _named(scene)
     scene = without_labels(scene, {label for label, _ in of_kind(said, REMOVED)})
-    words, listed = PictureWords.of(draft.vocabulary, scene), {i for i, n in enumerate(numbers) if n in shown}
-    return Corrected(scene, shared_vocabulary([words]), numbers, listed, draft, known_as, words)
+    words = PictureWords.of(draft.vocabulary, scene)
+    return Corrected(scene, shared_vocabulary([words]), numbers, draft, known_as, words)
 
 
 def _named(scene: SceneGraph) -> SceneGraph:
@@ -99,18 +100,6 @@ def _named(scene: SceneGraph) -> SceneGraph:
     if all(thing.is_named for thing in scene.objects):
         return scene
     return replace(scene, objects=tuple(o if o.is_named else o.having(NAME, o.shape) for o in scene.objects))
-
-
-def _doubles(scene: SceneGraph, i: int, hidden: set[int]) -> set[int]:
-    """A photograph's other guesses at the same thing, which would undo a correction."""
-    boxes = boxes_of(scene) if hidden else []
-    return {j for j in hidden if overlaps([boxes[i]], [boxes[j]]) > SAME_THING and _shares_a_name(scene, i, j)} | {
-        j for j in hidden if scene.repeats(j, [i])
-    }
-
-
-def _shares_a_name(scene: SceneGraph, i: int, j: int) -> bool:
-    return scene.objects[i].name in (scene.objects[j].probabilities or {}).get(NAME, ())
 
 
 def _with(scene: SceneGraph, i: int, thing: SceneObject) -> SceneGraph:
@@ -160,19 +149,36 @@ def _placed(scene: SceneGraph, i: int) -> SceneGraph:
     return replace(scene, relations=relations)
 
 
-def linked(scene: SceneGraph, subject: int, relation: str, target: int, holds: bool) -> SceneGraph:
-    """On a photograph a relation that was removed keeps a probability, of 0."""
+def linked(scene: SceneGraph, subject: int, relation: str, target: int, holds: bool, words: Vocabulary) -> SceneGraph:
+    """Return the scene with one relation stated or denied. A denial takes the place of the detector's probability."""
+    is_from_boxes = relation in OPPOSITE and relation in words.measured  # so only the stated pairs are stored
+    if is_from_boxes and not holds:
+        relation, holds = OPPOSITE[relation], True
     entries = [(subject, relation, target, holds)]
     if holds and (other := OPPOSITE.get(relation)):
         entries += [(target, other, subject, True), (subject, other, target, False), (target, relation, subject, False)]
+    elif holds:
+        entries += [(i, relation, j, False) for i, j in _rivals(scene, subject, relation, target)]
     relations, shares = dict(scene.relations), dict(scene.relation_probabilities or {})
     for i, name, j, is_so in entries:
-        rows = relations.get(name) or scene.related(name)
+        rows = relations.get(name) or (((),) * len(scene.objects) if is_from_boxes else scene.related(name))
         chances = shares.get(name) or tuple((1.0,) * len(row) for row in rows)
         row = dict(zip(rows[j], chances[j], strict=True)) | {i: float(is_so)}
-        if not (is_so or is_probabilistic(scene)):
+        if name in shares or is_from_boxes:
+            shares[name] = (*chances[:j], tuple(row.values()), *chances[j + 1 :])
+        elif not is_so:
             del row[i]
         relations[name] = (*rows[:j], tuple(row), *rows[j + 1 :])
-        if name in shares or is_probabilistic(scene):
-            shares[name] = (*chances[:j], tuple(row.values()), *chances[j + 1 :])
     return replace(scene, relations=relations, relation_probabilities=shares or None)
+
+
+def _rivals(scene: SceneGraph, subject: int, relation: str, target: int) -> list[tuple[int, int]]:
+    """Return the pairs that a detector showed in the place of this one, as another colour would be.
+
+    A thing is on one thing, and has one wearer or holder.
+    """
+    end = {"on": 0, "of": 0, "wearing": 1, "holding": 1}.get(relation)
+    if end is None or relation not in scene.relations:
+        return []
+    shown = [(i, j) for i, _, j, probability in scene.links(relation) if EVEN <= probability < 1]
+    return [] if (subject, target) in shown else [pair for pair in shown if pair[end] == (subject, target)[end]]

@@ -9,9 +9,8 @@ from neuro_sym_vqa.labelling.anchors import anchor_of
 from neuro_sym_vqa.labelling.corrections import Corrected
 from neuro_sym_vqa.labelling.scene_labels import scene_labels
 from neuro_sym_vqa.labelling.statements import ANCHOR, BOX, LINK, REMOVED, THERE, VALUE, Key, Statements
-from neuro_sym_vqa.logic.relations import gist
+from neuro_sym_vqa.logic.relations import gist, implied_by
 from neuro_sym_vqa.presentation.views import FRAME
-from neuro_sym_vqa.programs.facts import stored_as
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.objects import ANY, NAME
 from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED
@@ -65,7 +64,7 @@ def statements_of(edit: Edit, work: Corrected, said: Statements, fresh: Callable
         holds = edit.action == "relate"
         if edit.instead:  # "riding" in the place of "on" does not deny "on", and "in" does
             made[LINK, number, edit.instead, other] = (
-                None if stored_as(as_words(edit.relation or "") or "-") == edit.instead else False
+                None if implied_by(as_words(edit.relation or "") or "-") == edit.instead else False
             )
         made[LINK, number, relation := _relation(edit.relation or "", work, holds), other] = holds
         if holds and relation in OPPOSITE:

@@ -39,7 +39,8 @@ def without_labels(scene: SceneGraph, removed: Collection[str]) -> SceneGraph:
         return scene
     crowds = tuple(crowd for crowd in scene.crowds if _of_crowd(crowd, scene).id not in removed)
     kept = {name: values for name, values in scene.properties.items() if _of_attribute(name, scene).id not in removed}
-    return replace(scene, crowds=crowds, properties=kept)
+    doubted = {name: own for name, own in (scene.probabilities or {}).items() if name in kept}
+    return replace(scene, crowds=crowds, properties=kept, probabilities=doubted or None)
 
 
 def _of_crowd(crowd: SceneObject, scene: SceneGraph) -> SceneLabel:

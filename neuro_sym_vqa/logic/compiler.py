@@ -44,7 +44,6 @@ class Compiler:
         self.vocabulary, self.lexicon = vocabulary, lexicon_of(vocabulary)
         self.nouns: dict[str, bool] = {}
         """The program's nouns, each with whether any label fits it."""
-        self.has_every_object = False
         self._own = {function_name(own.word, len(own.variables)): function_of(own) for own in vocabulary.definitions}
         self._expanding: list[Function] = []
         self._nodes = 0

@@ -87,5 +87,9 @@ def has_value(vocabulary: Vocabulary, attribute: str, word: str, label: tuple[st
         is_said = _parts(value_of(word)) <= {part for value in label for part in _parts(value)}
     else:
         is_said = vocabulary.meaning_of(word) in map(vocabulary.meaning_of, label)
-    are_bare_boxes = attribute == ANY and vocabulary.attributes == (NAME,) and word not in _PRONOUNS
-    return 1 if is_said else np.nan if are_bare_boxes else 0
+    if is_said or attribute != ANY:
+        return float(is_said)
+    if ANY in vocabulary.incomplete:  # What is blue is not red, but it may be wet.
+        stated = {name for value in label for name in attributes_of(value)[:1]}
+        return 0 if any(stated.intersection(attributes_of(part)[:1]) for part in word.split(" and ")) else np.nan
+    return np.nan if vocabulary.attributes == (NAME,) and word not in _PRONOUNS else 0

@@ -36,9 +36,9 @@ def _unknown(relation: str) -> Code:
 def _measured(call: Call, function: Function, pair: Sequence[Code]) -> Code:
     """The objects that a definition looks at are not among those that the program is about."""
     compiler = call.compiler
-    before = dict(compiler.nouns), compiler.has_every_object
+    before = dict(compiler.nouns)
     code = compiler.expand(function, pair, call.scope._replace(asserted=0))
-    compiler.nouns, compiler.has_every_object = before
+    compiler.nouns = before
     return code
 
 

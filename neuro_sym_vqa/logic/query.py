@@ -18,11 +18,8 @@ from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 class Query(NamedTuple):
     code: Code
-    nouns: tuple[str, ...]
     unlabelled: tuple[str, ...]
-    """Those of its nouns that no label fits."""
-    has_every_object: bool
-    """It goes over `objects()`, and not only over the objects of some nouns."""
+    """Its nouns that no label fits."""
 
 
 def compile_query(
@@ -38,7 +35,7 @@ def compile_query(
     except RecursionError:
         raise ProgramError("with its definitions, the program is nested too deeply") from None
     unlabelled = tuple(noun for noun, is_labelled in compiler.nouns.items() if not is_labelled)
-    return Query(code, tuple(compiler.nouns), unlabelled, compiler.has_every_object)
+    return Query(code, unlabelled)
 
 
 def check_definitions(vocabulary: Vocabulary) -> None:

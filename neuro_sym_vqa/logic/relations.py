@@ -1,10 +1,11 @@
 """Which of a scene's relations say what a question asks, however each is worded."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED
+from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words
 
 WHERE, HAVE = "where", "have"
@@ -26,6 +27,9 @@ _FORMS = {"has": HAVE, "having": HAVE, "wears": "wearing", "wear": "wearing", "h
 _FORMS |= {"touches": "touching", "touch": "touching", "overlaps": "overlapping", "overlap": "overlapping"}
 HAVING = (HAVE, "with", "holding", "wearing", "carrying")
 _PLACES = ("on", "in", "at")
+_IMPLIED = {"carrying": "holding", "using": "holding", "eating": "holding", "riding": "on", "covering": "on"}
+_IMPLIED |= {"wearing": "wearing", "holding": "holding", "dressed": "wearing", "at": "near"}
+_IMPLIED |= {"with": REVERSED + "of", HAVE: REVERSED + "of", "worn": REVERSED + "wearing", "full": REVERSED + "in"}
 
 
 @lru_cache(maxsize=1 << 12)
@@ -34,6 +38,12 @@ def gist(relation: str) -> str:
     said = f" {as_words(relation)}"
     found = (name for name, ends in _GISTS.items() if any(said.endswith(f" {end}") for end in ends))
     return next(found, _FORMS.get(said[1:], said[1:]))
+
+
+def implied_by(relation: str) -> str:
+    """Return the plain relation that this one usually comes with: who is "riding" is "on". It may be reversed."""
+    first = relation.partition(" ")[0]
+    return _IMPLIED.get(first) or gist(relation)
 
 
 def is_plain(relation: str) -> bool:
@@ -80,6 +90,24 @@ def _senses(asked: str, stated: str) -> Iterator[Sense]:
         yield Sense(True, is_converse=True)
     elif stated.split()[0] == asked or (wanted in (HAVE, "with") and own in HAVING):
         yield Sense(True)
+
+
+def is_told(relation: str, names: Collection[str], is_labelled: bool, vocabulary: Vocabulary) -> bool:
+    """Return whether a scene with relations of these names speaks of this one, so that it need not be measured.
+
+    A labelled scene that lacks a relation denies it, if the data set's other scenes have it.
+    """
+    everywhere = [name for name in vocabulary.stated if is_labelled and name not in vocabulary.measured]
+    is_graph = vocabulary.denies_the_unstated and everywhere
+    is_nearness = gist(relation) == "near" and not verb_of(relation)  # which even a full scene graph seldom states
+    is_stated = any(senses(relation, name) for name in (*names, *(() if is_graph else everywhere)))
+    return bool(is_stated or (is_graph and not is_nearness)) or gist(relation) in OPPOSITE
+
+
+def needs_a_verb(relation: str, names: Collection[str], vocabulary: Vocabulary) -> bool:
+    """Return whether it has a verb that relations of these names leave open. "On" does not say who is "sitting on"."""
+    verb = verb_of(relation)
+    return vocabulary.leaves_out("pose") and bool(verb) and not is_plain(relation) and verb not in map(verb_of, names)
 
 
 def _are_converses(stated: str, asked: str) -> bool:

@@ -5,9 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from neuro_sym_vqa.logic.table import Table, column
+from neuro_sym_vqa.logic.relations import gist
+from neuro_sym_vqa.logic.table import Alternatives, Table, column
 from neuro_sym_vqa.logic.values import Array, between
-from neuro_sym_vqa.scene.objects import NAME
+from neuro_sym_vqa.scene.objects import ANY
+from neuro_sym_vqa.scene.words import attributes_of
 
 SAMPLES = 256
 
@@ -27,6 +29,15 @@ def _draws(samples: int) -> Array:
 def is_uncertain(probabilities: Array) -> Array:
     """Return whether each probability is far enough from 0 and 1 for the samples to differ."""
     return np.abs(probabilities - 0.5) < 0.5 - 0.5 / SAMPLES
+
+
+def _choose(codes: Array, rivals: Alternatives, originals: Array, draws: Array) -> None:
+    """Replace each of the `codes` whose original has rivals by the one that its draw picks."""
+    totals = np.bincount(rivals.rows, rivals.probabilities, originals.max(initial=0) + 1)
+    doubted = np.flatnonzero(totals[originals] > 0)
+    # Each original's rivals share a stretch of the line, and a draw picks a point in it.
+    points = (totals.cumsum() - totals)[originals[doubted]] + draws[doubted] * totals[originals[doubted]]
+    codes[doubted] = rivals.codes[rivals.probabilities.cumsum().searchsorted(points)]
 
 
 class Samples(Table):
@@ -50,6 +61,10 @@ class Samples(Table):
         draws: Array = _draws(self._samples)[streams, self._sample[rows]]
         return draws
 
+    def _draw_for_scenes(self, fact: str) -> Array:
+        stream = zlib.crc32(f"picture {fact}".encode(errors="replace")) % _STREAMS
+        return np.tile(_draws(self._samples)[stream], self.size // self._samples)
+
     @staticmethod
     def _truth(probabilities: Array, draws: Array) -> Array:
         return between(probabilities > draws, ~(probabilities <= draws))
@@ -61,27 +76,31 @@ class Samples(Table):
     def attribute(self, name: str) -> Array:
         codes: Array = self._table.attribute(name)[self._rows]
         if rivals := self._table.alternatives(name):
-            totals = np.bincount(rivals.rows, rivals.probabilities, len(self._table.scene_of) + 1)
-            doubted = np.flatnonzero(totals[self._rows] > 0)
-            originals = self._rows[doubted]
-            # Each object's rivals share a stretch of the line, and a draw picks a point in it.
-            points = (totals.cumsum() - totals)[originals] + self._draw(name, doubted) * totals[originals]
-            codes[doubted] = rivals.codes[rivals.probabilities.cumsum().searchsorted(points)]
+            _choose(codes, rivals, self._rows, self._draw(name))
         return codes
 
     @column
     def fact(self, attribute: str, word: str) -> Array:
-        probabilities = self._table.noun_probabilities(word) if attribute == NAME else None
-        if probabilities is None:
-            return self.labelled(attribute, word)
-        # All nouns share one draw, so that what is drawn as a dog is also there, and is an animal.
-        return self._truth(probabilities[self._rows], self._draw("presence"))
+        holds = super().fact(attribute, word)
+        # "Red" may be asked of any attribute, but it is the colour that was drawn.
+        for name in attributes_of(word)[:1] if attribute == ANY else ():
+            if rivals := self._table.alternatives(name):
+                is_drawn = np.zeros(len(self._table.scene_of) + 1, bool)
+                is_drawn[rivals.rows] = True
+                holds = np.where(is_drawn[self._rows], super().fact(name, word), holds)
+        return holds
+
+    def picture_attribute(self, name: str) -> Array:
+        codes: Array = self._table.picture_attribute(name)[self._scenes]
+        if rivals := self._table.picture_alternatives(name):
+            _choose(codes, rivals, self._scenes, self._draw_for_scenes(name))
+        return codes
 
     def link_probabilities(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
         return self._table.link_probabilities(relation, loosely, self._rows[subjects], self._rows[targets])
 
     def linked(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
-        draws = self._draw(relation, subjects, self._places[targets] + 1)
+        draws = self._draw(gist(relation), subjects, self._places[targets] + 1)
         return self._truth(self.link_probabilities(relation, loosely, subjects, targets), draws)
 
     # The rest is certain, and is the original's.
@@ -98,9 +117,6 @@ class Samples(Table):
 
     def picture_sizes(self) -> Array:
         return self._table.picture_sizes()[:, self._scenes]
-
-    def picture_attribute(self, name: str) -> Array:
-        return self._table.picture_attribute(name)[self._scenes]
 
     def states(self, relation: str) -> Array:
         return self._table.states(relation).take(self._scenes, axis=-1)

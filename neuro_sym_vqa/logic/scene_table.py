@@ -6,12 +6,12 @@ from itertools import chain
 import numpy as np
 
 from neuro_sym_vqa.logic.facts import DERIVED, label_of
-from neuro_sym_vqa.logic.relations import POSTURES, gist, senses, verb_of
+from neuro_sym_vqa.logic.relations import POSTURES, gist, is_told, needs_a_verb, senses, verb_of
 from neuro_sym_vqa.logic.table import Alternatives, Table, column
 from neuro_sym_vqa.logic.values import Array, between
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import footprints, viewpoint_of
-from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.graph import EVEN, SceneGraph
 from neuro_sym_vqa.scene.objects import ANY, NAME
 from neuro_sym_vqa.scene.relations import AXES, FRONT, IN_PICTURE, OPPOSITE, RELATIONS, RIGHT, along, are_nested
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
@@ -34,7 +34,7 @@ class SceneTable(Table):
     def is_certain(self) -> bool:
         """Whether no fact has a probability between 0 and 1."""
         is_doubted = any(thing.probabilities or thing.score not in (None, 1) for thing in self._things)
-        return not (is_doubted or self.scene.relation_probabilities)
+        return not (is_doubted or self.scene.relation_probabilities or self.scene.probabilities)
 
     def _padded(self, numbers: list[float]) -> Array:
         """Return a column of these numbers, which is unknown in the rows after them."""
@@ -65,7 +65,7 @@ class SceneTable(Table):
         # One object's silence is a no, but not that of all the scenes.
         is_unstated = stated == (NAME,) if self.vocabulary.open else name not in stated
         is_unstated &= name not in (*DERIVED, *_BY_OTHER_FACTS)
-        silence = None if is_unstated or name in self.vocabulary.incomplete else ()
+        silence = None if is_unstated or self.vocabulary.leaves_out(name) else ()
         known = (
             None if name in thing.unknown else label or (None if name == ANY and thing.unknown else silence)
             for thing, label in zip(self._things, labels, strict=True)
@@ -75,8 +75,15 @@ class SceneTable(Table):
     def picture_attribute(self, name: str) -> Array:
         stated = self.scene.properties
         label = tuple(chain(*stated.values())) if name == ANY else stated.get(name)
-        return self.labels.column([label or (() if self.vocabulary.open else None)])
+        return self.labels.column([label or (() if self.vocabulary.denies_the_unstated else None)])
 
+    def picture_alternatives(self, attribute: str) -> Alternatives | None:
+        has_one_value = len(self.scene.properties.get(attribute, ())) == 1
+        possible = (self.scene.probabilities or {}).get(attribute, {}) if has_one_value else {}
+        found = [(0, self.labels.code((value,)), probability) for value, probability in sorted(possible.items())]
+        return Alternatives(*map(np.array, zip(*found, strict=True))) if found else None
+
+    @column
     def alternatives(self, attribute: str) -> Alternatives | None:
         found = [
             (row, self.labels.code((value,)), probability)
@@ -115,15 +122,7 @@ class SceneTable(Table):
 
     @column
     def states(self, relation: str) -> Array:
-        """A labelled scene that lacks a relation denies it, if the data set's other scenes have it."""
-        vocabulary, names = self.vocabulary, [*self.scene.relations]
-        is_labelled = self.scene.is_labelled
-        everywhere = [name for name in vocabulary.stated if is_labelled and name not in vocabulary.measured]
-        is_graph = vocabulary.open and everywhere
-        names += [] if is_graph else everywhere
-        is_nearness = gist(relation) == "near" and not verb_of(relation)  # which even a full scene graph seldom states
-        is_stated = any(senses(relation, name) for name in names) or (is_graph and not is_nearness)
-        return np.array([bool(is_stated) or gist(relation) in OPPOSITE])
+        return np.array([is_told(relation, self.scene.relations, self.scene.is_labelled, self.vocabulary)])
 
     def link_probabilities(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
         found: Array = self._links(relation, loosely)[subjects, targets]
@@ -132,22 +131,32 @@ class SceneTable(Table):
     @column
     def _links(self, relation: str, loosely: bool) -> Array:
         """Return (subjects, targets): the probability of the relation, by every stated one that gives it."""
-        scene, way = self.scene, gist(relation)
+        scene, vocabulary, way = self.scene, self.vocabulary, gist(relation)
         rows, singles = len(self.scene_of) + 1, len(scene.objects)
         # Complete labels hold the directions, which a verb does not change: "standing behind" is behind.
-        if way in OPPOSITE and not self.vocabulary.open and (relation == way or relation not in self.vocabulary.stated):
+        if way in OPPOSITE and not vocabulary.open and (relation == way or relation not in vocabulary.stated):
             links = self._matrix(way) if way in (*RELATIONS, *scene.relations) else self._directions(way)
         else:
-            links = self._matrix(way) if loosely and way in ("left", "right") else np.zeros((rows, rows), np.float32)
-            for name in scene.relations:
-                for sense in (sense for sense in senses(relation, name) if loosely or not sense.is_loose):
-                    found = self._matrix(name) * self._may_be_in(sense.posture) if sense.posture else self._matrix(name)
-                    np.maximum(links, found.T if sense.is_converse else found, out=links)
-        if relation in self.vocabulary.incomplete or way in self.vocabulary.incomplete:
+            links = self._stated_links(relation, loosely)
+            if loosely and way in OPPOSITE and way in vocabulary.measured:  # What is stated overrules the boxes.
+                links = np.maximum(links, self._directions(way) * (self._stated_links(OPPOSITE[way], True) < EVEN))
+            elif loosely and way in ("left", "right"):
+                links = np.maximum(links, self._matrix(way))
+            if needs_a_verb(relation, scene.relations, vocabulary):
+                links[links >= EVEN] = np.nan
+        if relation in vocabulary.incomplete or way in vocabulary.incomplete:
             links[(links == 0) & ~np.eye(rows, dtype=bool)] = np.nan
         if self.many is not None:
             of_crowds = self._directions(way) if way in OPPOSITE else np.full((rows, rows), np.nan)
             links[singles:], links[:, singles:] = of_crowds[singles:], of_crowds[:, singles:]
+        return links
+
+    def _stated_links(self, relation: str, loosely: bool) -> Array:
+        links = np.zeros((len(self.scene_of) + 1,) * 2, np.float32)
+        for name in self.scene.relations:
+            for sense in (sense for sense in senses(relation, name) if loosely or not sense.is_loose):
+                found = self._matrix(name) * self._may_be_in(sense.posture) if sense.posture else self._matrix(name)
+                np.maximum(links, found.T if sense.is_converse else found, out=links)
         return links
 
     def _matrix(self, name: str) -> Array:
@@ -168,6 +177,6 @@ class SceneTable(Table):
         least, most = np.sort(sign * self.measure(measure) * np.ones((2, 1)), axis=0)
         links = np.where(least[:, None] > most, 1, np.where(most[:, None] <= least, 0, np.nan))
         if way in IN_PICTURE:
-            singles = len(self.scene.objects)
-            links[:singles, :singles] *= ~are_nested(self.boxes().T[:singles])
+            boxes = self.boxes().T[: len(self.scene.objects)]
+            links[: len(boxes), : len(boxes)] *= ~are_nested(boxes[:, None], boxes)
         return links

@@ -11,7 +11,6 @@ from neuro_sym_vqa.logic.facts import has_value
 from neuro_sym_vqa.logic.labels import UNKNOWN, Labels
 from neuro_sym_vqa.logic.values import Array, Items, between, high, low
 from neuro_sym_vqa.scene.graph import EVEN
-from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 BOX_MEASURES = ("x", "y", "width", "height", "area", "left", "top", "right", "bottom")
@@ -115,18 +114,19 @@ class Table(ABC):
     def states(self, relation: str) -> Array:
         """Return the truth value that each scene's labels speak of the relation, so that it need not be measured."""
 
-    def alternatives(self, attribute: str) -> Alternatives | None:
-        return None
+    @abstractmethod
+    def picture_attribute(self, name: str) -> Array:
+        """Return the code of each scene's label for an attribute of the whole picture."""
 
-    def noun_probabilities(self, noun: str) -> Array | None:
-        """Return each object's probability of being such a thing, if objects have no one name to go by."""
+    def alternatives(self, attribute: str) -> Alternatives | None:
         return None
 
     def other_measure(self, name: str) -> Array:
         return self._unknown()
 
-    def picture_attribute(self, name: str) -> Array:
-        return np.full(self.size, UNKNOWN)
+    def picture_alternatives(self, attribute: str) -> Alternatives | None:
+        """As `alternatives`, for an attribute of the whole picture. Its `rows` are scenes."""
+        return None
 
     def hidden_shares(self, covers: Array, objects: Array) -> Array:
         """Return for each pair the share of the object that the cover hides."""
@@ -154,11 +154,6 @@ class Table(ABC):
     @column
     def fact(self, attribute: str, word: str) -> Array:
         """Return the truth value, for each object, of its having this name or value."""
-        probabilities = self.noun_probabilities(word) if attribute == NAME else None
-        return self.labelled(attribute, word) if probabilities is None else thresholded(probabilities)
-
-    def labelled(self, attribute: str, word: str) -> Array:
-        """As `fact`, by the objects' labels alone."""
         values, has = self.labels.values, self._has_value
 
         def probability(code: int) -> float:

@@ -14,13 +14,11 @@ from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, open_picture
-from neuro_sym_vqa.scene.relations import OPPOSITE
 
 _MIN_WIDTH = 960  # smaller pictures are enlarged, or labels would cover the objects
 _PANEL, _CAPTION = 640, 56
 _COLUMNS, _THUMBNAIL = 5, (320, 266)
 _DIMMED = 0.35
-_LIKELY = 0.6
 _COUNTEREXAMPLE = "#ff5c7a"
 _INKS = ("#ffd166", "#06d6a0", "#ff8fa3", "#8ecae6", "#f4a261", "#cdb4db", "#b5e48c", "#ffffff")
 
@@ -48,25 +46,11 @@ def draw_scene(picture: Image.Image, scene: SceneGraph, only: Collection[int] | 
     return canvas
 
 
-def evident_links(scene: SceneGraph, among: Collection[int]) -> list[tuple[int, str, int]]:
-    """The relations that are not spatial. Of doubtful ones, each object has only its likeliest, if that is likely."""
-    sure, best = [], dict[int, tuple[float, str, int]]()
-    for name, rows in scene.relations.items():
-        shares = (scene.relation_probabilities or {}).get(name)
-        for i in among if name not in OPPOSITE else ():
-            for j, chance in zip(rows[i], shares[i] if shares else [1] * len(rows[i]), strict=True):
-                if j in among and chance == 1:
-                    sure.append((j, name, i))
-                elif j in among and chance >= _LIKELY:
-                    best[j] = max(best.get(j, (0, "", 0)), (chance, name, i))
-    return sure + [(j, name, i) for j, (_, name, i) in best.items()]
-
-
 def _draw_links(
     pen: ImageDraw.ImageDraw, font: Any, scene: SceneGraph, boxes: dict[int, Box], taken: list[Box]
 ) -> None:
     """A named line for each relation that is not spatial, with a dot at its object's end."""
-    for subject, name, target in evident_links(scene, boxes):
+    for subject, name, target in (link for link in scene.evident_links() if {link[0], link[2]} <= {*boxes}):
         start, end = boxes[subject].centre, boxes[target].centre
         for ink, width in (("black", 4), ("white", 2)):
             pen.line([start, end], fill=ink, width=width)

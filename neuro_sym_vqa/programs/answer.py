@@ -1,7 +1,7 @@
 """A reasoner's reply."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -25,20 +25,6 @@ _TAGGED = re.compile(r"<answer>(.*)</answer>|\\boxed\{(.*)\}")
 _NUMBER = re.compile(r"[-+]?\d{1,15}([.,]0{1,2}|\.\d{1,20})?(e[-+]?\d{1,2})?")
 
 
-class Likely(tuple[int, ...]):
-    """The objects that a step selected on a probabilistic scene, with the probability of each."""
-
-    chances: tuple[float, ...] = ()
-    nouns: tuple[str, ...] = ()
-    """What they were taken for, which need not be their likeliest names."""
-
-    @classmethod
-    def of(cls, chances: Mapping[int, float], nouns: tuple[str, ...] = ()) -> "Likely":
-        objects = cls(chances)
-        objects.chances, objects.nouns = tuple(chances.values()), nouns
-        return objects
-
-
 class Trace(NamedTuple):
     """A program and the result of each step that ran. Objects are indices into the scene."""
 
@@ -49,6 +35,8 @@ class Trace(NamedTuple):
     subjects: tuple[int, ...] = ()
     """For a written program, the objects that it counts or describes, or gives a value for."""
     counterexamples: tuple[int, ...] = ()
+    measured: tuple[str, ...] = ()
+    """The relations that were measured from the boxes, for want of labels."""
 
     @property
     def objects(self) -> tuple[int, ...]:

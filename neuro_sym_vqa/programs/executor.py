@@ -54,7 +54,7 @@ def each_step(program: Program, run: Run) -> Iterator[tuple[Type, Value]]:
     types: list[Type] = []
     values: list[Value] = []
     for name, arguments, inputs in program.steps:
-        code, _, unlabelled, _ = compiled[name, arguments, tuple([types[i] for i in inputs])]
+        code, unlabelled = compiled[name, arguments, tuple([types[i] for i in inputs])]
         for variable, i in zip(INPUTS, inputs, strict=False):
             frame.variables[variable] = values[i]
         if run.counterexamples and name not in ("and", "number"):  # only what the last step asserts counts
@@ -119,7 +119,7 @@ def _described(trace: Trace) -> tuple[int, ...]:
 
 def _trace(program: Program, shown: Sequence[object], run: Run) -> Trace:
     parts = tuple([(text, _shown(*part, run.table)) for text, part in run.parts.items()]) if run.parts else ()
-    return Trace(program, tuple(shown), parts)
+    return Trace(program, tuple(shown), parts, measured=tuple(run.measured))
 
 
 def _shown(kind: Type, value: Any, table: Any) -> object:
@@ -176,13 +176,6 @@ def unanswered(trace: Trace, failure: Failure | None = None) -> Answer:
     return Answer(None, f'{matching} "{describe(program, failed)}"', trace=trace)
 
 
-class PremiseFailed(Exception):
-    """A step needed exactly one thing or value, and there were none or several."""
-
-    def __init__(self, failure: Failure | None = None) -> None:
-        self.failure = failure
-
-
 def _as_value(result: object, table: Table) -> tuple[Type, Value]:
     """Return a result of a trace as the evaluator has it."""
     if isinstance(result, tuple):
@@ -193,13 +186,11 @@ def _as_value(result: object, table: Table) -> tuple[Type, Value]:
 
 
 def run_step(step: Step, inputs: Sequence[object], table: SceneTable) -> Any:
-    """Return one step's result from those of its inputs, all as a trace has them. Raises `PremiseFailed`."""
+    """Return one step's result from those of its inputs, all as a trace has them. It must have no premise."""
     run, given = Run(table), [_as_value(result, table) for result in inputs]
     frame = Frame(run)
     frame.variables.update(zip(INPUTS, (value for _, value in given), strict=False))
     code = step_compiler(table.vocabulary)[step.operation, step.arguments, tuple(kind for kind, _ in given)].code
     with np.errstate(all="ignore"):
         value = code.run(frame)
-    if run.failures or (not code.type.is_list and not Results(run, code.type, value).known[0]):
-        raise PremiseFailed(next(iter(run.failures), None))
     return _shown(code.type, value, table)

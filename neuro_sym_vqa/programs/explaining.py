@@ -7,10 +7,9 @@ from neuro_sym_vqa.logic.reader import read
 from neuro_sym_vqa.logic.results import as_answer
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.logic.wording import in_english
-from neuro_sym_vqa.programs.answer import Likely, Trace
+from neuro_sym_vqa.programs.answer import Trace
 from neuro_sym_vqa.programs.describing import say
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.words import noun_of, nouns_for
 
 _NAMED = 3  # larger sets are given by number only
 
@@ -75,14 +74,5 @@ def _numbered(objects: Sequence[int], numbers: Sequence[int] | None) -> tuple[in
 
 
 def _listed(objects: Sequence[int], scene: SceneGraph, numbers: Sequence[int] | None) -> str:
-    nouns, chances = (objects.nouns, objects.chances) if isinstance(objects, Likely) else ((), ())
-    entries = []
-    for place, (i, number) in enumerate(zip(objects, _numbered(objects, numbers), strict=True)):
-        name = f" {_taken_for(scene.objects[i].name, nouns)}" * (len(objects) <= _NAMED)
-        entries.append(f"{number}{name}" + (f" ({chances[place]:.0%})" if chances else ""))
-    return ", ".join(entries) or "nothing"
-
-
-def _taken_for(name: str, nouns: Sequence[str]) -> str:
-    """An object's likeliest name, unless a step found that it is something else."""
-    return next((noun for noun in nouns if noun_of(noun) not in nouns_for(name)), name)
+    names = (f" {scene.objects[i].name}" * (len(objects) <= _NAMED) for i in objects)
+    return ", ".join(f"{n}{name}" for n, name in zip(_numbered(objects, numbers), names, strict=True)) or "nothing"

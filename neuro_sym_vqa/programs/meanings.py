@@ -10,7 +10,7 @@ from neuro_sym_vqa.programs.terms import EVERYTHING, MANY, Term, attribute_of, w
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.relations import REVERSED
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import attributes_of
+from neuro_sym_vqa.scene.words import attributes_of, is_place
 
 _HALVES = {"left": "x.x < {}", "right": "x.x > {}", "top": "x.y < {}", "bottom": "x.y > {}"}
 _TOWARD = {"left": "-x.ground_x", "right": "x.ground_x", "front": "x.ground_y", "behind": "-x.ground_y"}
@@ -161,10 +161,18 @@ def query_scene(vocabulary: Vocabulary, attribute: str) -> Term:
 
 
 def verify_scene(vocabulary: Vocabulary, value: str) -> Term:
-    said = quoted(value)
-    return Term(
-        f'picture.attribute == {said} or any(objects({said})) or any(x.attribute == {said} for x in objects("sky"))'
-    )
+    """The picture's own attribute settles it. Without one, a place may be an object, and the weather the sky's."""
+    said, attributes = quoted(value), [*attributes_of(value), *["place"] * is_place(value)]
+    by_objects = f"any(objects({said}))"
+    if "weather" in attributes:
+        by_objects += f' or any(x.attribute == {said} for x in objects("sky"))'
+    if value == "room":
+        return Term(f"any(picture.room) or {by_objects}")
+    if not (attribute := next((name for name in attributes if name in ("location", "weather", "place")), None)):
+        return Term(f"picture.attribute == {said} or {by_objects}")
+    if attribute == "place":
+        return Term(f"picture.place == {said}" + f" or {by_objects}" * bool(vocabulary.names_of(value)))
+    return Term(f"picture.{attribute} == {said} if picture.{attribute} else {by_objects}")
 
 
 def extreme(vocabulary: Vocabulary, direction: str, place: str, number: str, among: Term) -> Term:

@@ -68,6 +68,8 @@ class Program:
     steps: tuple[Step, ...]
     vocabulary: Vocabulary = field(default=_OF_THE_SCENE, repr=False)
     """Whose attributes and relations its steps may name, and what their words mean."""
+    referents: tuple[int, ...] = field(default=(), repr=False)
+    """The steps that stand for one object in the English, and yet take several, as "the cup" does in partial labels."""
 
     def __post_init__(self) -> None:
         if not 0 < len(self.steps) <= MAX_STEPS:

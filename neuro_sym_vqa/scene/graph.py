@@ -1,7 +1,7 @@
 """The scene graph: all that passes from a detector to a reasoner."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,13 +10,11 @@ from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.limits import MAX_OBJECTS
 from neuro_sym_vqa.progress import log
 from neuro_sym_vqa.scene.box import Box
-from neuro_sym_vqa.scene.objects import NAME, NO_PROPERTIES, Properties, SceneObject, frozen
+from neuro_sym_vqa.scene.objects import NO_PROPERTIES, Properties, SceneObject, frozen
 from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED, Relations, relate, relate_boxes
 
 CLEVR_IMAGE_SIZE = (480, 320)
 
-_EVIDENT, _MOST_EVIDENT = 0.15, 12
-SURE = 0.9
 EVEN = 0.5
 """A fact counts from this probability on."""
 
@@ -31,11 +29,6 @@ def is_too_crowded(image: str, count: int) -> bool:
     if count > MAX_OBJECTS:
         log.warning("Left out %s, which has %s objects; the limit is %s.", image, f"{count:,}", f"{MAX_OBJECTS:,}")
     return count > MAX_OBJECTS
-
-
-def is_repeat(box: Box, score: float, others: Iterable[Box]) -> bool:
-    """A detector is seldom sure of one thing twice, and things do hide each other, so a sure one is never a repeat."""
-    return score < SURE and any(box.intersection(other).area > min(box.area, other.area) / 2 for other in others)
 
 
 def spatial_relations(objects: Sequence[SceneObject]) -> Relations:
@@ -75,11 +68,15 @@ class SceneGraph(Displayed):
     properties: Properties = NO_PROPERTIES
     """The scene's own attributes: {"weather": "cloudy"}."""
     embedded_by: str | None = None
-    """The model that made its objects' embeddings. Programs then run on the probabilities."""
+    """The model that made the embeddings. They serve guesses and searches, and never change an answer."""
     crowds: tuple[SceneObject, ...] = ()
     """Each is a box that holds several things of one name, which are not among `objects`."""
     threshold: float = EVEN
     """The score from which an object counts. One with a lower score only makes answers less sure."""
+    probabilities: Mapping[str, Mapping[str, float]] | None = None
+    """Of the scene's own attributes, by attribute and then by value. One that has none is certain."""
+    embedding: tuple[float, ...] | None = None
+    """Of the whole picture."""
 
     def __post_init__(self) -> None:
         count = len(self.objects)
@@ -112,24 +109,44 @@ class SceneGraph(Displayed):
         return worked_out.get(relation) or ((),) * len(self.objects)
 
     def evident(self) -> list[int]:
-        """The objects to show a person. A photograph's scene also keeps unlikely ones, for questions to find."""
-        if self.embedded_by is None:
-            return [i for i, thing in enumerate(self.objects) if thing.score is None or thing.score >= self.threshold]
-        chances = [(o.score or 1) * (o.probabilities or {}).get(NAME, {}).get(o.name, 1) for o in self.objects]
-        shown: list[int] = []
-        for i in sorted(range(len(chances)), key=lambda i: -chances[i]):
-            likely = chances[i] >= _EVIDENT and len(shown) < _MOST_EVIDENT
-            if chances[i] == 1 or (likely and not self.repeats(i, shown)):
-                shown.append(i)
-        return sorted(shown)
+        """Return the objects that count, which are those that are shown."""
+        return [i for i, thing in enumerate(self.objects) if thing.score is None or thing.score >= self.threshold]
 
-    def repeats(self, i: int, others: Iterable[int]) -> bool:
-        """Whether object i is likely one of the others again."""
-        thing = self.objects[i]
-        namesakes = (
-            other.box for other in map(self.objects.__getitem__, others) if other.box and other.name == thing.name
-        )
-        return bool(thing.box and is_repeat(thing.box, thing.score or 1, namesakes))
+    def evident_links(self) -> list[tuple[int, str, int]]:
+        """Return the relations that count, as (subject, name, object), without the directions that boxes give."""
+        shown, doubted, found = {*self.evident()}, self.relation_probabilities or {}, dict[tuple[int, str, int], None]()
+        for subject, name, target, probability in self.links(
+            *(n for n in self.relations if n in doubted or n not in OPPOSITE)
+        ):
+            if (
+                probability >= EVEN
+                and {subject, target} <= shown
+                and (target, OPPOSITE.get(name), subject) not in found
+            ):
+                found[subject, name, target] = None
+        return [*found]
+
+    def as_shown(self) -> "SceneGraph":
+        """Return a true scene of just the objects and facts that count. Every answer on it is the same."""
+        scene = self.keeping(self.evident())
+        relations = dict(scene.relations) | {
+            name: tuple(
+                tuple(subject for subject, probability in zip(*row, strict=True) if probability >= EVEN)
+                for row in zip(scene.relations[name], probabilities, strict=True)
+            )
+            for name, probabilities in (scene.relation_probabilities or {}).items()
+        }
+        objects = tuple(replace(thing, score=None, probabilities=None, embedding=None) for thing in scene.objects)
+        kept = {name: getattr(scene, name) for name in ("image", "image_size", "view", "properties", "crowds")}
+        return SceneGraph(objects=objects, relations=relations, **kept)
+
+    def links(self, *names: str) -> Iterator[tuple[int, str, int, float]]:
+        """Yield each pair of these stored relations: its subject, its name, its object and its probability."""
+        for name in names:
+            probabilities = (self.relation_probabilities or {}).get(name)
+            for target, subjects in enumerate(self.relations[name]):
+                for place, subject in enumerate(subjects):
+                    yield subject, name, target, probabilities[target][place] if probabilities else 1.0
 
     def keeping(self, kept: Sequence[int]) -> "SceneGraph":
         """With only these objects, in this order."""

@@ -71,18 +71,20 @@ def relate_boxes(boxes: Sequence[Box], depths: Sequence[float] | None = None) ->
     axes["below"] = [box.centre[1] for box in boxes]
     offsets = axes | {OPPOSITE[name]: [-offset for offset in axis] for name, axis in axes.items()}
     found = {name: _beyond(offsets[name], 0) for name in (*RELATIONS, *IN_PICTURE)}
-    nested = [{*np.flatnonzero(row).tolist()} for row in are_nested(np.array(boxes, float).reshape(-1, 4))]
+    sides = np.array(boxes, float).reshape(-1, 4)
+    nested = [{*np.flatnonzero(row).tolist()} for row in are_nested(sides[:, None], sides)]
     for name in IN_PICTURE:
         rows = zip(found[name], nested, strict=True)
         found[name] = tuple(tuple(j for j in row if j not in own) if own else row for row, own in rows)
     return found
 
 
-def are_nested(boxes: np.ndarray) -> np.ndarray:
-    """Return (boxes, boxes): whether more than half of the smaller box lies in the larger. A box is x, y, w, h."""
-    starts, ends, areas = boxes[:, :2], boxes[:, :2] + boxes[:, 2:], boxes[:, 2] * boxes[:, 3]
-    shared = (np.minimum(ends[:, None], ends) - np.maximum(starts[:, None], starts)).clip(min=0).prod(axis=2)
-    nested: np.ndarray = (shared > np.minimum(areas[:, None], areas) / 2) & (areas[:, None] != areas)
+def are_nested(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return whether more than half of the smaller box lies in the larger. The last axis is x, y, width and height."""
+    ends = np.minimum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
+    shared = (ends - np.maximum(first[..., :2], second[..., :2])).clip(min=0).prod(axis=-1)
+    areas = first[..., 2] * first[..., 3], second[..., 2] * second[..., 3]
+    nested: np.ndarray = (shared > np.minimum(*areas) / 2) & (areas[0] != areas[1])
     return nested
 
 

@@ -13,8 +13,9 @@ import msgspec
 from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
 from neuro_sym_vqa.files import is_version, read_yaml
 from neuro_sym_vqa.scene.definition import Definition
+from neuro_sym_vqa.scene.everyday_names import PERSON, object_names
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import ATTRIBUTES, NAME, SceneObject
+from neuro_sym_vqa.scene.objects import ANY, ATTRIBUTES, NAME, SceneObject
 from neuro_sym_vqa.scene.relations import OPPOSITE, RELATIONS
 from neuro_sym_vqa.scene.signs import has_signs, spell_signs
 from neuro_sym_vqa.scene.words import as_words, exact_noun, kinds_of, may_be, noun_of, nouns_for, value_of
@@ -22,8 +23,10 @@ from neuro_sym_vqa.scene.words import as_words, exact_noun, kinds_of, may_be, no
 _BRITISH = {"colour": "color", "grey": "gray"}
 NEGATIONS = ("no ", "not ", "non ", "without ")
 """How a class such as "no helmet" begins."""
+OTHER_NAMES = "other names"
+"""Among what is `incomplete` on photographs: only the listed names were looked for."""
 _SECTIONS = ("attribute", "kind", "relation")
-_FURTHER = ("definitions", "incomplete", "measured", "open")
+_FURTHER = ("complete", "definitions", "incomplete", "measured", "open")
 
 Table = tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -62,10 +65,15 @@ class Vocabulary:
     stated: tuple[str, ...] = field(default=(), repr=False)
     """The `relations` that some scene states. One that is only listed is measured from boxes, or is unknown."""
     incomplete: tuple[str, ...] = ()
-    """The attributes and relations, and "name", of which what the labels leave out is unknown and not false."""
+    """The attributes and relations, and "name", of which what the labels leave out is unknown and not false.
+
+    "attribute" stands for every attribute.
+    """
     measured: tuple[str, ...] = ()
-    """The relations that are labelled in only some scenes. The others measure them from boxes, and do not deny them."""
+    """The relations that are labelled only here and there. Elsewhere they are measured from boxes, and not denied."""
     definitions: tuple[Definition, ...] = ()
+    complete: tuple[str, ...] = ()
+    """The names that are given to every such thing. Where "stop sign" is one, what is called a "sign" is none."""
 
     def __post_init__(self) -> None:
         words = [as_words(value) for name in self.attributes for value in self.values(name)]
@@ -98,6 +106,26 @@ class Vocabulary:
     def noun(self) -> str:
         """The attribute that says what a thing is."""
         return NAME if self.names else "shape"
+
+    @property
+    def denies_the_unstated(self) -> bool:
+        """Whether labels in free text are taken to say all that is so, in any words. GQA's questions take them so."""
+        return self.open and ANY not in self.incomplete
+
+    def leaves_out(self, attribute: str) -> bool:
+        """Return whether an object that states no value of the attribute may yet have one."""
+        return attribute in self.incomplete or ANY in self.incomplete
+
+    def for_photographs(self) -> "Vocabulary":
+        """Return it for a detector that takes any word, states only some attributes, and leaves directions to boxes."""
+        if self.open and ANY in self.incomplete:
+            return self
+        return replace(
+            self,
+            open=True,
+            incomplete=tuple(dict.fromkeys((*self.incomplete, ANY))),
+            measured=tuple(sorted({*self.measured, *OPPOSITE})),
+        )
 
     @property
     def world(self) -> str:
@@ -171,12 +199,32 @@ class Vocabulary:
             self._covered[noun, label] = fits
         return self._covered[noun, label]
 
+    def can_name(self, noun: str) -> bool:
+        """Return whether such a thing would get a name that says so, or that at least says it is a person."""
+        return bool(self.names_of(PERSON if PERSON in nouns_for(noun) else noun))
+
+    def names_of(self, noun: str) -> tuple[str, ...]:
+        """Return the names that the noun covers. On photographs, the everyday ones count without being listed."""
+        if noun not in self._names_by_noun:
+            has_everyday_names = self.open and ANY in self.incomplete and OTHER_NAMES not in self.incomplete
+            names = dict.fromkeys((*self.names, *(object_names() if has_everyday_names else ())))
+            self._names_by_noun[noun] = tuple(name for name in names if self.covers(noun, name))
+        return self._names_by_noun[noun]
+
+    @cached_property
+    def _names_by_noun(self) -> dict[str, tuple[str, ...]]:
+        return {}
+
     def may_cover(self, noun: str, label: str) -> bool:
         """Return whether a thing with this label may be a `noun`, though nothing says so: a "person" may be a woman.
 
         It may not if the labeller had a better label for one. Beside "child", a "person" is no boy.
         """
-        if self.open or noun in self.names or noun in dict(self.kinds) or self.covers(noun, label):
+        if self.denies_the_unstated or noun in dict(self.kinds) or self.covers(noun, label):
+            return False
+        if self.open:  # Any name could have been given, so a wide one may only be the safer choice.
+            return not self.can_name(noun) or (may_be(label, noun) and noun_of(noun) not in self.complete)
+        if noun in self.names:
             return False
         better = (name for name in self.names if exact_noun(name) in kinds_of(noun) - kinds_of(label))
         return may_be(label, noun) and not any(better)
@@ -232,8 +280,7 @@ class Vocabulary:
         grown = self.extended((thing.described() for thing in things.values()), relations)
         if grown.stated != self.stated and not any(scene.is_labelled for scene in scenes):
             grown = replace(grown, stated=self.stated)
-        # A photograph's scene can be asked about in any words.
-        return replace(grown, open=True) if not grown.open and any(scene.embedded_by for scene in scenes) else grown
+        return grown.for_photographs() if any(scene.embedded_by for scene in scenes) else grown
 
     def joined(self, other: "Vocabulary") -> "Vocabulary":
         """With all of another one's values, relations and kinds."""
@@ -253,6 +300,7 @@ class Vocabulary:
             incomplete=tuple(dict.fromkeys(self.incomplete + other.incomplete)),
             measured=tuple(dict.fromkeys(self.measured + other.measured)),
             definitions=tuple(definitions.values()),
+            complete=tuple(dict.fromkeys(self.complete + other.complete)),
         )
 
     def extended(self, things: Iterable[Mapping[str, Sequence[str]]], relations: Iterable[str] = ()) -> "Vocabulary":
@@ -287,8 +335,8 @@ class Vocabulary:
         categories = _categories(content.pop("categories", ()))
         if not isinstance(defined := content.pop("definitions", None) or {}, dict):
             raise NsvqaError("definitions must give each word's program, such as {x is tiny: x.area < 32 * 32}.")
-        gaps = tuple(NAME if word == "names" else word for word in _words_under("incomplete", content))
-        measured = _words_under("measured", content)
+        gaps = tuple({"names": NAME, "attributes": ANY}.get(word, word) for word in _words_under("incomplete", content))
+        measured, complete = _words_under("measured", content), _words_under("complete", content)
         for key, entry in content.items():
             name = str(key).lower().removesuffix("s")
             name = _BRITISH.get(name, name)
@@ -313,7 +361,7 @@ class Vocabulary:
         four = size, color, material, shape
         words = cls(*four, synonyms, names, others, tuple(kinds.items()), relations, is_open, categories)
         definitions = tuple(Definition.read(str(head), body) for head, body in defined.items())
-        return replace(words, incomplete=gaps, measured=measured, definitions=definitions)
+        return replace(words, incomplete=gaps, measured=measured, definitions=definitions, complete=complete)
 
     def to_dict(self) -> dict[str, Any]:
         table = {
@@ -326,6 +374,7 @@ class Vocabulary:
             "open": self.open,
             "incomplete": list(self.incomplete),
             "measured": list(self.measured),
+            "complete": list(self.complete),
             "definitions": {own.head: own.body for own in self.definitions},
             "categories": [list(category) for category in self.categories],
         }

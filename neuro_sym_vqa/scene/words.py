@@ -259,3 +259,7 @@ def value_of(word: str) -> str:
 
 def attributes_of(word: str) -> list[str]:
     return words().attributes.get(value_of(word), [])
+
+
+def is_place(noun: str) -> bool:
+    return not nouns_for(noun).isdisjoint(("place", "room"))

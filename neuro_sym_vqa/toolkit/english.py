@@ -1,6 +1,7 @@
 """Public: what words mean."""
 
 from neuro_sym_vqa.english.lexicon import plain_words
+from neuro_sym_vqa.scene.everyday_names import PEOPLE, PERSON, is_object_name
 from neuro_sym_vqa.scene.labels import checkbox_value, class_names, spellings
 from neuro_sym_vqa.scene.signs import without_signs
 from neuro_sym_vqa.scene.words import (
@@ -9,6 +10,7 @@ from neuro_sym_vqa.scene.words import (
     attributes_of,
     is_countable,
     is_plural,
+    may_be,
     noun_of,
     nouns_for,
     plural,

@@ -1,5 +1,6 @@
 """Public: programs, and answering by them."""
 
+from neuro_sym_vqa.answering.estimation import Evidence
 from neuro_sym_vqa.answering.guessing import noun_at, question_kinds
 from neuro_sym_vqa.answering.interpreter import has_no_program
 from neuro_sym_vqa.answering.relaxation import repaired
@@ -9,12 +10,10 @@ from neuro_sym_vqa.english.parser import with_programs
 from neuro_sym_vqa.evaluation.replies import committed, without_thinking
 from neuro_sym_vqa.logic.facts import POSITION
 from neuro_sym_vqa.logic.reference import language_reference
+from neuro_sym_vqa.logic.relations import implied_by
 from neuro_sym_vqa.programs.answer import NUMBER_WORDS, spell, stored_answer
-from neuro_sym_vqa.programs.attention import Attention, Claim, Opinions, Source
 from neuro_sym_vqa.programs.choices import as_prompt, true_choice
-from neuro_sym_vqa.programs.facts import stored_as
 from neuro_sym_vqa.programs.operations import CLEVR_OPERATIONS
 from neuro_sym_vqa.programs.program import make_step
 from neuro_sym_vqa.programs.question import QUESTION_TYPES
 from neuro_sym_vqa.scene.graph import EVEN
-from neuro_sym_vqa.scene.probabilities import Probabilities

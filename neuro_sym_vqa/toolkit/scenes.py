@@ -7,7 +7,6 @@ from neuro_sym_vqa.scene.geometry import Viewpoint, boxes_of, overlaps
 from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, is_too_crowded
 from neuro_sym_vqa.scene.objects import ATTRIBUTES, NAME
 from neuro_sym_vqa.scene.pictures import Frame, UnreadablePicture, picture_name, pictures_in, read_frame, save_picture
-from neuro_sym_vqa.scene.probabilities import CLASS
 from neuro_sym_vqa.scene.relations import (
     CLEVR_MARGIN,
     DIRECTION_GAP,
@@ -19,4 +18,4 @@ from neuro_sym_vqa.scene.relations import (
     on_ground,
     relate,
 )
-from neuro_sym_vqa.scene.vocabulary import Category
+from neuro_sym_vqa.scene.vocabulary import OTHER_NAMES, Category

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from neuro_sym_vqa.answering.conversation import Conversation
 from neuro_sym_vqa.defaults import HYBRID, LOOKING, NETWORKS, RULES
@@ -21,12 +21,6 @@ _WORLDS = 8
 _LEAST_INFLUENCE = 0.05
 
 
-class Outcome(NamedTuple):
-    shown: Answered
-    traced: Answer | None
-    """The first that has steps."""
-
-
 class Reasoners:
     """`offered` take the place of the built-in ones."""
 
@@ -42,17 +36,17 @@ class Reasoners:
 
     def answer(
         self, work: Corrected, file: Path, names: Sequence[str], text: str, after: str | None, answered: str | None
-    ) -> Outcome:
+    ) -> Answered:
         """`after` is the question before, as it was taken, and `answered` what it got."""
         try:
             text = self._conversation(work.vocabulary).standalone(text, work.scene, after, answered)
         except NsvqaError as error:
             replies = [Reply(reasoner=name, answer=None, reason=str(error)) for name in names]
-            return Outcome(Answered(question=text, replies=replies), None)
+            return Answered(question=text, replies=replies)
         found = [self._reply(work, file, name, text) for name in names]
         traced = next((answer for _, answer in found if answer and answer.trace), None)
         program = text if is_program(text) else self._program(work, text, traced)
-        return Outcome(Answered(question=text, program=program, replies=[reply for reply, _ in found]), traced)
+        return Answered(question=text, program=program, replies=[reply for reply, _ in found])
 
     def _program(self, work: Corrected, text: str, traced: Answer | None) -> str | None:
         """Return the program that ran. An answer that is unknown, or a network's, has none, so there the parser's."""
@@ -71,6 +65,7 @@ class Reasoners:
         reply = Reply(
             reasoner=reasoner,
             answer=answer.value,
+            guess=answer.guess,
             reason=answer.reason,
             confidence=answer.confidence,
             remarks=answer_remarks(answer),

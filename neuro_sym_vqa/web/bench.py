@@ -12,12 +12,11 @@ from neuro_sym_vqa.labelling.corrections import Corrected, Draft, corrected
 from neuro_sym_vqa.labelling.finished import ProjectVocabulary, true_scene
 from neuro_sym_vqa.labelling.history import History, Writer, from_pairs
 from neuro_sym_vqa.labelling.project import NEW, Project
-from neuro_sym_vqa.labelling.standing import Standing
 from neuro_sym_vqa.labelling.true_answers import AnswerCheck, TrueAnswer, true_answers
 from neuro_sym_vqa.labelling.vocabularies import PictureWords
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.web.asking import Outcome, Reasoners
+from neuro_sym_vqa.web.asking import Reasoners
 from neuro_sym_vqa.web.data_folder import DataFolder
 from neuro_sym_vqa.web.drafting import Drafts
 from neuro_sym_vqa.web.gallery import Found, Gallery
@@ -94,47 +93,45 @@ class Bench:
         opened = self._open_alone(place)
         return opened._replace(work=opened.work._replace(vocabulary=self.vocabulary.including(opened.work.words)))
 
-    def answer_questions(self, opened: OpenPicture, place: Place) -> tuple[dict[str, Answered], Standing]:
-        """Return each question's replies by its id, and the objects and facts that the page lists.
+    def answer_questions(self, opened: OpenPicture, place: Place) -> dict[str, Answered]:
+        """Return each question's replies by its id.
 
         A follow-up is read anew each time, until someone has vouched for an answer to it.
         """
         said, work, offered = opened.said, opened.work, self.reasoners.offered(opened.work)
         names = [name for name in offered if name in place.reasoners] or offered[:1]
-        outcomes: dict[str | None, Outcome] = {}
-        questions, relied_on = {}, []
+        outcomes: dict[str | None, Answered] = {}
+        questions = {}
         for number, asked in s.of_kind(said, s.QUESTION):
             truth, before = said.get((s.ANSWER, number)), None if (s.ANSWER, number) in said else asked["after"]
             if (s.FORGOTTEN, number) in said and number not in (own["after"] for _, own in s.of_kind(said, s.QUESTION)):
                 continue
-            last = outcomes[before].shown if before in outcomes else None
+            last = outcomes.get(before)
             given = said.get((s.ANSWER, before), {}).get("answer") or (last.replies[0].answer if last else None)
             text = truth["question"] if truth else asked["text"]
-            outcome = self.reasoners.answer(
+            outcomes[number] = self.reasoners.answer(
                 work, opened.found.file, names, text, last.question if last else None, given
             )
-            outcomes[number], true = outcome, truth and truth["answer"]
             if (s.FORGOTTEN, number) not in said:
-                questions[number] = outcome.shown
-                relied_on += [outcome.traced] if outcome.traced and true in (None, outcome.traced.value) else []
-        return questions, Standing(work, (number for key in said for number in s.objects_of(key)), relied_on)
+                questions[number] = outcomes[number]
+        return questions
 
     def check_for(self, draft: Draft, scene: SceneGraph) -> AnswerCheck:
         """Return the check of answers on a true scene that was made from `draft`."""
         return self._check(self.vocabulary.including(PictureWords.of(draft.vocabulary, scene)))
 
-    def contradictions(self, opened: OpenPicture, standing: Standing) -> dict[str, tuple[TrueAnswer, Answer]]:
+    def contradictions(self, opened: OpenPicture) -> dict[str, tuple[TrueAnswer, Answer]]:
         """Return, by question, each true answer that the scene would contradict if it were done, with its own."""
         if not (answers := dict(true_answers(opened.said))):
             return {}
-        scene, _ = standing.as_true()
+        scene, _ = opened.work.as_true()
         check = self.check_for(opened.work.draft, scene)
         return {key: (given, found) for key, given in answers.items() if (found := check.contradiction(given, scene))}
 
-    def _questions(self, opened: OpenPicture, answered: dict[str, Answered], standing: Standing) -> list[OpenQuestion]:
+    def _questions(self, opened: OpenPicture, answered: dict[str, Answered]) -> list[OpenQuestion]:
         contradictions = {
             key: Reply(reasoner=RULES, answer=found.value, reason=found.reason)
-            for key, (_, found) in self.contradictions(opened, standing).items()
+            for key, (_, found) in self.contradictions(opened).items()
         }
         return [
             OpenQuestion(
@@ -149,7 +146,7 @@ class Bench:
 
     def view(self, place: Place) -> View:
         opened = self.open(place)
-        (answered, standing), found = self.answer_questions(opened, place), opened.found
+        answered, found = self.answer_questions(opened, place), opened.found
         kept, history = self.project.picture(found.id), History(self.project, found.id, Writer(place.author, "", 0))
         undo, redo = (
             change and (s.in_words(change.after) or "a choice") for change in map(history.next, (False, True))
@@ -162,8 +159,8 @@ class Bench:
             removable=not found.is_the_datas,
             draft=opened.work.draft.key,
             detectors=[*dict.fromkeys([opened.detector, *self._detectors(found)])] if opened.detector else [],
-            scene=scene_view(standing, opened.said, self.reasoners.offered(opened.work)),
-            questions=self._questions(opened, answered, standing),
+            scene=scene_view(opened.work, opened.said, self.reasoners.offered(opened.work)),
+            questions=self._questions(opened, answered),
             conflicts=[
                 Conflict(id=number, stands=own["theirs"], waits=s.in_words(from_pairs(own["statements"])))
                 for number, own in s.of_kind(opened.said, s.CONFLICT)

@@ -67,7 +67,7 @@ def _statements(bench: Bench, opened: OpenPicture, request: Changing, history: H
         case "done":
             if history.unseen() or change.draft not in (None, opened.work.draft.key):
                 raise Outdated("The picture has just changed. Look it over, and mark it done again.")
-            return _finished(bench, opened, request)
+            return _finished(bench, opened)
         case "reopen":
             return {s.DONE: None}
     return {}  # "redraft" only stores the request's detector, as every change does.
@@ -94,21 +94,20 @@ def _answered(bench: Bench, opened: OpenPicture, request: Changing, step: Step, 
         return {(s.ANSWER, step.id): None}
     if step.overrules and history.unseen():
         raise Outdated("The picture has just changed. Look it over, and keep your answer again.")
-    answered, standing = bench.answer_questions(opened, request)
+    answered = bench.answer_questions(opened, request)
     shown = answered[step.id].replies[0].answer if step.id in answered else None
-    check = bench.check_for(opened.work.draft, scene := standing.as_true()[0])
+    check = bench.check_for(opened.work.draft, scene := opened.work.as_true()[0])
     given = check.true_answer(step.text or "", step.answer, scene, shown=shown, overrules=step.overrules)
     return {(s.ANSWER, step.id): given._asdict(), (s.FORGOTTEN, step.id): None}
 
 
-def _finished(bench: Bench, opened: OpenPicture, request: Changing) -> s.Statements:
+def _finished(bench: Bench, opened: OpenPicture) -> s.Statements:
     if any(s.of_kind(opened.said, s.CONFLICT)):
         raise NsvqaError("Settle the conflict first.")
-    standing = bench.answer_questions(opened, request)[1]
-    if contradicted := bench.contradictions(opened, standing):
+    if contradicted := bench.contradictions(opened):
         sentences = (describe_contradiction(*pair) for pair in contradicted.values())
         raise NsvqaError(f"{' '.join(sentences)} Correct the scene or the answer, or choose to keep the answer.")
-    scene, numbers = standing.as_true()
+    scene, numbers = opened.work.as_true()
     vocabulary = bench.project.keep_vocabulary(opened.work.draft.vocabulary)
     return {
         s.SCENE: {"scene": scene_to_json(scene).decode(), "numbers": numbers, "vocabulary": vocabulary},

@@ -182,6 +182,7 @@ class Scene(BaseModel):
 class Reply(BaseModel):
     reasoner: str
     answer: str | None
+    guess: str | None = Field(default=None, description="Where the scene gives no answer")
     reason: str | None = None
     confidence: float | None = None
     remarks: list[str] = []

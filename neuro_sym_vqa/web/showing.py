@@ -7,14 +7,14 @@ from typing import Any
 
 from neuro_sym_vqa.english.parser import Parser
 from neuro_sym_vqa.labelling.anchors import framed
+from neuro_sym_vqa.labelling.corrections import Corrected
 from neuro_sym_vqa.labelling.scene_labels import scene_labels
-from neuro_sym_vqa.labelling.standing import Standing
 from neuro_sym_vqa.labelling.statements import LINK, SCENE, VALUE, Statements, of_kind
 from neuro_sym_vqa.presentation.views import frame_of, in_full
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.scene.box import Box
+from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
-from neuro_sym_vqa.scene.probabilities import is_probabilistic
 from neuro_sym_vqa.scene.relations import OPPOSITE
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import nouns_for, plural
@@ -25,8 +25,9 @@ _LEAST = 0.01
 _SPATIAL = {"left": "left of", "behind": "behind"}
 
 
-def scene_view(standing: Standing, said: Statements, reasoners: list[str]) -> Scene:
-    scene, vocabulary, numbers = standing.work[:3]
+def scene_view(work: Corrected, said: Statements, reasoners: list[str]) -> Scene:
+    scene, vocabulary, numbers = work[:3]
+    shown = {*scene.evident()}
 
     def attribute(thing: SceneObject, number: int, name: str) -> Attribute:
         chances = sorted((thing.probabilities or {}).get(name, {}).items(), key=lambda entry: -entry[1])[:_CHANCES]
@@ -42,14 +43,14 @@ def scene_view(standing: Standing, said: Statements, reasoners: list[str]) -> Sc
             number=number,
             name=in_full(thing),
             box=_as_frame(box),
-            faint=i not in standing.shown,
+            faint=i not in shown,
             score=thing.score,
             attributes={name: attribute(thing, number, name) for name in (*vocabulary.attributes, *thing.facts)},
         )
-        for i, (number, thing, box) in enumerate(zip(numbers, standing.objects, framed(scene), strict=True))
+        for i, (number, thing, box) in enumerate(zip(numbers, scene.objects, framed(scene), strict=True))
     ]
     stated = [(a, name, b) for a, name, b, holds in of_kind(said, LINK) if holds and {a, b} <= {*numbers}]
-    links = [(numbers[a], name, numbers[b]) for a, name, b in standing.links]
+    links = [(numbers[a], name, numbers[b]) for a, name, b in scene.evident_links()]
     relations = dict.fromkeys(
         [*(link for link in links if (link[2], OPPOSITE.get(link[1]), link[0]) not in stated), *stated]
     )
@@ -62,14 +63,14 @@ def scene_view(standing: Standing, said: Statements, reasoners: list[str]) -> Sc
             Label(id=key, text=label.text, box=label.box and _as_frame(label.box))
             for key, label in scene_labels(scene).items()
         ],
-        links=[*links, *((numbers[a], name, numbers[b]) for a, name, b in _neighbours(standing))],
+        links=[*links, *((numbers[a], name, numbers[b]) for a, name, b in _neighbours(scene))],
         relations=[
             Relation(number=a, relation=name, other=b, certain=SCENE in said or (a, name, b) in stated)
             for a, name, b in relations
         ],
         values={name: list(vocabulary.values(name)) for name in vocabulary.attributes},
         closed=not vocabulary.names,
-        suggestions=list(islice(_suggestions(standing), _SUGGESTIONS)),
+        suggestions=list(islice(_suggestions(work), _SUGGESTIONS)),
         reasoners=reasoners,
     )
 
@@ -78,10 +79,10 @@ def _as_frame(box: Box) -> Box:
     return Box(*(round(max(side, 0), 2) for side in box))
 
 
-def _neighbours(standing: Standing) -> Iterator[tuple[int, str, int]]:
+def _neighbours(scene: SceneGraph) -> Iterator[tuple[int, str, int]]:
     for relation, said in _SPATIAL.items():
-        rows = standing.work.scene.related(relation)
-        order = sorted(standing.shown, key=lambda i: len(standing.shown.intersection(rows[i])))
+        rows, shown = scene.related(relation), {*scene.evident()}
+        order = sorted(shown, key=lambda i: len(shown.intersection(rows[i])))
         yield from ((a, said, b) for a, b in pairwise(order) if a in rows[b])
 
 
@@ -90,12 +91,12 @@ def _parser(vocabulary: Vocabulary) -> Any:
     return lru_cache(maxsize=1 << 10)(Parser(vocabulary).try_parse)
 
 
-def _suggestions(standing: Standing) -> Iterator[str]:
+def _suggestions(work: Corrected) -> Iterator[str]:
     """Of each form, the first that has an answer on the scene."""
-    scene, vocabulary = standing.work[:2]
-    for form in _forms([scene.objects[i] for i in sorted(standing.work.shown)], bool(vocabulary.names)):
+    scene, vocabulary = work[:2]
+    for form in _forms([scene.objects[i] for i in scene.evident()], bool(vocabulary.names)):
         programs = ((text, _parser(vocabulary)(text)) for text in form)
-        if found := next((t for t, p in programs if p and (is_probabilistic(scene) or execute(p, scene).value)), None):
+        if found := next((t for t, p in programs if p and execute(p, scene).value), None):
             yield found
 
 

@@ -11,8 +11,7 @@ from neuro_sym_vqa.labelling.corrections import Corrected, Draft, corrected
 from neuro_sym_vqa.labelling.edits import statements_of
 from neuro_sym_vqa.labelling.exporting import Labelled
 from neuro_sym_vqa.labelling.history import History, Writer
-from neuro_sym_vqa.labelling.standing import Standing
-from neuro_sym_vqa.labelling.statements import QUESTION, Key, Statements, objects_of
+from neuro_sym_vqa.labelling.statements import QUESTION, Key, Statements
 from neuro_sym_vqa.labelling.true_answers import AnswerCheck
 from neuro_sym_vqa.labelling.vocabularies import PictureWords, shared_vocabulary
 from neuro_sym_vqa.scene.pictures import Picture, open_picture
@@ -39,7 +38,7 @@ def _applied(bench: Bench, work: Work) -> tuple[Found, Statements, Corrected]:
 
 def scene_of(bench: Bench, request: Work) -> Scene:
     _, said, work = _applied(bench, request)
-    return scene_view(Standing(work), said, bench.reasoners.offered(work))
+    return scene_view(work, said, bench.reasoners.offered(work))
 
 
 def answers_to(bench: Bench, request: Questions) -> list[Answered]:
@@ -48,16 +47,13 @@ def answers_to(bench: Bench, request: Questions) -> list[Answered]:
     if unknown := [name for name in request.reasoners if name not in offered]:
         raise NsvqaError(f"{unknown[0]!r} is not offered here. Choose from {', '.join(offered)}.")
     names, answer = request.reasoners or offered[:1], bench.reasoners.answer
-    return [answer(work, found.file, names, q.text, q.after, q.answered).shown for q in request.questions]
+    return [answer(work, found.file, names, q.text, q.after, q.answered) for q in request.questions]
 
 
 def labelled(bench: Bench, request: Saved) -> Labelled:
     """The request states its answers together with its scene, so none is out of date and all of them stand."""
-    found, said, work = _applied(bench, request)
-    names, answer_to = bench.reasoners.offered(work)[:1], bench.reasoners.answer
-    given = ((answer_to(work, found.file, names, q.text, None, None).traced, q.answer) for q in request.questions)
-    relied_on = [answer for answer, truth in given if answer and answer.value == truth]
-    scene, _ = Standing(work, (number for key in said for number in objects_of(key)), relied_on).as_true()
+    found, _, work = _applied(bench, request)
+    scene, _ = work.as_true()
     words = PictureWords.of(work.draft.vocabulary, scene)
     check = AnswerCheck(shared_vocabulary([words]))
     questions = [check.true_answer(q.text, q.answer, scene, overrules=True) for q in request.questions]

@@ -49,9 +49,9 @@ class Hybrid:
 
     @property
     def remark(self) -> str | None:
-        """Which served model was asked for facts, if one was, and where its replies came from."""
+        """Which served model was asked, if one was, and where its replies came from."""
         model = vars(self).get("_model")  # `self._model` would load it.
-        return f"Facts are from {model.weights}. {model.remark}" if model and hasattr(model, "remark") else None
+        return f"Guesses draw on {model.weights}. {model.remark}" if model and hasattr(model, "remark") else None
 
     def answer(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> list[Answer]:
         answers = dict(self._looking.answers(scenes, questions) if has_photo_extra() else ())

@@ -1,4 +1,4 @@
-"""On a photograph, asking a vision-language model about the facts that a program needs."""
+"""On a photograph, asking a vision-language model too. Its reply goes into the guess and the confidence."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -9,19 +9,19 @@ from typing import Any
 
 from neuro_sym_vqa import Answer, Question, SceneGraph
 from neuro_sym_vqa.toolkit.files import digest, progress
-from neuro_sym_vqa.toolkit.programs import Opinions, has_no_program
+from neuro_sym_vqa.toolkit.programs import has_no_program
 from neuro_sym_vqa.toolkit.scenes import UnreadablePicture
 
 MODEL = "vlm"
 DEFAULT = "Salesforce/blip-vqa-base"
 
-_PICTURES = 16  # whose facts are kept, so that later answers rest on the same ones
+_PICTURES = 16  # whose replies are kept, since the workbench asks its questions again after each correction
 
 
 class Looking:
     def __init__(self, rules: Any, model: Callable[[], Any], name: str) -> None:
         self._rules, self._model, self._name = rules, model, name
-        self._opinions = lru_cache(_PICTURES)(lambda content: Opinions())
+        self._replies: Callable[[str], dict[str, Any]] = lru_cache(_PICTURES)(lambda content: {})
 
     def answers(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> Iterator[tuple[int, Answer]]:
         """By place, for the questions that come with a photograph."""
@@ -34,17 +34,16 @@ class Looking:
             yield from zip(own, found, strict=False)
 
     def _about(self, image: Path, scenes: list[SceneGraph], questions: list[Question]) -> list[Answer]:
-        """What one pass over the programs wants to know decides what the next one does."""
-        opinions, texts = self._opinions(digest(image)), [question.text for question in questions]
-        answers = list(self._rules.answers(scenes, texts, opinions))
-        while opinions.wanted:
-            model, wanted, opinions.wanted = self._model(), [*opinions.wanted], {}
+        replies, texts = self._replies(digest(image)), [question.text for question in questions]
+        if wanted := [text for text in dict.fromkeys(texts) if text not in replies and self._rules.is_english(text)]:
             try:
-                opinions.update(model.opinions(image, wanted))
+                replies.update(self._model().opinions(image, wanted))
             except UnreadablePicture:  # the scene must do
                 return []
-            answers = list(self._rules.answers(scenes, texts, opinions))
-        answers = [replace(answer, via=f"rules and {self._name}" if opinions else "rules") for answer in answers]
+        answers = [
+            replace(answer, via=f"rules and {self._name}" if answer.guess else "rules")
+            for answer in self._rules.answers(scenes, texts, replies)
+        ]
         unread = [i for i, answer in enumerate(answers) if has_no_program(answer, texts[i]) and not scenes[i].crowds]
         for i, reply in zip(
             unread, self._model().answer([], [questions[i] for i in unread]) if unread else (), strict=True

@@ -1,117 +1,112 @@
-"""From regions and embeddings to a scene graph, and from a scene's embeddings to any word. Neither needs torch."""
+"""From what the models saw to a scene graph. It needs no torch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import softmax
 
 from neuro_sym_vqa import Box, SceneGraph, SceneObject
-from neuro_sym_vqa.toolkit.scenes import CLASS
-from nsvqa_photo.knowledge import Knowledge, noun_text, value_text
-from nsvqa_photo.merging import believed, merged
-from nsvqa_photo.regions import Region, as_boxes
+from neuro_sym_vqa.toolkit.english import PERSON, nouns_for
+from neuro_sym_vqa.toolkit.programs import EVEN
+from nsvqa_photo import whole_picture
+from nsvqa_photo.colors import basic_color
+from nsvqa_photo.knowledge import Knowledge
+from nsvqa_photo.objects import Candidate, candidates, distinct_objects
+from nsvqa_photo.regions import Sight, as_boxes
+from nsvqa_photo.relations import RELATIONS, link_probabilities
 
-_NAMES, _LEAST_NAME = 30, 0.002
-_LISTED = {"color": 0.0, "material": 0.7}  # the attributes that a scene states, each where it is this likely
-_LEAST_VALUE, _LEAST_LINK = 0.02, 0.1
+ATTRIBUTES = {"color": 0.0, "material": 0.6}
+"""Those that a scene states, each where its likeliest value has this probability."""
+
+_LEAST_VALUE, _LEAST_LINK = 0.03, 0.05
 
 
-def described(
-    image: str,
-    size: tuple[int, int],
-    regions: list[Region],
-    embeddings: np.ndarray,
-    known: Knowledge,
-    model: str,
-    merge: bool = True,
-) -> SceneGraph:
-    """The surest objects come first."""
-    names = known.names(regions, embeddings)
-    scores = known.scores(regions, names)
-    owners = np.arange(len(regions))
-    if merge:
-        owners, names, scores = merged(regions, believed(regions, names, known.nouns), scores, known.nouns)
-    kept = np.unique(owners)
-    order = kept[np.argsort(-scores[kept], kind="stable")]
-    boxes, names, scores, embeddings = as_boxes(regions)[order], names[order], scores[order], embeddings[order]
-    values, objects = known.attributes(embeddings, names), []
-    for i, box in enumerate((boxes * (size * 2)).round(1).tolist()):
-        chances = {"name": _likeliest(known.nouns, names[i], _LEAST_NAME)}
-        for attribute in _LISTED:
-            rows = known.groups[attribute]
-            chances[attribute] = _likeliest([known.values[row] for row in rows], values[i, rows], _LEAST_VALUE)
-        best = {attribute: next(iter(shares)) for attribute, shares in chances.items()}
-        boxed = sorted(
-            (r.score, r.label) for r, j in zip(regions, owners, strict=True) if j == order[i] and r.source == "box"
-        )
-        chances |= {CLASS: {label: round(score, 3) for score, label in boxed}} if boxed else {}
-        objects.append(
-            SceneObject(
-                name=best["name"],
-                properties={a: (best[a],) for a, least in _LISTED.items() if chances[a][best[a]] >= least},
-                box=Box(*box),
-                score=round(float(scores[i]), 3),
-                probabilities=chances,
-                embedding=tuple(embeddings[i].astype(float).round(3).tolist()),
-            )
-        )
-    links = known.links(boxes, names).astype(float).round(2).clip(max=0.99)  # 1 is for what a person states
-    relations, shares = {}, {}
-    for name, table in zip(known.relations, links.transpose(2, 1, 0), strict=True):
-        relations[name] = tuple(tuple(np.flatnonzero(row >= _LEAST_LINK).tolist()) for row in table)
-        shares[name] = tuple(tuple(row[row >= _LEAST_LINK].tolist()) for row in table)
-    return SceneGraph(
+def objects_in(
+    sight: Sight, known: Knowledge, score: Callable[[Candidate], float], classes: Sequence[str]
+) -> list[Candidate]:
+    return distinct_objects([own._replace(score=score(own)) for own in candidates(sight, known)], classes)
+
+
+def regions_in(sight: Sight, known: Knowledge) -> list[Candidate]:
+    """Return every region as an object. Work that a browser kept names objects by their places in this list."""
+    names = known.names(sight.regions, sight.embeddings)
+    scores, boxes = known.scores(sight.regions, names), as_boxes(sight.regions)
+    best = [known.nouns[row.argmax()] for row in names]
+    return [
+        Candidate(i, sight.regions[i].source, boxes[i], best[i], {best[i]: 1.0}, np.zeros(0), float(scores[i]))
+        for i in np.argsort(-scores, kind="stable").tolist()
+    ]
+
+
+def value_features(attribute: str, sight: Sight, found: Sequence[Candidate], known: Knowledge) -> np.ndarray:
+    """Return (objects, values, features): each value's log probability by the embedding, its use, and its pixels."""
+    regions, rows = [own.region for own in found], known.groups[attribute]
+    values = known.attributes(sight.embeddings[regions], known.as_rows([own.names for own in found]))[:, rows]
+    features = [np.log(values + 1e-9), np.broadcast_to(np.log(known.tables["value_uses"][rows] + 1), values.shape)]
+    if attribute == "color":
+        features.append(sight.colors[regions][:, [basic_color(known.values[row]) for row in rows]])
+    return np.stack(features, axis=-1)
+
+
+def described(image: str, sight: Sight, found: Sequence[Candidate], known: Knowledge, model: str) -> SceneGraph:
+    """Return the scene of these objects. `model` is the one that embedded them."""
+    of_picture = whole_picture.probabilities_of(sight.whole, known.tables["picture_texts"])
+    scene = SceneGraph(
         image=image,
-        objects=tuple(objects),
-        relations=relations,
-        relation_probabilities=shares,
-        image_size=size,
+        objects=(),
+        relations=dict.fromkeys(RELATIONS, ()),
+        image_size=sight.size,
+        properties=whole_picture.stated(of_picture),
+        probabilities={attribute: own for attribute, own in of_picture.items() if own},
+        embedding=_rounded(sight.whole),
         embedded_by=model,
+    )
+    if not found:
+        return scene
+    boxes, names = np.array([own.box for own in found]), known.as_rows([own.names for own in found])
+    links = link_probabilities(boxes, names, np.array([own.score >= EVEN for own in found]), known).round(2)
+    by_target = dict(zip(RELATIONS, links.transpose(2, 1, 0), strict=True))
+    return replace(
+        scene,
+        objects=tuple(_object(*own, sight) for own in zip(found, _values(sight, found, known), strict=True)),
+        relations={
+            name: tuple(tuple(np.flatnonzero(row >= _LEAST_LINK).tolist()) for row in rows)
+            for name, rows in by_target.items()
+        },
+        relation_probabilities={
+            name: tuple(tuple(row[row >= _LEAST_LINK].tolist()) for row in rows) for name, rows in by_target.items()
+        },
     )
 
 
-def _likeliest(words: Sequence[str], chances: np.ndarray, least: float) -> dict[str, float]:
-    order = np.argsort(-chances, kind="stable")[:_NAMES]
-    least = min(least, chances.max())
-    return {words[i]: round(float(chances[i]), 4) for i in order if chances[i] >= least}
+def _values(sight: Sight, found: Sequence[Candidate], known: Knowledge) -> list[dict[str, dict[str, float]]]:
+    """Return, for each object, each attribute's likely values with their probabilities, the likeliest first."""
+    values: list[dict[str, dict[str, float]]] = [{} for _ in found]
+    for attribute in ATTRIBUTES:
+        logits = value_features(attribute, sight, found, known) @ known.tables[attribute]
+        words = [known.values[row] for row in known.groups[attribute]]
+        for own, row in zip(values, softmax(logits, axis=1).tolist(), strict=True):
+            likely = sorted(zip(row, words, strict=True), reverse=True)
+            own[attribute] = {
+                word: round(probability, 3) for probability, word in likely if probability >= _LEAST_VALUE
+            }
+    return values
 
 
-class Recognition:
-    """One scene's objects, matched to words. `read` embeds texts, and is called only for words that are not known."""
+def _object(found: Candidate, values: Mapping[str, Mapping[str, float]], sight: Sight) -> SceneObject:
+    if PERSON in nouns_for(found.name):  # A person's box has the colour of their clothes.
+        values = {}
+    values = {name: own for name, own in values.items() if own and max(own.values()) >= ATTRIBUTES[name]}
+    return SceneObject(
+        name=found.name,
+        properties={attribute: next(iter(own)) for attribute, own in values.items()},
+        box=Box(*(found.box * (sight.size * 2)).round(1).tolist()),
+        score=np.floor(1000 * found.score).item() / 1000,
+        probabilities={"name": found.names, **values},
+        embedding=_rounded(sight.embeddings[found.region]),
+    )
 
-    def __init__(self, scene: SceneGraph, known: Knowledge, read: Callable[[Sequence[str]], np.ndarray]) -> None:
-        self.scene, self._known, self._read = scene, known, read
-        width, nouns = known.noun_vectors.shape[1], {noun: i for i, noun in enumerate(known.nouns)}
-        self._seen = np.array([len(thing.embedding or ()) == width for thing in scene.objects])
-        rows = [
-            thing.embedding if seen else (0,) * width for thing, seen in zip(scene.objects, self._seen, strict=True)
-        ]
-        self._embeddings, self._nouns = np.array(rows, np.float32), nouns
-        self._names = np.zeros((len(rows), len(nouns)), np.float32)
-        for row, thing in zip(self._names, scene.objects, strict=True):
-            for name, chance in ((thing.probabilities or {}).get("name") or {thing.name: 1}).items():
-                if name in nouns:
-                    row[nouns[name]] = chance
-        self._values = dict(zip(known.values, known.attributes(self._embeddings, self._names).T, strict=True))
 
-    def names(self, nouns: Sequence[str]) -> np.ndarray:
-        """For nouns that no object lists, by their odds against each object's own name."""
-        known, columns = self._known, []
-        own, bias = self._names.argmax(axis=1), known.tables["noun_places"][:, 0]
-        rival = (self._embeddings * known.noun_vectors[own]).sum(axis=1) + bias[own]
-        for noun in nouns:
-            if (row := self._nouns.get(noun)) is None:
-                vector = known.tables["noun_scale"] * self._read([noun_text(noun)])[0]
-                logits, most = self._embeddings @ vector + np.median(bias), 1.0
-            else:
-                logits, most = self._embeddings @ known.noun_vectors[row] + bias[row], _LEAST_NAME
-            odds = self._names.max(axis=1) * np.exp((logits - rival).clip(max=30))
-            columns.append(most * odds / (most + odds))
-        return np.asarray(np.array(columns).T * self._seen[:, None])
-
-    def values(self, words: Sequence[str]) -> np.ndarray:
-        for word in words:
-            if word not in self._values:  # with no record of how like it things usually look, this scene is the measure
-                looks = self._known.looks(self._embeddings, self._read([value_text(word)]))[:, 0]
-                self._values[word] = expit(self._known.tables["value_weights"][0] * (looks - looks.mean()) - 1)
-        return np.asarray(np.array([self._values[word] for word in words]).T * self._seen[:, None])
+def _rounded(embedding: np.ndarray) -> tuple[float, ...]:
+    return tuple(embedding.astype(float).round(3).tolist())

@@ -12,10 +12,12 @@ from safetensors.numpy import save_file
 from scipy.special import expit, logit, softmax
 
 from neuro_sym_vqa.toolkit.english import attributes_of, noun_of, nouns_for
-from nsvqa_photo.pairs import KINDS, pair_clues
 from nsvqa_photo.regions import SOURCES, Region, as_boxes
 
 FILE = Path(__file__).with_name("knowledge.safetensors")
+"""What embeddings say of names and values. `photo=regions`, and so stored work, depends on it."""
+CALIBRATION = Path(__file__).with_name("calibration.safetensors")
+"""What turns that into a scene's probabilities."""
 
 
 def noun_text(noun: str) -> str:
@@ -26,32 +28,43 @@ def value_text(value: str) -> str:
     return f"a photo of someone {value}." if value.endswith("ing") else f"a photo of a {value} object."
 
 
-def kinds_table(nouns: Sequence[str]) -> np.ndarray:
-    """Return (nouns, kinds): 1 where the noun is of the kind."""
-    return np.array([[kind in nouns_for(noun) for kind in KINDS] for noun in nouns], np.float32)
-
-
 @dataclass(frozen=True)
 class Knowledge:
     nouns: list[str]
     values: list[str]
-    relations: list[str]
+    classes: list[str]
+    """Those that DETR has learnt. Its configuration lists more."""
     tables: Mapping[str, np.ndarray]
-
-    def save(self, file: Path) -> None:
-        words = msgspec.json.encode([self.nouns, self.values, self.relations]).decode()
-        save_file(
-            {name: np.ascontiguousarray(t, np.float16) for name, t in self.tables.items()}, file, {"words": words}
-        )
 
     @cached_property
     def noun_vectors(self) -> np.ndarray:
         return np.asarray(self.tables["noun_scale"] * self.tables["noun_texts"] + self.tables["noun_changes"])
 
-    @property
-    def kinds(self) -> np.ndarray:
-        """(nouns, kinds), as they were when the relations' weights were fitted. Those suit no other."""
-        return self.tables["kinds"]
+    @cached_property
+    def noun_places(self) -> Mapping[str, int]:
+        return {noun: place for place, noun in enumerate(self.nouns)}
+
+    def members(self, kind: str) -> list[int]:
+        """Return the places of the nouns that are of a kind."""
+        return self._members.get(kind, [])
+
+    @cached_property
+    def _members(self) -> Mapping[str, list[int]]:
+        members: dict[str, list[int]] = {}
+        for place, noun in enumerate(self.nouns):
+            for kind in nouns_for(noun):
+                members.setdefault(kind, []).append(place)
+        return members
+
+    def as_rows(self, objects: Sequence[Mapping[str, float]]) -> np.ndarray:
+        """Return (objects, nouns), from each object's names with their probabilities."""
+        rows = np.zeros((len(objects), len(self.nouns)), np.float32)
+        for row, names in zip(rows, objects, strict=True):
+            for name, probability in names.items():
+                known = (self.noun_places.get(noun_of(word)) for word in (name, name.rpartition(" ")[2]))
+                if (place := next((own for own in known if own is not None), None)) is not None:
+                    row[place] += probability
+        return rows
 
     @cached_property
     def groups(self) -> Mapping[str, list[int]]:
@@ -74,15 +87,11 @@ class Knowledge:
         return clues
 
     def _fitting(self, kind: str) -> np.ndarray:
-        return np.array([kind in kinds for kinds in self._kinds_of])
-
-    @cached_property
-    def _kinds_of(self) -> list[frozenset[str]]:
-        return [nouns_for(noun) for noun in self.nouns]
+        return np.isin(np.arange(len(self.nouns)), self.members(kind))
 
     def names(self, regions: list[Region], embeddings: np.ndarray) -> np.ndarray:
         """(regions, nouns)"""
-        logits = embeddings @ self.noun_vectors.T + place_clues(regions) @ self.tables["noun_places"].T
+        logits = embeddings @ self.noun_vectors.T + place_features(as_boxes(regions)) @ self.tables["noun_places"].T
         return np.asarray(softmax(logits + self.label_clues(regions) @ self.tables["labels"], axis=-1))
 
     def scores(self, regions: list[Region], names: np.ndarray) -> np.ndarray:
@@ -104,15 +113,10 @@ class Knowledge:
             chances[:, rows] = softmax(logits[:, rows] + by_use * np.log(tables["value_uses"][rows] + 1), axis=-1)
         return np.asarray(chances)
 
-    def links(self, boxes: np.ndarray, names: np.ndarray) -> np.ndarray:
-        """(subjects, objects, relations)"""
-        chances = expit(pair_clues(boxes, names @ self.kinds) @ self.tables["relations"])
-        return np.asarray(chances * ~np.eye(len(boxes), dtype=bool)[..., None])
 
-
-def place_clues(regions: list[Region]) -> np.ndarray:
+def place_features(boxes: np.ndarray) -> np.ndarray:
     """(regions, 4): a constant, the size, the height in the picture, and how upright it is."""
-    _, top, width, height = as_boxes(regions).clip(min=0.01).T
+    _, top, width, height = boxes.clip(min=0.01).T
     clues = [np.ones_like(top), np.log(width * height) / 2 + 1.5, 4 * (top + height / 2) - 2, np.log(height / width)]
     return np.stack(clues, axis=-1).astype(np.float32)
 
@@ -120,13 +124,27 @@ def place_clues(regions: list[Region]) -> np.ndarray:
 def score_clues(regions: list[Region], names: np.ndarray) -> np.ndarray:
     sources = np.array([[region.source == source for source in SOURCES] for region in regions], np.float32)
     own = logit(np.clip([region.score for region in regions], 0.01, 0.99))
-    rest = [np.log(names.max(axis=1)), place_clues(regions)[:, 1], own * sources[:, 0], own * sources[:, 2]]
+    rest = [
+        np.log(names.max(axis=1)),
+        place_features(as_boxes(regions))[:, 1],
+        own * sources[:, 0],
+        own * sources[:, 2],
+    ]
     return np.column_stack([sources, *rest])
+
+
+def save(tables: Mapping[str, np.ndarray], words: Sequence[Sequence[str]], file: Path) -> None:
+    halves = {name: np.ascontiguousarray(table, np.float16) for name, table in tables.items()}
+    save_file(halves, file, {"words": msgspec.json.encode(words).decode()})
+
+
+def load(file: Path) -> tuple[dict[str, np.ndarray], list[list[str]]]:
+    with safe_open(file, "numpy") as stored:
+        tables = {name: stored.get_tensor(name).astype(np.float32) for name in stored.keys()}  # noqa: SIM118
+        return tables, msgspec.json.decode(stored.metadata()["words"])
 
 
 @cache
 def knowledge() -> Knowledge:
-    with safe_open(FILE, "numpy") as file:
-        tables = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
-        nouns, values, relations = msgspec.json.decode(file.metadata()["words"])
-    return Knowledge(nouns, values, relations, tables)
+    (tables, (nouns, values)), (further, (classes,)) = load(FILE), load(CALIBRATION)
+    return Knowledge(nouns, values, classes, tables | further)

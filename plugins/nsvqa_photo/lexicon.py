@@ -1,16 +1,16 @@
 """The vectors of words, in the space of whichever model embedded a scene."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from neuro_sym_vqa import SceneGraph
 from neuro_sym_vqa.toolkit.files import digest, recall, remember
-from nsvqa_photo.describing import Recognition
+from nsvqa_photo import whole_picture
 from nsvqa_photo.knowledge import Knowledge, knowledge, noun_text, value_text
+from nsvqa_photo.recognition import Recognition
 from nsvqa_photo.settings import WORDS, weights_of
 
 if TYPE_CHECKING:
@@ -26,9 +26,10 @@ def _space(model: str, device: str) -> "SharedSpace":
     return SharedSpace(model, device)
 
 
-def read(model: str, device: str, texts: Sequence[str]) -> np.ndarray:
+@lru_cache(maxsize=256)
+def read(model: str, device: str, *texts: str) -> np.ndarray:
     """Kept in the cache, since the text tower is the largest part of the model."""
-    key = digest(*weights_of(model, device), texts)
+    key = digest(*weights_of(model, device), [*texts])
     if (stored := recall("encoded", key)) is None:
         remember("encoded", key, stored := _space(model, device).words(texts).astype(np.float32).tobytes())
     return np.frombuffer(stored, np.float32).reshape(len(texts), -1)
@@ -40,12 +41,13 @@ def knowledge_for(model: str, device: str = "auto") -> Knowledge:
     known = knowledge()
     if model == WORDS:
         return known
-    nouns = read(model, device, [*map(noun_text, known.nouns)])
-    values = read(model, device, [*map(value_text, known.values)])
+    nouns = read(model, device, *map(noun_text, known.nouns))
+    values = read(model, device, *map(value_text, known.values))
     places = np.zeros_like(known.tables["noun_places"])
     places[:, 0] = 0.6 * np.log(known.tables["noun_uses"] + 2)
     own = {"noun_texts": nouns, "noun_changes": 0 * nouns, "noun_places": places}
     own |= {"value_texts": values, "value_changes": 0 * values, "value_means": np.zeros(len(values))}
+    own["picture_texts"] = read(model, device, *whole_picture.TEXTS)
     return replace(known, tables={**known.tables, **own})
 
 
@@ -53,6 +55,6 @@ def recognition(scene: SceneGraph, device: str) -> Recognition:
     found = next((one for one in _last if one.scene is scene), None)
     if found is None:
         model = scene.embedded_by or WORDS
-        found = Recognition(scene, knowledge_for(model, device), lambda texts: read(model, device, texts))
+        found = Recognition(scene, knowledge_for(model, device), lambda texts: read(model, device, *texts))
         _last[:] = [found]
     return found

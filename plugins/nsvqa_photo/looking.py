@@ -1,13 +1,13 @@
-"""From a picture to regions and their embeddings. Nothing here was learnt from GQA but which nouns to look for."""
-
-from typing import NamedTuple
+"""From a picture to regions and their features. Nothing here was learnt from GQA but which nouns to look for."""
 
 import numpy as np
 from PIL import Image
 from scipy.special import softmax
 
+from nsvqa_photo.colors import color_evidence
+from nsvqa_photo.knowledge import Knowledge
 from nsvqa_photo.models import SharedSpace
-from nsvqa_photo.regions import Region, as_boxes, coverage, propose
+from nsvqa_photo.regions import BOX, ZERO_SHOT, Region, Sight, as_boxes, coverage, propose
 
 _SHARPNESS = 130
 _BY_USE = 0.6  # the weight of the logarithm of a noun's use
@@ -15,25 +15,22 @@ _CLOSE_UPS = 12
 _SMALL = 0.15  # of the picture
 
 
-class Sight(NamedTuple):
-    regions: list[Region]
-    embeddings: np.ndarray
-    size: tuple[int, int]
-
-
-def look(picture: Image.Image, boxes: list[Region], space: SharedSpace, nouns: np.ndarray, uses: np.ndarray) -> Sight:
+def look(picture: Image.Image, found: list[Region], space: SharedSpace, known: Knowledge) -> Sight:
     """One pass over the picture serves every region. The surest small boxes get a close-up besides."""
-    patches = space.patches(picture)
+    patches, nouns, uses = space.patches(picture), known.tables["noun_texts"], known.tables["noun_uses"]
     rows, columns, _ = patches.shape
     each = space.pooled(patches, np.eye(rows * columns, dtype=np.float32))
     chances = softmax(_SHARPNESS * each @ nouns.T + _BY_USE * np.log(uses + 2), axis=-1).reshape(rows, columns, -1)
-    regions = propose(boxes, chances, picture.height / picture.width)
+    regions = propose([box for box in found if box.source == BOX], chances, picture.height / picture.width)
+    regions += [box for box in found if box.source == ZERO_SHOT]
     inside = coverage(regions, rows, columns)
     embeddings = _units(inside @ each) + space.pooled(patches, inside**2)
     areas = as_boxes(regions)[:, 2:].prod(axis=1)
-    if small := [i for i, region in enumerate(regions) if region.source == "box" and areas[i] < _SMALL][:_CLOSE_UPS]:
+    if small := [i for i, region in enumerate(regions) if region.source == BOX and areas[i] < _SMALL][:_CLOSE_UPS]:
         embeddings[small] += 2 * space.close_ups(picture, np.array([regions[i].corners for i in small]))
-    return Sight([region._replace(heat=None) for region in regions], _units(embeddings), picture.size)
+    (whole,) = space.pooled(patches, np.ones((1, rows * columns), np.float32))
+    regions = [region._replace(heat=None) for region in regions]
+    return Sight(regions, _units(embeddings), color_evidence(picture, regions), whole, picture.size)
 
 
 def _units(vectors: np.ndarray) -> np.ndarray:

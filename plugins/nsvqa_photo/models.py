@@ -1,75 +1,33 @@
-"""The two pretrained models: one finds boxes, and one puts parts of a picture and words into the same space."""
+"""The pretrained model that puts parts of a picture and words into the same space."""
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
 from torch.nn.functional import interpolate, normalize
-from torch.nn.utils import fuse_conv_bn_weights
 
 from neuro_sym_vqa.toolkit.files import progress
 from neuro_sym_vqa.toolkit.models import SAFELY, choose_device, has_bfloat16, load_pretrained
-from nsvqa_photo.regions import Region
 
-_SHORT_SIDE, _LONG_SIDE = 480, 800  # DETR's own 800 takes three times as long
 _PATCHES = 400
 _CLOSE_UP = 96  # pixels
 _MARGIN = 0.1
 _TEXTS = 16
-_EPSILON = 1e-5  # that of every frozen batch norm in `transformers`
 
 
-def with_norms_folded(model: Any) -> Any:
-    """Each frozen batch norm becomes part of the convolution before it. Apart, they take a third of DETR's time."""
-    for parent in list(model.modules()):
-        for (_, layer), (name, norm) in pairwise(list(parent.named_children())):
-            if type(layer) is torch.nn.Conv2d and type(norm).__name__.endswith("FrozenBatchNorm2d"):
-                layer.weight, layer.bias = fuse_conv_bn_weights(
-                    layer.weight, layer.bias, norm.running_mean, norm.running_var, _EPSILON, norm.weight, norm.bias
-                )
-                setattr(parent, name, torch.nn.Identity())
-    return model
-
-
-class _Pretrained:
+class Pretrained:
     def __init__(self, name: str, device: str) -> None:
         self.name, self.device = name, choose_device(device)
         self.dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
 
-
-class BoxModel(_Pretrained):
-    """Any object detector of `transformers`."""
-
-    @cached_property
-    def _parts(self) -> tuple[Any, Any]:
-        def load(folder: str) -> tuple[Any, Any]:
-            from transformers import AutoImageProcessor, AutoModelForObjectDetection
-
-            model: Any = AutoModelForObjectDetection.from_pretrained(folder, dtype=torch.float32, **SAFELY)
-            processor = AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
-            if processor.size.get("shortest_edge"):
-                processor.size = {"shortest_edge": _SHORT_SIDE, "longest_edge": _LONG_SIDE}
-            return with_norms_folded(model).to(self.device, memory_format=torch.channels_last), processor
-
-        return load_pretrained(self.name, load)
-
-    @torch.inference_mode()
-    def find(self, picture: Image.Image) -> list[Region]:
-        """With the weak boxes too, since those are often of things that it has no class for."""
-        model, processor = self._parts
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype is torch.bfloat16):
-            output = model(**processor(images=picture, return_tensors="pt").to(self.device))
-        output.logits, output.pred_boxes = output.logits.float(), output.pred_boxes.float()
-        (found,) = processor.post_process_object_detection(output, threshold=0, target_sizes=[(1, 1)])
-        rows = zip(found["boxes"].clamp(0, 1).tolist(), found["scores"].tolist(), found["labels"].tolist(), strict=True)
-        return [Region(tuple(box), "box", score, model.config.id2label[label]) for box, score, label in rows]
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype is torch.bfloat16)
 
 
-class SharedSpace(_Pretrained):
+class SharedSpace(Pretrained):
     """A SigLIP model of a fixed resolution. Each tower is loaded when it is first needed."""
 
     @cached_property

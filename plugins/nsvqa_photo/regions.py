@@ -1,6 +1,7 @@
-"""Where things may be: a detector's boxes, the parts of its people, and areas whose patches suggest one noun.
+"""Where things may be: the detectors' boxes, and areas whose patches suggest one noun.
 
-Corners are shares of the picture's sides.
+The parts of people and the whole picture never become objects. They are kept because `photo=regions` lists them, and
+stored work goes by that list. Corners are fractions of the picture's sides.
 """
 
 from collections.abc import Iterator
@@ -11,7 +12,8 @@ from scipy import ndimage
 
 from neuro_sym_vqa.toolkit.scenes import overlaps
 
-SOURCES = ("box", "part", "area", "whole")
+BOX, PART, AREA, WHOLE = SOURCES = "box", "part", "area", "whole"
+ZERO_SHOT = "zero-shot"
 
 _BOXES, _PEOPLE, _AREAS = 24, 3, 24
 _SURE = 0.8
@@ -31,6 +33,20 @@ class Region(NamedTuple):
     """What its source takes it for."""
     heat: np.ndarray | None = None
     """For an area, how far each patch belongs to it."""
+    logits: np.ndarray | None = None
+    """For a zero-shot model's box, its logit for each noun."""
+
+
+class Sight(NamedTuple):
+    """What the models made of one picture."""
+
+    regions: list[Region]
+    embeddings: np.ndarray
+    colors: np.ndarray
+    """What each region's pixels say of its colour."""
+    whole: np.ndarray
+    """The embedding of the whole picture."""
+    size: tuple[int, int]
 
 
 def as_boxes(regions: list[Region]) -> np.ndarray:
@@ -38,16 +54,22 @@ def as_boxes(regions: list[Region]) -> np.ndarray:
     return np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
 
 
+def inside_fractions(boxes: np.ndarray) -> np.ndarray:
+    """Return (boxes, boxes): the fraction of the first that lies in the second."""
+    iou, areas = overlaps(boxes, boxes), boxes[:, 2:].prod(axis=1)
+    return np.asarray(iou * (areas[:, None] + areas[None]) / (1 + iou) / areas[:, None].clip(min=1e-9))
+
+
 def propose(boxes: list[Region], nouns: np.ndarray, aspect: float) -> list[Region]:
     """`nouns` has each patch's chance of each noun, (rows, columns, nouns). `aspect` is the height over the width."""
-    kept = _distinct([], boxes, _BOXES)
+    kept = distinct([], boxes, _BOXES)
     people = [box for box in kept if box.label == "person" and box.score > _SURE]
     people = sorted(people, key=lambda person: -as_boxes([person])[0, 2:].prod())[:_PEOPLE]
     kept += [part for person in people for part in _parts(person, aspect)]
-    return _distinct([*kept, Region((0, 0, 1, 1), "whole", 1)], list(_areas(nouns)), _AREAS)
+    return distinct([*kept, Region((0, 0, 1, 1), WHOLE, 1)], list(_areas(nouns)), _AREAS)
 
 
-def _distinct(kept: list[Region], more: list[Region], most: int) -> list[Region]:
+def distinct(kept: list[Region], more: list[Region], most: int) -> list[Region]:
     """`kept`, and the best of `more` that are none of those."""
     regions = [*kept, *sorted(more, key=lambda region: -region.score)]
     boxes, chosen = as_boxes(regions), list(range(len(kept)))
@@ -63,7 +85,7 @@ def _parts(person: Region, aspect: float) -> Iterator[Region]:
     width, height = right - left, bottom - top
     for label, (start, end) in (_PARTS if height * aspect > _UPRIGHT * width else _BUST).items():
         inset = width * (0.22 if label == "head" else 0.06)
-        yield Region((left + inset, top + start * height, right - inset, top + end * height), "part", 1, label)
+        yield Region((left + inset, top + start * height, right - inset, top + end * height), PART, 1, label)
 
 
 def _areas(nouns: np.ndarray) -> Iterator[Region]:
@@ -75,7 +97,7 @@ def _areas(nouns: np.ndarray) -> Iterator[Region]:
         for number, (down, across) in enumerate(ndimage.find_objects(pieces), 1):
             corners = across.start / columns, down.start / rows, across.stop / columns, down.stop / rows
             own = heat * (pieces == number)
-            yield Region(corners, "area", float(np.linalg.norm(own)), heat=own)
+            yield Region(corners, AREA, float(np.linalg.norm(own)), heat=own)
 
 
 def coverage(regions: list[Region], rows: int, columns: int) -> np.ndarray:

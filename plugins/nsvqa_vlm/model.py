@@ -1,4 +1,4 @@
-"""A vision-language model as a reasoner, and as a source of facts."""
+"""A vision-language model as a reasoner, and as evidence for a guess."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,8 +14,6 @@ from neuro_sym_vqa.toolkit.models import SAFELY, choose_device, has_bfloat16, lo
 from neuro_sym_vqa.toolkit.programs import as_prompt, without_thinking
 from nsvqa_vlm.blip import Blip
 from nsvqa_vlm.chat import Chat
-
-_OPEN = ("wh", "how is", "how old")  # the replies to other questions are one token
 
 
 @lru_cache(maxsize=2)
@@ -65,12 +63,8 @@ class VisionLanguageModel:
     def opinions(self, image: Path, questions: Sequence[str]) -> dict[str, Counter[str]]:
         """For each question, the probability of its likeliest replies, in small letters."""
         found: dict[str, Any] = {question: Counter() for question in questions}
-        for whole in (False, True):
-            own = [question for question in questions if question.startswith(_OPEN) == whole]
-            prompts = [as_prompt(Question(text), self.model.prompt) for text in own]
-            for question, replies in zip(
-                own, self.model.replies([image], prompts, self._longest if whole else 1), strict=True
-            ):
-                for reply, chance in replies.items():
-                    found[question][reply.lower().strip(". ")] += chance
+        prompts = [as_prompt(Question(text), self.model.prompt) for text in questions]
+        for question, replies in zip(questions, self.model.replies([image], prompts, self._longest), strict=True):
+            for reply, chance in replies.items():
+                found[question][reply.lower().strip(". ")] += chance
         return found

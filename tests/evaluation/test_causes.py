@@ -5,21 +5,13 @@ import pytest
 from neuro_sym_vqa import (
     Dataset,
     Parser,
-    Program,
     Question,
-    SceneGraph,
-    SceneObject,
-    Step,
-    Vocabulary,
     compare,
     evaluate,
     execute,
     write_questions,
     write_scenes,
 )
-from neuro_sym_vqa.evaluation.matching import Matching
-from neuro_sym_vqa.evaluation.probabilistic_scenes import first_fault
-from neuro_sym_vqa.programs.answer import Trace
 from neuro_sym_vqa.scene.geometry import boxes_of
 from scenery import SCENE, THINGS, scene_of, thing
 
@@ -106,22 +98,3 @@ def test_the_causes_add_up_to_the_errors(tmp_path):
     for result in compare(data, ["gt", f"gt={tmp_path / 's.json'}"], ["rules", "rn"]).runs:
         assert sum(result.cause_counts.values()) == result.correct.count(False)
     assert result.cause_counts["perception: missed object"] > 20
-
-
-@pytest.mark.parametrize("hit", [0, 1])
-def test_on_a_photograph_the_marked_object_is_the_one_that_the_sentence_is_about(hit):
-    def region(name, *box):
-        return SceneObject(name=name, box=box, score=0.9, probabilities={"name": {name: 0.9}})
-
-    dogs = [SceneObject(name=name, box=(100 * i, 0, 50, 50)) for i, name in enumerate(("dog", "puppy"))]
-    regions = [region("grass", 100 * hit, 0, 50, 120), region("bear", 100 * hit, 0, 50, 52)]
-    truth, seen = SceneGraph.from_objects("a", dogs), replace(SceneGraph.from_objects("a", regions), embedded_by="m")
-    program = Program(
-        (Step("scene"), Step("filter", ("name", "dog"), (0,)), Step("exist", (), (1,))),
-        Vocabulary(names=("dog",), open=True),
-    )
-    fault = first_fault(Matching(truth, seen), execute(program, truth).trace, Trace(program, ((0, 1), (), False)))
-    assert (fault.detail, fault.objects, fault.scene) == (f"the {dogs[hit].name} was seen as bear", (hit,), "true")
-    written = Program.read('count(objects("dog"))', program.vocabulary)
-    fault = first_fault(Matching(truth, seen), execute(written, truth).trace, execute(written, seen).trace)
-    assert (fault.name, fault.objects) == ("missed object" if hit else "wrong name", (0,))

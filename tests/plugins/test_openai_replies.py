@@ -127,7 +127,7 @@ def test_logprobs_of_the_thinking_alone_are_not_used(tokens):
 
 
 @pytest.mark.parametrize(("verdict", "other"), [("yes", "no"), ("no", "yes")])
-def test_hybrid_takes_its_facts_from_a_served_model(verdict, other):
+def test_hybrid_takes_its_guess_from_a_served_model(verdict, other):
     tokens = logprobs({other: 0.999}, " wait", "</think>", {verdict: 0.9999, other: 0.0001})
     response = completion(None, message={"content": verdict, "reasoning": f"{other} wait"}, logprobs=tokens)
     thing = vqa.SceneObject(
@@ -136,9 +136,9 @@ def test_hybrid_takes_its_facts_from_a_served_model(verdict, other):
     scene = vqa.SceneGraph(image="a", objects=(thing,), relations={}, embedded_by="a model", detector="photo")
     with mock_server(lambda *asked: response) as (url, requests):
         pipeline = vqa.Pipeline(None, f"hybrid=openai:{url},model=tiny")
-        answer = pipeline.ask(scene.displayed_on(PICTURE), "Are there any cups?")
-    assert (answer.value, answer.via) == (verdict, "rules and openai")
-    assert "is there a cup?" in requests[0]["prompt"]
+        answer = pipeline.ask(scene.displayed_on(PICTURE), "Is the bowl wet?")
+    assert (answer.value, answer.guess, answer.via) == (None, verdict, "rules and openai")
+    assert "Is the bowl wet?" in requests[0]["prompt"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The real models, on the one photograph that a library of ours ships: Grace Hopper, by the US Navy."""
 
 import json
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from matplotlib import cbook
 from PIL import Image, ImageOps
 
 import neuro_sym_vqa as vqa
+from consistency import assert_consistent, assert_follows_the_scene, questions_on
 from neuro_sym_vqa import pipeline as pipelines
 from neuro_sym_vqa.learning import pretrained
 from neuro_sym_vqa.testing import check_detector
@@ -61,7 +63,7 @@ def test_a_models_own_code_is_never_run(nsvqa, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("content", ["box: a", "boxes: [1]", "boxes: photo=a.yaml"])
+@pytest.mark.parametrize("content", ["box: a", "boxes: [1]", "boxes: photo=a.yaml", "boxes: []", "threshold: 0.3"])
 def test_bad_settings_are_explained(nsvqa, tmp_path, content):
     (tmp_path / "photo.yaml").write_text(content)
     assert "boxes" in nsvqa("detect", PORTRAIT, "--detector", "photo=photo.yaml", status=1).err
@@ -72,7 +74,7 @@ def test_folding_the_norms_changes_no_box():
     import torch
     from transformers import AutoModelForObjectDetection
 
-    from nsvqa_photo.models import with_norms_folded
+    from nsvqa_photo.box_models import with_norms_folded
 
     model = pretrained.load_pretrained("facebook/detr-resnet-50", AutoModelForObjectDetection.from_pretrained)
     pixels = torch.randn(1, 3, 96, 128, generator=torch.Generator().manual_seed(0))
@@ -98,7 +100,7 @@ def test_ask_chooses_photo_explains_and_draws(nsvqa, tmp_path):
         "shirt",
         "coat",
     )
-    assert found["warning"] is None and "%" in found["steps"][0]["result"]
+    assert found["warning"] is None and found["steps"]
     assert Image.open(tmp_path / "steps.png").width > 1000
     nsvqa("detect", PORTRAIT, "--out", "scenes.json")
     again = nsvqa("ask", PORTRAIT, asked, "--detector", "gt=scenes.json", "--reasoner", "rules", "--json")
@@ -112,7 +114,29 @@ def test_any_word_can_be_asked_about():
     there, absent = recognise(scene, "name", ["admiral", "platypus"]).max(axis=0)
     assert there > 10 * absent
     assert vqa.ask(scene, "Is there a flag or a platypus?", reasoner="rules").value == "yes"
-    assert vqa.ask(scene, "Is there a platypus?", reasoner="rules").value == "no"
+    unknown = vqa.ask(scene, "Is there a platypus?", reasoner="rules")
+    assert (unknown.value, unknown.guess) == (None, "no")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["rules", "hybrid"])
+def test_the_rules_for_answers_hold_on_real_photographs(gqa_root, name):
+    pipeline, rng = vqa.Pipeline("photo"), random.Random(0)
+    reasoner = vqa.Registry().reasoner(name).load(vqa.LoadOptions(vocabulary=pipeline.vocabulary))
+    asked = {"2341341.jpg": ["bus", "car", "man", "zebra"], "2345261.jpg": ["skateboard", "shirt", "man", "zebra"]}
+    for image, nouns in [*asked.items()][: 2 if name == "rules" else 1]:
+        scene = pipeline.detect(file := gqa_root / "images" / image)
+
+        def ask(texts, scene=scene, file=file):
+            return reasoner.answer([scene] * len(texts), [vqa.Question(text, str(file)) for text in texts])
+
+        texts = questions_on(nouns if name == "rules" else nouns[:2], rng)
+        assert assert_follows_the_scene(ask, scene, pipeline.vocabulary, texts, name == "hybrid") > len(texts) / 3
+        assert assert_consistent(ask, nouns if name == "rules" else nouns[::3], rng)[-1] != "zebra"
+        assert (scene.objects[0].name, scene.properties["location"]) == (
+            "bus" if "bus" in nouns else "man",
+            ("outdoors",),
+        )
 
 
 @pytest.mark.slow
@@ -154,8 +178,8 @@ def test_the_model_reads_a_picture_once_and_answers_as_it_would_each_question_al
 @pytest.mark.slow
 def test_hybrid_says_which_part_answered():
     pipeline = vqa.Pipeline("photo", f"hybrid=vlm:{SMALL}")
-    asked = ["Is the flag on the left or on the right?", "What is the person wearing?", "Why so serious, pray tell?"]
-    assert [pipeline.ask(PORTRAIT, text).via for text in asked] == ["rules and vlm", "rules and vlm", "vlm"]
+    asked = ["Is there a person?", "Is the person smiling?", "Why so serious, pray tell?"]
+    assert [pipeline.ask(PORTRAIT, text).via for text in asked] == ["rules", "rules and vlm", "vlm"]
 
 
 @pytest.mark.slow

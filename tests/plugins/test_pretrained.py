@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 from matplotlib import cbook
@@ -13,7 +14,9 @@ from PIL import Image, ImageDraw
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.learning import pretrained
 from nsvqa_mmdet.studio import is_studio
-from nsvqa_photo import lexicon, models, settings
+from nsvqa_photo import box_models, lexicon, models, settings
+from nsvqa_photo.knowledge import knowledge
+from nsvqa_photo.regions import BOX, Region, Sight
 
 PORTRAIT = Path(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))
 RENDER = next(iter(vqa.Dataset.sample().images.values()))
@@ -65,9 +68,39 @@ def test_a_box_model_saved_in_half_precision(monkeypatch, tmp_path):
     YolosForObjectDetection(YolosConfig(**sizes, num_detection_tokens=3)).half().save_pretrained(tmp_path)
     YolosImageProcessor().save_pretrained(tmp_path)
     monkeypatch.setattr(models, "has_bfloat16", lambda device: False)
-    model = models.BoxModel(str(tmp_path), "cpu")
+    model = box_models.BoxModel(str(tmp_path), "cpu")
     assert len(model.find(vqa.open_picture(RENDER))) == 3
     assert model._parts[0].dtype == torch.float32
+
+
+def test_another_models_classes_and_scores_are_its_own(monkeypatch, tmp_path):
+    from transformers import YolosConfig
+
+    YolosConfig(id2label={0: "forklift", 1: "Pallet"}).save_pretrained(tmp_path / "model")
+    (tmp_path / "photo.yaml").write_text("boxes: model\nthreshold: 0.3")
+    detector = vqa.Registry().detector("photo").load(vqa.LoadOptions(source=tmp_path / "photo.yaml"))
+    boxes = [Region((0.3 * i, 0, 0.3 * i + 0.2, 1), BOX, score, "forklift") for i, score in enumerate([0.35, 0.25])]
+    sight = Sight(boxes, np.full((2, 768), 0.03), np.zeros((2, 12)), np.full(768, 0.03), (90, 90))
+    scene, rules = detector.scene_of(RENDER, sight), vqa.Pipeline(None, "rules", vocabulary=detector.vocabulary)
+    asked = "How many forklifts are there?", "Is there a pallet?", "Is there a person?"
+    assert [rules.ask(scene, text).value for text in asked] == ["1", "no", None]
+
+
+@pytest.mark.slow
+def test_owls_boxes_and_scores_are_those_that_transformers_gives():
+    nouns, picture = ["hat", "flag", "banana"], vqa.open_picture(PORTRAIT)
+    own = box_models.ZeroShotModel(settings.ZERO_SHOT_BOXES, "cpu", nouns, np.ones(3), None)
+    best, (model, processor) = own.find(picture)[0], own._parts
+    with torch.inference_mode():
+        output = model(**processor(images=picture, text=[[f"a photo of a {n}" for n in nouns]], return_tensors="pt"))
+    (found,) = processor.post_process_grounded_object_detection(output, threshold=0, target_sizes=[(1, 1)])
+    place = found["scores"].argmax()
+    assert best.logits.argmax() == found["labels"][place]
+    assert (best.score, *best.corners) == pytest.approx(
+        (found["scores"][place], *found["boxes"][place].clamp(0, 1)), abs=0.04
+    )
+    bundled = knowledge().tables["zero_shot_texts"][[knowledge().noun_places[noun] for noun in nouns]]
+    assert own.texts == pytest.approx(bundled, abs=0.002)
 
 
 def test_words_are_read_on_the_device_that_was_named(monkeypatch):
@@ -84,7 +117,9 @@ def test_words_are_read_on_the_device_that_was_named(monkeypatch):
         name="cup", box=(0, 0, 9, 9), score=0.9, probabilities={"name": {"cup": 0.5}}, embedding=[0.03] * 768
     )
     scene = vqa.SceneGraph(image="a", objects=(thing,), relations={}, detector="photo", embedded_by=settings.WORDS)
+    lexicon.read.cache_clear()
     vqa.Pipeline("photo", device="cpu").ask(scene, "Is there a quokka?")
+    lexicon.read.cache_clear()
     assert set(used) == {"cpu"}
 
 

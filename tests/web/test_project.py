@@ -272,20 +272,20 @@ def test_relations_and_attributes_are_added_changed_and_removed(ride):
         "fence wooden",
         "horse behind the fence",
     )
-    assert [ride.ask(f"Is the {text}?") for text in texts] == ["yes", None, "no", "no", "no"]
-    assert ride.do("unrelate", number=0, relation="on", other=1).answers[:2] == ["no", "no"]
+    assert [ride.ask(f"Is the {text}?") for text in texts] == ["yes", None, "no", None, "no"]
+    assert ride.do("unrelate", number=0, relation="on", other=1).answers[:2] == ["no", None]
     assert ride.do("undo").do("relate", number=0, relation="Riding", other=1, instead="on").answers[:2] == ["yes"] * 2
     ride.do("relate", number=0, relation="sitting on", other=3).do("relate", number=3, relation="in front of", other=1)
     assert ride.do("describe", number=3, values={"attribute": "wooden"}).answers == ["yes"] * 5
     assert (
-        ride.value(3, "material") == "wooden" and ride.do("set", number=3, values={"material": ""}).answers[3] == "no"
+        ride.value(3, "material") == "wooden" and ride.do("set", number=3, values={"material": ""}).answers[3] is None
     )
     assert "Move a box" in ride.send("relate", number=0, relation="to the left of", other=1).json()["detail"]
     assert ride.answers == ride.do("done").answers
 
 
 def test_an_export_gives_the_answers_that_were_on_screen(ride, tmp_path):
-    ride.do("add", values={"name": "dog"}, box=[9, 9, 50, 50])
+    ride.do("add", values={"name": "dog", "color": "white"}, box=[9, 9, 50, 50])
     for text in ("Is the woman on the horse?", "What is near the fence?", "What color is it?", "Is there a hat?"):
         ride.ask(text)
     ride.ask('count(x for x in objects("animal") if x.color == "brown")')

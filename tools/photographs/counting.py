@@ -4,10 +4,10 @@ import csv
 import re
 from collections import Counter, defaultdict
 
-from neuro_sym_vqa.answering.guessing import question_kinds
-from neuro_sym_vqa.programs.facts import stored_as
-from neuro_sym_vqa.scene.words import as_words, noun_of, value_of, words
-from nsvqa_photo.priors import IN_A_ROOM, Priors, facts_of
+import numpy as np
+
+from neuro_sym_vqa.scene.words import as_words, noun_of, value_of
+from nsvqa_photo.priors import Priors, facts_of
 
 _SIDEWAYS = ("left", "right")
 
@@ -38,32 +38,32 @@ def from_forms(file, parser):
     return names, facts
 
 
-def counted(start, scenes, asked, rooms=()):
-    """`asked` has (question, program) pairs. What one photograph shows counts once."""
-    names, facts, answers = start[0].copy(), start[1].copy(), defaultdict(set)
-    shown, called = set(), set()
+def with_graphs(names, facts, scenes):
+    """Return those counts with the graphs' own. What one photograph shows counts once."""
+    called, shown = set(), set()
     for scene in scenes:
-        nouns = [noun_of(thing.name) for thing in scene.objects]
-        for noun, thing in zip(nouns, scene.objects, strict=True):
+        for thing in scene.objects:
             called.add((scene.image, thing.name))
-            shown.update((scene.image, (noun, value_of(value))) for value in thing.values("attribute"))
-        for name, rows in scene.relations.items():
-            pairs = ((nouns[i], nouns[j]) for j, row in enumerate(rows) for i in row)
-            shown.update((scene.image, (a, stored_as(name), b)) for a, b in pairs)
-    for question, program in asked:
+            shown.update((scene.image, (noun_of(thing.name), value_of(v))) for v in thing.values("attribute"))
+    return names + Counter(name for _, name in called), facts + Counter(fact for _, fact in shown)
+
+
+def lifts(known, names, facts):
+    """Return (nouns, values): the logarithm of how much likelier each value is of the noun than of nouns at large."""
+    uses = known.as_rows([names])[0]
+    together = np.array([[facts[noun, value] for value in known.values] for noun in known.nouns], float)
+    return np.log((together + 0.5) / (np.outer(uses, together.sum(axis=0)) / uses.sum() + 0.5))
+
+
+def counted(facts, asked):
+    """Return priors from `facts`, and from questions with their kinds and programs. A photograph counts once."""
+    shown, answers = set(), defaultdict(set)
+    for question, kinds, program in asked:
         shown.update((question.image, fact) for fact in facts_in(program, question.answer))
-        if program.steps[-1].arguments in (("name",), ("place",), ("room",)):
-            called.add((question.image, question.answer))
-            if question.image in rooms:
-                answers[IN_A_ROOM].add((question.image, question.answer))
-        if question.answer not in ("yes", "no") and not question.answer.isdecimal():
-            for kind in ("", *question_kinds(program, program.steps[-1])):
-                answers[kind].add((question.image, question.answer))
-    names.update(name for _, name in called)
-    facts.update(fact for _, fact in shown)
-    in_rooms = {answer for _, answer in answers[IN_A_ROOM]}
+        for kind in ("", *kinds) if question.answer not in ("yes", "no") else ():
+            answers[kind].add((question.image, question.answer))
+    facts = facts + Counter(fact for _, fact in shown)
     return Priors(
-        {name: count for name, count in sorted(names.items()) if noun_of(name) in words().nouns or name in in_rooms},
         {"/".join(fact): count for fact, count in sorted(facts.items()) if all(fact) and fact[1] not in _SIDEWAYS},
-        {kind: dict(sorted(Counter(answer for _, answer in given).items())) for kind, given in sorted(answers.items())},
+        {kind: dict(Counter(sorted(a for _, a in given)).most_common()) for kind, given in sorted(answers.items())},
     )

@@ -1,29 +1,23 @@
-"""Fitting the detector's knowledge to true graphs."""
+"""Fitting what embeddings say of names and values to true graphs."""
 
 import numpy as np
 import torch
-from fitting import minimised, tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from fitting import logistic, minimised, surprise, tensor
 
-from neuro_sym_vqa.programs.facts import stored_as
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
-from neuro_sym_vqa.scene.relations import OPPOSITE
-from neuro_sym_vqa.scene.words import noun_of, nouns_for, value_of
-from nsvqa_photo.knowledge import Knowledge, place_clues, score_clues
-from nsvqa_photo.pairs import KINDS, pair_clues
+from neuro_sym_vqa.scene.words import noun_of, value_of
+from nsvqa_photo.knowledge import Knowledge, place_features, score_clues
 from nsvqa_photo.regions import as_boxes
 
-RELATIONS = ["on", "in", "near", "above", "below", "front", "behind", "wearing", "holding", "of"]
 MATCH = 0.4  # IoU
 RIDGES = {"noun_changes": 1.5, "value_changes": 0.15, "places": 0.5, "bias": 1.0}
-_LISTED = 0.1  # the share of true relations that annotators are taken to write down
 
 
-def fit(known: Knowledge, sights, scenes, priors):
+def fit(known: Knowledge, sights, scenes, lifts):
     """Fills `known.tables`, which holds the texts and the uses. `sights` has photographs without graphs too."""
     every = np.concatenate([sight.embeddings for sight in sights.values()])
     known.tables["value_means"] = known.looks(every, known.tables["value_texts"]).mean(axis=0)
-    known.tables["lifts"] = np.array([priors.filling(("?", value), known.nouns) for value in known.values]).T
+    known.tables["lifts"] = lifts
     regions, embeddings, matched = [], [], []
     for scene in scenes:
         sight = sights[scene.image]
@@ -34,9 +28,8 @@ def fit(known: Knowledge, sights, scenes, priors):
     embeddings = np.array(embeddings)
     _names(known, regions, embeddings, matched, every.mean(axis=0))
     names = known.names(regions, embeddings)
-    known.tables["scores"] = _logistic(score_clues(regions, names), [[bool(things)] for things in matched])[:, 0]
+    known.tables["scores"] = logistic(score_clues(regions, names), [*map(bool, matched)])
     _values(known, embeddings, names, matched)
-    _relations(known, scenes)
 
 
 def _marks(words, held):
@@ -44,11 +37,6 @@ def _marks(words, held):
     for row, own in zip(marks, held, strict=True):
         row[[places[word] for word in own if word in places]] = True
     return torch.from_numpy(marks)
-
-
-def _surprise(logits, right):
-    """Any of the right ones will do."""
-    return (logits.logsumexp(1) - logits.masked_fill(~right, -1e4).logsumexp(1))[right.any(1)].sum()
 
 
 def _names(known, regions, embeddings, matched, centre):
@@ -60,7 +48,11 @@ def _names(known, regions, embeddings, matched, centre):
         tensor(embeddings[rows]),
         right[rows],
     )
-    texts, places, labels = tensor(known.tables["noun_texts"]), tensor(place_clues(regions)), known.label_clues(regions)
+    texts, places, labels = (
+        tensor(known.tables["noun_texts"]),
+        tensor(place_features(as_boxes(regions))),
+        known.label_clues(regions),
+    )
     spread, labels = texts - texts.mean(0), tensor(labels)
     general = torch.stack([tensor(np.log(known.tables["noun_uses"] + 2)), 100 * texts @ tensor(centre)], dim=1)
     likeness = 100 * seen @ texts.T
@@ -71,7 +63,7 @@ def _names(known, regions, embeddings, matched, centre):
     def loss(w):
         logits = (1 + w["scale"]) * likeness + places @ by_place(w).T + labels @ w["labels"]
         logits = logits + (seen - tensor(centre)) @ w["noun_changes"] @ spread.T * 10
-        return _surprise(logits, right) + sum(RIDGES[name] * w[name].square().sum() for name in w if name in RIDGES)
+        return surprise(logits, right) + sum(RIDGES[name] * w[name].square().sum() for name in w if name in RIDGES)
 
     width = texts.shape[1]
     w = minimised(loss, scale=1, general=2, labels=3, bias=len(texts), places=(width, 4), noun_changes=(width, width))
@@ -98,39 +90,8 @@ def _values(known, embeddings, names, matched):
     def loss(w):
         logits = clues @ w["weights"] + (seen - centre) @ w["changes"].T
         ridge = RIDGES["value_changes"] * w["changes"].square().sum()
-        return sum(_surprise(logits[:, group], right[:, group]) for group in known.groups.values()) + ridge
+        return sum(surprise(logits[:, group], right[:, group]) for group in known.groups.values()) + ridge
 
     w = minimised(loss, weights=3, changes=tables["value_texts"].shape)
     tables["value_weights"], tables["value_changes"] = w["weights"].numpy() * (100, 1, 1), w["changes"].numpy()
     tables["value_means"] += (w["changes"] @ centre).numpy() / tables["value_weights"][0]
-
-
-def _relations(known, scenes):
-    clues, marks = [], []
-    for scene in scenes:
-        count = len(scene.objects)
-        kinds = np.array([[kind in nouns_for(thing.name) for kind in KINDS] for thing in scene.objects], float)
-        held = np.zeros((count, count, len(RELATIONS)), bool)
-        for name, rows in scene.relations.items():
-            own = stored_as(name)
-            pairs = [(i, j) for j, row in enumerate(rows) for i in row if own not in ("left", "right")]
-            for i, j in pairs:
-                held[i, j, RELATIONS.index(own if own in RELATIONS else "near")] = True
-                if own in OPPOSITE or own not in RELATIONS or own == "near":
-                    held[j, i, RELATIONS.index(OPPOSITE.get(own, "near"))] = True
-        others = ~np.eye(count, dtype=bool)
-        clues.append(pair_clues(np.array(boxes_of(scene, (1, 1))), kinds)[others])
-        marks.append(held[others])
-    known.tables["relations"] = _logistic(np.concatenate(clues), np.concatenate(marks))
-    known.tables["relations"][0] -= np.log(_LISTED)
-
-
-def _logistic(clues, marks):
-    clues, marks = tensor(clues), tensor(marks)
-
-    def loss(w):
-        return (
-            binary_cross_entropy_with_logits(clues @ w["w"], marks, reduction="sum") + 0.3 * w["w"][1:].square().sum()
-        )
-
-    return minimised(loss, w=(clues.shape[1], marks.shape[1]))["w"].numpy()

@@ -3,7 +3,6 @@
 COCO's pictures get questions of their own, on a class that is there and on one that is not.
 """
 
-import json
 import random
 import re
 from collections import Counter, defaultdict
@@ -12,24 +11,34 @@ from pathlib import Path
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.programs.answer import spell
-from neuro_sym_vqa.scene.words import singular, words
+from neuro_sym_vqa.scene.words import plural, singular, words
 
 # The most pictures that are used of each, to learn from and set aside. Those with most questions come first.
-PICTURES = {"DAQUAR": (150, 140), "HowMany-QA": (130, 150), "VQA v2": (80, 110), "COCO": (93, 92)}
+PICTURES = {"DAQUAR": (100, 140), "HowMany-QA": (70, 150), "VQA v2": (40, 110), "COCO": (40, 92)}
 
 _NO_WORDS = vqa.Vocabulary(names=("person",))
-_IN_THE_IMAGE = re.compile(r"\s*(?:\b(?:in|of|on) )?(?:the |this )?image(\d+)")
+_NUMBER = re.compile(r"(\d+)\.\w+$")
 
 
-def questions(root, aside, limited=True):
-    """By set. A third of the pictures are set aside, by their numbers; of COCO, its val split."""
-    found = {"DAQUAR": _daquar(root / "daquar"), **_vqa(root / "vqa")}
-    found = {name: [q for number, q in own if (number % 3 == 0) == aside] for name, own in found.items()}
+def questions(root, aside, limited=True, gqa=None):
+    """By set. A third of the pictures are set aside, by their numbers; of COCO, its val split.
+
+    `gqa` is a part that `tools/split_gqa.py` made.
+    """
+    found = {
+        name: [q for q in own if (int(_NUMBER.search(q.image)[1]) % 3 == 0) == aside]
+        for name, own in _peoples(root).items()
+    }
     found["COCO"] = _coco(vqa.Dataset(root / "coco", "val" if aside else "train"))
     for name, own in found.items():
         kept = dict(Counter(q.image for q in own).most_common(PICTURES[name][aside] if limited else None))
         found[name] = [q for q in own if q.image in kept]
-    return found
+    found["COCO counts"] = [
+        replace(q, text=f"How many {plural(q.labels['noun'])} are there?", answer=str(q.labels["count"]))
+        for q in found["COCO"]
+        if not q.labels["crowd"]
+    ]
+    return ({"GQA": _read(gqa, "testdev")} if gqa else {}) | found
 
 
 def mark(question, answer, exact):
@@ -39,33 +48,21 @@ def mark(question, answer, exact):
     return float(vqa.Folder(Path()).score(asked, level(answer))) if answer else 0
 
 
-def _daquar(root):
-    """Only the questions that have one answer."""
-    lines = (root / "qa.894.raw.train.txt").read_text().splitlines()
-    for text, answer in zip(lines[::2], lines[1::2], strict=True):
-        if "," not in answer:
-            number = int(_IN_THE_IMAGE.search(text)[1])
-            image, answer = str(root / "images" / f"image{number}.jpg"), answer.strip().replace("_", " ")
-            yield number, vqa.Question(_IN_THE_IMAGE.sub("", text), image, answer=answer, premises_hold=True)
+def _read(folder, split):
+    """Return a split's questions, each with its picture's path."""
+    data = vqa.Dataset(folder, split)
+    return [replace(question, image=str(data.image_of(question))) for question in data.questions]
 
 
-def _vqa(root):
-    def read(name):
-        return json.loads((root / name).read_text())
-
-    counting, found = set(read("HowMany-QA/question_ids.json")["train"]["vqa"]), {"HowMany-QA": [], "VQA v2": []}
-    notes = {note["question_id"]: note for note in read("v2_mscoco_train2014_annotations.json")["annotations"]}
-    for entry in read("v2_OpenEnded_mscoco_train2014_questions.json")["questions"]:
-        note, counts = notes[entry["question_id"]], entry["question_id"] in counting
-        question = vqa.Question(
-            entry["question"],
-            str(root / "train2014" / f"COCO_train2014_{entry['image_id']:012}.jpg"),
-            answer=note["multiple_choice_answer"],
-            references=() if counts else tuple(given["answer"] for given in note["answers"]),
-            premises_hold=True,
-        )
-        found["HowMany-QA" if counts else "VQA v2"].append((entry["image_id"], question))
-    return found
+def _peoples(root):
+    """By set. Of DAQUAR, only the questions that have one answer. A count has one true answer, and no votes."""
+    counting = [replace(q, references=()) for q in _read(root / "vqa", "howmany-train")]
+    counted = {question.id for question in counting}
+    return {
+        "DAQUAR": [q for q in _read(root / "daquar", "train") if "," not in q.answer],
+        "HowMany-QA": counting,
+        "VQA v2": [q for q in _read(root / "vqa", "train") if q.id not in counted],
+    }
 
 
 def _coco(data):

@@ -5,13 +5,13 @@ from functools import cache
 from pathlib import Path
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.toolkit.programs import Opinions
 from nsvqa_hybrid.looking import DEFAULT
+from nsvqa_photo.box_models import BoxModel, ZeroShotModel
 from nsvqa_photo.looking import look
-from nsvqa_photo.models import BoxModel, SharedSpace
-from nsvqa_photo.settings import WORDS, Settings
+from nsvqa_photo.models import SharedSpace
+from nsvqa_photo.settings import CLASS_BOXES, WORDS, ZERO_SHOT_BOXES
 
-boxes, space = BoxModel(Settings().boxes, "auto"), SharedSpace(WORDS, "auto")
+space = SharedSpace(WORDS, "auto")
 
 
 @cache
@@ -22,30 +22,28 @@ def _model():
 class Work:
     """It only ever loads what these scripts wrote."""
 
-    def __init__(self, folder):
-        self.folder = Path(folder)
+    def __init__(self, folder, known):
+        self.folder, self._known = Path(folder), known
         self.folder.mkdir(exist_ok=True)
+        self.boxes = BoxModel(CLASS_BOXES, "auto")
+        self.zero_shot = ZeroShotModel(ZERO_SHOT_BOXES, "auto", known.nouns, None, known.tables.get("zero_shot_texts"))
 
     def kept(self, name, make):
         if not (file := self.folder / f"{name}.pickle").exists():
             file.write_bytes(pickle.dumps(make()))
         return pickle.loads(file.read_bytes())
 
-    def sight(self, image, known):
+    def sight(self, image):
         def make():
             picture = vqa.open_picture(image)
-            return look(picture, boxes.find(picture), space, known.tables["noun_texts"], known.tables["noun_uses"])
+            return look(picture, self.boxes.find(picture) + self.zero_shot.find(picture), space, self._known)
 
         return self.kept(Path(image).name, make)
 
-    def with_opinions(self, image, run):
-        """`run(opinions)`, once the model has been asked all that it wants to know."""
-        opinions, name = Opinions(), f"{Path(image).name}.opinions"
-        opinions.update(self.kept(name, dict))
-        result = run(opinions)
-        while opinions.wanted:
-            opinions.update(_model().opinions(Path(image), [*opinions.wanted]))
-            opinions.wanted.clear()
-            (self.folder / f"{name}.pickle").write_bytes(pickle.dumps(dict(opinions)))
-            result = run(opinions)
-        return result
+    def replies(self, image, texts):
+        """Return the model's replies to each question."""
+        found = self.kept(name := f"{Path(image).name}.replies", dict)
+        if wanted := [text for text in dict.fromkeys(texts) if text not in found]:
+            found |= _model().opinions(Path(image), wanted)
+            (self.folder / f"{name}.pickle").write_bytes(pickle.dumps(found))
+        return found

@@ -12,12 +12,13 @@ from neuro_sym_vqa.english.semantics.terms import SCENE, Term, steps_of, term, t
 from neuro_sym_vqa.english.tokens import NotUnderstood
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.facts import POSITION
-from neuro_sym_vqa.logic.relations import WHERE, gist
+from neuro_sym_vqa.logic.relations import WHERE, gist, is_direction
 from neuro_sym_vqa.programs.operations import OPERATIONS
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.objects import ANY, NAME
 from neuro_sym_vqa.scene.relations import REVERSED
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
+from neuro_sym_vqa.scene.words import is_place
 
 _IN_FULL = {"left": "to the left of", "right": "to the right of", "front": "in front of"}
 _IN_FULL |= {REVERSED + short: REVERSED + full for short, full in _IN_FULL.items()}
@@ -49,10 +50,10 @@ def meaning_of(root: Term, topic: Term | None = None, vocabulary: Vocabulary = C
 def _program(root: Term, topic: Term | None, vocabulary: Vocabulary, marks: list[Term] | None, choice: int) -> Program:
     try:
         steps = steps_of(root, topic, marks, choice)
-        if vocabulary.names:
-            named = term_of(steps, partial(_in_real_names, vocabulary))
-            steps = steps_of(_Partial().of(named) if vocabulary.open else named)
-        return Program(tuple(steps), vocabulary)
+        if not vocabulary.names:
+            return Program(tuple(steps), vocabulary)
+        named = term_of(steps, partial(_in_real_names, vocabulary))
+        return _Partial(vocabulary).program(named) if vocabulary.open else Program(tuple(steps_of(named)), vocabulary)
     except NotUnderstood:
         raise
     except RecursionError:
@@ -93,8 +94,21 @@ class _Part(NamedTuple):
 class _Partial:
     """With `every`, a relation selects all that it may hold of. Otherwise those of which it is stated come first."""
 
-    def __init__(self) -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
         self._done: dict[tuple[int, bool], tuple[Term, Term]] = {}
+        self._singular: list[Term] = []
+
+    def program(self, root: Term) -> Program:
+        steps, terms = steps_of(self.of(root)), list[Term]()
+        for operation, arguments, inputs in steps:
+            terms.append((operation, arguments, tuple(terms[i] for i in inputs)))
+        return Program(tuple(steps), self._vocabulary, tuple(i for i, own in enumerate(terms) if own in self._singular))
+
+    def _premise(self, operation: str, node: Term, must_be_one: bool = True) -> Term:
+        found = term(operation, self.of(_unwrapped(node)))
+        self._singular += [found] * (must_be_one and node[0] == "unique")
+        return found
 
     def of(self, node: Term, every: bool = False) -> Term:
         if (id(node), every) not in self._done:
@@ -126,7 +140,7 @@ class _Partial:
             return [*self._parts(inputs[0], every), _Part("filter", (attribute, arguments[1]))]
         if operation in ("relate", "relate_all"):
             anchors, said = (
-                self._anchors(inputs[0], operation == "relate_all"),
+                self._anchors(inputs[0], operation == "relate_all", arguments[0]),
                 _IN_FULL.get(arguments[0], arguments[0]),
             )
             return [
@@ -144,16 +158,18 @@ class _Partial:
         own = self.of(node, every) if hasattr(self, f"_{operation}") else None
         return [_Part("within", (), (own or (operation, arguments, tuple(self.of(i, True) for i in inputs)),))]
 
-    def _anchors(self, node: Term, is_definite: bool = False) -> Term:
-        """What others are picked out by."""
-        return term("unique", self.of(_unwrapped(node))) if is_definite or node[0] == "unique" else self.of(node)
+    def _anchors(self, node: Term, is_definite: bool = False, relation: str = "") -> Term:
+        """What others are picked out by. "On the table" is on any of them, but "left of the table" needs one."""
+        if not (is_definite or node[0] == "unique"):
+            return self.of(node)
+        return self._premise("unique", node, must_be_one=not relation or is_direction(relation))
 
     def _subject(self, node: Term) -> Term:
         """What a question is about, which it takes to be there."""
-        return term("some", self.of(_unwrapped(node)))
+        return self._premise("some", node)
 
     def _unique(self, every: bool, among: Term) -> Term:
-        return self._subject(among)
+        return self._subject(term("unique", among))
 
     def _exactly(self, every: bool, number: str, among: Term) -> Term:
         """ "Both animals" are the two that the speaker sees, whichever others are labelled."""
@@ -163,7 +179,14 @@ class _Partial:
         return term("union", *(self.of(side, every) for side in sides))
 
     def _exist(self, every: bool, among: Term) -> Term:
-        return term("exist", self.of(among))
+        """Where no object can be called a kitchen, "Is there a kitchen?" asks for the picture's place."""
+        match found := self.of(among):
+            case "filter", ("name", noun), (source,) if source is SCENE and self._is_only_a_place(noun):
+                return term("verify_scene", noun)
+        return term("exist", found)
+
+    def _is_only_a_place(self, noun: str) -> bool:
+        return is_place(noun) and self._vocabulary.leaves_out("place") and not self._vocabulary.names_of(noun)
 
     def _query(self, every: bool, attribute: str, among: Term) -> Term:
         return term("query", attribute, self.of(_unwrapped(among)))

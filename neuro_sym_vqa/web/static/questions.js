@@ -39,10 +39,10 @@ function drawProgram(program, field) {
   return make("div", { class: "with-program" }, make("code", { class: "program" }, program), make("button", { title: "Start from this program", onclick: edit }, "Edit"));
 }
 
-function drawReply({ reasoner, answer, reason, remarks, steps, objects, counterexamples, influence, was }) {
+function drawReply({ reasoner, answer, guess, reason, remarks, steps, objects, counterexamples, influence, was }) {
   const counted = Object.entries(influence).sort((a, b) => b[1] - a[1]).map(([number, share]) => [called(Number(number)), percent(share), [Number(number)]]);
   return make("div", { class: was ? "reply changed" : "reply" },
-    make("p", pointsAt(bench, counterexamples.length ? counterexamples : objects), make("span", { class: "muted" }, `${reasoner} `), make("b", { class: answer?.length > 40 ? "answer long" : "answer" }, answer ?? "No answer"), was && make("span", { class: "muted" }, ` was ${was}`)),
+    make("p", pointsAt(bench, counterexamples.length ? counterexamples : objects), make("span", { class: "muted" }, `${reasoner} `), make("b", { class: answer?.length > 40 ? "answer long" : "answer" }, answer ?? "No answer"), guess && make("i", { class: "guess" }, `perhaps ${guess}`), was && make("span", { class: "muted" }, ` was ${was}`)),
     make("p", { class: reason ? "reason" : "muted" }, [reason, ...remarks].filter(Boolean).join("; ")),
     steps.length > 0 && drawSteps(steps, bench),
     counted.length > 0 && make("div", { class: "influence" }, make("p", { class: "muted" }, "Objects that counted, by how much of the answer goes without each:"), drawSteps(counted, bench)));
