@@ -7,7 +7,8 @@ from functools import lru_cache, partial
 from neuro_sym_vqa.answering.ambiguity import settled
 from neuro_sym_vqa.answering.bins import COLOUR_NAME, bin_of, other_values
 from neuro_sym_vqa.answering.calibration import calibrated
-from neuro_sym_vqa.answering.estimation import Estimator, Replies, rests_on_a_correction
+from neuro_sym_vqa.answering.estimation import Recognise, estimated, evidence_for, rests_on_a_correction
+from neuro_sym_vqa.answering.guess_model import Evidence, Replies
 from neuro_sym_vqa.answering.guessing import with_a_guess
 from neuro_sym_vqa.answering.premises import without_its_count
 from neuro_sym_vqa.answering.references import unclear_reference
@@ -32,13 +33,13 @@ class Interpreter:
         self,
         vocabulary: Vocabulary,
         parse: Callable[[str], Program] | None = None,
-        estimators: Mapping[str | None, Estimator] | None = None,
+        recognisers: Mapping[str | None, Recognise] | None = None,
     ) -> None:
         """`parse` takes the grammar's place. It has no record, so its answers on true scenes state no confidence.
 
-        `estimators` are by the name of their detector.
+        `recognisers` are by the name of their detector.
         """
-        self.estimators, self.vocabulary, self._calibrated = estimators or {}, vocabulary, parse is None
+        self.recognisers, self.vocabulary, self._calibrated = recognisers or {}, vocabulary, parse is None
         check_definitions(vocabulary)
         self._grammar = Parser(vocabulary)
 
@@ -100,7 +101,7 @@ class Interpreter:
             return Answer(None, str(error), note=None if is_program(text) else self.advice(text, error))
         if reading.program.is_written:  # nothing can have been misread, and nothing else was meant
             return self.run(reading.program, scene)
-        if answer := self.estimated(reading, scene, text, replies):
+        if answer := self.estimated(reading, scene, replies):
             return answer
         answer, reason = self.run_reading(reading, scene)
         if not answer.value and (program := without_its_count(answer)):  # "The two cubes" may be three.
@@ -113,20 +114,22 @@ class Interpreter:
             reason, answer = unclear, replace(answer, confidence=answer.confidence and min(answer.confidence, EVEN))
         return as_a_guess(answer, reason or reading.fault) if reason or reading.lost else answer
 
-    def estimated(
-        self, reading: Reading, scene: SceneGraph, text: str, replies: Replies | None = None
-    ) -> Answer | None:
-        """Return the answer with its detector's guess and confidence. None if it has none, or a person settled it."""
-        if scene.detector not in self.estimators:
+    def evidence(self, reading: Reading, scene: SceneGraph) -> tuple[Answer, Evidence] | None:
+        """Return the scene's answer, and what bears on it. None if the detector adds nothing or a person spoke."""
+        if scene.detector not in self.recognisers or (table := self.table(scene)).is_certain:
             return None
-        program, table, estimator = reading.program, self.table(scene), self.estimators[scene.detector]
-        answer = answer_on(program, table)
-        if table.is_certain or rests_on_a_correction(answer, scene):
+        if rests_on_a_correction(answer := answer_on(reading.program, table), scene):
             return None
         if reason := answer.value and (reading.fault if reading.lost else unclear_reference(answer, table)):
             answer = replace(answer, value=None, reason=reason)
-        evidence = estimator.evidence(answer, without_its_count(answer) or program, text, table, replies)
-        answer = estimator.estimated(answer, evidence)
+        program = without_its_count(answer) or reading.program
+        return answer, evidence_for(answer, program, table, self.recognisers[scene.detector])
+
+    def estimated(self, reading: Reading, scene: SceneGraph, replies: Replies | None = None) -> Answer | None:
+        """Return the answer with the guess and the confidence that its evidence gives, if there is such evidence."""
+        if not (found := self.evidence(reading, scene)):
+            return None
+        answer = estimated(found[0], found[1]._replace(replies=replies))
         return noted(noted(answer, other_values(answer, scene) if answer.value else None), reading.note)
 
     def _with_confidence(self, answer: Answer, reading: Reading, scene: SceneGraph, text: str) -> Answer:

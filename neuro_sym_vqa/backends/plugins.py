@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from PIL.Image import Image
 
 from neuro_sym_vqa import defaults
-from neuro_sym_vqa.answering.estimation import Guess, Recognise
+from neuro_sym_vqa.answering.estimation import Recognise
 from neuro_sym_vqa.backends.protocols import Detector, QuestionParser, Reasoner
 from neuro_sym_vqa.datasets.folder import Folder
 from neuro_sym_vqa.errors import unknown_name
@@ -144,8 +144,6 @@ class DetectorPlugin:
     """For a detector whose scenes have `embedded_by`: matches any word to them, for guesses. It may take `device`."""
     knows: Callable[[Image], bool] | None = None
     """Whether a picture is of the kind that it was trained on, however that was altered."""
-    guess: Guess | None = None
-    """Gives each answer's probability, from the `Evidence`. That sets `guess` and `confidence`, and never `answer`."""
 
 
 @dataclass(frozen=True)

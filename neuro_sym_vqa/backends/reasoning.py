@@ -6,7 +6,8 @@ from functools import lru_cache, partial
 from inspect import signature
 from pathlib import Path
 
-from neuro_sym_vqa.answering.estimation import Estimator, Replies
+from neuro_sym_vqa.answering.estimation import Recognise
+from neuro_sym_vqa.answering.guess_model import Replies
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.backends.plugins import LoadOptions
 from neuro_sym_vqa.backends.protocols import NoReply, QuestionParser, Reasoner, check_results
@@ -40,16 +41,16 @@ def load_parser(options: LoadOptions) -> QuestionParser:
 def interpreter(options: LoadOptions) -> Interpreter:
     """Answers by rules, with the parser that `options` name."""
     parser = load_parser(options)
-    estimators: dict[str | None, Estimator] = {}
+    recognisers: dict[str | None, Recognise] = {}
     for name, plugin in options.plugins.detectors.items():
         recognise = plugin.recognise
         if recognise and "device" in signature(recognise).parameters:
             recognise = partial(recognise, **{"device": options.device})
-        if recognise or plugin.guess:
-            estimators[name] = Estimator(recognise, plugin.guess)
+        if recognise:
+            recognisers[name] = recognise
     if type(parser) is Parser:
-        return Interpreter(options.vocabulary, None, estimators)
-    return _PluginInterpreter(options.vocabulary, parser.parse, estimators)
+        return Interpreter(options.vocabulary, None, recognisers)
+    return _PluginInterpreter(options.vocabulary, parser.parse, recognisers)
 
 
 class _PluginInterpreter(Interpreter):
@@ -121,6 +122,7 @@ class Reasoning:
         scenes: Sequence[SceneGraph],
         questions: Sequence[Question],
         images: Sequence[Path] = (),
+        *,
         vocabulary: Vocabulary | None = None,
     ) -> Iterator[Answer]:
         """The reasoner never sees a stored answer or program. `images` are for one that needs the picture.

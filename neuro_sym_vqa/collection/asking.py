@@ -99,20 +99,20 @@ class Verdict(NamedTuple):
 _LACKING = Verdict(None, 0, NOT_THERE)
 
 
-def answer_alone(rules: Interpreter, reading: Reading, scene: SceneGraph, text: str) -> Answer:
+def answer_alone(rules: Interpreter, reading: Reading, scene: SceneGraph) -> Answer:
     """Return one scene's answer. It has none, and no guess, where two readings of the text differ."""
     scene = reading.program.vocabulary.respelt(scene.cropped())
     answer, ambiguity = rules.run_reading(reading, scene)
     if ambiguity:
         return Answer(None, ambiguity)
     if not (answer.value or answer.trace or reading.program.is_written):  # It turns on a fact that is unknown.
-        return rules.estimated(reading, scene, text) or answer
+        return rules.estimated(reading, scene) or answer
     return as_a_guess(answer, reason) if (reason := unclear_reference(answer, rules.table(scene))) else answer
 
 
 class Asking:
-    def __init__(self, scenes: Scenes, reading: Reading, text: str, interpreter: Interpreter) -> None:
-        self._scenes, self._reading, self._text, self._interpreter = scenes, reading, text, interpreter
+    def __init__(self, scenes: Scenes, reading: Reading, interpreter: Interpreter) -> None:
+        self._scenes, self._reading, self._interpreter = scenes, reading, interpreter
         self.alone = cache(self._alone)
 
     def _alone(self, number: int) -> Verdict:
@@ -120,7 +120,7 @@ class Asking:
         return Verdict.of(self.on(scene), scene)
 
     def on(self, scene: SceneGraph) -> Answer:
-        return answer_alone(self._interpreter, self._reading, scene, self._text)
+        return answer_alone(self._interpreter, self._reading, scene)
 
     def _screenings(self, program: Program) -> Iterator[Screening]:
         query = whole_query(str(program), program.vocabulary, program.is_written)

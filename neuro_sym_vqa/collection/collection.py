@@ -246,7 +246,7 @@ class Collection:
 
     def _asking(self, read: Callable[[Interpreter, str], Reading], text: str) -> tuple[Asking, Reading]:
         reading = read(rules := self._rules, text)
-        return Asking(self.scenes, reading, text, rules), reading
+        return Asking(self.scenes, reading, rules), reading
 
     def _images(self, places: Any) -> list[str]:
         start = "" if self.folder == Path() else os.path.join(self.folder, "")  # noqa: PTH118
@@ -271,7 +271,7 @@ class Collection:
             about = {"read_as": f'the picture looks like "{query.strip()}"', "program": None, "note": note}
         else:
             reading = query_reading(rules, query)
-            found = Asking(self.scenes, reading, query, rules).likeliest(top)
+            found = Asking(self.scenes, reading, rules).likeliest(top)
             about = {"read_as": in_words(reading.program), "program": str(reading.program), "note": reading.note}
         places, chances, holds = map(list, zip(*found, strict=True)) if found else ([], [], [])
         warned = set(self.scenes.warned.tolist())

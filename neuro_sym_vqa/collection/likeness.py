@@ -27,7 +27,7 @@ def why_by_likeness(rules: Interpreter, scenes: Scenes, text: str) -> str | None
     if is_program(text) or is_too_long(text) or not as_words(text) or not rules.vocabulary.open:
         return None
     scene = scenes.scene(int(scenes.of_pictures[0]))
-    if not (scene.embedded_by and (estimator := rules.estimators.get(scene.detector)) and estimator.recognise):
+    if not (scene.embedded_by and scene.detector in rules.recognisers):
         return None
     if not _LOGICAL.isdisjoint(as_words(text).split()):  # To an embedding, "no dog" looks like a dog.
         return None
@@ -46,8 +46,7 @@ def _unnameable(program: Program) -> Sequence[str]:
 def likeliest(rules: Interpreter, scenes: Scenes, text: str, top: int | None) -> list[tuple[int, float, bool]]:
     """Return pictures' places, each with its probability of fitting the text and whether that is a half or more."""
     blank = scenes.scene(int(scenes.of_pictures[0])).keeping([])
-    recognise = rules.estimators[blank.detector].recognise
-    assert recognise
+    recognise = rules.recognisers[blank.detector]
     by_scene = [
         np.nan if embedding is None else np.ravel(recognise(replace(blank, embedding=embedding), PICTURE, [text]))[0]
         for embedding in scenes.embeddings()

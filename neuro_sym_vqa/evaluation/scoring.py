@@ -118,7 +118,7 @@ class Scorer:
         """Return the answers on these scenes. Both go by the places of their cases."""
         cases = [self._cases[i] for i in scenes]
         answers = reasoning.answers(
-            [*scenes.values()], [c.question for c in cases], [c.image for c in cases], vocabulary
+            [*scenes.values()], [c.question for c in cases], [c.image for c in cases], vocabulary=vocabulary
         )
         return dict(zip(scenes, answers, strict=True))
 

@@ -9,7 +9,7 @@ PERSON, PEOPLE = "person", ("man", "woman", "boy", "girl", "baby")
 _TOO_WIDE = """animal, appliance, baked good, beverage, clothing, container, cooking utensil, decoration, dessert,
 device, drink, fast food, food, fruit, furniture, liquid, machine, meal, ornament, outfit, seafood, tool, utensil,
 vegetable, vehicle"""
-_PLACES_WITH_BOXES = """beach, bus stop, cabin, crosswalk, field, floor, grass, ground, kiosk, lake, mountain, ocean, path,
+_PLACES_WITH_BOXES = """beach, bus stop, crosswalk, field, floor, grass, ground, lake, mountain, ocean, path,
 pond, railroad, river, road, sand, shore, sidewalk, street"""
 
 

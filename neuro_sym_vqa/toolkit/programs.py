@@ -1,7 +1,5 @@
 """Public: programs, and answering by them."""
 
-from neuro_sym_vqa.answering.estimation import Evidence
-from neuro_sym_vqa.answering.guessing import noun_at, question_kinds
 from neuro_sym_vqa.answering.interpreter import has_no_program
 from neuro_sym_vqa.answering.relaxation import repaired
 from neuro_sym_vqa.backends.protocols import NoReply
@@ -10,7 +8,6 @@ from neuro_sym_vqa.english.parser import with_programs
 from neuro_sym_vqa.evaluation.replies import committed, without_thinking
 from neuro_sym_vqa.logic.facts import POSITION
 from neuro_sym_vqa.logic.reference import language_reference
-from neuro_sym_vqa.logic.relations import implied_by
 from neuro_sym_vqa.programs.answer import NUMBER_WORDS, spell, stored_answer
 from neuro_sym_vqa.programs.choices import as_prompt, true_choice
 from neuro_sym_vqa.programs.operations import CLEVR_OPERATIONS

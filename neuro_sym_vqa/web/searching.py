@@ -63,7 +63,7 @@ class Search:
             program = (reading := query_reading(rules, query)).program
         except NsvqaError:  # an upload may be of another world
             return False, ReadAs()
-        holds = Verdict.of(answer_alone(rules, reading, work.scene, query)).holds
+        holds = Verdict.of(answer_alone(rules, reading, work.scene)).holds
         return holds, ReadAs(in_words(program), str(program), reading.note or "")
 
     def with_corrections(self, query: str, indexed: Matches) -> Matches:

@@ -1,6 +1,6 @@
 """Detector `photo`: scene graphs of photographs, from pretrained models."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from neuro_sym_vqa import Detector, DetectorPlugin, LoadOptions, SceneGraph, hookimpl
@@ -21,13 +21,7 @@ def _recognise(scene: SceneGraph, kind: str, words: Sequence[str], device: str =
     return {"name": found.names, "value": found.values, "picture": found.picture}[kind](words)
 
 
-def _guess(evidence: Any) -> Mapping[str, float]:
-    from nsvqa_photo.guessing import probabilities_of
-
-    return probabilities_of(evidence)
-
-
 @hookimpl
 def nsvqa_register_detectors(register: Callable[[DetectorPlugin], None]) -> None:
     summary = "Anything in a photograph, by DETR, OWL-ViT and SigLIP 2"
-    register(DetectorPlugin("photo", summary, _load, fingerprint=fingerprint, recognise=_recognise, guess=_guess))
+    register(DetectorPlugin("photo", summary, _load, fingerprint=fingerprint, recognise=_recognise))

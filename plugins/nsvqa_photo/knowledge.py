@@ -8,7 +8,6 @@ from pathlib import Path
 import msgspec
 import numpy as np
 from safetensors import safe_open
-from safetensors.numpy import save_file
 from scipy.special import expit, logit, softmax
 
 from neuro_sym_vqa.toolkit.english import attributes_of, noun_of, nouns_for
@@ -124,18 +123,8 @@ def place_features(boxes: np.ndarray) -> np.ndarray:
 def score_clues(regions: list[Region], names: np.ndarray) -> np.ndarray:
     sources = np.array([[region.source == source for source in SOURCES] for region in regions], np.float32)
     own = logit(np.clip([region.score for region in regions], 0.01, 0.99))
-    rest = [
-        np.log(names.max(axis=1)),
-        place_features(as_boxes(regions))[:, 1],
-        own * sources[:, 0],
-        own * sources[:, 2],
-    ]
-    return np.column_stack([sources, *rest])
-
-
-def save(tables: Mapping[str, np.ndarray], words: Sequence[Sequence[str]], file: Path) -> None:
-    halves = {name: np.ascontiguousarray(table, np.float16) for name, table in tables.items()}
-    save_file(halves, file, {"words": msgspec.json.encode(words).decode()})
+    sizes = place_features(as_boxes(regions))[:, 1]
+    return np.column_stack([sources, np.log(names.max(axis=1)), sizes, own * sources[:, 0], own * sources[:, 2]])
 
 
 def load(file: Path) -> tuple[dict[str, np.ndarray], list[list[str]]]:

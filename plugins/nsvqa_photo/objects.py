@@ -38,19 +38,15 @@ class Candidate(NamedTuple):
 
 def name_features(sight: Sight, known: Knowledge) -> np.ndarray:
     """Return (regions, nouns, 3): the zero-shot model's logit, the embedding's log probability, and the noun's use."""
-    boxes, proposed = (
-        as_boxes(sight.regions),
-        [i for i, region in enumerate(sight.regions) if region.source == ZERO_SHOT],
-    )
+    boxes = as_boxes(sight.regions)
+    proposed = [i for i, region in enumerate(sight.regions) if region.source == ZERO_SHOT]
     logits = np.full((len(boxes), len(known.nouns)), _UNSEEN, np.float32)
     for row, iou in zip(logits, overlaps(boxes, boxes[proposed]), strict=True) if proposed else ():
         if iou.max() > _SAME_KIND:
             row[:] = sight.regions[proposed[iou.argmax()]].logits
     unlabelled = [region._replace(label="") for region in sight.regions]
     by_embedding = np.log(known.names(unlabelled, sight.embeddings) + 1e-9)
-    return np.stack(
-        [logits, by_embedding, np.broadcast_to(np.log(known.tables["noun_uses"] + 2), logits.shape)], axis=-1
-    )
+    return np.stack(np.broadcast_arrays(logits, by_embedding, np.log(known.tables["noun_uses"] + 2)), axis=-1)
 
 
 def candidates(sight: Sight, known: Knowledge) -> list[Candidate]:
@@ -181,11 +177,6 @@ def _around(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def _prominence(one: Candidate) -> float:
     """A subject is large and central, and is likelier to be alive than what it stands on or wears."""
     off_centre = np.linalg.norm(one.box[:2] + one.box[2:] / 2 - 0.5)
-    by_kind = (
-        3
-        if nouns_for(one.name) & {PERSON, "animal"}
-        else 0.5
-        if role_of(one.name) or "furniture" in nouns_for(one.name)
-        else 1
-    )
+    is_alive = not nouns_for(one.name).isdisjoint((PERSON, "animal"))
+    by_kind = 3 if is_alive else 0.5 if role_of(one.name) or "furniture" in nouns_for(one.name) else 1
     return float(one.score**2 * by_kind * np.sqrt(one.box[2:].prod()) * (1 - off_centre))

@@ -1,31 +1,18 @@
 """Relations between two objects, from how their boxes lie and what they are."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.special import expit
 
-from neuro_sym_vqa.toolkit.english import nouns_for, role_of
 from nsvqa_photo.knowledge import Knowledge
 from nsvqa_photo.regions import inside_fractions
 
 RELATIONS = ("on", "in", "of", "wearing", "holding")
 
-_WORN = {"clothing", "glasses", "watch", "backpack", "necklace", "bracelet", "mask", "goggles"}
-_KINDS = ("person", "animal", "furniture", "vehicle", "container", "food", "worn", "stuff", "part", "fixed")
-_FIXED = {"tree", "bush", "building", "fence", "pole"}
+KINDS = ("person", "animal", "furniture", "vehicle", "container", "food", "worn", "stuff", "part", "fixed")
+"""The columns of the table `kinds`. A tree or a fence is fixed."""
+
 _TOUCHING = 0.02  # the widest gap between two related boxes, as a fraction of the picture
-_SUREST = 0.97  # 1 is for what a person states
-
-
-def kinds_table(nouns: Sequence[str]) -> np.ndarray:
-    """Return (nouns, kinds): 1 where the noun is of the kind."""
-
-    def kinds(noun: str) -> set[str]:
-        own = nouns_for(noun)
-        return {*own, "worn" if own & _WORN else "fixed" if own & _FIXED else role_of(noun)}
-
-    return np.array([[kind in own for kind in _KINDS] for own in map(kinds, nouns)], np.float32)
+_SUREST, _DOUBTED = 0.97, 0.45  # 1 is for what a person states
 
 
 def pair_features(boxes: np.ndarray, names: np.ndarray, known: Knowledge) -> tuple[np.ndarray, np.ndarray]:
@@ -68,7 +55,7 @@ def _seen_together(names: np.ndarray, known: Knowledge) -> np.ndarray:
     """Return (subjects, objects, relations): the logarithm of how often GQA's questions relate such things so."""
     relation, subject, target, count = known.tables["triples"].T
     names = names.copy()
-    names[:, known.noun_places["person"]] = names @ known.tables["kinds"][:, _KINDS.index("person")]
+    names[:, known.noun_places["person"]] = names @ known.tables["kinds"][:, KINDS.index("person")]
     subjects, targets = names[:, subject.astype(int)] * count, names[:, target.astype(int)]
     return np.log1p(np.stack([(subjects * (relation == k)) @ targets.T for k in range(len(RELATIONS))], axis=-1))
 
@@ -78,20 +65,16 @@ def link_probabilities(boxes: np.ndarray, names: np.ndarray, are_shown: np.ndarr
     features, possible = pair_features(boxes, names, known)
     weights, labelled = known.tables["relations"][:, :-1], known.tables["relations"][:, -1]
     links = (possible * expit((features * weights).sum(axis=-1)) / labelled).clip(max=_SUREST).astype(float)
-    for place, name in enumerate(RELATIONS):
-        by_thing = links[..., place].T if name in ("wearing", "holding") else links[..., place]  # a view
-        # The likeliest partner keeps its probability, and the others share what is left.
-        best = (by_thing * are_shown).argmax(axis=1)
-        kept = by_thing[np.arange(len(best)), best] * are_shown[best]
-        by_thing *= (1 - kept[:, None]).clip(max=np.where(are_shown, 0.49, 1))
-        by_thing[np.arange(len(best)), best] = np.where(are_shown[best], kept, by_thing[np.arange(len(best)), best])
-    on, within, wearing, holding = (links[..., RELATIONS.index(name)] for name in ("on", "in", "wearing", "holding"))
+    on, within, of, wearing, holding = links.transpose(2, 0, 1)  # views, which are changed in place
+    for partners in (on, within, of, wearing.T, holding.T):
+        # A thing's likeliest shown partner keeps its probability. The others share what is left, and do not count.
+        is_best = are_shown & (np.arange(len(boxes)) == (partners * are_shown).argmax(axis=1)[:, None])
+        left = 1 - (partners * is_best).sum(axis=1, keepdims=True)
+        partners *= np.where(is_best, 1, left.clip(max=np.where(are_shown, _DOUBTED, 1)))
     # Who stands on the ground is not in the sky behind them.
-    in_stuff = (names @ known.tables["kinds"][:, _KINDS.index("stuff")] > 0.5)[None] & (
-        (on * are_shown).max(axis=1) >= 0.5
-    )[:, None]
-    within[in_stuff] = within[in_stuff].clip(max=0.45)
+    is_stuff, has_support = names @ known.tables["kinds"][:, KINDS.index("stuff")] > 0.5, (on * are_shown >= 0.5).any(1)
+    within.clip(max=np.where(np.outer(has_support, is_stuff), _DOUBTED, 1), out=within)
     # Of two relations that exclude each other, only the likelier counts.
     for one, other in ((on, on.T.copy()), (within, on.copy()), (on, within), (holding, wearing), (holding, on)):
-        one[(one <= other) & (one >= 0.5)] = 0.45
+        one[(one <= other) & (one >= 0.5)] = _DOUBTED
     return links

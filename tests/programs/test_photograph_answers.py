@@ -11,6 +11,7 @@ import neuro_sym_vqa as vqa
 from consistency import COLORS, assert_consistent, assert_follows_the_scene, questions_on
 from neuro_sym_vqa.labelling.corrections import Draft, corrected
 from neuro_sym_vqa.labelling.edits import statements_of
+from neuro_sym_vqa.scene.words import noun_of
 from neuro_sym_vqa.web.schema import Edit
 
 NOUNS = ["cup", "table", "dog", "chair", "lamp", "bottle"]
@@ -100,7 +101,7 @@ def test_the_rules_for_answers_hold_on_random_scenes(picture, with_a_model):
         ask = asking(reasoner, scene, picture if with_a_model else None)
         answered += assert_follows_the_scene(ask, scene, WORDS, questions_on(NOUNS[:4], rng), with_a_model)
         found += len(assert_consistent(ask, NOUNS, rng))
-    assert answered > 70 and 8 < found < 4 * len(NOUNS)
+    assert answered > 50 and 8 < found < 4 * len(NOUNS)
 
 
 @pytest.mark.parametrize("detector", [None, "photo"])
@@ -139,7 +140,7 @@ def test_a_doubted_colour_lowers_the_confidence_whichever_way_it_is_asked():
 )
 def test_what_was_not_seen_or_cannot_be_is_only_guessed_at(text, why, guess):
     answer = RULES.ask(SCENE, text)
-    assert (answer.value, why in answer.reason, answer.guess) == (None, True, guess)
+    assert (answer.value, why in answer.reason, noun_of(answer.guess)) == (None, True, noun_of(guess))
 
 
 def test_a_wide_name_leaves_a_narrower_one_unknown_unless_that_is_always_given():

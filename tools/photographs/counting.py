@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from neuro_sym_vqa.answering.priors import Priors, facts_of
 from neuro_sym_vqa.scene.words import as_words, noun_of, value_of
-from nsvqa_photo.priors import Priors, facts_of
 
 _SIDEWAYS = ("left", "right")
 

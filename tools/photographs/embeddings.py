@@ -9,7 +9,7 @@ from pathlib import Path
 import counting
 import numpy as np
 import seeing
-from work import Work, space
+from work import Work, save, space
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.scene.words import noun_of, value_of, words
@@ -38,4 +38,4 @@ names, facts = work.kept("forms", lambda: counting.from_forms(Path(sys.argv[2]),
 graphs, images = list(val.scenes.values()), dict.fromkeys([*(q.image for q in testdev.questions), *val.scenes])
 sights = {image: without_zero_shot(work.sight(val.images[image])) for image in images}
 seeing.fit(known, sights, graphs, counting.lifts(known, *counting.with_graphs(names, facts, graphs)))
-knowledge.save(known.tables, [nouns, values], knowledge.FILE)
+save(known.tables, [nouns, values], knowledge.FILE)

@@ -1,7 +1,7 @@
 """Learn what is usual, and how to weigh it in a guess: python tools/photographs/guesses.py GQA LOGIC_FORMS SETS WORK
 
-GQA has val's graphs and test-dev's questions, and SETS is as `sets.py` describes. It writes the photo plugin's
-priors.json.
+GQA has val's graphs and test-dev's questions, and SETS is as `sets.py` describes. It writes
+answering/priors.json.
 """
 
 import json
@@ -19,21 +19,16 @@ from fitting import minimised, surprise, tensor
 from work import Work
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.answering.estimation import Estimator
-from neuro_sym_vqa.answering.interpreter import Interpreter
-from nsvqa_photo import guessing, priors
+from neuro_sym_vqa.answering import guess_model, priors
+from neuro_sym_vqa.backends.reasoning import interpreter
 from nsvqa_photo.knowledge import knowledge
 
 FOLDS = 5
 RIDGES = 0.3, 3.0  # for a wide kind's weights, and for what a narrow kind adds to them
 
 root, forms, people, work = *map(Path, sys.argv[1:4]), Work(sys.argv[4], knowledge())
-plugin = vqa.Registry().detector("photo")
-detector, recorded = plugin.load(vqa.LoadOptions()), []
-# The product's own interpreter gathers the evidence, and here it is only written down.
-rules = Interpreter(
-    detector.vocabulary, None, {"photo": Estimator(plugin.recognise, lambda e: recorded.append(e) or {})}
-)
+detector = vqa.Registry().detector("photo").load(vqa.LoadOptions())
+rules = interpreter(vqa.LoadOptions(vocabulary=detector.vocabulary))
 parser = vqa.Parser(detector.vocabulary)
 
 asked = defaultdict(list)
@@ -44,10 +39,8 @@ for name, questions in sets.questions(people, aside=False, gqa=root).items():
 found = []
 for image, own in asked.items():
     scene = replace(detector.scene_of(Path(image), work.sight(image)), detector="photo")
-    for name, question in own:
-        recorded.clear()
-        list(rules.answers([scene], [question.text]))
-        found += [(name, question, evidence) for evidence in recorded]
+    read = ((name, question) for name, question in own if rules.is_english(question.text))
+    found += [(name, question, rules.evidence(rules.read(question.text), scene)[1]) for name, question in read]
 
 
 def fold(image):
@@ -73,14 +66,14 @@ examples = defaultdict(list)
 for name, question, evidence in found:
     replies = work.replies(question.image, [q.text for _, q in asked[question.image]])[question.text]
     for own in (evidence, evidence._replace(replies=replies)):
-        features = guessing.features_of(own, without[fold(question.image)])
+        features = guess_model.features_of(own, without[fold(question.image)])
         right = [sets.mark(question, answer, exact=name == "GQA") > 0.5 for answer in features.answers]
         examples[features.kinds[0]].append((features, right))
 
 
 def fitted(examples):
     """Return the weights of one wide kind and of its narrow ones. Each example ends with "none of them"."""
-    names = [*dict.fromkeys(name for features, _ in examples for name in features.columns), guessing.NONE_OF_THEM]
+    names = [*dict.fromkeys(name for features, _ in examples for name in features.columns), guess_model.NONE_OF_THEM]
     kinds = sorted({kind for features, _ in examples for kind in features.kinds})
 
     def rows(features):

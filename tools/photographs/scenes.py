@@ -13,19 +13,21 @@ import torch
 import truth
 from fitting import logistic, minimised, surprise, tensor
 from scipy.special import expit
-from work import Work, space
+from work import Work, save, space
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.scene.everyday_names import is_object_name
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
-from neuro_sym_vqa.scene.words import noun_of, nouns_for
+from neuro_sym_vqa.scene.words import noun_of, nouns_for, role_of
 from nsvqa_photo import knowledge, objects, relations, whole_picture
 from nsvqa_photo.box_models import classes_of
 from nsvqa_photo.describing import ATTRIBUTES, value_features
 from nsvqa_photo.regions import AREA, BOX, ZERO_SHOT, as_boxes
 from nsvqa_photo.settings import CLASS_BOXES
 
-EMBEDDINGS = 0.7  # the weight of their log probability of a colour or a material
+EMBEDDINGS = 0.85  # the weight of their log probability of a colour or a material
+WORN = {"clothing", "glasses", "watch", "backpack", "necklace", "bracelet", "mask", "goggles"}
+FIXED = {"tree", "bush", "building", "fence", "pole"}
 LEAST_LABELLED = 0.1  # of a relation's true pairs
 
 gqa, coco = vqa.Dataset(sys.argv[1], "val"), vqa.Dataset(sys.argv[3], "train")
@@ -80,6 +82,11 @@ def value_weights(attribute, found):
     return np.append(EMBEDDINGS, minimised(loss, w=features.shape[-1] - 1)["w"])
 
 
+def kinds_of(noun):
+    own = nouns_for(noun)
+    return {*own, "worn" if own & WORN else "fixed" if own & FIXED else role_of(noun)}
+
+
 def relation_weights():
     """Return a row for each relation: its weights, and the fraction of its true pairs that annotators write down."""
     features, marks = ([[] for _ in relations.RELATIONS] for _ in range(2))
@@ -109,7 +116,7 @@ for attribute in ATTRIBUTES:
     tables[attribute] = value_weights(attribute, [entry for own in by_source.values() for entry in own])
 
 names, facts = work.kept("forms", lambda: counting.from_forms(Path(sys.argv[2]), vqa.Parser(gqa.vocabulary)))
-tables["kinds"] = relations.kinds_table(nouns)
+tables["kinds"] = np.array([[kind in kinds_of(noun) for kind in relations.KINDS] for noun in nouns], np.float32)
 uses = np.array([sum(n for name, n in names.items() if noun_of(name) == noun) for noun in nouns])
 for name, end in (("as subject", 0), ("as object", 2)):
     counts = np.zeros((len(nouns), len(relations.RELATIONS)))
@@ -125,5 +132,5 @@ for fact, count in facts.items():
 tables["triples"] = np.array([[*triple, count] for triple, count in sorted(triples.items())], np.float32)
 tables["relations"] = relation_weights()
 
-knowledge.save({name: table for name, table in tables.items() if name not in fixed}, [classes], knowledge.CALIBRATION)
+save({name: table for name, table in tables.items() if name not in fixed}, [classes], knowledge.CALIBRATION)
 print(f"{len(graphs)} graphs, which label {labelled:.0%} of their objects, and {len(boxed)} COCO pictures")

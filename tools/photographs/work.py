@@ -1,8 +1,12 @@
 """What the models made of each picture, kept in a folder so that a second run takes minutes."""
 
+import json
 import pickle
 from functools import cache
 from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save_file
 
 import neuro_sym_vqa as vqa
 from nsvqa_hybrid.looking import DEFAULT
@@ -12,6 +16,12 @@ from nsvqa_photo.models import SharedSpace
 from nsvqa_photo.settings import CLASS_BOXES, WORDS, ZERO_SHOT_BOXES
 
 space = SharedSpace(WORDS, "auto")
+
+
+def save(tables, words, file):
+    """Write tables, with the lists of words that their rows stand for, as the photo plugin reads them."""
+    halves = {name: np.ascontiguousarray(table, np.float16) for name, table in tables.items()}
+    save_file(halves, file, {"words": json.dumps(words, separators=(",", ":"))})
 
 
 @cache

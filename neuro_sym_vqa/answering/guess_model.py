@@ -1,4 +1,4 @@
-"""Each answer's probability, from the scene's evidence, from what is usual, and perhaps from a model's replies.
+"""Each answer's probability on a photograph, from the scene's evidence, from what is usual, and from any model.
 
 It is one softmax over a weighted sum of a few features. `tools/photographs` fits the weights.
 """
@@ -10,19 +10,39 @@ from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
-from neuro_sym_vqa.toolkit.english import noun_of, nouns_for, role_of, value_of
-from neuro_sym_vqa.toolkit.programs import Evidence, noun_at, spell
-from neuro_sym_vqa.toolkit.scenes import NAME
-from nsvqa_photo.priors import UNKNOWN, Priors, facts_of, kinds_of_question, priors
+from neuro_sym_vqa.answering.guessing import noun_at
+from neuro_sym_vqa.answering.priors import UNKNOWN, Priors, facts_of, kinds_of_question, priors
+from neuro_sym_vqa.programs.answer import spell
+from neuro_sym_vqa.programs.program import Program
+from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.objects import NAME
+from neuro_sym_vqa.scene.words import noun_of, nouns_for, role_of, value_of
+
+Replies = Mapping[str, float]
+"""A model's probability of each of its likeliest replies to a question."""
 
 NONE_OF_THEM = "none of them"
 
+_BORNE_OUT = 0.98  # of the softmax's probabilities, on the questions that it was fitted to
 _CANDIDATES = 15  # from each source
 _PREPOSITION = re.compile(r"^((on|in|at|under|behind|by|near) )?((the|an?) )?")
 _BY_BOXES = re.compile(r"\b([hv]?position|left|right|above|below)\b")
 _OF_NOUNS = {"scene", "filter_name", "exist", "count", "union", "and", "or", "not"}
+
+
+class Evidence(NamedTuple):
+    """All that bears on the answer to one question."""
+
+    program: Program
+    scene: SceneGraph
+    answer: str | None
+    """The program's value on the scene as it is shown."""
+    shares: Mapping[str, float]
+    """How often each answer was given on other readings of the scene, in which the question's premises hold."""
+    premise_probability: float
+    """That the least likely thing which the question takes for granted is there."""
+    replies: Replies | None = None
 
 
 class Features(NamedTuple):
@@ -40,7 +60,8 @@ def probabilities_of(evidence: Evidence, usual: Priors | None = None) -> dict[st
     for kind in kinds:
         weights.update(usual.weights.get(kind, {}))
     logits = sum((weights[name] * column for name, column in columns.items()), np.zeros(len(answers)))
-    return dict(zip(answers, softmax([*logits, weights[NONE_OF_THEM]]).tolist(), strict=False))
+    odds = np.exp(np.append(logits, weights[NONE_OF_THEM]) - logits.max(initial=weights[NONE_OF_THEM]))
+    return dict(zip(answers, (_BORNE_OUT * odds / odds.sum()).tolist(), strict=False))
 
 
 def _kind_of(evidence: Evidence) -> tuple[str, str]:

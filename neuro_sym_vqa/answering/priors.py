@@ -10,11 +10,13 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
-from neuro_sym_vqa import Program, SceneGraph, Step
-from neuro_sym_vqa.toolkit.english import noun_of, nouns_for, value_of
-from neuro_sym_vqa.toolkit.files import read_json
-from neuro_sym_vqa.toolkit.programs import implied_by, noun_at, question_kinds
-from neuro_sym_vqa.toolkit.scenes import NAME
+from neuro_sym_vqa.answering.guessing import noun_at, question_kinds
+from neuro_sym_vqa.files import read_json
+from neuro_sym_vqa.logic.relations import implied_by
+from neuro_sym_vqa.programs.program import Program, Step
+from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.objects import NAME
+from neuro_sym_vqa.scene.words import noun_of, nouns_for, value_of
 
 FILE = Path(__file__).with_name("priors.json")
 UNKNOWN = "?"
