@@ -13,7 +13,7 @@ from neuro_sym_vqa.answering.guess_model import Evidence, probabilities_of
 from neuro_sym_vqa.answering.priors import Priors
 from neuro_sym_vqa.answering.relaxed_samples import NAMES, PICTURE, RelaxedSamples
 from neuro_sym_vqa.logic.scene_table import SceneTable
-from neuro_sym_vqa.logic.values import Array, JoinTooLarge
+from neuro_sym_vqa.logic.values import Array, JoinTooLarge, Type
 from neuro_sym_vqa.programs.answer import Answer, as_a_guess
 from neuro_sym_vqa.programs.executor import evaluate
 from neuro_sym_vqa.programs.program import Program
@@ -66,6 +66,8 @@ def _held(thing: SceneObject, attribute: str) -> tuple[Mapping[str, float], bool
 
 def estimated(answer: Answer, evidence: Evidence, usual: Priors | None = None) -> Answer:
     """Return the answer with its confidence, or else with a guess. Only a model's replies can withhold it."""
+    if evidence.program.steps[-1].output is Type.TRUTH and not (answer.value or evidence.shares or evidence.replies):
+        return answer  # That people more often ask about what is so is no evidence about this picture.
     probabilities = probabilities_of(evidence, usual)
     best = max(probabilities, key=probabilities.__getitem__, default=None)
     if answer.value:

@@ -109,11 +109,18 @@ class RelaxedSamples(Samples):
 
     def picture_attribute(self, name: str) -> Array:
         codes = super().picture_attribute(name)
-        values = _values_of(name) if name != ANY and UNKNOWN in codes and self._original.scene.embedding else ()
-        if not values:
+        if name == ANY or UNKNOWN not in codes or not self._original.scene.embedding:
             return codes
-        drawn = _drawn(self._recognition(PICTURE, values) + _TINY, self._draw_for_scenes(name))
-        return self.labels.column((value,) for value in values)[drawn]
+        listed = (self._original.scene.probabilities or {}).get(name)
+        if listed is not None and not (self._takes_all_for_granted and _values_of(name)):
+            # What the listed values leave over is the probability that none of them holds.
+            labels: list[tuple[str, ...]] = [*((value,) for value in listed), ()]
+            weights = np.array([[*listed.values(), max(0, 1 - sum(listed.values()))]])
+        elif values := _values_of(name):
+            labels, weights = [(value,) for value in values], self._recognition(PICTURE, values)
+        else:
+            return codes
+        return self.labels.column(labels)[_drawn(weights + _TINY, self._draw_for_scenes(name))]
 
     def states(self, relation: str) -> Array:
         return np.ones(self.size, bool)

@@ -163,7 +163,7 @@ class Asking:
         known = known[np.argsort(-chances[known], kind="stable")][:top]
         found = [*zip(chances[known].tolist(), (-known).tolist(), holds[known].tolist(), strict=True)]
         heapq.heapify(found)
-        doubted, untold = np.flatnonzero(~settled), list[str | None]()
+        doubted, untold, guessed = np.flatnonzero(~settled), list[str | None](), dict[int, str | None]()
         for place in progress(
             doubted[np.argsort(-chances[doubted], kind="stable")].tolist(), "Asking", unit=" pictures"
         ):
@@ -171,6 +171,8 @@ class Asking:
                 break  # none of the rest can be likelier
             verdict = self.alone(int(numbers[place]))
             untold += [verdict.reason] * verdict.is_unknown
+            if verdict.guess:
+                guessed[place] = verdict.reason
             failed[place] = not (verdict.answer or verdict.guess or verdict.is_unknown)
             entry = min(verdict.of_yes, float(chances[place])), -place, verdict.holds
             if top and len(found) == top:
@@ -183,4 +185,6 @@ class Asking:
             log.warning(
                 "That cannot be told of %s pictures, which are left out. For one, %s.", f"{len(untold):,}", untold[0]
             )
+        if reasons := [guessed[-place] for _, place, _ in found if -place in guessed]:
+            log.warning("%s of these results are guesses. For one, %s.", f"{len(reasons):,}", reasons[0])
         return [(-place, chance, is_so) for chance, place, is_so in sorted(found, reverse=True)]

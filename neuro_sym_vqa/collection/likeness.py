@@ -19,6 +19,8 @@ from neuro_sym_vqa.scene.words import as_words
 
 _LOGICAL = {"no", "not", "without", "except", "nor", "never", "none", "nobody", "nothing", "t"}
 _LOGICAL |= {"every", "all", "each", "exactly", "more", "fewer", "less", "least", "most", "only", "or", "if"}
+_LOGICAL |= {"but", "excluding", "besides", "free", "lack", "lacks", "lacking", "devoid", "absent", "missing", "sans"}
+_LOGICAL |= {"neither", "zero", "non", "minus", "unless", "other", "apart", "cannot"}
 _OLDER = "%s pictures were read before whole pictures were embedded, and are left out. Run `nsvqa index --again`."
 
 
@@ -40,7 +42,7 @@ def why_by_likeness(rules: Interpreter, scenes: Scenes, text: str) -> str | None
 
 def _unnameable(program: Program) -> Sequence[str]:
     nouns = (step.arguments[1] for step in program.steps if step.function == "filter_name")
-    return [noun for noun in nouns if not program.vocabulary.can_name(noun)]
+    return [noun for noun in nouns if not (program.vocabulary.can_name(noun) or noun in program.vocabulary.names)]
 
 
 def likeliest(rules: Interpreter, scenes: Scenes, text: str, top: int | None) -> list[tuple[int, float, bool]]:

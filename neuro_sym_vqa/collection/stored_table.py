@@ -15,7 +15,7 @@ from neuro_sym_vqa.collection import rows
 from neuro_sym_vqa.collection.store import Part
 from neuro_sym_vqa.limits import MAX_OBJECTS
 from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN
-from neuro_sym_vqa.logic.relations import gist, is_told, needs_a_verb, senses
+from neuro_sym_vqa.logic.relations import gist, is_told, needed_verb, senses, verb_of
 from neuro_sym_vqa.logic.sampling import is_uncertain
 from neuro_sym_vqa.logic.table import Alternatives, Table, column
 from neuro_sym_vqa.logic.values import Array
@@ -175,13 +175,14 @@ class StoredTable(Table):
         if {relation, way} & {*vocabulary.incomplete}:
             return self._unknown(len(subjects))
         if way not in AXES:
-            return self._with_its_verb(relation, self._stated(relation, loosely, subjects, targets), subjects)
+            links = self._stated(relation, loosely, subjects, targets)
+            return self._with_its_verb(links, relation, loosely, subjects, targets)
         if vocabulary.open and way in vocabulary.measured:
             links = self._stated(relation, loosely, subjects, targets)
             if loosely:
                 is_denied = self._stated(OPPOSITE[way], True, subjects, targets) >= EVEN
                 links = np.maximum(links, self._lies(way, subjects, targets) & ~is_denied)
-            links = self._with_its_verb(relation, links, subjects)
+            links = self._with_its_verb(links, relation, loosely, subjects, targets)
         elif vocabulary.open or {relation, way} & {*vocabulary.stated} or way not in RELATIONS:
             return self._unknown(len(subjects))
         else:
@@ -198,9 +199,11 @@ class StoredTable(Table):
         order = keys.argsort()
         return np.append(keys[order], -1), np.append(found.probabilities[order], 0).astype(np.float32)
 
-    def _stated(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
+    def _stated(self, relation: str, loosely: bool, subjects: Array, targets: Array, verb: str = "") -> Array:
         links, keys = np.zeros(len(subjects)), np.append(self._keys, -MAX_OBJECTS)
-        for name in sorted({name for names, _ in self._batch.relations[0] for name in names}):
+        for name in sorted(
+            {name for names, _ in self._batch.relations[0] for name in names if verb in ("", verb_of(name))}
+        ):
             for sense in (sense for sense in senses(relation, name) if loosely or not sense.is_loose):
                 first, second = (targets, subjects) if sense.is_converse else (subjects, targets)
                 (stored, probabilities), wanted = (
@@ -214,10 +217,11 @@ class StoredTable(Table):
                 links = np.maximum(links, found)
         return links
 
-    def _with_its_verb(self, relation: str, links: Array, subjects: Array) -> Array:
-        kinds, of_scenes = self._batch.relations
-        is_open = np.array([needs_a_verb(relation, names, self.vocabulary) for names, _ in kinds])[of_scenes]
-        return np.where(np.append(is_open[self.scene_of], False)[subjects] & (links >= EVEN), np.nan, links)
+    def _with_its_verb(self, links: Array, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
+        if not (verb := needed_verb(relation, self.vocabulary)):
+            return links
+        is_said = self._stated(relation, loosely, subjects, targets, verb) >= EVEN
+        return np.where((links >= EVEN) & ~is_said, np.nan, links)
 
     def _lies(self, way: str, subjects: Array, targets: Array) -> Array:
         measure, sign = AXES[way]

@@ -30,6 +30,8 @@ from neuro_sym_vqa.scene.words import (
 
 _GUESS = 4.0  # the cost of a word that nothing is known of
 COCO_SYNONYMS = {"sports ball": "ball", "hair drier": "hair dryer"}  # COCO's, which people copy
+_ON_PHOTOGRAPHS = {"lady": "woman", "ladies": "women", "guy": "man", "guys": "men", "raining": "rainy"}
+"""Everyday words, each with the one that a photograph's scene has for it."""
 _SHOWN_BY_BOXES = {*BOX_RELATIONS} - {"near"}  # the grammar has its own words for nearness
 _CLOSED = """a an the is are and or that this what which who there not 's of any it no do does you how both either all
 same doing other many more than as be several single each every most
@@ -84,11 +86,14 @@ class ContentWords:
             self._synonyms |= {
                 a + s: b + s for a, b in COCO_SYNONYMS.items() if a not in vocabulary.names for s in ("", "s")
             }
+        if vocabulary.is_for_photographs:
+            self._synonyms |= {a: b for a, b in _ON_PHOTOGRAPHS.items() if singular(a) not in vocabulary.names}
         labels = {name: dict.fromkeys(vocabulary.senses[name], 1) for name in vocabulary.attributes}
         # Free-text labels overlap, so GQA's looser synonyms and kinds suit them.
         self._noun_of, kinds = (noun_of, nouns_for) if self.is_open else (exact_noun, kinds_of)
         self._kinds = {noun for name in vocabulary.names for noun in kinds(name)}
         self._nouns = {self._noun_of(name): 1 for name in (*labels.pop(NAME), *dict(vocabulary.kinds))} | known.nouns
+        self._nouns |= {name: max(1, self._nouns.get(name, 0)) for name in vocabulary.complete}
         self._values = {word: 1 for table in labels.values() for word in table} | known.values
         self._stated = {as_words(name): name for name in vocabulary.relations}
         self._stated |= {own.word: own.word for own in vocabulary.definitions if own.variables[1:]}

@@ -100,7 +100,7 @@ def _with_exceptions(tokens: list[Token]) -> list[Token]:
     """ "But" is "except" in "all goats but the brown ones" and in "no animals but goats"."""
     at = tokens.index(BUT)
     before, after = tokens[max(0, at - 2) : at], [token for token in tokens[at + 1 : at + 3] if token.symbol != "the"]
-    if [token.symbol for token in before] not in (["all", "N"], ["no", "N"]) or not after:
+    if [token.symbol for token in before] not in (["all", "N"], ["no", "N"], ["any", "N"]) or not after:
         return tokens
     names = [part.value for _, noun in (before[1], after[0]) if isinstance(noun, Noun) for part in noun.filters[-1:]]
     is_a_kind = after[0].symbol == "N" and (len(names) < 2 or names[0] in nouns_for(names[1]))

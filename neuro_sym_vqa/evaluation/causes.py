@@ -73,7 +73,11 @@ def _on_a_photograph(case: Case, answer: Answer, matching: Matching) -> Fault | 
     seen = execute(program, matching.detected)
     if case.is_right(seen.value):
         return Cause("reasoning", "wrong guess", f"the scene gives {seen.value}, which is right")
-    true = execute(replace(program, vocabulary=replace(program.vocabulary, incomplete=())), matching.truth)
+    # The true scene is complete, and a relation that only the detector states is measured there from the boxes.
+    stated = tuple(name for name in program.vocabulary.stated if name in matching.truth.relations)
+    true = execute(
+        replace(program, vocabulary=replace(program.vocabulary, incomplete=(), stated=stated)), matching.truth
+    )
     if not (true.trace and seen.trace):
         return Cause("perception", "unknown fact", true.reason or seen.reason or "")
     return first_fault(matching, true.trace, seen.trace)

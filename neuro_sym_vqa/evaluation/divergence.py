@@ -110,14 +110,18 @@ class _Tracer:
         return f'the step "{say(self._true.program, place)}"'
 
     def by_nouns(self) -> Fault:
-        """For a written program, which has no steps: the first noun whose objects differ."""
+        """For a written program, which has no steps: the noun whose objects differ most plainly."""
         true, detected = self._matching.truth.objects, self._matching.detected.objects
         taken = written.objects_by_noun(self._seen)
-        for noun, meant in written.objects_by_noun(self._true).items():
-            for i in self._lost(meant, taken[noun]) if noun in taken else ():
+        # One that is found on one side only comes first, then one with another count, and then any other.
+        for noun, meant in sorted(
+            (entry for entry in written.objects_by_noun(self._true).items() if entry[0] in taken),
+            key=lambda entry: (bool(entry[1]) == bool(taken[entry[0]]), len(entry[1]) == len(taken[entry[0]])),
+        ):
+            for i in self._lost(meant, taken[noun]) if len(taken[noun]) <= len(meant) else ():
                 kind, why = (_NAME, f"was not taken for a {noun}") if i in self._seen_twin else (MISSED, "was missed")
                 return Fault(kind, f"the {true[i].name} {why}", (i,), scene="true")
-            for j in self._extra(meant, taken.get(noun, ())):
+            for j in self._extra(meant, taken[noun]):
                 why = f"what was seen as {detected[j].name} was taken for a {noun}, and is none"
                 return Fault(_NAME if j in self._true_twin else FALSE, why, (j,), scene="detected")
         kind = RELATION if written.relations_of(self._true.program) else _ATTRIBUTE

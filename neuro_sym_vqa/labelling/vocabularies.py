@@ -9,6 +9,7 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words
 
@@ -54,7 +55,14 @@ def _shared_vocabulary(pictures: Sequence[PictureWords]) -> Vocabulary:
     )
     # Labels deny what they do not state, so one "wearing" link would take every other picture's helmets off.
     by_hand = {*vocabulary.stated}.difference(*(source.stated for source in sources))
-    return replace(vocabulary, measured=tuple(sorted({*vocabulary.measured, *by_hand})))
+    # Nor does one "forklift" show that the other photographs have none, since their detector cannot name it.
+    names = (name for attribute, name in labels if attribute == NAME and vocabulary.is_for_photographs)
+    unsought = (name for name in names if not any(source.can_name(name) for source in sources))
+    return replace(
+        vocabulary,
+        measured=tuple(sorted({*vocabulary.measured, *by_hand})),
+        incomplete=tuple(dict.fromkeys((*vocabulary.incomplete, *unsought))),
+    )
 
 
 def _labels(vocabulary: Vocabulary) -> frozenset[tuple[str, str]]:

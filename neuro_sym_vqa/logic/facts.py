@@ -1,5 +1,6 @@
 """What one object's labels say of it, in the words that a question may use."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
@@ -75,6 +76,11 @@ def _parts(value: str) -> frozenset[str]:
     return frozenset(map(value_of, value.split(" and ")))
 
 
+def _without_shades(values: Iterable[str]) -> set[str]:
+    """What is "dark blue" is blue. Of "dark" alone, nothing is left."""
+    return {re.sub(r"^(dark|light)\b ?", "", value) for value in values} - {""}
+
+
 def has_value(vocabulary: Vocabulary, attribute: str, word: str, label: tuple[str, ...]) -> float:
     """Return 1 if an object with this label has the name or value `word`, 0 if it does not, and NaN if it may."""
     if word in label:
@@ -84,12 +90,16 @@ def has_value(vocabulary: Vocabulary, attribute: str, word: str, label: tuple[st
             return 1
         return np.nan if any(vocabulary.may_cover(word, name) for name in label) else 0
     if attribute == ANY or vocabulary.open:
-        is_said = _parts(value_of(word)) <= {part for value in label for part in _parts(value)}
+        asked, parts = _parts(value_of(word)), {part for value in label for part in _parts(value)}
+        is_said = asked <= parts | _without_shades(parts)
+        if not is_said and ANY in vocabulary.incomplete and _without_shades(asked) <= parts:
+            return np.nan
     else:
         is_said = vocabulary.meaning_of(word) in map(vocabulary.meaning_of, label)
     if is_said or attribute != ANY:
         return float(is_said)
     if ANY in vocabulary.incomplete:  # What is blue is not red, but it may be wet.
         stated = {name for value in label for name in attributes_of(value)[:1]}
-        return 0 if any(stated.intersection(attributes_of(part)[:1]) for part in word.split(" and ")) else np.nan
+        possible = ({*attributes_of(part)} for part in word.split(" and "))
+        return 0 if any(own and own <= stated for own in possible) else np.nan
     return np.nan if vocabulary.attributes == (NAME,) and word not in _PRONOUNS else 0

@@ -9,7 +9,7 @@ from neuro_sym_vqa.logic.call import Call
 from neuro_sym_vqa.logic.code import Code
 from neuro_sym_vqa.logic.definitions import BOX_RELATIONS, Function, library
 from neuro_sym_vqa.logic.frames import Frame
-from neuro_sym_vqa.logic.relations import gist, is_plain
+from neuro_sym_vqa.logic.relations import gist, is_plain, senses
 from neuro_sym_vqa.logic.table import RELATION
 from neuro_sym_vqa.logic.values import Array, Type
 from neuro_sym_vqa.scene.words import as_words
@@ -62,6 +62,8 @@ def related(call: Call) -> Code:
         by_boxes = _measured(call, compiler.own_function(gist(words), 2) or library()[name], pair)
         # Boxes show that a cat is on a sofa, but not that it is sitting.
         without_labels = by_boxes if is_plain(words) else operators.conjunction(by_boxes, without_labels)
+    if any(senses(relation, own) for own in compiler.vocabulary.measured if compiler.vocabulary.adds_to_boxes(own)):
+        without_labels = operators.disjunction(by_labels, without_labels)
     has_labels = Code(Type.TRUTH, lambda frame: frame.of_scenes(frame.table.states(relation)))
     either = operators.conditional(has_labels, by_labels, without_labels)
 

@@ -26,6 +26,7 @@ _GISTS = {
 _FORMS = {"has": HAVE, "having": HAVE, "wears": "wearing", "wear": "wearing", "holds": "holding", "hold": "holding"}
 _FORMS |= {"touches": "touching", "touch": "touching", "overlaps": "overlapping", "overlap": "overlapping"}
 HAVING = (HAVE, "with", "holding", "wearing", "carrying")
+_MUTUAL = ("near", "touching", "overlapping")
 _PLACES = ("on", "in", "at")
 _IMPLIED = {"carrying": "holding", "using": "holding", "eating": "holding", "riding": "on", "covering": "on"}
 _IMPLIED |= {"wearing": "wearing", "holding": "holding", "dressed": "wearing", "at": "near"}
@@ -69,6 +70,8 @@ class Sense(NamedTuple):
     """Its two objects are the other way round."""
     posture: str = ""
     """It holds only of subjects that are not said to be in another posture than this."""
+    is_partial: bool = False
+    """It gives only a few of the pairs: what is worn is "on" its wearer, but so much else is on something."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -80,6 +83,10 @@ def _senses(asked: str, stated: str) -> Iterator[Sense]:
     wanted, own, verb = gist(asked), gist(stated), verb_of(asked)
     if f" {as_words(stated)}".endswith(f" {as_words(asked)}"):
         yield Sense(False)
+    if own == "wearing" and asked in ("in", "on"):  # a man in a suit has the suit on him
+        yield Sense(True, is_converse=asked == "on", is_partial=True)
+    if own == wanted and own in _MUTUAL and verb not in POSTURES:
+        yield Sense(True, is_converse=True)
     if (own, wanted) == ("on", "below"):  # what a thing is on is under it
         yield Sense(asked == "below", is_converse=True)
     elif verb != verb_of(stated) and {verb, verb_of(stated)} <= POSTURES:
@@ -100,14 +107,14 @@ def is_told(relation: str, names: Collection[str], is_labelled: bool, vocabulary
     everywhere = [name for name in vocabulary.stated if is_labelled and name not in vocabulary.measured]
     is_graph = vocabulary.denies_the_unstated and everywhere
     is_nearness = gist(relation) == "near" and not verb_of(relation)  # which even a full scene graph seldom states
-    is_stated = any(senses(relation, name) for name in (*names, *(() if is_graph else everywhere)))
+    complete = (name for name in (*names, *(() if is_graph else everywhere)) if not vocabulary.adds_to_boxes(name))
+    is_stated = any(not sense.is_partial for name in complete for sense in senses(relation, name))
     return bool(is_stated or (is_graph and not is_nearness)) or gist(relation) in OPPOSITE
 
 
-def needs_a_verb(relation: str, names: Collection[str], vocabulary: Vocabulary) -> bool:
-    """Return whether it has a verb that relations of these names leave open. "On" does not say who is "sitting on"."""
-    verb = verb_of(relation)
-    return vocabulary.leaves_out("pose") and bool(verb) and not is_plain(relation) and verb not in map(verb_of, names)
+def needed_verb(relation: str, vocabulary: Vocabulary) -> str:
+    """Return the verb that a stated relation must have to settle this one. "On" does not say who is "sitting on"."""
+    return verb_of(relation) if vocabulary.leaves_out("pose") and not is_plain(relation) else ""
 
 
 def _are_converses(stated: str, asked: str) -> bool:

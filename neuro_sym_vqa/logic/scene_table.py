@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from neuro_sym_vqa.logic.facts import DERIVED, label_of
-from neuro_sym_vqa.logic.relations import POSTURES, gist, is_told, needs_a_verb, senses, verb_of
+from neuro_sym_vqa.logic.relations import POSTURES, gist, is_told, needed_verb, senses, verb_of
 from neuro_sym_vqa.logic.table import Alternatives, Table, column
 from neuro_sym_vqa.logic.values import Array, between
 from neuro_sym_vqa.scene.box import Box
@@ -142,8 +142,8 @@ class SceneTable(Table):
                 links = np.maximum(links, self._directions(way) * (self._stated_links(OPPOSITE[way], True) < EVEN))
             elif loosely and way in ("left", "right"):
                 links = np.maximum(links, self._matrix(way))
-            if needs_a_verb(relation, scene.relations, vocabulary):
-                links[links >= EVEN] = np.nan
+            if verb := needed_verb(relation, vocabulary):
+                links[(links >= EVEN) & (self._stated_links(relation, loosely, verb) < EVEN)] = np.nan
         if relation in vocabulary.incomplete or way in vocabulary.incomplete:
             links[(links == 0) & ~np.eye(rows, dtype=bool)] = np.nan
         if self.many is not None:
@@ -151,9 +151,9 @@ class SceneTable(Table):
             links[singles:], links[:, singles:] = of_crowds[singles:], of_crowds[:, singles:]
         return links
 
-    def _stated_links(self, relation: str, loosely: bool) -> Array:
+    def _stated_links(self, relation: str, loosely: bool, verb: str = "") -> Array:
         links = np.zeros((len(self.scene_of) + 1,) * 2, np.float32)
-        for name in self.scene.relations:
+        for name in (name for name in self.scene.relations if verb in ("", verb_of(name))):
             for sense in (sense for sense in senses(relation, name) if loosely or not sense.is_loose):
                 found = self._matrix(name) * self._may_be_in(sense.posture) if sense.posture else self._matrix(name)
                 np.maximum(links, found.T if sense.is_converse else found, out=links)

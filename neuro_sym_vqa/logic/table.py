@@ -11,6 +11,7 @@ from neuro_sym_vqa.logic.facts import has_value
 from neuro_sym_vqa.logic.labels import UNKNOWN, Labels
 from neuro_sym_vqa.logic.values import Array, Items, between, high, low
 from neuro_sym_vqa.scene.graph import EVEN
+from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 BOX_MEASURES = ("x", "y", "width", "height", "area", "left", "top", "right", "bottom")
@@ -159,7 +160,12 @@ class Table(ABC):
         def probability(code: int) -> float:
             return np.nan if code == UNKNOWN else has(attribute, word, values[code])
 
-        return thresholded(self.labels.map(probability, float, self.attribute(attribute)))
+        holds = thresholded(self.labels.map(probability, float, self.attribute(attribute)))
+        if attribute == NAME and holds.ndim > 1 and word in self.vocabulary.incomplete:
+            # Whoever gave this name by hand in a picture is taken to have given it to every such thing there.
+            has_one = np.bincount(self.scene_of[holds[0, :-1]], minlength=self.size) > 0
+            return between(holds[0], np.where(np.append(has_one[self.scene_of], False), holds[0], holds[1]))
+        return holds
 
     def linked(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
         return thresholded(self.link_probabilities(relation, loosely, subjects, targets))

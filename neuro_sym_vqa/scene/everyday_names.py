@@ -6,9 +6,9 @@ from neuro_sym_vqa.scene.words import is_place, noun_of, nouns_for, words
 
 PERSON, PEOPLE = "person", ("man", "woman", "boy", "girl", "baby")
 
-_TOO_WIDE = """animal, appliance, baked good, beverage, clothing, container, cooking utensil, decoration, dessert,
-device, drink, fast food, food, fruit, furniture, liquid, machine, meal, ornament, outfit, seafood, tool, utensil,
-vegetable, vehicle"""
+_TOO_WIDE = """animal, appliance, baked good, beverage, clothing, container, cooking utensil, couple, decoration,
+dessert, device, drink, fast food, food, fruit, furniture, liquid, machine, meal, ornament, outfit, seafood, tool,
+utensil, vegetable, vehicle"""
 _PLACES_WITH_BOXES = """beach, bus stop, crosswalk, field, floor, grass, ground, lake, mountain, ocean, path,
 pond, railroad, river, road, sand, shore, sidewalk, street"""
 

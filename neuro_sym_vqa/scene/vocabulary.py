@@ -67,7 +67,7 @@ class Vocabulary:
     incomplete: tuple[str, ...] = ()
     """The attributes and relations, and "name", of which what the labels leave out is unknown and not false.
 
-    "attribute" stands for every attribute.
+    "attribute" stands for every attribute. On photographs, a name here was given by hand and is not looked for.
     """
     measured: tuple[str, ...] = ()
     """The relations that are labelled only here and there. Elsewhere they are measured from boxes, and not denied."""
@@ -112,13 +112,21 @@ class Vocabulary:
         """Whether labels in free text are taken to say all that is so, in any words. GQA's questions take them so."""
         return self.open and ANY not in self.incomplete
 
+    @property
+    def is_for_photographs(self) -> bool:
+        return self.open and ANY in self.incomplete
+
     def leaves_out(self, attribute: str) -> bool:
         """Return whether an object that states no value of the attribute may yet have one."""
         return attribute in self.incomplete or ANY in self.incomplete
 
+    def adds_to_boxes(self, relation: str) -> bool:
+        """Return whether a stated relation tells only of its own pairs, as one that a person adds to a photograph."""
+        return self.is_for_photographs and relation in self.measured
+
     def for_photographs(self) -> "Vocabulary":
         """Return it for a detector that takes any word, states only some attributes, and leaves directions to boxes."""
-        if self.open and ANY in self.incomplete:
+        if self.is_for_photographs:
             return self
         return replace(
             self,
@@ -206,8 +214,9 @@ class Vocabulary:
     def names_of(self, noun: str) -> tuple[str, ...]:
         """Return the names that the noun covers. On photographs, the everyday ones count without being listed."""
         if noun not in self._names_by_noun:
-            has_everyday_names = self.open and ANY in self.incomplete and OTHER_NAMES not in self.incomplete
-            names = dict.fromkeys((*self.names, *(object_names() if has_everyday_names else ())))
+            has_everyday_names = self.is_for_photographs and OTHER_NAMES not in self.incomplete
+            looked_for = (name for name in self.names if not (self.is_for_photographs and name in self.incomplete))
+            names = dict.fromkeys((*looked_for, *(object_names() if has_everyday_names else ())))
             self._names_by_noun[noun] = tuple(name for name in names if self.covers(noun, name))
         return self._names_by_noun[noun]
 

@@ -22,6 +22,7 @@ _EXCLUSIVE = ({"he", "she"}, {"child", "adult"})
 _ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"))
 _IRREGULAR = {"people": "person", "children": "child", "mice": "mouse", "feet": "foot", "teeth": "tooth"}
 _IRREGULAR |= {
+    "clothes": "clothing",
     "geese": "goose",
     "oxen": "ox",
     "cacti": "cactus",

@@ -58,7 +58,7 @@ def described(image: str, sight: Sight, found: Sequence[Candidate], known: Knowl
         relations=dict.fromkeys(RELATIONS, ()),
         image_size=sight.size,
         properties=whole_picture.stated(of_picture),
-        probabilities={attribute: own for attribute, own in of_picture.items() if own},
+        probabilities=of_picture,
         embedding=_rounded(sight.whole),
         embedded_by=model,
     )

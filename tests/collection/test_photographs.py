@@ -1,6 +1,7 @@
 """Queries about photographs are worked out over columns, and words that no object can have go by the whole picture."""
 
 import random
+from contextlib import suppress
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -81,3 +82,11 @@ def test_a_word_that_no_object_can_have_goes_by_the_whole_picture_and_says_so(al
 def test_the_whole_picture_is_never_asked_for_a_negation(album):
     found = album.find("no sunset")
     assert found.attrs["program"] == 'not any(objects("sunset"))'
+    for text in ("a sunset excluding dogs", "dog-free sunset"):
+        with suppress(vqa.NsvqaError):  # It may be refused.
+            assert album.find(text).attrs["program"]
+
+
+def test_results_that_are_guesses_are_said_to_be(album, caplog):
+    album.find("a wet dog", top=3)
+    assert "of these results are guesses" in caplog.text

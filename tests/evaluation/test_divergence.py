@@ -47,6 +47,11 @@ DOGS = scene_of(("dog", 0, "red"), ("dog", 1, "blue"), ("bed", 2), ("cat", 3, "b
         ("Is there a cow or a horse?", [("dog", 0), ("horse", 3)], ("wrong name", (1,), "detected")),
         ("What color is the cat?", [("dog", 0), ("cat", 3, "red")], ("wrong attribute", (1,), "detected")),
         ("What color is the cat?", [("dog", 0)], ("missed object", (3,), "true")),
+        (
+            'any(objects("dog")) and any(objects("cat"))',
+            [("dog", 0)],
+            ("missed object", (3,), "true"),
+        ),
         ('count(objects("dog"))', [("dog", 0)], ("missed object", (1,), "true")),
     ],
 )

@@ -11,6 +11,7 @@ import neuro_sym_vqa as vqa
 from consistency import COLORS, assert_consistent, assert_follows_the_scene, questions_on
 from neuro_sym_vqa.labelling.corrections import Draft, corrected
 from neuro_sym_vqa.labelling.edits import statements_of
+from neuro_sym_vqa.labelling.vocabularies import PictureWords, shared_vocabulary
 from neuro_sym_vqa.scene.words import noun_of
 from neuro_sym_vqa.web.schema import Edit
 
@@ -233,6 +234,52 @@ def test_a_relation_can_be_removed_or_replaced():
     after = edited(scene, removal, {"action": "relate", "number": 0, "relation": "on", "other": 2})
     assert values(scene, *asked) == ["wall", "yes"]
     assert values(after, *asked) == values(after.as_shown(), *asked) == ["fence", "no"]
+
+
+def test_a_stated_relation_tells_nothing_of_other_pairs():
+    scene = photograph(row_of(["cup", "dog", "lamp", *["wall"] * 20, "table"]), [(0, "on", 2, 0.9), (1, "on", 2, 0.9)])
+    after = edited(
+        scene,
+        {"action": "relate", "number": 0, "relation": "near", "other": 23},
+        {"action": "relate", "number": 1, "relation": "sitting on", "other": 2},
+    )
+    rules = vqa.Pipeline(None, "rules", vocabulary=shared_vocabulary([PictureWords.of(WORDS, after)]))
+    asked = "table near the cup", "dog near the lamp", "dog sitting on the lamp", "cup sitting on the lamp"
+    assert values(scene, *(f"Is the {text}?" for text in asked)) == ["no", "yes", None, None]
+    assert [rules.ask(after, f"Is the {text}?").value for text in asked] == ["yes", "yes", "yes", None]
+
+
+def test_a_name_that_is_given_by_hand_is_not_denied_of_other_photographs():
+    after = edited(SCENE, {"action": "set", "number": 1, "values": {"name": "theremin"}})
+    rules = vqa.Pipeline(None, "rules", vocabulary=shared_vocabulary([PictureWords.of(WORDS, after)]))
+    assert [rules.ask(scene, "How many theremins are there?").value for scene in (after, SCENE)] == ["1", None]
+
+
+def test_everyday_words_find_what_the_scene_has_in_other_words():
+    things = [*row_of(["woman"]), *row_of(["coat"] * 2, blue=0.9)[1:], *row_of(["potted plant"] * 3)[2:]]
+    scene = replace(photograph(things, [(0, "wearing", 1, 0.9)]), properties={"weather": "rainy"})
+    rules = vqa.Pipeline(None, "rules", vocabulary=replace(WORDS, complete=("potted plant",)))
+    asked = {
+        "Is there a lady in a coat?": "yes",
+        "Is the coat on the woman?": "yes",
+        "Is the woman on the coat?": "no",
+        "Is the woman wearing clothes?": "yes",
+        "How many potted plants are there?": "1",
+        "Is it raining?": "yes",
+        "Is the coat dark blue?": None,
+        "Is the coat dark red?": "no",
+    }
+    assert {text: rules.ask(scene, text).value for text in asked} == asked
+
+
+def test_anything_but_is_an_exception():
+    scenes = photograph(row_of(["dog", "dog"])), photograph(row_of(["dog", "cup"])), photograph(row_of(["cup"]))
+    assert [RULES.ask(scene, "Is there anything but dogs?").value for scene in scenes] == ["no", "yes", "yes"]
+
+
+def test_a_room_is_not_guessed_out_of_doors():
+    scene = replace(SCENE, embedding=(1.0,) * 768, probabilities={"room": {}, "place": {"beach": 0.3, "zoo": 0.3}})
+    assert [RULES.ask(scene, f"Is this a {place}?").guess for place in ("kitchen", "restaurant")] == ["no", "no"]
 
 
 def test_only_a_stated_depth_is_stored_and_it_overrules_the_boxes():

@@ -29,6 +29,7 @@ EMBEDDINGS = 0.85  # the weight of their log probability of a colour or a materi
 WORN = {"clothing", "glasses", "watch", "backpack", "necklace", "bracelet", "mask", "goggles"}
 FIXED = {"tree", "bush", "building", "fence", "pole"}
 LEAST_LABELLED = 0.1  # of a relation's true pairs
+DOUBTED = {"of": 0.3, "wearing": 0.3}  # the share of labelled pairs that are not sure, where boxes leave little doubt
 
 gqa, coco = vqa.Dataset(sys.argv[1], "val"), vqa.Dataset(sys.argv[3], "train")
 fixed, (nouns, values) = knowledge.load(knowledge.FILE)
@@ -97,10 +98,10 @@ def relation_weights():
             features[place].append(own[i, j, place])
             marks[place].append((i, relations.RELATIONS[place], j) in links)
     rows = []
-    for own, held in zip(map(np.array, features), map(np.array, marks), strict=True):
+    for name, own, held in zip(relations.RELATIONS, map(np.array, features), map(np.array, marks), strict=True):
         weights = logistic(own, held)
         # The likeliest of the labelled pairs are taken to be sure (Elkan and Noto, 2008).
-        rows.append([*weights, max(LEAST_LABELLED, np.quantile(expit(own[held] @ weights), 0.6))])
+        rows.append([*weights, max(LEAST_LABELLED, np.quantile(expit(own[held] @ weights), DOUBTED.get(name, 0.6)))])
     return np.array(rows)
 
 
