@@ -33,6 +33,7 @@ from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.program import Program, Step
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.scene.box import Box
+from neuro_sym_vqa.scene.detections import scene_from_boxes
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.pictures import open_picture
@@ -61,6 +62,7 @@ __all__ = [
     "Reasoner",
     "ReasonerPlugin",
     "Registry",
+    "Rules",
     "SceneGraph",
     "SceneObject",
     "Step",
@@ -83,6 +85,7 @@ __all__ = [
     "read_templates",
     "read_vocabulary",
     "render_images",
+    "scene_from_boxes",
     "train",
     "write_questions",
     "write_report",

@@ -12,6 +12,7 @@ NETWORKS = ("rn", "rrn", "rn_paper")
 
 PROVIDED = {
     "Collection": "neuro_sym_vqa.collection.collection",
+    "Rules": "neuro_sym_vqa.checking.rules",
     "generate_scenes": "nsvqa_clevr.generator.scenes",
     "locate": "nsvqa_clevr.solids",
     "read_scenes": "nsvqa_clevr.scenes",

@@ -32,7 +32,9 @@ def test_the_commands_run(nsvqa, tmp_path, page):
             assert outcome.out.split()[-1] == promised[1]
 
 
-@pytest.mark.parametrize("page", ["docs/api.md", "docs/worlds.md", "docs/collections.md", "docs/language.md"])
+@pytest.mark.parametrize(
+    "page", ["docs/api.md", "docs/checking.md", "docs/worlds.md", "docs/collections.md", "docs/language.md"]
+)
 def test_the_python_examples_run(tmp_path, monkeypatch, capsys, page):
     monkeypatch.chdir(tmp_path)
     code = "\n".join(blocks(page, "python"))

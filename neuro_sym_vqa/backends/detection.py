@@ -1,7 +1,8 @@
 """A named detector, loaded when first needed, cached, and held to its protocol."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 
 import msgspec
 
+from neuro_sym_vqa.backends import scores
 from neuro_sym_vqa.backends.devices import agreed, rank, world_size
 from neuro_sym_vqa.backends.plugins import DetectorPlugin, LoadOptions
 from neuro_sym_vqa.backends.protocols import Detector, check_results
@@ -18,7 +20,8 @@ from neuro_sym_vqa.cache import recall, remember
 from neuro_sym_vqa.datasets.scenes import scene_from_json, scene_to_json
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.files import digest, is_file
-from neuro_sym_vqa.progress import progress
+from neuro_sym_vqa.programs.question import Question
+from neuro_sym_vqa.progress import log, progress
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import UnreadablePicture
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
@@ -31,7 +34,10 @@ _PICTURES = 16
 class Detection:
     def __init__(self, spec: str, options: LoadOptions) -> None:
         name, source = split_spec(spec)
-        self.plugin, self.options = options.plugins.detector(name), options.given(source)
+        self.plugin = options.plugins.detector(name)
+        # A plugin that names no keys may read a path such as "URL,model=x" for itself.
+        has_keys = self.plugin.settings or any(re.search(rf",\s*{key}=", str(source)) for key in scores.SETTINGS)
+        self.options = options.given(source, (*self.plugin.settings, *scores.SETTINGS) if has_keys else ())
         self._chosen = options.vocabulary != CLEVR or bool(options.dataset and options.dataset.scene_files)
         self._unreadable: dict[Path, str] = {}
 
@@ -54,12 +60,21 @@ class Detection:
 
     @property
     def revision(self) -> str:
-        return "unknown" if self.is_fickle else self.key or ""
+        if self.is_fickle:
+            return "unknown"
+        return digest(self.key, self.rescoring) if self.rescoring else self.key or ""
+
+    @cached_property
+    def rescoring(self) -> scores.Rescoring | None:
+        """The user's thresholds and calibration. They are applied after the cache, so a change reads no picture."""
+        if self.options.settings.keys().isdisjoint(scores.SETTINGS):
+            return None
+        return scores.Rescoring.of(self.options.settings, self.own_vocabulary or self.vocabulary)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """That of its scenes: the user's or the data set's with the detector's names, or else the detector's own."""
-        given, own = self.options.vocabulary, self._own_vocabulary()
+        given, own = self.options.vocabulary, self.own_vocabulary
         if own is None or not self._chosen:
             return own or given
         if own.noun != given.noun and (given.names or (self.options.dataset and self.options.dataset.scene_files)):
@@ -69,8 +84,9 @@ class Detection:
             )
         return given.joined(own) if own.names else given
 
-    def _own_vocabulary(self) -> Vocabulary | None:
-        """It is cached too, so that cached scenes need no detector loaded."""
+    @cached_property
+    def own_vocabulary(self) -> Vocabulary | None:
+        """All that it can find. It is cached too, so that cached scenes need no detector loaded."""
         entry = self.key and digest(self.key, "vocabulary")
         with suppress(msgspec.DecodeError):
             return msgspec.json.decode((entry and recall("detections", entry)) or b"", type=Vocabulary | None)
@@ -103,6 +119,7 @@ class Detection:
 
     def found(self, images: Sequence[Path]) -> dict[Path, SceneGraph]:
         """The scenes that there are. `why_no_scene` accounts for the other pictures, unreadable ones too."""
+        self.expect(images)
         scenes = self.scenes(images, lambda error: None)
         return {image: scene for image, scene in zip(images, scenes, strict=True) if scene}
 
@@ -113,7 +130,33 @@ class Detection:
                 chunk = images[start : start + _PICTURES]
                 found = self._cached([image for image in chunk if self.can_see(image)], on_unreadable)
                 bar.update(len(chunk))
-                yield from map(found.get, chunk)
+                yield from (self._rescored(found.get(image)) for image in chunk)
+
+    def uncached(self, image: Path) -> SceneGraph | None:
+        """For a video's frame, which would only fill the cache."""
+        return self._rescored(self._detect([image], None).get(image))
+
+    def _rescored(self, scene: SceneGraph | None) -> SceneGraph | None:
+        return self.rescoring(scene) if scene and self.rescoring else scene
+
+    def expect(self, images: Iterable[Path]) -> None:
+        """Raise `NsvqaError` if the detector has stored results, and they are of other pictures."""
+        if not self.plugin.reads_pictures and (expect := getattr(self.detector, "expect", None)):
+            expect(images)
+
+    def beside_the_truth(self, limit: int | None = None) -> Iterator[tuple[Path, SceneGraph, SceneGraph]]:
+        """Yield each of the data set's pictures that has both, with its true scene and its detected one."""
+        data = self.options.dataset
+        if not (data and data.scenes):
+            raise NsvqaError("The data set has no true boxes for this split. Name another --data or --split.")
+        truths = {data.image_of(Question("", name)): data.scenes[name] for name in [*data.scenes][:limit]}
+        found = self.found([*truths])
+        if unseen := [image for image in truths if image not in found]:
+            why = f"{len(unseen):,} of {len(truths):,} pictures have no detections; for {unseen[0].name}"
+            if not found:
+                raise NsvqaError(f"{why}, {self.why_no_scene(unseen[0])}. Check --detector and --split.")
+            log.warning("%s, %s. They are left out.", why, self.why_no_scene(unseen[0]))
+        return ((image, truths[image], self.vocabulary.respelt(scene)) for image, scene in found.items())
 
     def share_out(self, images: Sequence[Path]) -> None:
         """Under `torchrun`, have each process put its share of the pictures in the cache, then wait."""
@@ -170,4 +213,4 @@ class NoDetection(Detection):
     def __init__(self, options: LoadOptions, needs_picture: bool) -> None:
         blank = SimpleNamespace(detect=lambda images: [SceneGraph.from_objects(image.name, ()) for image in images])
         self.plugin = DetectorPlugin("no detector", "", lambda _: blank, reads_pictures=needs_picture)
-        self.options, self._chosen, self._unreadable = replace(options, dataset=None), False, {}
+        self.options, self._chosen, self._unreadable = replace(options, dataset=None, settings={}), False, {}

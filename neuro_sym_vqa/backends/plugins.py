@@ -144,6 +144,8 @@ class DetectorPlugin:
     """For a detector whose scenes have `embedded_by`: matches any word to them, for guesses. It may take `device`."""
     knows: Callable[[Image], bool] | None = None
     """Whether a picture is of the kind that it was trained on, however that was altered."""
+    settings: tuple[str, ...] = ()
+    """The keys that it takes, as NAME=PATH,key=value, besides the `threshold` and `calibration` that all take."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,10 @@ from neuro_sym_vqa.scene.graph import SceneGraph
 
 
 class Detector(Protocol):
-    """It may have a `vocabulary` of all that it can find, so that a question may name what one picture lacks."""
+    """It may have a `vocabulary` of all that it can find, so that a question may name what one picture lacks.
+
+    One with stored results may have `expect(images)`, which raises `NsvqaError` if it has none for any of them.
+    """
 
     def detect(self, images: Sequence[Path], /) -> Sequence[SceneGraph | None]:
         """A scene for each picture, in order. None means that this detector has no scene for it."""

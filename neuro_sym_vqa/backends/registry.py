@@ -18,8 +18,10 @@ _DISTRIBUTION = "neuro-sym-vqa"
 
 
 def split_spec(spec: str) -> tuple[str, Path | None]:
-    """The name and the path in NAME or NAME=PATH."""
+    """The name and the path in NAME or NAME=PATH. That of NAME,key=value is all from the comma on."""
     name, equals, path = spec.partition("=")
+    if equals and "," in name:
+        return spec.partition(",")[0].strip(), Path(spec[spec.index(",") :])
     if equals and not path:
         raise NsvqaError(f"{spec!r} has no path after the '='. Add one, or drop the '='.")
     return name.strip(), Path(path).expanduser() if path else None

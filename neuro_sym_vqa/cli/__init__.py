@@ -16,6 +16,8 @@ from neuro_sym_vqa.backends.registry import Registry
 from neuro_sym_vqa.cli import (
     ask,
     cache,
+    calibrate,
+    check,
     collection,
     compare,
     detect,
@@ -62,10 +64,12 @@ def make_app() -> typer.Typer:
     )
     for command in (
         ask.ask,
+        check.check,
         collection.find,
         collection.index,
         detect.detect,
         train.train,
+        calibrate.calibrate,
         predict.predict,
         evaluate.evaluate,
     ):

@@ -12,6 +12,9 @@ from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.cli.collection import ask_all, opened
 from neuro_sym_vqa.cli.outputs import check_outputs, record_output
 from neuro_sym_vqa.cli.terminal import note, say, show_json, show_table
+from neuro_sym_vqa.cli.video import ask_of_video
+from neuro_sym_vqa.collection.source import Source
+from neuro_sym_vqa.collection.video import is_video
 from neuro_sym_vqa.defaults import HYBRID, PARSER, RULES
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.reader import is_program
@@ -26,7 +29,7 @@ from neuro_sym_vqa.scene.pictures import open_picture, save_picture
 
 
 def ask(
-    image: Annotated[Path, Argument(help="The picture, or a folder of them.")],
+    image: Annotated[Path, Argument(help="The picture, a folder of them, or a video.")],
     question: Annotated[
         str | None, Argument(help="English or a program. Leave it out to ask several at a prompt.")
     ] = None,
@@ -36,7 +39,8 @@ def ask(
     reasoner: Annotated[
         str | None, Option(metavar="NAME[=PATH]", help="Default: hybrid; a folder takes only rules.")
     ] = None,
-    csv: Annotated[Path | None, Option(metavar="FILE", help="For a folder: write the table here.")] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="For a folder or a video: write the table here.")] = None,
+    rate: o.Rate = None,
     index: o.Index = None,
     exclude: o.Exclude = None,
     data: Annotated[Path | None, Option(metavar="ROOT", help="The data set, for --detector gt.")] = None,
@@ -48,6 +52,14 @@ def ask(
     overwrite: o.Overwrite = False,
 ) -> None:
     """Answer a question about one picture, or about each in a folder."""
+    if is_video(image):
+        if not question or show_steps or draw or index or exclude or reasoner not in (None, RULES):
+            raise NsvqaError("A video takes one question, which the rules answer. For other options, name a picture.")
+        words = o.vocabulary_in(vocabulary)
+        video = Source(image, detector, data=data, split=split, vocabulary=words, rate=rate, device=device)
+        return ask_of_video(video, question, parser, json, csv, overwrite)
+    if rate is not None:
+        raise NsvqaError(f"--rate is for a video, and {image} is none.")
     if image.is_dir():
         if not question or show_steps or draw or data or vocabulary or reasoner not in (None, RULES):
             raise NsvqaError("A folder takes one question, which the rules answer. For other options, name a picture.")

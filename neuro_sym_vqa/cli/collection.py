@@ -14,6 +14,10 @@ from typer import Argument, Option
 from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, record_output
 from neuro_sym_vqa.cli.terminal import note, say, show_table
+from neuro_sym_vqa.cli.video import find_in_video
+from neuro_sym_vqa.collection.exporting import check_export_folder
+from neuro_sym_vqa.collection.source import Source
+from neuro_sym_vqa.collection.video import is_video
 from neuro_sym_vqa.defaults import PARSER
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.reader import is_program
@@ -74,12 +78,14 @@ def index(
 
 
 def find(
-    folder: Folder,
+    folder: Annotated[Path, Argument(help="Of pictures, with its subfolders; a data set; or a video.")],
     query: Annotated[
         str, Argument(help='A description, such as "two people and no dog", a statement, a question or a program.')
     ],
     top: Annotated[int | None, Option(min=1, metavar="N", help="The N likeliest, however unlikely.")] = None,
     draw: Annotated[Path | None, Option(metavar="FILE", help=f"Draw the first {_DRAWN}, with what matched.")] = None,
+    export: o.Export = None,
+    rate: o.Rate = None,
     detector: Detector = None,
     index: o.Index = None,
     split: o.Split = None,
@@ -91,10 +97,19 @@ def find(
     overwrite: o.Overwrite = False,
 ) -> None:
     """Print the pictures of which something holds, the likeliest first."""
+    if is_video(folder):
+        if draw or export or index or split or exclude or null:
+            raise NsvqaError("A video takes no --draw, --export, --index, --split, --exclude or --null. Leave it out.")
+        return find_in_video(Source(folder, detector, rate=rate, device=device), query, top, parser, as_json)
+    if rate is not None:
+        raise NsvqaError(f"--rate is for a video, and {folder} is none.")
+    check_export_folder(export)
     collection = opened(folder, detector, index, split, exclude, device, parser)
     if draw and draw.suffix.lower() not in PICTURE_SUFFIXES:
         raise NsvqaError(f"{draw} is not a picture's name. End it with .png or .jpg.")
     check_outputs([draw], collection.files().values() if draw else (), overwrite)
+    if not detector:
+        note(f"Detector: {collection.detector}. For a data set's true boxes, pass --detector gt.")
     found = collection.find(query, top)
     _show_reading(found, query)
     if draw:
@@ -104,6 +119,8 @@ def find(
             contact_sheet([(Path(row.image), row.probability, *next(matches)) for row in first.itertuples()]), draw
         )
         record_output(draw)
+    if export:
+        collection.export([*found["image"]], export)
     for image, chance, holds, warning in found.itertuples(index=False):
         if as_json:
             fields = {"image": image, "probability": round(chance, 4), "holds": bool(holds), "warning": warning}

@@ -6,9 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from neuro_sym_vqa.cli import options as o
+from neuro_sym_vqa.cli.compare_rules import Outputs, compare_rules
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, inputs_of, record_output
 from neuro_sym_vqa.cli.terminal import note, say, show_json, show_table
 from neuro_sym_vqa.defaults import NETWORKS, PARSER, RULES
+from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.evaluation.compare import compare as score
 from neuro_sym_vqa.evaluation.comparison import Comparison
 from neuro_sym_vqa.pipeline import default_detector
@@ -30,6 +32,7 @@ def compare(
     data: o.Data = None,
     split: o.Split = None,
     questions: o.Questions = None,
+    rules: o.RulesFile = None,
     report: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report with each failure.")] = None,
     markdown: Annotated[Path | None, Option(metavar="FILE", help="Write every table as Markdown.")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write the scores and causes as CSV.")] = None,
@@ -43,13 +46,18 @@ def compare(
 ) -> None:
     """Score pipelines side by side, and say why answers were wrong."""
     dataset = o.open_data(data, split, questions, vocabulary)
+    if rules and (reasoner or questions):
+        raise NsvqaError("--rules are checked exactly, so they take no --reasoner or --questions. Leave those out.")
     detectors, reasoners = (
         detector or [default_detector(dataset)],
         reasoner or [NETWORKS[0], RULES][bool(dataset.vocabulary.names) :],
     )
     for output, suffix in ((report, ".html"), (markdown, ".md"), (csv, ".csv")):
         check_format(output, suffix)
-    check_outputs([report, markdown, csv], [vocabulary, *inputs_of(dataset, *detectors, *reasoners)], overwrite)
+    check_outputs([report, markdown, csv], [vocabulary, rules, *inputs_of(dataset, *detectors, *reasoners)], overwrite)
+    if rules:
+        outputs = Outputs(report, markdown, csv, json)
+        return compare_rules(dataset, rules, detectors, outputs, limit=limit, parser=parser, device=device)
     comparison = score(dataset, detectors, reasoners, limit=limit, seed=seed, device=device, parser=parser)
     # Files come first, so that they are written even if the reader of the output stops early.
     if markdown:

@@ -52,6 +52,13 @@ Index = Annotated[Path | None, Option(metavar="DIR", help="The index. Default: o
 Exclude = Annotated[
     list[str] | None, Option(metavar="PATTERN", help="Leave out these files or folders of a folder. May be repeated.")
 ]
+RulesFile = Annotated[
+    Path | None, Option("--rules", metavar="FILE", help="Named rules, definitions and zones, in YAML.")
+]
+Rate = Annotated[float | None, Option(metavar="N", help="For a video: the frames to read of each second. Default: 2.")]
+Export = Annotated[
+    Path | None, Option(metavar="DIR", help="Write the selected pictures, with their boxes, as a new data set.")
+]
 Project = Annotated[
     Path | None, Option(metavar="FOLDER", help="The workbench's work. Default: `workbench` in the user's data folder.")
 ]

@@ -32,6 +32,7 @@ def inputs_of(data: Dataset | None, *specs: str) -> Iterator[Path]:
         parts = str(source).split(",") if source else []
         for path in map(Path, {*parts, *(",".join(parts[: end + 1]) for end in range(len(parts)))}):
             yield from path.iterdir() if path.is_dir() else [path]
+        yield from (Path(part.partition("=")[2]) for part in parts if "=" in part)
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None], overwrite: bool) -> None:

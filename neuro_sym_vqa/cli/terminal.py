@@ -38,7 +38,8 @@ def show_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
-def show_table(table: Table) -> None:
+def show_table(table: Table, to_stderr: bool = False) -> None:
+    out, write = (sys.stderr, note) if to_stderr else (sys.stdout, say)
     columns = [
         Column(Text(plain(name)), justify="left" if i in table.texts else "right", overflow="fold")
         for i, name in enumerate(table.header)
@@ -46,8 +47,8 @@ def show_table(table: Table) -> None:
     shown = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in table.rows:
         shown.add_row(*(Text(plain(cell)) for cell in row))
-    say(table.title)
-    Console(width=None if sys.stdout.isatty() else 240).print(shown)
+    write(table.title)
+    Console(width=None if out.isatty() else 240, stderr=to_stderr).print(shown)
     if table.note:
-        say(table.note)
-    say()
+        write(table.note)
+    write("")

@@ -16,6 +16,7 @@ from neuro_sym_vqa.backends.reasoning import interpreter
 from neuro_sym_vqa.backends.registry import Registry, split_spec
 from neuro_sym_vqa.collection import likeness
 from neuro_sym_vqa.collection.asking import Asking, Scenes
+from neuro_sym_vqa.collection.exporting import export_pictures
 from neuro_sym_vqa.collection.files import Exclusions, pictures_under, relative_pattern
 from neuro_sym_vqa.collection.indexing import Indexer, Update
 from neuro_sym_vqa.collection.listing import Listing, list_pictures, rebased, unwritten
@@ -23,8 +24,8 @@ from neuro_sym_vqa.collection.locations import home_of, index_in, inherit_indexe
 from neuro_sym_vqa.collection.queries import in_words, query_reading, question_reading
 from neuro_sym_vqa.collection.reading import Job
 from neuro_sym_vqa.collection.store import VERSION, Header, Store, read_header
-from neuro_sym_vqa.datasets.dataset import Dataset
-from neuro_sym_vqa.defaults import PARSER
+from neuro_sym_vqa.datasets.dataset import Dataset, labelled_data_in
+from neuro_sym_vqa.defaults import PARSER, TRUE_SCENES
 from neuro_sym_vqa.english.parser import Reading
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.evaluation.written import selections
@@ -88,6 +89,8 @@ class Collection:
             raise NsvqaError(f"{index} is neither an index nor an empty folder. Name another --index.")
         self._store, self._plugin = Store(self.index), self._registry.detector(split_spec(self.detector)[0])
         self._has_true_scenes = not (self._plugin.reads_pictures or split_spec(self.detector)[1])
+        # Those are of one split of a data set, and their classes may be numbers that only it can name.
+        self._has_predictions = not self._plugin.reads_pictures and self._plugin.name != TRUE_SCENES
         self._scenes: Scenes | None = None
 
     def _patterns(self, exclude: Sequence[str]) -> list[str]:
@@ -108,8 +111,9 @@ class Collection:
 
     def _open_data(self) -> Dataset | None:
         """Read the data set as it is now, if the scenes or the choice of pictures come from it."""
-        needed = self._has_true_scenes or self._split
-        return Dataset(self.folder, self._split, registry=self._registry) if needed else None
+        if self._has_true_scenes or self._split:
+            return Dataset(self.folder, self._split, registry=self._registry)
+        return labelled_data_in(self.folder, registry=self._registry) if self._has_predictions else None
 
     def files(self) -> Mapping[str, Path]:
         """Return all the pictures, excluded ones too, by their paths from the folder."""
@@ -155,29 +159,30 @@ class Collection:
         earlier, folder = read_header(self.index), self.folder.resolve()
         remembered = self._patterns(exclude) if exclude is not None else earlier.exclude if earlier else []
         data = self._open_data()
-        truth, source = data if self._has_true_scenes else None, split_spec(self.detector)[1]
+        truth = data if self._has_true_scenes else None
+        options = load_options(data if self._has_predictions else truth, None, self._device, self._registry)
+        detection = Detection(self.detector, options)
+        source = detection.options.source
         # Their content is noted before they are read, so that an edit in between counts as a change next time.
         content = None if self._plugin.reads_pictures else _content_of(truth, source)
         files = self._chosen_files(data, remembered, are_new=exclude is not None)
-        options = load_options(truth, None, self._device, self._registry)
-        detection = Detection(self.detector, options)
+        detection.expect(files.values())
         # Stored scenes are cheap to read, and a user's own weights are meant as they are now.
-        follows = again or bool(truth or content or (source and not detection.is_fickle))
+        follows = again or bool(truth or content or ((source or detection.rescoring) and not detection.is_fickle))
         with self._alone():
             earlier = read_header(self.index)
             vocabulary = detection.vocabulary if follows or not earlier else earlier.vocabulary
             if vocabulary.open:  # New pictures are read by the detector as it is now.
                 vocabulary = detection.vocabulary.joined(vocabulary)
-            job = Job(
-                self.detector, digest(content, vocabulary) if content else detection.revision, vocabulary, self._device
-            )
+            stored = (content, vocabulary, detection.rescoring) if detection.rescoring else (content, vocabulary)
+            job = Job(self.detector, digest(*stored) if content else detection.revision, vocabulary, self._device)
             self._options = replace(options, vocabulary=vocabulary)
             indexer = Indexer(self._store, folder, self._listed(files, earlier), job, self._options)
             self._store.write_header(Header(VERSION, storable(str(folder)), self.detector, vocabulary, remembered))
             indexer.refresh_facts()
             # Nothing shows whether a detector without a revision has changed, so `again` then means every picture.
             wanted = indexer.unread(files, outdated=follows, every=again and detection.is_fickle)
-            pipeline = Pipeline(self.detector, data=truth, device=self._device, registry=self._registry)
+            pipeline = Pipeline(self.detector, data=options.dataset, device=self._device, registry=self._registry)
             indexer.read(wanted, pipeline, workers, ray)
             done = indexer.summary()
             self._store.compact(indexer.evaluator)
@@ -298,10 +303,20 @@ class Collection:
         frame.attrs |= {"read_as": in_words(program), "program": str(program), "note": reading.note}
         return frame
 
+    def export(self, images: Sequence[str], folder: Path | str) -> None:
+        """Write those of `find`'s pictures as a new data set, with their true boxes or else the detected ones."""
+        numbers = self._scene_numbers()
+        chosen = ((Path(image), self.scenes.scene(numbers[image])) for image in images)
+        data = self._open_data() or labelled_data_in(self.folder, registry=self._registry)
+        export_pictures(Path(folder), chosen, self._options.vocabulary, data)
+
+    def _scene_numbers(self) -> dict[str, int]:
+        scenes = self.scenes
+        return dict(zip(self._images([*range(len(scenes.paths))]), scenes.of_pictures.tolist(), strict=True))
+
     def matches(self, query: str, images: list[str]) -> Iterator[tuple[SceneGraph, list[int], list[int]]]:
         """Yield the scene of each of those pictures, the objects that the query selected, and its counterexamples."""
-        scenes = self.scenes
-        numbers = dict(zip(self._images([*range(len(scenes.paths))]), scenes.of_pictures.tolist(), strict=True))
+        scenes, numbers = self.scenes, self._scene_numbers()
         if likeness.why_by_likeness(self._rules, scenes, query):
             yield from ((scenes.scene(numbers[image]), [], []) for image in images)
             return
@@ -318,12 +333,21 @@ class Collection:
 
 def _content_of(data: Dataset | None, source: Path | None) -> str | None:
     """Return a digest of the files that hold stored scenes: a data set's, or else the file or folder `source`."""
-    named = sorted(source.iterdir()) if source and source.is_dir() else [source] if source else []
+    named = sorted(source.rglob("*")) if source and source.is_dir() else [source] if source else []
     files = data.scene_files if data else [*filter(Path.is_file, named)]
-    return digest(*files) if files else None
+    return digest(*files, *(file.name for file in files)) if files else None
 
 
 def _absolute(detector: str) -> str:
     """So that an index finds its detector from any folder."""
     name, source = split_spec(detector)
-    return f"{name}={source.resolve()}" if source and source.exists() else detector
+    if not source or "," not in str(source) or source.exists():
+        return f"{name}={source.resolve()}" if source and source.exists() else detector
+
+    def resolved(part: str) -> str:
+        key, equals, value = part.rpartition("=")
+        return (
+            f"{key}{equals}{Path(value).resolve()}" if value and key != "threshold" and Path(value).exists() else part
+        )
+
+    return name + "=" * (not str(source).startswith(",")) + ",".join(map(resolved, str(source).split(",")))

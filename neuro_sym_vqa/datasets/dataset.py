@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from neuro_sym_vqa.backends.registry import Registry
-from neuro_sym_vqa.datasets.folder import open_source
+from neuro_sym_vqa.datasets.folder import open_folder, open_source
 from neuro_sym_vqa.datasets.names import ByImage, base_name
 from neuro_sym_vqa.datasets.questions import QuestionFile, read_question_file
 from neuro_sym_vqa.errors import NsvqaError
@@ -252,6 +252,16 @@ class Dataset:
     @cached_property
     def _names_by_index(self) -> dict[int | None, str]:
         return {scene.image_index: scene.image for scene in self.scenes.values()}
+
+
+def labelled_data_in(
+    folder: Path, vocabulary: Vocabulary | None = None, registry: Registry | None = None
+) -> Dataset | None:
+    """Return the folder's usual split, if it is a data set with true scenes and not only pictures."""
+    registry = registry or Registry()
+    opened = open_folder(folder, [plugin.open for plugin in registry.formats.values()], holds_questions=False)
+    has_scenes = any(map(opened.scene_files, opened.splits))
+    return Dataset(folder, vocabulary=vocabulary, registry=registry) if has_scenes else None
 
 
 def _normal(written: str) -> str:

@@ -73,6 +73,7 @@ class SceneRecord(msgspec.Struct, gc=False, omit_defaults=True):
     embedded_by: str | None = None
     crowds: list[ObjectRecord] | None = None
     threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+    thresholds: dict[str, Annotated[float, msgspec.Meta(ge=0, le=1)]] | None = None
     probabilities: dict[str, dict[str, float]] | None = None
     embedding: tuple[float, ...] | None = None
 
@@ -241,6 +242,7 @@ def _to_scene(record: SceneRecord) -> SceneGraph:
         embedded_by=record.embedded_by,
         crowds=tuple(map(_to_object, record.crowds or ())),
         threshold=_threshold_of(record) if record.threshold is None else record.threshold,
+        thresholds=record.thresholds,
         probabilities=record.probabilities,
         embedding=record.embedding,
     )
@@ -318,7 +320,7 @@ def _to_record(scene: SceneGraph, index: int | None, split: str | None) -> Scene
         image_size=scene.image_size,
         detector=scene.detector,
         objects=[*map(_object_record, scene.objects)],
-        relationships={name: scene.relations[name] for name in (scene.relations if is_open else RELATIONS)},
+        relationships={name: scene.related(name) for name in (scene.relations if is_open else RELATIONS)},
         directions=None if is_open else {**DIRECTIONS, "above": (0.0, 0.0, 1.0), "below": (0.0, 0.0, -1.0)},
         view=scene.view and (scene.view.x, scene.view.y, round(scene.view.width), round(scene.view.height)),
         familiarity=None if scene.familiarity == 1 else scene.familiarity,
@@ -328,6 +330,7 @@ def _to_record(scene: SceneGraph, index: int | None, split: str | None) -> Scene
         embedded_by=scene.embedded_by,
         crowds=[*map(_object_record, scene.crowds)] or None,
         threshold=scene.threshold if scene.threshold != EVEN or has_faint_objects else None,
+        thresholds=dict(scene.thresholds) if scene.thresholds else None,
         probabilities={name: dict(own) for name, own in scene.probabilities.items()} if scene.probabilities else None,
         embedding=scene.embedding,
     )

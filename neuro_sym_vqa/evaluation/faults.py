@@ -78,22 +78,26 @@ def repaired(matching: Matching, faults: Sequence[Fault]) -> SceneGraph:
         elif name == RELATION:
             corrected |= {(relation, frozenset(indices)) for relation in fields}
             for j in indices:  # neural reasoners read positions, not the relation lists
-                real = true_object(true_index[j])
+                twin = true_object(true_index[j])
                 objects[j] = replace(
-                    objects[j], position=real.position, pixel=real.pixel, box=real.box or objects[j].box
+                    objects[j], position=twin.position, pixel=twin.pixel, box=twin.box or objects[j].box
                 )
         else:
             value = truth.objects[true_index[first]].values(fields[0])[0]
-            objects[first] = replace(objects[first].having(fields[0], value), probabilities=None)
+            renamed = objects[first].having(fields[0], value)
+            counts = renamed.score is None or renamed.score >= scene.threshold_of(renamed)
+            objects[first] = replace(renamed, probabilities=None, score=renamed.score if counts else None)
     keys = list(objects)[:MAX_OBJECTS]
     by_position = spatial_relations([objects[key] for key in keys])
+
+    seen, real = ({name: own.related(name) for name in RELATIONS} for own in (scene, truth))
 
     def holds(relation: str, m: int, n: int) -> bool:
         a, b = keys[m], keys[n]
         if max(a, b) < len(scene.objects) and (relation, frozenset((a, b))) not in corrected:
-            return b in scene.related(relation)[a]
+            return b in seen[relation][a]
         if a in true_index and b in true_index:
-            return true_index[b] in truth.related(relation)[true_index[a]]
+            return true_index[b] in real[relation][true_index[a]]
         return n in by_position[relation][m]
 
     places = range(len(keys))

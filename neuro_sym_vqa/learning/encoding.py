@@ -127,7 +127,8 @@ class Codebook:
         known: dict[object, tuple[int, ...]] = {}
         attributes, relations, positions = [], [], array("f")
         counts, tokens, lengths, scenes, answers, types, functions = (array("i") for _ in range(7))
-        for scene, questions in groups:
+        for detected, questions in groups:
+            scene = detected.without_faint_objects()
             scale = CLEVR_IMAGE_SIZE[0] / max(scene.image_size)
             dx, dy = (own / 2 - side / 2 * scale for own, side in zip(CLEVR_IMAGE_SIZE, scene.image_size, strict=True))
             relations += self._links(scene)

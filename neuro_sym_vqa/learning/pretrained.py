@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
+from neuro_sym_vqa.backends.devices import choose_device, has_bfloat16
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.progress import log
 
@@ -60,6 +61,11 @@ def revision_of(name: str) -> object:
     if name not in REVISIONS:
         _need_transformers(name)
     return REVISIONS.get(name) or (_cached(name) or _downloaded(name)).name
+
+
+def weights_of(model: str, device: str) -> list[object]:
+    """Return what changes when a model's results do."""
+    return [model, revision_of(model), has_bfloat16(choose_device(device))]
 
 
 def _need_transformers(name: str) -> None:

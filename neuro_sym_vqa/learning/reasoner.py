@@ -99,7 +99,7 @@ class NeuralReasoner:
 
     def _refusal(self, scene: SceneGraph, question: Question, choices: list[str]) -> str | None:
         most = getattr(self.network, "max_objects", None)
-        if most and len(scene.objects) > most:
+        if most and len(scene.evident()) > most:
             return f"this network takes at most {most} objects"
         for thing in scene.objects if self._reads_scene and not self.vocabulary.open else ():
             if not self.vocabulary.has_class(thing):

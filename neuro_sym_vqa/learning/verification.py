@@ -59,7 +59,7 @@ def vetted(guess: Guess, by_rules: Answer, scene: SceneGraph, text: str, codeboo
 
 def _beyond(guess: Guess, by_rules: Answer, scene: SceneGraph, codebook: Codebook) -> str | None:
     """Why the network cannot be expected to have the answer, if it cannot."""
-    count, most = len(scene.objects), max(int(answer) for answer in codebook.answers if answer.isdecimal())
+    count, most = len(scene.evident()), max(int(answer) for answer in codebook.answers if answer.isdecimal())
     if by_rules.value and by_rules.value not in codebook.answers:
         return f"the answer is not among those that this network can give, whose numbers are 0 to {most}"
     fewest, largest = codebook.objects or (_FEWEST_OBJECTS, most)

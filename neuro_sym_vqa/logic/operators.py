@@ -41,6 +41,8 @@ def conjunction(*truths: Code) -> Code:
         def run(frame: Frame) -> Array:
             left = first.run(frame)
             rows = high(left).nonzero()[0]
+            if left.ndim == 1 and len(rows) in (0, frame.size):
+                return second.run(frame) if len(rows) else left
             right = second.run(frame.select(rows, left.ndim == 1))
             result = np.zeros((2,) * (max(left.ndim, right.ndim) - 1) + (frame.size,), bool)
             result[..., rows] = right
@@ -60,8 +62,8 @@ def conditional(test: Code, first: Code, second: Code) -> Code:
 
     def run(frame: Frame) -> Array | Items:
         holds = test.run(frame)
-        if holds.ndim == 1 and holds.all():
-            return first.run(frame)
+        if holds.ndim == 1 and (true_rows := np.count_nonzero(holds)) in (0, frame.size):
+            return (first if true_rows == frame.size else second).run(frame)
         chosen = high(holds).nonzero()[0], (~low(holds)).nonzero()[0]
         values = [
             code.run(frame.select(rows, holds.ndim == 1)) for code, rows in zip((first, second), chosen, strict=True)

@@ -20,6 +20,7 @@ class Query(NamedTuple):
     code: Code
     unlabelled: tuple[str, ...]
     """Its nouns that no label fits."""
+    nouns: tuple[str, ...]
 
 
 def compile_query(
@@ -35,7 +36,7 @@ def compile_query(
     except RecursionError:
         raise ProgramError("with its definitions, the program is nested too deeply") from None
     unlabelled = tuple(noun for noun, is_labelled in compiler.nouns.items() if not is_labelled)
-    return Query(code, unlabelled)
+    return Query(code, unlabelled, tuple(compiler.nouns))
 
 
 def check_definitions(vocabulary: Vocabulary) -> None:

@@ -45,7 +45,10 @@ class SceneTable(Table):
         return self._padded([1 if thing.score is None else thing.score for thing in self._things])
 
     def is_shown(self) -> Array:
-        scores, threshold = self.scores(), self.scene.threshold
+        scores, threshold = self.scores(), np.array(self.scene.threshold)
+        if self.scene.thresholds:
+            threshold = np.full(len(scores), threshold)
+            threshold[: len(self._things)] = [*map(self.scene.threshold_of, self._things)]
         return between(scores >= threshold, ~(scores < threshold)) if self._unlabelled else scores >= threshold
 
     @column

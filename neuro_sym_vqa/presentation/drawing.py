@@ -1,8 +1,9 @@
 """Drawing a scene graph on its picture."""
 
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from neuro_sym_vqa.progress import plain
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, open_picture
 
 _MIN_WIDTH = 960  # smaller pictures are enlarged, or labels would cover the objects
@@ -43,6 +45,33 @@ def draw_scene(picture: Image.Image, scene: SceneGraph, only: Collection[int] | 
         thing = scene.objects[i]
         text = f"{i} {thing.name}" + (f" {thing.score:.2f}" if thing.score is not None else "")
         _label(pen, font, text, box, ink, canvas.size, taken)
+    return canvas
+
+
+def draw_marked(
+    picture: Image.Image,
+    scene: SceneGraph,
+    marked: Sequence[SceneObject],
+    polygons: Mapping[str, Sequence[Sequence[float]]],
+    caption: str = "",
+) -> Image.Image:
+    """A copy of `picture` with thin boxes on the objects, labelled ones on those `marked`, and named polygons."""
+    width = min(max(picture.width, _MIN_WIDTH), 2 * _MIN_WIDTH)
+    canvas = picture.resize((width, max(1, round(picture.height * width / picture.width))))
+    pen, font, taken = ImageDraw.Draw(canvas), ImageFont.load_default(width / 48), list[Box]()
+    scale = [new / old for new, old in zip(canvas.size, scene.image_size, strict=True)]
+    if caption:
+        _label(pen, font, plain(caption)[:90], Box(0, 0, 0, 0), "white", canvas.size, taken)
+    for name, corners in polygons.items():
+        points = [(x * scale[0], y * scale[1]) for x, y in corners]
+        pen.line([*points, points[0]], _INKS[0], width // 320)
+        _label(pen, font, name, Box(*min(points, key=sum), 0, 0), _INKS[0], canvas.size, taken)
+    for box in boxes_of(scene.without_faint_objects(), canvas.size):
+        pen.rectangle(box.corners, outline=_INKS[3], width=width // 640)
+    boxes = boxes_of(replace(scene, objects=tuple(marked), relations={}, relation_probabilities=None), canvas.size)
+    for thing, box in zip(marked, boxes, strict=True):
+        pen.rectangle(box.corners, outline=_COUNTEREXAMPLE, width=width // 200)
+        _label(pen, font, plain(thing.name), box, _COUNTEREXAMPLE, canvas.size, taken)
     return canvas
 
 

@@ -54,7 +54,7 @@ def each_step(program: Program, run: Run) -> Iterator[tuple[Type, Value]]:
     types: list[Type] = []
     values: list[Value] = []
     for name, arguments, inputs in program.steps:
-        code, unlabelled = compiled[name, arguments, tuple([types[i] for i in inputs])]
+        code, unlabelled, _ = compiled[name, arguments, tuple([types[i] for i in inputs])]
         for variable, i in zip(INPUTS, inputs, strict=False):
             frame.variables[variable] = values[i]
         if run.counterexamples and name not in ("and", "number"):  # only what the last step asserts counts

@@ -73,6 +73,8 @@ class SceneGraph(Displayed):
     """Each is a box that holds several things of one name, which are not among `objects`."""
     threshold: float = EVEN
     """The score from which an object counts. One with a lower score only makes answers less sure."""
+    thresholds: Mapping[str, float] | None = None
+    """By name, for the objects that have another."""
     probabilities: Mapping[str, Mapping[str, float]] | None = None
     """Of the scene's own attributes, by attribute and then by value. One that has none is certain."""
     embedding: tuple[float, ...] | None = None
@@ -110,7 +112,14 @@ class SceneGraph(Displayed):
 
     def evident(self) -> list[int]:
         """Return the objects that count, which are those that are shown."""
-        return [i for i, thing in enumerate(self.objects) if thing.score is None or thing.score >= self.threshold]
+        return [i for i, own in enumerate(self.objects) if own.score is None or own.score >= self.threshold_of(own)]
+
+    def threshold_of(self, thing: SceneObject) -> float:
+        return self.thresholds.get(thing.name, self.threshold) if self.thresholds else self.threshold
+
+    def without_faint_objects(self) -> "SceneGraph":
+        """Return the scene of the objects that count. Their scores stay."""
+        return self if len(shown := self.evident()) == len(self.objects) else self.keeping(shown)
 
     def evident_links(self) -> list[tuple[int, str, int]]:
         """Return the relations that count, as (subject, name, object), without the directions that boxes give."""

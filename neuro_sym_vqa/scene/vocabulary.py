@@ -269,6 +269,8 @@ class Vocabulary:
         """The scene with each name and value as this vocabulary spells it: "Cup" is "cup", and so is a synonym."""
         if not self.names or self.open:
             return scene
+        if not scene.crowds and all(own.name in self._names and not own.facts for own in scene.objects):
+            return scene
 
         def spelt(name: str, value: str) -> str:
             return self.senses.get(name, {}).get(as_words(value), value)
@@ -279,7 +281,12 @@ class Vocabulary:
 
         objects, crowds = tuple(map(one, scene.objects)), tuple(map(one, scene.crowds))
         same = (objects, crowds) == (scene.objects, scene.crowds)
-        return scene if same else replace(scene, objects=objects, crowds=crowds)
+        thresholds = scene.thresholds and {spelt(NAME, name): own for name, own in scene.thresholds.items()}
+        return scene if same else replace(scene, objects=objects, crowds=crowds, thresholds=thresholds)
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(self.names)
 
     def covering(self, scenes: Iterable[SceneGraph]) -> "Vocabulary":
         """This vocabulary, with whatever else the scenes have."""

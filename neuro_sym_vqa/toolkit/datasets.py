@@ -2,7 +2,7 @@
 
 from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, find_vocabulary
 from neuro_sym_vqa.datasets.folder import WHOLE, Metric, Published
-from neuro_sym_vqa.datasets.names import ByImage, distinct_names, official_name, picture_key, split_in_name
+from neuro_sym_vqa.datasets.names import ByImage, base_name, distinct_names, official_name, picture_key, split_in_name
 from neuro_sym_vqa.datasets.parquet import ParquetTable
 from neuro_sym_vqa.datasets.records import as_list, read_records
 from neuro_sym_vqa.datasets.scenes import (

@@ -5,4 +5,11 @@ from neuro_sym_vqa.learning.checkpoints import LAST, Checkpoint
 from neuro_sym_vqa.learning.config import DataConfig
 from neuro_sym_vqa.learning.encoding import UNKNOWN, Codebook, Encoded, joined
 from neuro_sym_vqa.learning.overrides import apply_overrides
-from neuro_sym_vqa.learning.pretrained import SAFELY, has_photo_extra, load_pretrained, pretrained_file, revision_of
+from neuro_sym_vqa.learning.pretrained import (
+    SAFELY,
+    has_photo_extra,
+    load_pretrained,
+    pretrained_file,
+    revision_of,
+    weights_of,
+)

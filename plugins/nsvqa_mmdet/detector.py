@@ -15,7 +15,7 @@ from torch import Tensor
 from torchvision.ops import box_iou, nms
 
 from neuro_sym_vqa import Box, NsvqaError, SceneGraph, SceneObject, Vocabulary, open_picture
-from neuro_sym_vqa.toolkit.scenes import MAX_OBJECTS, picture_name
+from neuro_sym_vqa.toolkit.scenes import FAINTEST, MAX_OBJECTS, picture_name
 from nsvqa_clevr.heading import settled
 from nsvqa_clevr.solids import locate
 from nsvqa_mmdet.classes import Classes
@@ -113,8 +113,12 @@ class MMDetDetector:
                 ) from error
             for i, (picture, result) in enumerate(zip(seen, results, strict=True)):
                 scene = SceneGraph.from_objects("", self._objects(result.pred_instances.cpu(), size, picture), size)
-                scene = replace(scene, threshold=min(scene.threshold, self.scores.threshold))
-                yield scene, clues(picture, scene, {name: maps[i] for name, maps in layers.items()})
+                least = self.scores.threshold
+                scene = replace(scene, threshold=least if self.vocabulary.names else min(scene.threshold, least))
+                yield (
+                    scene,
+                    clues(picture, scene.without_faint_objects(), {name: maps[i] for name, maps in layers.items()}),
+                )
 
     def _objects(self, found: Any, size: tuple[int, int], seen: Image.Image) -> list[SceneObject]:
         boxes, scores, joint = (
@@ -123,10 +127,11 @@ class MMDetDetector:
         if self.model.closer_look:
             joint = self.model.closer_look.reconsider(seen, boxes, joint)
         corners = boxes.numpy() * np.tile(np.divide(size, seen.size), 2)
-        objects = []
+        # A user may lower the threshold for named objects, so fainter ones are kept.
+        objects, least = [], min(FAINTEST if self.vocabulary.names else 1, self.scores.threshold)
         for sides, score, classes in zip(corners, scores.tolist(), joint.numpy(), strict=True):
             box = Box(*(round(side, 2) for side in Box.from_corners(*sides)))
-            if score >= self.scores.threshold and box.area > 0:
+            if score >= least and box.area > 0:
                 probabilities = {
                     name: {value: round(float(classes[member].sum()), 5) for value, member in members.items()}
                     for name, members in self._members.items()

@@ -108,7 +108,7 @@ def _detection_scores(detector: MMDetDetector, held_out: Sequence[Example]) -> d
     found = detector.detect([path for path, _ in held_out])
     overlaps = [iou for (_, truth), scene in zip(held_out, found, strict=True) for iou in Matching(truth, scene).hits]
     true = max(1, sum(len(truth.objects) for _, truth in held_out))
-    detected = max(1, sum(len(scene.objects) for scene in found))
+    detected = max(1, sum(len(scene.evident()) for scene in found))
     return {
         "precision": len(overlaps) / detected,
         "recall": len(overlaps) / true,

@@ -2,78 +2,30 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
 from torch.nn.functional import normalize
-from torch.nn.utils import fuse_conv_bn_weights
 
 from neuro_sym_vqa.toolkit.files import digest, progress, recall, remember
-from neuro_sym_vqa.toolkit.models import SAFELY, load_pretrained
-from nsvqa_photo.models import Pretrained
+from neuro_sym_vqa.toolkit.models import SAFELY, load_pretrained, weights_of
 from nsvqa_photo.regions import BOX, ZERO_SHOT, Region, distinct
-from nsvqa_photo.settings import weights_of
+from nsvqa_transformers.models import ObjectDetector, Pretrained
 
-_SHORT_SIDE, _LONG_SIDE = 480, 800  # DETR's own 800 takes three times as long
-_EPSILON = 1e-5  # that of every frozen batch norm in `transformers`
+_SIZE = {"shortest_edge": 480, "longest_edge": 800}  # DETR's own 800 takes three times as long
 _PROPOSALS, _KEPT = 150, 40  # of a zero-shot model's boxes, before and after those that overlap are dropped
 _TEXTS = 128
 _PROMPTED = 60  # nouns, for a model that reads them again with each picture
 
 
-def with_norms_folded(model: Any) -> Any:
-    """Each frozen batch norm becomes part of the convolution before it. Apart, they take a third of DETR's time."""
-    for parent in list(model.modules()):
-        for (_, layer), (name, norm) in pairwise(list(parent.named_children())):
-            if type(layer) is torch.nn.Conv2d and type(norm).__name__.endswith("FrozenBatchNorm2d"):
-                layer.weight, layer.bias = fuse_conv_bn_weights(
-                    layer.weight, layer.bias, norm.running_mean, norm.running_var, _EPSILON, norm.weight, norm.bias
-                )
-                setattr(parent, name, torch.nn.Identity())
-    return model
+class BoxModel(ObjectDetector):
+    def __init__(self, name: str, device: str) -> None:
+        super().__init__(name, device, _SIZE)
 
-
-def classes_of(name: str) -> list[str] | None:
-    """Return the classes that a model's configuration lists, or None for a zero-shot model."""
-
-    def load(folder: str) -> list[str] | None:
-        from transformers import MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING, AutoConfig
-
-        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-        return None if type(config) in MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING else [*config.id2label.values()]
-
-    return load_pretrained(name, load)
-
-
-class BoxModel(Pretrained):
-    """An object detector with classes of its own, such as DETR."""
-
-    @cached_property
-    def _parts(self) -> tuple[Any, Any]:
-        def load(folder: str) -> tuple[Any, Any]:
-            from transformers import AutoImageProcessor, AutoModelForObjectDetection
-
-            model: Any = AutoModelForObjectDetection.from_pretrained(folder, dtype=torch.float32, **SAFELY)
-            processor = AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
-            if processor.size.get("shortest_edge"):
-                processor.size = {"shortest_edge": _SHORT_SIDE, "longest_edge": _LONG_SIDE}
-            return with_norms_folded(model).to(self.device, memory_format=torch.channels_last), processor
-
-        return load_pretrained(self.name, load)
-
-    @torch.inference_mode()
     def find(self, picture: Image.Image) -> list[Region]:
-        """Return all its boxes, however weak."""
-        model, processor = self._parts
-        with self.autocast():
-            output = model(**processor(images=picture, return_tensors="pt").to(self.device))
-        output.logits, output.pred_boxes = output.logits.float(), output.pred_boxes.float()
-        (found,) = processor.post_process_object_detection(output, threshold=0, target_sizes=[(1, 1)])
-        rows = zip(found["boxes"].clamp(0, 1).tolist(), found["scores"].tolist(), found["labels"].tolist(), strict=True)
-        return [Region(tuple(box), BOX, score, model.config.id2label[label]) for box, score, label in rows]
+        return [Region(corners, BOX, score, label) for corners, score, label in self.boxes_in(picture)]
 
 
 class ZeroShotModel(Pretrained):

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from neuro_sym_vqa import Detector, LoadOptions, SceneGraph, Vocabulary, open_picture
 from neuro_sym_vqa.toolkit.scenes import OTHER_NAMES, boxes_of, picture_name
-from nsvqa_photo.box_models import BoxModel, ZeroShotModel, classes_of
+from nsvqa_photo.box_models import BoxModel, ZeroShotModel
 from nsvqa_photo.describing import ATTRIBUTES, described, objects_in, regions_in
 from nsvqa_photo.knowledge import knowledge
 from nsvqa_photo.lexicon import knowledge_for
@@ -20,6 +20,7 @@ from nsvqa_photo.objects import Candidate, calibrated
 from nsvqa_photo.regions import AREA, BOX, Region, Sight
 from nsvqa_photo.relations import RELATIONS
 from nsvqa_photo.settings import BOXES, CLASS_BOXES, WORDS, ZERO_SHOT_BOXES, Settings, other_detector
+from nsvqa_transformers.models import classes_of
 
 _UNCALIBRATED = "confidence was calibrated with the default models, and this scene is by others"
 _THRESHOLD, _ZERO_SHOT_THRESHOLD = 0.5, 0.2

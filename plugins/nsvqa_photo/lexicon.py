@@ -8,10 +8,11 @@ import numpy as np
 
 from neuro_sym_vqa import SceneGraph
 from neuro_sym_vqa.toolkit.files import digest, recall, remember
+from neuro_sym_vqa.toolkit.models import weights_of
 from nsvqa_photo import whole_picture
 from nsvqa_photo.knowledge import Knowledge, knowledge, noun_text, value_text
 from nsvqa_photo.recognition import Recognition
-from nsvqa_photo.settings import WORDS, weights_of
+from nsvqa_photo.settings import WORDS
 
 if TYPE_CHECKING:
     from nsvqa_photo.models import SharedSpace

@@ -10,21 +10,13 @@ from PIL import Image
 from torch.nn.functional import interpolate, normalize
 
 from neuro_sym_vqa.toolkit.files import progress
-from neuro_sym_vqa.toolkit.models import SAFELY, choose_device, has_bfloat16, load_pretrained
+from neuro_sym_vqa.toolkit.models import SAFELY, load_pretrained
+from nsvqa_transformers.models import Pretrained
 
 _PATCHES = 400
 _CLOSE_UP = 96  # pixels
 _MARGIN = 0.1
 _TEXTS = 16
-
-
-class Pretrained:
-    def __init__(self, name: str, device: str) -> None:
-        self.name, self.device = name, choose_device(device)
-        self.dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
-
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype is torch.bfloat16)
 
 
 class SharedSpace(Pretrained):

@@ -7,7 +7,7 @@ import msgspec
 
 from neuro_sym_vqa import DetectorPlugin, LoadOptions, NsvqaError
 from neuro_sym_vqa.toolkit.files import digest, read_yaml, split_spec
-from neuro_sym_vqa.toolkit.models import choose_device, has_bfloat16, revision_of
+from neuro_sym_vqa.toolkit.models import weights_of
 
 WORDS = "google/siglip2-base-patch16-224"
 CLASS_BOXES, ZERO_SHOT_BOXES = BOXES = "facebook/detr-resnet-50", "google/owlvit-base-patch32"
@@ -60,11 +60,6 @@ def read_settings(file: Path | None) -> Settings:
             f"{file}: `threshold` is for other `boxes`. The default ones are calibrated, and count from 0.5."
         )
     return Settings(boxes, found(given.words), given.threshold)
-
-
-def weights_of(model: str, device: str) -> list[object]:
-    """Return what changes when a model's results do."""
-    return [model, revision_of(model), has_bfloat16(choose_device(device))]
 
 
 def fingerprint(options: LoadOptions) -> str:

@@ -74,7 +74,7 @@ def test_folding_the_norms_changes_no_box():
     import torch
     from transformers import AutoModelForObjectDetection
 
-    from nsvqa_photo.box_models import with_norms_folded
+    from nsvqa_transformers.models import with_norms_folded
 
     model = pretrained.load_pretrained("facebook/detr-resnet-50", AutoModelForObjectDetection.from_pretrained)
     pixels = torch.randn(1, 3, 96, 128, generator=torch.Generator().manual_seed(0))

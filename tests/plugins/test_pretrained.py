@@ -67,7 +67,7 @@ def test_a_box_model_saved_in_half_precision(monkeypatch, tmp_path):
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
     YolosForObjectDetection(YolosConfig(**sizes, num_detection_tokens=3)).half().save_pretrained(tmp_path)
     YolosImageProcessor().save_pretrained(tmp_path)
-    monkeypatch.setattr(models, "has_bfloat16", lambda device: False)
+    monkeypatch.setattr("nsvqa_transformers.models.has_bfloat16", lambda device: False)
     model = box_models.BoxModel(str(tmp_path), "cpu")
     assert len(model.find(vqa.open_picture(RENDER))) == 3
     assert model._parts[0].dtype == torch.float32

@@ -20,10 +20,10 @@ from neuro_sym_vqa.scene.everyday_names import is_object_name
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
 from neuro_sym_vqa.scene.words import noun_of, nouns_for, role_of
 from nsvqa_photo import knowledge, objects, relations, whole_picture
-from nsvqa_photo.box_models import classes_of
 from nsvqa_photo.describing import ATTRIBUTES, value_features
 from nsvqa_photo.regions import AREA, BOX, ZERO_SHOT, as_boxes
 from nsvqa_photo.settings import CLASS_BOXES
+from nsvqa_transformers.models import classes_of
 
 EMBEDDINGS = 0.85  # the weight of their log probability of a colour or a material
 WORN = {"clothing", "glasses", "watch", "backpack", "necklace", "bracelet", "mask", "goggles"}

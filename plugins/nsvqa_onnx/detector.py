@@ -1,0 +1,101 @@
+"""Running an exported YOLO as Ultralytics does: letterbox the picture, run the model, and suppress doubled boxes."""
+
+import ast
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnxruntime
+from PIL import Image
+
+from neuro_sym_vqa import NsvqaError, SceneGraph, Vocabulary, open_picture, scene_from_boxes
+from neuro_sym_vqa.toolkit.english import class_names
+from neuro_sym_vqa.toolkit.files import located
+from neuro_sym_vqa.toolkit.scenes import FAINTEST, picture_name
+
+_TASKS = ("detect", "segment", "pose")
+_PADDING, _SAME_OBJECT_IOU, _MOST_BOXES = 114, 0.7, 300  # Ultralytics' defaults
+
+
+class YoloDetector:
+    def __init__(self, file: Path, device: str) -> None:
+        self._session = _session_of(file, device)
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        if metadata.get("task", "detect") not in _TASKS or "RTDETR" in metadata.get("head", ""):
+            kind = metadata.get("head") or metadata["task"]
+            raise NsvqaError(f"{file} is a model of the kind {kind}. Use a YOLO for {', '.join(_TASKS)}.")
+        self._input = self._session.get_inputs()[0]
+        try:
+            labels = {int(number): str(name) for number, name in ast.literal_eval(metadata["names"]).items()}
+            self._batch, self._channels, *sides = self._input.shape
+            self._has_any_size = not all(isinstance(side, int) for side in sides)
+            self._height, self._width = ast.literal_eval(metadata["imgsz"]) if self._has_any_size else sides
+            self._stride = int(metadata.get("stride", 32))
+            with_nms = ast.literal_eval(metadata.get("args", "{}")).get("nms")
+            self._is_end_to_end = metadata.get("end2end") == "True" or bool(with_nms)
+        except (KeyError, ValueError, SyntaxError, AttributeError, TypeError):
+            raise NsvqaError(
+                f"{file} lacks Ultralytics' names and sizes. Export it with: yolo export model=best.pt format=onnx"
+            ) from None
+        with located(file):
+            spelt = class_names(labels.values())
+        self._names = [spelt[labels[number]] for number in sorted(labels)]
+        self.vocabulary = Vocabulary(names=tuple(dict.fromkeys(self._names)), relations=("above", "below"))
+
+    def detect(self, images: Sequence[Path]) -> list[SceneGraph]:
+        return [*map(self._scene, images)]
+
+    def _scene(self, image: Path) -> SceneGraph:
+        picture = open_picture(image)
+        pixels, scales, margin = self._letterboxed(picture)
+        batch = pixels[None].repeat(self._batch if isinstance(self._batch, int) else 1, axis=0)
+        corners, scores, classes = self._boxes(self._session.run(None, {self._input.name: batch})[0][0].astype(float))
+        corners = ((corners - margin * 2) / (scales * 2)).clip(0, picture.size * 2)
+        corners[:, 2:] = np.maximum(corners[:, 2:], corners[:, :2])  # A poor model may turn a box inside out.
+        names = [self._names[number] for number in classes]
+        return scene_from_boxes(corners, names, scores, size=picture.size, image=picture_name(image))
+
+    def _letterboxed(self, picture: Image.Image) -> tuple[np.ndarray, tuple[float, float], tuple[int, int]]:
+        """Return (channels, height, width) with the picture in the middle, its two scales and its two margins."""
+        scale = min(self._width / picture.width, self._height / picture.height)
+        size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+        across, down = self._width - size[0], self._height - size[1]
+        if self._has_any_size:
+            across, down = across % self._stride, down % self._stride
+        # Pillow would smooth a picture as it shrinks it, which the model did not see in training.
+        scaled = cv2.resize(np.asarray(picture.convert("L") if self._channels == 1 else picture), size)
+        margins = (down // 2, down - down // 2), (across // 2, across - across // 2), (0, 0)
+        padded = np.pad(np.atleast_3d(scaled), margins, constant_values=_PADDING)
+        kind = np.float16 if "float16" in self._input.type else np.float32
+        scales = size[0] / picture.width, size[1] / picture.height
+        return (padded.transpose(2, 0, 1) / 255).astype(kind), scales, (across // 2, down // 2)
+
+    def _boxes(self, output: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return (boxes, 4) of corners in the letterboxed picture, with each one's score and class."""
+        count = len(self._names)
+        if self._is_end_to_end or output.shape[1] == 6 != count + 5:  # Each row is corners, a score and a class.
+            rows = output[output[:, 4] >= FAINTEST]
+            return rows[:, :4], rows[:, 4], rows[:, 5].astype(int)
+        if output.shape[0] > output.shape[1]:  # YOLOv5 has a row for each box, with the score of its being any object.
+            rows, by_class = output, output[:, 5 : 5 + count] * output[:, 4:5]
+        else:
+            rows, by_class = output.T, output.T[:, 4 : 4 + count]
+        scores, classes = by_class.max(axis=1), by_class.argmax(axis=1)
+        boxes = np.hstack([rows[:, :2] - rows[:, 2:4] / 2, rows[:, 2:4]])
+        kept = cv2.dnn.NMSBoxesBatched(boxes.tolist(), scores.tolist(), classes.tolist(), FAINTEST, _SAME_OBJECT_IOU)
+        best = np.array(kept, int).ravel()[:_MOST_BOXES]
+        return np.hstack([boxes[best, :2], boxes[best, :2] + boxes[best, 2:]]), scores[best], classes[best]
+
+
+def _session_of(file: Path, device: str) -> onnxruntime.InferenceSession:
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads, settings.log_severity_level = int(os.environ.get("OMP_NUM_THREADS") or 0), 4
+    wanted = ["CUDAExecutionProvider"] * (device != "cpu") + ["CPUExecutionProvider"]
+    try:
+        providers = [own for own in wanted if own in onnxruntime.get_available_providers()]
+        return onnxruntime.InferenceSession(file.read_bytes(), settings, providers)
+    except Exception as error:  # ONNX Runtime's have no common base
+        cause = str(error).rpartition(" : ")[2].strip()
+        raise NsvqaError(f"Cannot load {file} as an ONNX model: {cause[:200]} Export it again.") from None
