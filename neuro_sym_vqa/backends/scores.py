@@ -43,7 +43,7 @@ class ClassCalibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_calibration(path: Path) -> dict[str, ClassCalibration]:
     content = read_yaml(path, booleans=False)
-    if not is_version(content.get("version", VERSION), VERSION):
+    if not is_version(content.get("version") or VERSION, VERSION):
         raise NsvqaError(f"{path} is a calibration of a newer format. Upgrade nsvqa.")
     try:
         classes = content.get("classes")

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
 
 from neuro_sym_vqa.checking.zones import Zone, read_zone
 from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
@@ -65,6 +67,8 @@ def _rule(name: object, entry: object) -> WrittenRule:
     text, seconds, name = fields.get("rule"), fields.get("seconds") or 0, fields.get("name", name)
     if not (isinstance(text, str) and text.strip()):
         raise NsvqaError(f"The rule {name or entry!r} has no text. Write `NAME: TEXT`; put a program in single quotes.")
-    if not (isinstance(seconds, int | float) and 0 <= seconds < 1e9):
-        raise NsvqaError(f"The `seconds` of {name or text!r} must be a number, such as 3.")
+    try:
+        seconds = msgspec.convert(seconds, Annotated[float, msgspec.Meta(ge=0, lt=1e9)], strict=False)
+    except msgspec.ValidationError:
+        raise NsvqaError(f"The `seconds` of {name or text!r} must be a number, such as 3.") from None
     return WrittenRule(str(text if name is None else name).strip(), text.strip(), seconds)

@@ -1,11 +1,11 @@
 """Zones: polygons that a rule can name as if they were objects."""
 
 import ast
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+import msgspec
 import numpy as np
 
 from neuro_sym_vqa.errors import NsvqaError
@@ -26,6 +26,7 @@ _ZONED = "zoned"  # the relation of an object to each zone that it stands in
 _BY_POLYGON = ("in", "on", "has")
 _MOST_CORNERS = 1000
 _INSET = 0.01  # pixels, so that an object which stands on the picture's lower edge is in a zone that ends there
+_Coordinate = Annotated[float, msgspec.Meta(gt=-1e9, lt=1e9)]
 
 
 class Zone(NamedTuple):
@@ -40,17 +41,17 @@ class Zone(NamedTuple):
 
 
 def read_zone(name: str, entry: object) -> Zone:
-    corners = entry if isinstance(entry, list) else []
-    are_pairs = all(isinstance(corner, list) and len(corner) == 2 for corner in corners)
-    if not (are_pairs and all(isinstance(n, int | float) and math.isfinite(n) for own in corners for n in own)):
-        corners = []
+    try:
+        corners = msgspec.convert(entry, tuple[tuple[_Coordinate, _Coordinate], ...], strict=False)
+    except msgspec.ValidationError:
+        corners = ()
     if not (3 <= len(corners) <= _MOST_CORNERS and as_words(name)):
         raise NsvqaError(f"The zone {name!r} needs 3 to {_MOST_CORNERS:,} corners, as [[0, 0.5], [1, 0.5], [1, 1]].")
     if np.linalg.matrix_rank(np.subtract(corners, corners[0])) < 2:
         raise NsvqaError(f"The corners of the zone {name!r} lie on one line. Mend them.")
     if 1 < np.max(corners) < 2:
         raise NsvqaError(f"The zone {name!r} seems to be in fractions of the picture, and passes 1. Mend it.")
-    return Zone(as_words(name), tuple((float(x), float(y)) for x, y in corners))
+    return Zone(as_words(name), corners)
 
 
 def naming_zones(vocabulary: Vocabulary, zones: Sequence[Zone]) -> Vocabulary:

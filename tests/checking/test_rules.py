@@ -126,6 +126,14 @@ def test_a_mistake_in_the_file_is_named(tmp_path, text, why):
         vqa.Rules(write(tmp_path / "r.yaml", text), CLASSES)
 
 
+def test_a_file_from_a_word_processor(tmp_path):
+    text = (
+        "rules: [{rule: a\xa0person in the\xa0pit, seconds: '3'}]\nzones: {pit: [['0', 0], [1, 0], [1, '1'], [0, 1]]}"
+    )
+    rules = vqa.Rules(write(tmp_path / "r.yaml", text), CLASSES)
+    assert rules.check(scene_of(worker(0))) and rules.rules[0].seconds == 3
+
+
 def test_a_slip_in_the_loop_does_not_pass():
     rules, bare = vqa.Rules("every person wears a helmet", dict(enumerate(CLASSES))), worker(0, False, False)
     assert not rules.check(scene_of(bare, np.float32([0.7]), threshold=0.7)) and rules.check(scene_of(worker(0)))
