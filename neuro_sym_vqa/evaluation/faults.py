@@ -52,6 +52,10 @@ def _why_false(matching: Matching, j: int) -> str:
     inside = [box.intersection(other).area / (box.area or 1) for other in boxes_of(truth)]
     if max(inside, default=0) < _ON_IT:
         return f"a {seen} was seen where the true scene has nothing"
+    # A helmet lies on a person, and is no second box of theirs.
+    inside = [share * (not own.is_named or own.name == seen) for share, own in zip(inside, truth.objects, strict=True)]
+    if max(inside) < _ON_IT:
+        return f"a {seen} was seen where the true scene has none"
     i = inside.index(max(inside))
     how = "a second box" if i in matching.true_index.values() else "a box that fits badly"
     return f"{how} on the {truth.objects[i].name} was taken for a {seen} of its own"
