@@ -44,7 +44,7 @@ def test_the_wheel_holds_its_data_within_the_limits(wheel):
     sizes = {entry.filename: entry.file_size for entry in zipfile.ZipFile(wheel).infolist()}
     assert {"neuro_sym_vqa/py.typed", "neuro_sym_vqa/configs/faster_rcnn_paper.py"} < set(sizes)
     assert {"neuro_sym_vqa/web/static/index.html", "neuro_sym_vqa/presentation/static/scene.js"} < set(sizes)
-    assert sum(name.endswith(".safetensors") for name in sizes) == 7
+    assert sum(name.endswith(".safetensors") for name in sizes) == 8
     assert sum(size for name, size in sizes.items() if name.endswith(".safetensors")) <= 30e6
     assert 1e6 < sum(size for name, size in sizes.items() if "/sample/" in name) <= 4e6
 

@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.learning import pretrained
+from neuro_sym_vqa.learning.pretrained import load_pretrained
 from nsvqa_mmdet.studio import is_studio
 from nsvqa_photo import box_models, lexicon, models, settings
 from nsvqa_photo.knowledge import knowledge
@@ -97,7 +98,7 @@ def test_owls_boxes_and_scores_are_those_that_transformers_gives():
     place = found["scores"].argmax()
     assert best.logits.argmax() == found["labels"][place]
     assert (best.score, *best.corners) == pytest.approx(
-        (found["scores"][place], *found["boxes"][place].clamp(0, 1)), abs=0.04
+        (found["scores"][place].item(), *found["boxes"][place].clamp(0, 1).tolist()), abs=0.04
     )
     bundled = knowledge().tables["zero_shot_texts"][[knowledge().noun_places[noun] for noun in nouns]]
     assert own.texts == pytest.approx(bundled, abs=0.002)
@@ -161,3 +162,16 @@ def test_each_picture_of_a_folder_gets_its_own_detector(nsvqa, monkeypatch, tmp_
     cubes = sum(thing.shape == "cube" for thing in vqa.Dataset.sample().scenes[RENDER.name].objects)
     asked = f"mixed/{names[0]}", "How many cubes are there?", "--detector", "gt=scenes.json"
     assert nsvqa("ask", *asked).out == f"{cubes}\n"
+
+
+@pytest.mark.slow
+def test_a_detector_alone_gives_the_boxes_that_transformers_does():
+    from transformers import pipeline
+
+    name = settings.CLASS_BOXES
+    theirs = load_pretrained(name, lambda folder: pipeline("object-detection", folder))(vqa.open_picture(PORTRAIT))
+    scene = vqa.Pipeline(f"transformers={name},threshold=0.9").detect(PORTRAIT).without_faint_objects()
+    sure = [own for own in theirs if own["score"] >= 0.9]
+    assert [thing.name for thing in scene.objects] == [own["label"] for own in sure] and sure
+    for thing, own in zip(scene.objects, sure, strict=True):
+        assert thing.box.corners == pytest.approx([*own["box"].values()], abs=8)

@@ -299,11 +299,11 @@ def test_an_export_gives_the_answers_that_were_on_screen(ride, tmp_path):
 def test_on_real_photographs(gqa_root, tmp_path):
     with serving(vqa.Dataset(gqa_root, "val"), tmp_path / "project", "photo") as client:
         tab = Tab(client, "2376919.jpg")
-        assert tab.ask("Is the woman on the horse?") == "yes"
-        x, *rest = tab.objects[horse := tab.called("horse")]["box"]
-        assert tab.do("move", number=horse, box=[x + 10, *rest]).answers == ["yes"]
-        assert tab.do("set", number=horse, values={"name": "horse"}).answers == ["yes"]
-        assert tab.do("unrelate", number=tab.called("woman"), relation="on", other=horse).answers == ["no"]
+        assert tab.ask("Is the woman wearing jeans?") == "yes"
+        x, *rest = tab.objects[jeans := tab.called("jeans")]["box"]
+        assert tab.do("move", number=jeans, box=[x - 10, *rest]).answers == ["yes"]
+        assert tab.do("set", number=jeans, values={"name": "jeans"}).answers == ["yes"]
+        assert tab.do("unrelate", number=tab.called("woman"), relation="wearing", other=jeans).answers == ["no"]
         assert tab.do("undo").agree().do("done").answers == ["yes"]
         assert vqa.evaluate(exported(client, tmp_path / "out")).overall == (1, 1)
 
