@@ -71,6 +71,7 @@ def test_links_lead_somewhere():
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
+@pytest.mark.slow
 def test_every_command_in_the_docs_parses():
     faults, count = [], 0
     for page in [*PAGES, CHECKOUT / "CHANGELOG.md"]:

@@ -62,6 +62,7 @@ def assert_same(collection, pipeline, scenes, text):
 
 
 @pytest.mark.parametrize("kind", ["complete", "partial", "probable"])
+@pytest.mark.slow
 def test_on_random_scenes(tmp_path, kind):
     rng, root = random.Random(0), tmp_path / "data"
     scenes = [random_scene(rng, f"{n}.png", kind == "probable") for n in range(40)]

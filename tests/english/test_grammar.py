@@ -54,6 +54,7 @@ def test_every_rule_has_an_example_that_it_answers():
     assert not [*faults(rules, lexer, lambda text: pipeline.ask(scene, text))]
 
 
+@pytest.mark.slow
 def test_so_has_every_rule_about_boxes():
     vocabulary = CLEVR.covering([SITE])
     rules, pipeline = filter(is_of_the_site, GRAMMAR.rules), Pipeline("gt", "rules", vocabulary=vocabulary)

@@ -46,6 +46,7 @@ def assert_agree(scenes, questions):
 
 @settings(max_examples=15)
 @given(st.integers(0, 2**31))
+@pytest.mark.slow
 def test_generator_parser_and_executor_agree(seed):
     scenes = list(generate_scenes(6, seed=seed))
     assert_agree(scenes, list(generate_questions(scenes, per_scene=25, seed=seed)))

@@ -59,6 +59,7 @@ def finish(tab):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_evaluate_gives_every_confirmed_answer(client, tmp_path, seed):
     """A picture is not looked at again once it is done, whatever words the later ones bring."""
     rng, confirmed = random.Random(seed), []
