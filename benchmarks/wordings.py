@@ -18,6 +18,7 @@ import neuro_sym_vqa as vqa
 from neuro_sym_vqa.answering.bins import bin_of
 from neuro_sym_vqa.answering.calibration import store
 from neuro_sym_vqa.answering.interpreter import Interpreter
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 
 SCENES, SIZE = 60, (1000, 750)
 
@@ -74,7 +75,7 @@ def verdicts(file, bins):
     """Yield each text's verdict, the text, and what it was read as or why it was declined."""
     content, rng = yaml.safe_load(file.read_text()), random.Random(0)
     names, attributes = content["names"], content.get("attributes") or {}
-    rules = Interpreter(vqa.Vocabulary.from_dict({"names": names, "attributes": attributes}))
+    rules = Interpreter(vocabulary_from_dict({"names": names, "attributes": attributes}))
     for entry in content["wordings"]:
         text, program = entry["text"], entry["program"]
         named = [name for name in names if f'"{name}"' in program]

@@ -37,7 +37,8 @@ from neuro_sym_vqa.scene.detections import scene_from_boxes
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.pictures import open_picture
-from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary, read_vocabulary
+from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
+from neuro_sym_vqa.scene.vocabulary_file import read_vocabulary
 from neuro_sym_vqa.training import train
 
 __all__ = [

@@ -46,11 +46,16 @@ def replacing(path: Path) -> Iterator[Path]:
         raise NsvqaError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
 
 
+def is_occupied(path: Path) -> bool:
+    """Return whether something other than an empty folder is there."""
+    return path.exists() and (not path.is_dir() or any(path.iterdir()))
+
+
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Yield a scratch folder that becomes `path` on success. That must be new or empty."""
     try:
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        if is_occupied(path):
             raise NsvqaError(f"{path} is already there, and is not an empty folder. Name another --out.")
         (path := path.resolve()).parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=f".{path.name[:40]}.", dir=path.parent) as scratch:

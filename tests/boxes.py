@@ -1,6 +1,7 @@
 """Scenes of plain boxes, and asking about them."""
 
 import neuro_sym_vqa as vqa
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 
 
 def thing(name, *box, **given):
@@ -12,5 +13,5 @@ def scene(*things, links=()):
 
 
 def ask(on, text, **vocabulary):
-    words = vqa.Vocabulary.from_dict({"name": ["person", "helmet"], **vocabulary}) if vocabulary else None
+    words = vocabulary_from_dict({"name": ["person", "helmet"], **vocabulary}) if vocabulary else None
     return vqa.Pipeline(vocabulary=words).ask(on, text)

@@ -1,13 +1,14 @@
 """How often each rule's verdict on detected boxes is the one on true boxes, and which object is to blame if not."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from neuro_sym_vqa.checking.rules import Rule, Rules, Verdict
 from neuro_sym_vqa.evaluation.divergence import first_fault
-from neuro_sym_vqa.evaluation.faults import FALSE, MISSED, RELATION, Fault, find_faults, repaired
+from neuro_sym_vqa.evaluation.faults import FALSE, MISSED, RELATION, Fault, Trial, find_faults, needed_faults, repaired
 from neuro_sym_vqa.evaluation.matching import Matching, boxes_beside
 from neuro_sym_vqa.files import storable
 from neuro_sym_vqa.scene.geometry import boxes_of
@@ -88,19 +89,14 @@ class Agreement:
 
 
 def _causes(matching: Matching, faults: list[Fault], rule: Rule, true: Verdict, seen: Verdict) -> list[Fault]:
-    """Return the faults whose repair gives the true verdict: one alone, or else all, less each that is not needed."""
+    """Return the faults whose repair gives the true verdict."""
     if matching.has_free_names and true.answer.trace and seen.answer.trace and not rule.zones:
         return [first_fault(matching, true.answer.trace, seen.answer.trace)]
 
-    def cures(some: list[Fault]) -> bool:
-        return Verdict(rule, rule.table(repaired(matching, some))).holds == true.holds
+    def working(trials: Sequence[Trial]) -> list[Trial]:
+        return [own for own in trials if Verdict(rule, rule.table(repaired(matching, own[1]))).holds == true.holds]
 
-    if alone := next(([fault] for fault in faults if cures([fault])), None):
-        return alone
-    needed = faults if cures(faults) else []
-    for fault in needed:
-        needed = fewer if cures(fewer := [own for own in needed if own is not fault]) else needed
-    return needed
+    return needed_faults([tuple(faults)], working)[0]
 
 
 def _is_sure(matching: Matching, fault: Fault, on_truth: Rules) -> bool:

@@ -29,9 +29,8 @@ class Check:
 
     def __post_init__(self) -> None:
         self.tallies = {rule.name: Tally(rule.program, rule.seconds) for rule in self.rules.rules}
-        self._of_texts = Tally()
         if self.own_texts:
-            self.tallies[texts.NAME] = self._of_texts
+            self.tallies[texts.NAME] = Tally()
         self._drawn = Counter[str]()
 
     @property
@@ -39,12 +38,14 @@ class Check:
         is_whole = not (self.source.video and self.source.video.damage)
         return is_whole and all(tally.passes for tally in self.tallies.values())
 
-    def records(self) -> Iterator[Record]:
-        """Yield one for each picture and rule."""
+    def records(self, with_probabilities: bool) -> Iterator[Record]:
+        """Yield one for each picture and rule. A probability takes several times as long as its verdict."""
         for shot in self.source.shots():
             begun: list[tuple[Verdict, Record, str]] = []
-            for name, tally, verdict, record in self._judged(shot):
-                if tally.add(shot, record) and verdict is not None:
+            for name, verdict, record in self._judged(shot):
+                if with_probabilities and verdict is not None and verdict.probability is not None:
+                    record["probability"] = round(verdict.probability, 4)
+                if self.tallies[name].add(shot, record) and verdict is not None:
                     begun.append((verdict, record, name))
                 yield record
             if begun and shot.scene:
@@ -53,21 +54,20 @@ class Check:
                 with suppress(UnreadablePicture):  # true boxes are checked without their picture
                     self._show(shot, shot.scene, begun)
 
-    def _judged(self, shot: Shot) -> Iterator[tuple[str, Tally, Verdict | None, Record]]:
-        """Yield each verdict with its record, after the name of the tally that it goes into and that tally."""
-        rules = self.rules.rules
-        unseen = (Verdict(rule, None, shot.reason) for rule in rules)
+    def _judged(self, shot: Shot) -> Iterator[tuple[str, Verdict | None, Record]]:
+        """Yield each verdict with its record, after the name of the tally that it goes into."""
+        unseen = (Verdict(rule, None, shot.reason) for rule in self.rules.rules)
         for verdict in self.rules.check(shot.scene) if shot.scene else unseen:
-            yield verdict.rule, self.tallies[verdict.rule], verdict, record_of(shot, verdict)
-        name = texts.NAME
-        for text in self.own_texts.texts.get(shot.path, ()) if self.own_texts else ():
-            assert self.own_texts
+            yield verdict.rule, verdict, record_of(shot, verdict)
+        if not self.own_texts:
+            return
+        for text in self.own_texts.texts.get(shot.path, ()):
             if isinstance(rule := self.own_texts.rule(text), str):
-                yield name, self._of_texts, None, unread_record(shot, text, rule)
+                yield texts.NAME, None, unread_record(shot, text, rule)
                 continue
             verdict = Verdict(rule, rule.table(shot.scene) if shot.scene else None, shot.reason)
             clauses = [{"program": own.program, "holds": own.holds} for own in verdict.clauses]
-            yield name, self._of_texts, verdict, record_of(shot, verdict) | {"clauses": clauses}
+            yield texts.NAME, verdict, record_of(shot, verdict) | {"clauses": clauses}
 
     def _show(self, shot: Shot, scene: SceneGraph, begun: Sequence[tuple[Verdict, Record, str]]) -> None:
         if self.draw:

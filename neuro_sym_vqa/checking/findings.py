@@ -17,14 +17,13 @@ Record = dict[str, Any]
 
 
 def record_of(shot: Shot, verdict: Verdict) -> Record:
-    """Return a line of `check --json`."""
-    probability = verdict.probability
+    """Return a line of `check --json`, as yet without its probability."""
     return {
         "image": storable(str(shot.path)),
         **({} if shot.time is None else {"time": shot.time}),
         "rule": verdict.rule,
         "holds": verdict.holds,
-        "probability": probability and round(probability, 4),
+        "probability": None,
         "objects": objects_view(verdict.objects),
         "failed": [*verdict.failed],
         "reason": verdict.reason,

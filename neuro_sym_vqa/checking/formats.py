@@ -4,17 +4,14 @@ from collections.abc import Mapping
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from neuro_sym_vqa.checking.findings import Record, Tally, in_words
-from neuro_sym_vqa.presentation.tables import as_cell
 from neuro_sym_vqa.progress import plain
 
 CSV_COLUMNS = ("image", "time", "rule", "verdict", "probability", "since", "why", "warning")
 VERDICTS = {True: "holds", False: "fails", None: "unknown"}
 
 
-def csv_row(record: Record) -> list[object]:
-    fields = record | {"verdict": VERDICTS[record["holds"]], "why": "" if record["holds"] else in_words(record)}
-    cells = map(fields.get, CSV_COLUMNS)
-    return [as_cell(plain(cell)) if isinstance(cell, str) else cell for cell in cells]
+def csv_row(record: Record) -> Record:
+    return record | {"verdict": VERDICTS[record["holds"]], "why": "" if record["holds"] else in_words(record)}
 
 
 def junit_xml(tallies: Mapping[str, Tally], source: str, damage: str | None) -> bytes:

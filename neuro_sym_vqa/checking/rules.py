@@ -219,4 +219,4 @@ def _vocabulary_of(classes: Iterable[str] | Mapping[int, str]) -> Vocabulary:
     names = class_names(map(str, classes.values() if isinstance(classes, Mapping) else classes))
     if isinstance(classes, str) or not names:
         raise NsvqaError('List the names of the detector\'s classes, as ["person", "helmet"].')
-    return Vocabulary(names=tuple(dict.fromkeys(names.values())), relations=("above", "below"))
+    return Vocabulary.of_classes(names.values())

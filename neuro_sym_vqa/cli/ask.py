@@ -14,7 +14,7 @@ from neuro_sym_vqa.cli.outputs import check_outputs, record_output
 from neuro_sym_vqa.cli.terminal import note, say, show_json, show_table
 from neuro_sym_vqa.cli.video import ask_of_video
 from neuro_sym_vqa.collection.source import Source
-from neuro_sym_vqa.collection.video import is_video
+from neuro_sym_vqa.collection.video import check_rate, is_video
 from neuro_sym_vqa.defaults import HYBRID, PARSER, RULES
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.reader import is_program
@@ -58,8 +58,7 @@ def ask(
         words = o.vocabulary_in(vocabulary)
         video = Source(image, detector, data=data, split=split, vocabulary=words, rate=rate, device=device)
         return ask_of_video(video, question, parser, json, csv, overwrite)
-    if rate is not None:
-        raise NsvqaError(f"--rate is for a video, and {image} is none.")
+    check_rate(image, rate)
     if image.is_dir():
         if not question or show_steps or draw or data or vocabulary or reasoner not in (None, RULES):
             raise NsvqaError("A folder takes one question, which the rules answer. For other options, name a picture.")

@@ -1,30 +1,28 @@
 """`nsvqa check`"""
 
-import csv
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from neuro_sym_vqa.checking.check import Check
-from neuro_sym_vqa.checking.findings import Record, summary_tables
+from neuro_sym_vqa.checking.findings import summary_tables
 from neuro_sym_vqa.checking.formats import CSV_COLUMNS, csv_row, junit_xml
 from neuro_sym_vqa.checking.pictures import write_page
 from neuro_sym_vqa.checking.rules import Rules
 from neuro_sym_vqa.checking.rules_file import RuleBook, read_rule_book
 from neuro_sym_vqa.checking.texts import OwnTexts
 from neuro_sym_vqa.cli import options as o
-from neuro_sym_vqa.cli.outputs import check_format, check_outputs, inputs_of, record_output
+from neuro_sym_vqa.cli.outputs import check_format, check_outputs, csv_rows, inputs_of, record_output
 from neuro_sym_vqa.cli.terminal import note, show_table
 from neuro_sym_vqa.collection.exporting import check_export_folder, export_pictures
 from neuro_sym_vqa.collection.source import Source
 from neuro_sym_vqa.defaults import PARSER
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.presentation.tables import Table
-from neuro_sym_vqa.writing import replacing, write_bytes
+from neuro_sym_vqa.writing import is_occupied, write_bytes
 
 
 def check(
@@ -77,13 +75,17 @@ def check(
     if own_texts and not book.rules:
         opened.pictures = [*own_texts.texts]
     run = Check(opened, parsed, own_texts, draw, cards=[] if report else None, failing={} if export else None)
-    _write_records(run.records(), as_json, table)
+    with csv_rows(table, CSV_COLUMNS) as write:
+        for record in run.records(with_probabilities=bool(as_json or table)):
+            write(csv_row(record))
+            if as_json:
+                print(json.dumps(record), flush=True)
     if junit:
         write_bytes(junit, junit_xml(run.tallies, str(source), opened.video.damage if opened.video else None))
     if report:
         tables = summary_tables(run.tallies, bool(opened.video), None)[::-1]
         write_page(report, f"nsvqa check of {source}", [readings, *tables][not parsed.rules :], run.cards or ())
-    for output in filter(None, (table, junit, report)):
+    for output in filter(None, (junit, report)):
         record_output(output)
     if export:
         export_pictures(export, (run.failing or {}).items(), opened.detection.vocabulary, opened.labels)
@@ -96,20 +98,5 @@ def _check_drawings_folder(folder: Path, pictures: Sequence[Path], overwrite: bo
     """Earlier drawings would pass for failures of this run."""
     if folder.is_dir() and any(own.resolve().is_relative_to(folder.resolve()) for own in pictures):
         raise NsvqaError(f"{folder} holds pictures that are being checked. Draw into a folder outside the source.")
-    if folder.is_file() or (folder.is_dir() and any(folder.iterdir()) and not overwrite):
+    if is_occupied(folder) and not (overwrite and folder.is_dir()):
         raise NsvqaError(f"{folder} is already there, and is not an empty folder. Name another, or pass --overwrite.")
-
-
-def _write_records(records: Iterator[Record], as_json: bool, table: Path | None) -> None:
-    """Each is written as it comes, so that a long video takes no more memory than a short one."""
-    with ExitStack() as files:
-        rows = None
-        if table:
-            scratch = files.enter_context(replacing(table))
-            rows = csv.writer(files.enter_context(scratch.open("w", encoding="utf-8", newline="")))
-            rows.writerow(CSV_COLUMNS)
-        for record in records:
-            if as_json:
-                print(json.dumps(record), flush=True)
-            if rows:
-                rows.writerow(csv_row(record))

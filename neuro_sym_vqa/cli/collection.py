@@ -1,7 +1,5 @@
 """`nsvqa index`, `nsvqa find`, and `nsvqa ask` on a folder."""
 
-import csv
-import io
 import json
 import os
 import sys
@@ -12,20 +10,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from neuro_sym_vqa.cli import options as o
-from neuro_sym_vqa.cli.outputs import check_format, check_outputs, record_output
+from neuro_sym_vqa.cli.outputs import check_format, check_outputs, csv_rows, record_output
 from neuro_sym_vqa.cli.terminal import note, say, show_table
 from neuro_sym_vqa.cli.video import find_in_video
 from neuro_sym_vqa.collection.exporting import check_export_folder
 from neuro_sym_vqa.collection.source import Source
-from neuro_sym_vqa.collection.video import is_video
+from neuro_sym_vqa.collection.video import check_rate, is_video
 from neuro_sym_vqa.defaults import PARSER
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.reader import is_program
 from neuro_sym_vqa.presentation.drawing import contact_sheet
-from neuro_sym_vqa.presentation.tables import Table, as_cell, percent
-from neuro_sym_vqa.progress import plain
+from neuro_sym_vqa.presentation.tables import Table, percent
 from neuro_sym_vqa.scene.pictures import PICTURE_SUFFIXES, save_picture
-from neuro_sym_vqa.writing import write_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -101,8 +97,7 @@ def find(
         if draw or export or index or split or exclude or null:
             raise NsvqaError("A video takes no --draw, --export, --index, --split, --exclude or --null. Leave it out.")
         return find_in_video(Source(folder, detector, rate=rate, device=device), query, top, parser, as_json)
-    if rate is not None:
-        raise NsvqaError(f"--rate is for a video, and {folder} is none.")
+    check_rate(folder, rate)
     check_export_folder(export)
     collection = opened(folder, detector, index, split, exclude, device, parser)
     if draw and draw.suffix.lower() not in PICTURE_SUFFIXES:
@@ -148,11 +143,9 @@ def ask_all(collection: "Collection", question: str, as_json: bool, table: Path 
     frame = collection.ask(question)
     rows: list[dict[str, Any]] = frame.round({"probability": 4}).to_dict("records")
     _show_reading(frame, question)
-    if table:
-        (writer := csv.DictWriter(out := io.StringIO(), [*frame.columns])).writeheader()
-        writer.writerows({k: as_cell(plain(v)) if isinstance(v, str) else v for k, v in row.items()} for row in rows)
-        write_text(table, out.getvalue())
-        record_output(table)
+    with csv_rows(table, [*frame.columns]) as write:
+        for row in rows:
+            write(row)
     if as_json:
         sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
         return

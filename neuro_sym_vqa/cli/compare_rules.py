@@ -1,7 +1,5 @@
 """`nsvqa compare --rules`"""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -14,14 +12,13 @@ from neuro_sym_vqa.checking.pictures import MOST_CARDS, Card, marked, write_page
 from neuro_sym_vqa.checking.rules import Rules
 from neuro_sym_vqa.checking.rules_file import read_rule_book
 from neuro_sym_vqa.checking.zones import Zone
-from neuro_sym_vqa.cli.outputs import record_output
+from neuro_sym_vqa.cli.outputs import csv_rows, record_output
 from neuro_sym_vqa.cli.terminal import note, show_json, show_table
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.defaults import TRUE_SCENES
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.pipeline import load_options
-from neuro_sym_vqa.presentation.tables import Table, as_cell, percent, to_markdown
-from neuro_sym_vqa.progress import plain
+from neuro_sym_vqa.presentation.tables import Table, percent, to_markdown
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, open_picture
@@ -116,14 +113,14 @@ def _write(sides: Mapping[str, Agreement], outputs: Outputs, cards: Sequence[Car
     ]
     if outputs.report:
         write_page(outputs.report, title, [*_tables(sides)], cards)
+        record_output(outputs.report)
     if outputs.markdown:
         write_text(outputs.markdown, to_markdown([*_tables(sides)]))
-    if outputs.csv:
-        (writer := csv.DictWriter(text := io.StringIO(), [*scores[0]])).writeheader()
-        writer.writerows(row | {key: as_cell(plain(row[key])) for key in ("detector", "rule")} for row in scores)
-        write_text(outputs.csv, text.getvalue())
+        record_output(outputs.markdown)
+    with csv_rows(outputs.csv, [*scores[0]]) as write:
+        for row in scores:
+            write(row)
     for path in filter(None, (outputs.report, outputs.markdown, outputs.csv)):
-        record_output(path)
         note(f"Wrote {path}.")
     if outputs.as_json:
         findings = [{"detector": spec, **own.to_dict()} for spec, side in sides.items() for own in side.findings]

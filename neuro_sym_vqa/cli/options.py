@@ -10,7 +10,8 @@ from typer.core import TyperCommand
 from neuro_sym_vqa.backends.devices import choose_device
 from neuro_sym_vqa.datasets.dataset import SAMPLE_ROOT, Dataset
 from neuro_sym_vqa.progress import log
-from neuro_sym_vqa.scene.vocabulary import Vocabulary, read_vocabulary
+from neuro_sym_vqa.scene.vocabulary import Vocabulary
+from neuro_sym_vqa.scene.vocabulary_file import read_vocabulary
 
 
 def _checked_device(name: str) -> str:

@@ -1,9 +1,10 @@
 """Checking where a command is about to write, before it does any work."""
 
+import csv
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -13,7 +14,10 @@ from neuro_sym_vqa.backends.registry import split_spec
 from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.files import digest, is_file
+from neuro_sym_vqa.presentation.tables import as_cell
+from neuro_sym_vqa.progress import plain
 from neuro_sym_vqa.scene.pictures import PICTURE_SUFFIXES
+from neuro_sym_vqa.writing import replacing
 
 _OTHER_FORMATS = {*PICTURE_SUFFIXES, ".csv", ".tsv", ".xlsx", ".xls", ".pdf", ".safetensors", ".pth", ".py"}
 
@@ -82,3 +86,17 @@ def _records() -> Iterator[sqlite3.Connection]:
 def _inode(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_dev, status.st_ino
+
+
+@contextmanager
+def csv_rows(path: Path | None, columns: Sequence[str]) -> Iterator[Callable[[Mapping[str, object]], object]]:
+    """Yield a function that writes one row, whose text stays text. Without a path, it writes nothing."""
+    if path is None:
+        yield lambda row: None
+        return
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        (writer := csv.writer(file)).writerow(columns)
+        yield lambda row: writer.writerow(
+            as_cell(plain(cell)) if isinstance(cell, str) else cell for cell in map(row.get, columns)
+        )
+    record_output(path)

@@ -1,6 +1,5 @@
 """`nsvqa find` and `nsvqa ask` on a video."""
 
-import csv
 import heapq
 import json
 from collections.abc import Callable, Iterator
@@ -12,15 +11,12 @@ from typing import Any
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.backends.reasoning import interpreter
-from neuro_sym_vqa.cli.outputs import check_format, check_outputs, record_output
+from neuro_sym_vqa.cli.outputs import check_format, check_outputs, csv_rows
 from neuro_sym_vqa.cli.terminal import note, say
 from neuro_sym_vqa.collection.asking import Verdict, answer_alone
 from neuro_sym_vqa.collection.queries import query_reading, question_reading
 from neuro_sym_vqa.collection.source import Shot, Source
 from neuro_sym_vqa.english.parser import Reading
-from neuro_sym_vqa.presentation.tables import as_cell
-from neuro_sym_vqa.progress import plain
-from neuro_sym_vqa.writing import replacing
 
 _COLUMNS = ("image", "time", "answer", "probability", "reason", "guess", "warning")
 
@@ -77,21 +73,13 @@ def ask_of_video(
     check_format(table, ".csv")
     check_outputs([table], [source.path], overwrite)
     frames = _verdicts(source, question_reading, question, parser)
-    rows = (
-        {"image": str(source.path), "time": time} | {key: getattr(own, key) for key in _COLUMNS[2:]}
-        for time, _, own in frames
-    )
-    if table:
-        with replacing(table) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            (writer := csv.DictWriter(file, _COLUMNS)).writeheader()
-            for row in rows:
-                writer.writerow({key: as_cell(plain(own)) if isinstance(own, str) else own for key, own in row.items()})
-                if as_json:
-                    print(json.dumps(row))
-        record_output(table)
-    elif as_json:
-        for row in rows:
-            print(json.dumps(row))
-    else:
+    if not (table or as_json):
         for times, answer in _stretches(frames, lambda own: own.answer or f"No answer: {own.reason}"):
             say(f"{times}: {answer}")
+        return
+    with csv_rows(table, _COLUMNS) as write:
+        for time, _, verdict in frames:
+            row = {"image": str(source.path), "time": time} | {key: getattr(verdict, key) for key in _COLUMNS[2:]}
+            write(row)
+            if as_json:
+                print(json.dumps(row))

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +16,7 @@ from neuro_sym_vqa.backends.registry import Registry, split_spec
 from neuro_sym_vqa.collection import likeness
 from neuro_sym_vqa.collection.asking import Asking, Scenes
 from neuro_sym_vqa.collection.exporting import export_pictures
-from neuro_sym_vqa.collection.files import Exclusions, pictures_under, relative_pattern
+from neuro_sym_vqa.collection.files import Exclusions, pictures_under, relative_pattern, sample_of
 from neuro_sym_vqa.collection.indexing import Indexer, Update
 from neuro_sym_vqa.collection.listing import Listing, list_pictures, rebased, unwritten
 from neuro_sym_vqa.collection.locations import home_of, index_in, inherit_indexes, latest_index
@@ -35,12 +34,10 @@ from neuro_sym_vqa.programs.answer import Trace
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.progress import log
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.pictures import read_frame
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_SAMPLED = 5  # pictures that choose the detector, or show that a folder was renamed
 _NAMED = 5  # pictures with a warning
 _GONE = "%s indexed pictures are missing, and are left out. Their scenes are kept until `nsvqa index --prune`."
 _UNSEEN = "%s pictures are not on disk. Their true scenes are searched all the same, so those paths lead to no file."
@@ -99,10 +96,7 @@ class Collection:
         ]
 
     def _sample(self) -> list[Path]:
-        """Return a few readable pictures from all over the folder."""
-        files = [*pictures_under(self.folder, Exclusions(self._exclude)).values()]
-        spread = files[:: max(1, len(files) // _SAMPLED)]
-        return [*filter(read_frame, spread)] or [*islice(filter(read_frame, files), 1)]
+        return sample_of([*pictures_under(self.folder, Exclusions(self._exclude)).values()])
 
     def _suited(self) -> str:
         if not (sample := self._sample()):

@@ -14,12 +14,12 @@ from neuro_sym_vqa.files import is_file, storable
 from neuro_sym_vqa.progress import log
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.writing import new_folder
+from neuro_sym_vqa.writing import is_occupied, new_folder
 
 
 def check_export_folder(folder: Path | None) -> None:
     """Refuse before any work what `export_pictures` would refuse after it."""
-    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder and is_occupied(folder):
         raise NsvqaError(f"{folder} is already there, and is not an empty folder. Name another --export.")
 
 

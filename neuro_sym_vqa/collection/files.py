@@ -1,14 +1,15 @@
 """Finding the pictures in a folder and its subfolders, without those that are excluded."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 
 from neuro_sym_vqa.progress import log
-from neuro_sym_vqa.scene.pictures import PICTURE_SUFFIXES
+from neuro_sym_vqa.scene.pictures import PICTURE_SUFFIXES, read_frame
 
+_SAMPLED = 5  # pictures that choose the detector, or show that a folder was renamed
 # Recycle bins, snapshots and thumbnails, in small letters. Those whose names begin with a dot are hidden anyway.
 _SYSTEM_FOLDERS = frozenset(
     {
@@ -75,3 +76,9 @@ def pictures_under(folder: Path, exclusions: Exclusions | None = None) -> dict[s
         pictures = (name for name in sorted(files) if name.lower().endswith(PICTURE_SUFFIXES))
         found |= {start + name: Path(place, name) for name in pictures if is_kept(start, name)}
     return found
+
+
+def sample_of(pictures: Sequence[Path]) -> list[Path]:
+    """Return a few readable pictures from all over the list."""
+    spread = pictures[:: max(1, len(pictures) // _SAMPLED)]
+    return [*filter(read_frame, spread)] or [*islice(filter(read_frame, pictures), 1)]

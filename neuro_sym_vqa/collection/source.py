@@ -10,8 +10,8 @@ from PIL import Image
 
 from neuro_sym_vqa.backends.detection import Detection
 from neuro_sym_vqa.backends.registry import Registry, split_spec
-from neuro_sym_vqa.collection.files import Exclusions, pictures_under, relative_pattern
-from neuro_sym_vqa.collection.video import Video, is_video
+from neuro_sym_vqa.collection.files import Exclusions, pictures_under, relative_pattern, sample_of
+from neuro_sym_vqa.collection.video import Video, check_rate, is_video
 from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset, labelled_data_in
 from neuro_sym_vqa.defaults import TRUE_SCENES
 from neuro_sym_vqa.errors import NsvqaError
@@ -19,10 +19,10 @@ from neuro_sym_vqa.pipeline import Pipeline, load_options
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.progress import log, progress
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.pictures import Picture, open_picture, read_frame
-from neuro_sym_vqa.scene.vocabulary import Vocabulary, read_vocabulary
+from neuro_sym_vqa.scene.pictures import Picture, open_picture
+from neuro_sym_vqa.scene.vocabulary import Vocabulary
+from neuro_sym_vqa.scene.vocabulary_file import read_vocabulary
 
-_SAMPLED = 5  # pictures that choose the detector
 _FRAMES = 200_000  # of a video, among which stored predictions must have one
 
 
@@ -62,8 +62,7 @@ class Source:
     ) -> None:
         if not path.exists():
             raise NsvqaError(f"There is no file or folder {path}. Check the path.")
-        if rate is not None and not is_video(path):
-            raise NsvqaError(f"--rate is for a video, and {path} is none.")
+        check_rate(path, rate)
         self.path, self.video, registry = path, Video(path, rate) if is_video(path) else None, Registry()
         name, stored = split_spec(detector or TRUE_SCENES)
         # A detector that reads pictures takes the whole folder, as in `find`. Stored boxes are of one split.
@@ -104,8 +103,7 @@ class Source:
         return [*dict.fromkeys(found)]
 
     def _suited(self, vocabulary: Vocabulary | None, device: str) -> str:
-        spread = self.pictures[:: max(1, len(self.pictures) // _SAMPLED)]
-        sample: list[Picture] = [next(self.video.frames()).picture] if self.video else [*filter(read_frame, spread)]
+        sample: list[Picture] = [next(self.video.frames()).picture] if self.video else [*sample_of(self.pictures)]
         chooser = Pipeline(None, vocabulary=vocabulary, device=device)
         return chooser.suited_to_most(sample or self.pictures[:1]).detector or ""
 

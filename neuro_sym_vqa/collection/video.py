@@ -35,6 +35,11 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir()
 
 
+def check_rate(path: Path, rate: float | None) -> None:
+    if rate is not None and not is_video(path):
+        raise NsvqaError(f"--rate is for a video, and {path} is none.")
+
+
 class Video:
     def __init__(self, path: Path, rate: float | None = None) -> None:
         if not find_spec("av"):

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from neuro_sym_vqa.backends.registry import Registry
-from neuro_sym_vqa.datasets.folder import open_folder, open_source
+from neuro_sym_vqa.datasets.folder import has_scenes, open_folder, open_source
 from neuro_sym_vqa.datasets.names import ByImage, base_name
 from neuro_sym_vqa.datasets.questions import QuestionFile, read_question_file
 from neuro_sym_vqa.errors import NsvqaError
@@ -17,7 +17,8 @@ from neuro_sym_vqa.files import is_file
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import is_copy, read_frame
-from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary, read_vocabulary
+from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
+from neuro_sym_vqa.scene.vocabulary_file import read_vocabulary
 
 SAMPLE_ROOT = Path(__file__).parent.parent / "sample"
 VOCABULARY_FILE = "vocabulary.yaml"
@@ -260,8 +261,7 @@ def labelled_data_in(
     """Return the folder's usual split, if it is a data set with true scenes and not only pictures."""
     registry = registry or Registry()
     opened = open_folder(folder, [plugin.open for plugin in registry.formats.values()], holds_questions=False)
-    has_scenes = any(map(opened.scene_files, opened.splits))
-    return Dataset(folder, vocabulary=vocabulary, registry=registry) if has_scenes else None
+    return Dataset(folder, vocabulary=vocabulary, registry=registry) if has_scenes(opened) else None
 
 
 def _normal(written: str) -> str:

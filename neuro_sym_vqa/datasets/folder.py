@@ -165,10 +165,10 @@ def open_source(
 
     beside = questions is not None and questions.resolve().parent == path.resolve()
     folder = as_data_set(path) or open_folder(path, formats, beside)
-    return folder if _has_scenes(folder) else as_data_set(questions) or folder
+    return folder if has_scenes(folder) else as_data_set(questions) or folder
 
 
-def _has_scenes(folder: Folder) -> bool:
+def has_scenes(folder: Folder) -> bool:
     return any(map(folder.scene_files, folder.splits))
 
 
@@ -183,7 +183,7 @@ def open_folder(path: Path, formats: Sequence[Opener], holds_questions: bool) ->
     def opened(root: Path) -> Folder | None:
         try:
             found = [folder for open_as in formats if (folder := open_as(root))] if root.is_dir() else []
-            return max(found, key=lambda folder: (_has_scenes(folder), folder.is_labelled()), default=None)
+            return max(found, key=lambda folder: (has_scenes(folder), folder.is_labelled()), default=None)
         except PermissionError:
             return None
 

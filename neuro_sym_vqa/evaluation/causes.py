@@ -12,7 +12,7 @@ from neuro_sym_vqa.backends.reasoning import Reasoning
 from neuro_sym_vqa.defaults import RULES
 from neuro_sym_vqa.evaluation.cases import Case
 from neuro_sym_vqa.evaluation.divergence import first_fault
-from neuro_sym_vqa.evaluation.faults import Fault, find_faults, repaired
+from neuro_sym_vqa.evaluation.faults import Fault, Trial, find_faults, needed_faults, repaired
 from neuro_sym_vqa.evaluation.matching import Matching
 from neuro_sym_vqa.evaluation.results import Cause
 from neuro_sym_vqa.evaluation.true_scenes import cause_on_the_truth
@@ -84,23 +84,16 @@ def _on_a_photograph(case: Case, answer: Answer, matching: Matching) -> Fault | 
 
 
 def _cures(cases: Sequence[Case], matchings: Mapping[Path, Matching], reasoning: Reasoning) -> list[list[Fault]]:
-    """The faults whose repair gives the right answer: one alone, or else all, less each that is not needed."""
+    """Return, for each case, the faults whose repair gives the right answer."""
     scene_with = cache(lambda image, faults: repaired(matchings[image], faults))
     every = {image: tuple(find_faults(matchings[image])) for image in {case.image for case in cases}}
 
-    def working(trials: Sequence[tuple[int, tuple[Fault, ...]]]) -> list[tuple[int, tuple[Fault, ...]]]:
+    def working(trials: Sequence[Trial]) -> list[Trial]:
         scenes = [scene_with(cases[i].image, faults) for i, faults in trials]
         answers = reasoning.answers(scenes, [cases[i].question for i, _ in trials])
         return [t for t, answer in zip(trials, answers, strict=True) if cases[t[0]].is_right(answer.value)]
 
-    faults = dict(enumerate(every[case.image] for case in cases))
-    alone = dict(reversed(working([(i, (fault,)) for i, own in faults.items() for fault in own])))
-    several = dict(working([(i, own) for i, own in faults.items() if i not in alone and len(own) > 1]))
-    shrinking = several
-    while shrinking:
-        trials = [(i, own[:k] + own[k + 1 :]) for i, own in shrinking.items() if len(own) > 2 for k in range(len(own))]
-        several = several | (shrinking := dict(working(trials)))
-    return [list(alone.get(i) or several.get(i, ())) for i in faults]
+    return needed_faults([every[case.image] for case in cases], working)
 
 
 def is_lucky(answer: Answer, on_truth: Answer, matching: Matching) -> bool:

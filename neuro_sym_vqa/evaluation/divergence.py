@@ -13,6 +13,7 @@ from neuro_sym_vqa.evaluation.matching import Matching
 from neuro_sym_vqa.logic.facts import ACROSS, DOWN
 from neuro_sym_vqa.programs.answer import Trace
 from neuro_sym_vqa.programs.describing import say
+from neuro_sym_vqa.programs.program import Step
 from neuro_sym_vqa.scene.objects import NAME
 
 _NAME, _ATTRIBUTE = "wrong name", "wrong attribute"
@@ -26,6 +27,16 @@ def first_fault(matching: Matching, true: Trace, seen: Trace) -> Fault:
     if true.program.is_written:
         return tracer.by_nouns()
     return tracer.at(min(len(true.results), len(seen.results), len(true.program.steps) - 1))
+
+
+def _sources(step: Step) -> tuple[int, ...]:
+    """Return the places of the steps whose objects this one chooses among."""
+    return step.inputs[: 2 if step.operation in ("union", "intersect") else step.source is not None]
+
+
+def _anchors(step: Step) -> int | None:
+    """Return the place of the step whose objects this one compares others with."""
+    return step.inputs[-1] if step.operation in ("relate", "same") else None
 
 
 class _Tracer:
@@ -73,10 +84,10 @@ class _Tracer:
         step, name = self._steps[place], self._matching.truth.objects[i].name
         if i not in self._seen_twin:
             return Fault(MISSED, f"the {name} was missed", (i,), scene="true")
-        for source in step.inputs[: 2 if step.operation in ("union", "intersect") else step.source is not None]:
+        for source in _sources(step):
             if i in self._lost(self._real[source], self._found[source]):
                 return self._why_lost(i, source)
-        anchors = step.inputs[-1] if step.operation in ("relate", "same") else None
+        anchors = _anchors(step)
         if anchors is not None and (lost := self._lost(self._real[anchors], self._found[anchors])):
             return self._why_lost(lost[0], anchors)
         kind, seen = (
@@ -90,10 +101,10 @@ class _Tracer:
         step, name = self._steps[place], self._matching.detected.objects[j].name
         if j not in self._true_twin:
             return Fault(FALSE, f"a {name} was seen where the true scene has none", (j,), scene="detected")
-        for source in step.inputs[: 2 if step.operation in ("union", "intersect") else step.source is not None]:
+        for source in _sources(step):
             if j in self._extra(self._real[source], self._found[source]):
                 return self._why_extra(j, source)
-        anchors = step.inputs[-1] if step.operation in ("relate", "same") else None
+        anchors = _anchors(step)
         if anchors is not None and (extra := self._extra(self._real[anchors], self._found[anchors])):
             return self._why_extra(extra[0], anchors)
         return self._misjudged(_BY_CONDITION.get(condition_of(step), RELATION), j, place)

@@ -1,6 +1,6 @@
 """The faults in a detected scene, and the scene as it would be with some of them repaired."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -59,6 +59,27 @@ def _why_false(matching: Matching, j: int) -> str:
     i = inside.index(max(inside))
     how = "a second box" if i in matching.true_index.values() else "a box that fits badly"
     return f"{how} on the {truth.objects[i].name} was taken for a {seen} of its own"
+
+
+Trial = tuple[int, tuple[Fault, ...]]
+"""The place of a wrong result, and the faults to repair for it."""
+
+
+def needed_faults(
+    every: Sequence[tuple[Fault, ...]], working: Callable[[Sequence[Trial]], list[Trial]]
+) -> list[list[Fault]]:
+    """Return, of each wrong result's faults, one that mends it alone; or else all, less each that is not needed.
+
+    `working` keeps the trials that give the right result.
+    """
+    faults = dict(enumerate(every))
+    alone = dict(reversed(working([(i, (fault,)) for i, own in faults.items() for fault in own])))
+    several = dict(working([(i, own) for i, own in faults.items() if i not in alone and len(own) > 1]))
+    shrinking = several
+    while shrinking:
+        trials = [(i, own[:k] + own[k + 1 :]) for i, own in shrinking.items() if len(own) > 2 for k in range(len(own))]
+        several = several | (shrinking := dict(working(trials)))
+    return [list(alone.get(i) or several.get(i, ())) for i in faults]
 
 
 def repaired(matching: Matching, faults: Sequence[Fault]) -> SceneGraph:

@@ -18,6 +18,7 @@ from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, SceneGraph
 from neuro_sym_vqa.scene.objects import ATTRIBUTES
 from neuro_sym_vqa.scene.relations import FRONT, RIGHT, along
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 from neuro_sym_vqa.scene.words import as_words, plurals
 
 PADDING, UNKNOWN = 0, 1
@@ -187,7 +188,7 @@ class Codebook:
 
     @classmethod
     def from_dict(cls, content: dict[str, Any]) -> "Codebook":
-        vocabulary = Vocabulary.from_dict(content["vocabulary"])
+        vocabulary = vocabulary_from_dict(content["vocabulary"])
         return cls(
             vocabulary,
             content["merge_synonyms"],

@@ -29,3 +29,4 @@ from neuro_sym_vqa.scene.relations import (
     relate,
 )
 from neuro_sym_vqa.scene.vocabulary import OTHER_NAMES, Category
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict

@@ -5,14 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from neuro_sym_vqa import Box, Folder, SceneGraph, SceneObject, Vocabulary
 from neuro_sym_vqa.toolkit.datasets import distinct_names
 from neuro_sym_vqa.toolkit.english import class_names
 from neuro_sym_vqa.toolkit.files import located, log, progress
-from neuro_sym_vqa.toolkit.scenes import Category, Frame, is_too_crowded, read_frame
+from neuro_sym_vqa.toolkit.scenes import PICTURE_SUFFIXES, Category, Frame, is_too_crowded, read_frame
 
 _SPLITS = {"valid": "val", "validation": "val", "training": "train", "testing": "test"}
 
@@ -38,6 +38,12 @@ class Labels(NamedTuple):
         return Labels(size, [own._replace(box=Box(*new)) for own, new in zip(self.boxes, sides, strict=True)])
 
 
+def picture_name_of(label_file: PurePath) -> str:
+    """Return its path with a picture's suffix, so that a dot in the name is not taken for the start of one."""
+    stem = label_file.with_suffix("").as_posix()
+    return stem if stem.lower().endswith(PICTURE_SUFFIXES) else f"{stem}.png"
+
+
 def split_name(name: str) -> str:
     """Return "val" for "valid" or "Validation"."""
     return _SPLITS.get(name.lower(), name.lower())
@@ -60,8 +66,7 @@ class LabelledFolder(Folder, ABC):
         """Return those that are there."""
 
     @abstractmethod
-    def labels(self, picture: Path, frame: Frame) -> Labels | None:
-        """Return None if the picture is not labelled."""
+    def labels(self, picture: Path, frame: Frame) -> Labels: ...
 
     def _by_name(self, split: str) -> dict[str, Path]:
         pictures = [*dict.fromkeys(self.pictures(split))] if split in self.splits else []
@@ -96,7 +101,7 @@ class LabelledFolder(Folder, ABC):
         for name, picture in progress(pictures.items(), "Reading labels", unit=" pictures"):
             if (frame := read_frame(picture)) is None:
                 log.warning("Left out %s, which cannot be read.", picture)
-            elif (labels := self.labels(picture, frame)) and not is_too_crowded(name, len(labels.boxes)):
+            elif not is_too_crowded(name, len((labels := self.labels(picture, frame)).boxes)):
                 objects = (SceneObject(name=spelt[label.name], box=label.box) for label in labels.boxes)
                 yield SceneGraph.from_objects(name, objects, labels.size)
 

@@ -8,9 +8,9 @@ from neuro_sym_vqa import Dataset, LoadOptions, NsvqaError, SceneGraph, SceneObj
 from neuro_sym_vqa.toolkit.datasets import ByImage, distinct_names, picture_key
 from neuro_sym_vqa.toolkit.english import as_words, class_names
 from neuro_sym_vqa.toolkit.files import located, log
-from neuro_sym_vqa.toolkit.scenes import MAX_OBJECTS, PICTURE_SUFFIXES, Frame, read_frame
+from neuro_sym_vqa.toolkit.scenes import MAX_OBJECTS, Frame, read_frame
 from nsvqa_box_files import coco_results
-from nsvqa_box_files.labelled_folder import Labels
+from nsvqa_box_files.labelled_folder import Labels, picture_name_of
 from nsvqa_box_files.voc_files import read_annotation
 from nsvqa_box_files.yolo_files import NAME_LISTS, Classes, find_classes_file, read_classes, read_labels
 from nsvqa_box_files.yolo_folder import YoloFolder
@@ -37,7 +37,7 @@ class Predictions(Generic[Entry]):
         self._names = {label: given.get(as_words(name), name) for label, name in spelt.items()}
         if given and self._data and not any(as_words(name) in given for name in spelt.values()):
             raise NsvqaError(f"No class of {self._source} is one of the data set's. Check the path and the names.")
-        self.vocabulary = Vocabulary(names=tuple(dict.fromkeys(self._names.values())), relations=("above", "below"))
+        self.vocabulary = Vocabulary.of_classes(self._names.values())
 
     def _key_of(self, image: Path) -> str | None:
         name = self._entries.name_for(image)
@@ -86,16 +86,13 @@ def load_predictions(options: LoadOptions) -> Predictions:
         return _from_coco(source, options)
     source = source / "labels" if (source / "labels").is_dir() else source
     files = [file for file in sorted(source.rglob("[!.]*")) if file.name not in NAME_LISTS and file.is_file()]
-    xml, text = ({_stem(own, source): own for own in files if own.suffix.lower() == end} for end in (".xml", ".txt"))
+    xml, text = (
+        {picture_name_of(own.relative_to(source)): own for own in files if own.suffix.lower() == end}
+        for end in (".xml", ".txt")
+    )
     if bool(xml) == bool(text):
         raise NsvqaError(f"{source} must hold either YOLO's .txt files or VOC's .xml files, one for each picture.")
     return _from_voc(xml, options) if xml else _from_yolo(text, _class_numbers(source, options), options)
-
-
-def _stem(file: Path, folder: Path) -> str:
-    """It gets a picture's suffix, so that a dot in the name is not taken for the start of one."""
-    stem = file.relative_to(folder).with_suffix("").as_posix()
-    return stem if stem.lower().endswith(PICTURE_SUFFIXES) else f"{stem}.png"
 
 
 def _from_yolo(files: Mapping[str, Path], classes: Classes, options: LoadOptions) -> Predictions:

@@ -9,8 +9,8 @@ from typing import Any
 from neuro_sym_vqa import Folder, Vocabulary
 from neuro_sym_vqa.toolkit.datasets import WHOLE, ByImage
 from neuro_sym_vqa.toolkit.files import log, read_text
-from neuro_sym_vqa.toolkit.scenes import PICTURE_SUFFIXES, Frame, pictures_in, pictures_under
-from nsvqa_box_files.labelled_folder import LabelledFolder, Labels, split_name, with_class_numbers
+from neuro_sym_vqa.toolkit.scenes import Frame, pictures_in, pictures_under
+from nsvqa_box_files.labelled_folder import LabelledFolder, Labels, picture_name_of, split_name, with_class_numbers
 from nsvqa_box_files.yolo_files import NAME_LISTS, Classes, find_classes_file, read_classes, read_config, read_labels
 
 _SPLIT_KEYS = ("train", "val", "valid", "validation", "test")
@@ -75,9 +75,7 @@ class YoloFolder(LabelledFolder):
 def _text_files_in(folder: Path) -> ByImage[Path]:
     """Return them by their pictures' names. Case does not count, as on the systems that most labels come from."""
     files = sorted(folder.glob("[!.]*.[tT][xX][tT]"))
-    return ByImage(
-        (own.stem if own.stem.lower().endswith(PICTURE_SUFFIXES) else f"{own.stem}.png", own) for own in files
-    )
+    return ByImage((picture_name_of(own.relative_to(folder)), own) for own in files)
 
 
 def _resolved(written: str, root: Path, other_starts: Sequence[Path]) -> Path | None:

@@ -67,7 +67,7 @@ class MMDetDetector:
         heads = (Classes(vocabulary) if classes else model.told_apart).heads
         self.classes, self.vocabulary = classes or model.told_apart.all, vocabulary
         if vocabulary.names:  # a data set may have further attributes and relations, of which a detector says nothing
-            own = Vocabulary(names=vocabulary.names, kinds=vocabulary.kinds, relations=("above", "below"))
+            own = replace(Vocabulary.of_classes(vocabulary.names), kinds=vocabulary.kinds)
             own = own.extended([{name: vocabulary.values(name) for name in heads}])
             known = {value for values in heads.values() for value in values}
             self.vocabulary = replace(own, synonyms=tuple(pair for pair in vocabulary.synonyms if pair[1] in known))

@@ -4,8 +4,9 @@ from typing import Any
 
 import torch
 
-from neuro_sym_vqa import LoadOptions, NsvqaError, Vocabulary
+from neuro_sym_vqa import LoadOptions, NsvqaError
 from neuro_sym_vqa.toolkit.models import Checkpoint, choose_device
+from neuro_sym_vqa.toolkit.scenes import vocabulary_from_dict
 from nsvqa_mmdet.building import build_model, dicts_in
 from nsvqa_mmdet.detector import MMDetDetector
 from nsvqa_mmdet.familiarity import GROUP, Familiarity
@@ -49,7 +50,7 @@ def stored_config(stored: Checkpoint) -> dict[str, Any]:
 
 def _own(source: Source) -> MMDetDetector:
     checkpoint = Checkpoint(source.weights, "mmdet")
-    config, vocabulary = stored_config(checkpoint), Vocabulary.from_dict(checkpoint.header["vocabulary"])
+    config, vocabulary = stored_config(checkpoint), vocabulary_from_dict(checkpoint.header["vocabulary"])
     model = build_model(config["model"], vocabulary, config.get("closer_look"), config.get("attributes") or ())
     checkpoint.load_into(model)
     detector = MMDetDetector(model, vocabulary, resizing(config["image_scale"]))

@@ -18,6 +18,7 @@ from neuro_sym_vqa import NsvqaError, TrainingJob, Vocabulary
 from neuro_sym_vqa.nn import Run
 from neuro_sym_vqa.toolkit.files import find_config, log, shipped_config
 from neuro_sym_vqa.toolkit.models import Checkpoint, apply_overrides, choose_device, pretrained_file, rank, world_size
+from neuro_sym_vqa.toolkit.scenes import vocabulary_from_dict
 from nsvqa_mmdet.building import build_model, dicts_in, read_config, read_foreign_checkpoint
 from nsvqa_mmdet.calibrating import fit_familiarity
 from nsvqa_mmdet.detector import MMDetDetector
@@ -157,7 +158,7 @@ def _config(job: TrainingJob, start: Checkpoint | None, examples: Sequence[Examp
 
 def _check_outputs(start: Checkpoint, vocabulary: Vocabulary) -> None:
     """Refuse weights whose last layers have another number of classes, or of an attribute's values, than the data."""
-    trained = Vocabulary.from_dict(start.header["vocabulary"])
+    trained = vocabulary_from_dict(start.header["vocabulary"])
     sizes = {"classes": (len(trained.classes), len(vocabulary.classes))}
     for name in start.header["config"].get("attributes") or ():
         wanted = vocabulary.values(name) if name in vocabulary.attributes else ()

@@ -42,7 +42,7 @@ class YoloDetector:
         with located(file):
             spelt = class_names(labels.values())
         self._names = [spelt[labels[number]] for number in sorted(labels)]
-        self.vocabulary = Vocabulary(names=tuple(dict.fromkeys(self._names)), relations=("above", "below"))
+        self.vocabulary = Vocabulary.of_classes(self._names)
 
     def detect(self, images: Sequence[Path]) -> list[SceneGraph]:
         return [*map(self._scene, images)]

@@ -21,7 +21,7 @@ class TransformersDetector:
         with located(name):
             self._names = class_names(label for label in classes if label != _NO_CLASS)
         self._model = ObjectDetector(name, device)
-        self.vocabulary = Vocabulary(names=tuple(dict.fromkeys(self._names.values())), relations=("above", "below"))
+        self.vocabulary = Vocabulary.of_classes(self._names.values())
 
     def detect(self, images: Sequence[Path]) -> list[SceneGraph]:
         return [*map(self._scene, images)]

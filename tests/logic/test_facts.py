@@ -6,6 +6,7 @@ import pytest
 
 import neuro_sym_vqa as vqa
 from boxes import ask, scene, thing
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 
 WORKER, HELMET = thing("person", 20, 50, 70, 220), thing("helmet", 38, 52, 34, 26)
 
@@ -132,7 +133,7 @@ def test_a_vocabulary_defines_and_overrides_words(tmp_path):
         '  p is a violator: p.name == "person" and not any(related(p, "wearing", h) for h in objects("helmet"))\n'
     )
     words = vqa.read_vocabulary(file)
-    assert vqa.Vocabulary.from_dict(words.to_dict()) == words
+    assert vocabulary_from_dict(words.to_dict()) == words
     expected = {
         "Is the person wearing a helmet?": "no",
         "How many tiny things are there?": "1",

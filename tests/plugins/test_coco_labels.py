@@ -10,6 +10,7 @@ from PIL import Image
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa import Dataset, NsvqaError, Pipeline
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 
 
 def box(category, x=10, image=1, bbox=None, **attributes):
@@ -179,7 +180,7 @@ def test_an_export_keeps_the_sources_categories_and_has_what_cvat_needs(coco, ns
     assert exported["categories"] == categories
     assert [(entry["category_id"], entry["segmentation"]) for entry in exported["annotations"]] == [(90, []), (3, [])]
     scene = vqa.SceneGraph.from_objects("new.jpg", [vqa.SceneObject(name="bus", box=(1, 1, 9, 9))])
-    vqa.export_coco("more.json", [scene], vqa.Vocabulary.from_dict(data.vocabulary.to_dict()))
+    vqa.export_coco("more.json", [scene], vocabulary_from_dict(data.vocabulary.to_dict()))
     assert [(c["id"], c["name"]) for c in json.loads(Path("more.json").read_text())["categories"]][2:] == [
         (7, "train"),
         (91, "bus"),

@@ -10,6 +10,7 @@ import pytest
 
 import neuro_sym_vqa as vqa
 from mock_server import completion, mock_server
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 from neuro_sym_vqa.toolkit.programs import NoReply, load_parser
 from nsvqa_openai.extraction import extract
 from nsvqa_openai.glossary import Glossary
@@ -97,7 +98,7 @@ def test_the_prompts_examples_are_programs():
 
 
 def test_the_glossary_has_every_sort_of_word_as_a_program_uses_it():
-    vocabulary = vqa.Vocabulary.from_dict(
+    vocabulary = vocabulary_from_dict(
         {
             "names": {"cup": ["mug"], "plate": []},
             "kinds": {"crockery": ["cup", "plate"]},

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 
 import neuro_sym_vqa as vqa
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 from neuro_sym_vqa.scene.words import FILE, kinds_of, nouns_for
 
 
 def vocabulary(*names, **more):
-    return vqa.Vocabulary.from_dict({"names": list(dict.fromkeys(names)), **more})
+    return vocabulary_from_dict({"names": list(dict.fromkeys(names)), **more})
 
 
 def pairs(text):

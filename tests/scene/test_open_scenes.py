@@ -13,13 +13,13 @@ from neuro_sym_vqa import (
     NsvqaError,
     Pipeline,
     SceneObject,
-    Vocabulary,
     draw_scene,
     evaluate,
     read_scenes,
     read_vocabulary,
     write_scenes,
 )
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 from scenery import ROOM, SCENE, THINGS
 
 ANSWERS = {
@@ -104,7 +104,7 @@ def test_kinds_and_synonyms_come_from_a_file(tmp_path):
         "kinds: {seat: [leather sofa], furniture: [seat, Coffee Table, floor lamp]}"
     )
     vocabulary = read_vocabulary(tmp_path / "v.yaml")
-    assert Vocabulary.from_dict(vocabulary.to_dict()) == vocabulary
+    assert vocabulary_from_dict(vocabulary.to_dict()) == vocabulary
     ask = Pipeline(vocabulary=vocabulary).ask
     texts = ("How many things are furniture?", "Is the cat on a seat?", "Is there a tabby cat on the couch?")
     assert [ask(ROOM, text).value for text in texts] == ["3", "yes", "yes"]

@@ -1,11 +1,12 @@
 import pytest
 
-from neuro_sym_vqa import CLEVR, NsvqaError, Vocabulary, read_vocabulary
+from neuro_sym_vqa import CLEVR, NsvqaError, read_vocabulary
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 
 
 def test_clevr_has_96_classes_and_survives_storage():
     assert len(CLEVR.classes) == 96
-    assert Vocabulary.from_dict(CLEVR.to_dict()) == CLEVR
+    assert vocabulary_from_dict(CLEVR.to_dict()) == CLEVR
 
 
 def test_a_file_changes_only_what_it_names(tmp_path):
