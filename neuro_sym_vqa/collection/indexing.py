@@ -11,6 +11,7 @@ from joblib import cpu_count
 
 from neuro_sym_vqa.backends.devices import choose_device
 from neuro_sym_vqa.backends.plugins import LoadOptions
+from neuro_sym_vqa.backends.registry import split_spec
 from neuro_sym_vqa.collection import reading
 from neuro_sym_vqa.collection.files import Exclusions, is_left_out
 from neuro_sym_vqa.collection.listing import Listing, Row, is_inside, is_on_disk, unwritten
@@ -57,7 +58,7 @@ class Indexer:
 
     def __init__(self, store: Store, folder: Path, listing: Listing, job: reading.Job, options: LoadOptions) -> None:
         self._store, self._folder, self._listing, self._job = store, folder, listing, job
-        plugin = options.plugins.detector(job.detector.partition("=")[0])
+        plugin = options.plugins.detector(split_spec(job.detector)[0])
         self._by_name, self.evaluator = not plugin.reads_pictures, evaluator_of(job.vocabulary)
         self._ids = {row["id"] for row in listing.present}
         self._faults: dict[str, str] = {}

@@ -1,6 +1,7 @@
 """YOLO and VOC folders, and stored predictions, give the boxes that their tools meant."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -215,3 +216,12 @@ def test_a_threshold_for_each_class_holds_in_a_search_and_in_a_stored_scene(site
         assert [own.objects[i].name for i in own.evident()] == ["helmet"]
     album = vqa.Collection(site.root, spec)
     assert [len(album.find(f"a {name}")) for name in CLASSES] == [1, 0, 0]
+
+
+def test_a_detector_without_a_path_takes_a_threshold_in_a_search(site):
+    faint = vqa.scene_from_boxes([[0, 0, 9, 9]], ["person"], [0.3], size=SIZE)
+    detector = SimpleNamespace(detect=lambda files: [faint] * len(files), vocabulary=vqa.Vocabulary(names=("person",)))
+    registry = vqa.Registry()
+    registry.detectors["camera"] = vqa.DetectorPlugin("camera", "", lambda options: detector)
+    albums = (vqa.Collection(site.root, spec, registry=registry) for spec in ("camera", "camera,threshold=0.2"))
+    assert [len(album.find("a person")) for album in albums] == [0, 2]
