@@ -12,7 +12,7 @@ from joblib import cpu_count
 from neuro_sym_vqa.backends.devices import choose_device
 from neuro_sym_vqa.backends.plugins import LoadOptions
 from neuro_sym_vqa.backends.registry import split_spec
-from neuro_sym_vqa.collection import reading
+from neuro_sym_vqa.collection import cluster, reading
 from neuro_sym_vqa.collection.files import Exclusions, is_left_out
 from neuro_sym_vqa.collection.listing import Listing, Row, is_inside, is_on_disk, unwritten
 from neuro_sym_vqa.collection.rows import facts_of
@@ -93,7 +93,7 @@ class Indexer:
         workers = 1 if self._by_name else workers or _workers(len(wanted), job.device)
         found: Iterator[reading.Read]
         if ray and not self._by_name:
-            found = reading.on_ray(job, batches, ray)
+            found = cluster.on_ray(job, batches, ray)
         elif workers > 1:
             found = reading.on_a_pool(job, batches, workers)
         else:
