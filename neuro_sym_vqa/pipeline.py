@@ -66,7 +66,7 @@ class Pipeline:
             return self
         vocabulary, usual = self._options.vocabulary, self.using(DETECTOR)
         if vocabulary.names or split_spec(self.reasoner)[0] not in (RULES, HYBRID):
-            return self.using(PHOTO_DETECTOR) if vocabulary.open else usual
+            return self.using(PHOTO_DETECTOR) if vocabulary.everyday_scenes else usual
         knows = self._detection.plugin.knows
         if (knows and knows(open_picture(image))) or not usual.detect(image).warning:
             return usual
@@ -194,7 +194,7 @@ def load_options(
 
 
 def default_detector(data: Dataset) -> str:
-    return PHOTO_DETECTOR if data.vocabulary.open and not data.scene_files else TRUE_SCENES
+    return PHOTO_DETECTOR if data.vocabulary.everyday_scenes and not data.scene_files else TRUE_SCENES
 
 
 def nothing_to_answer(data: Dataset, image: Path, why: str) -> NsvqaError:

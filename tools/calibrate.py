@@ -29,7 +29,7 @@ for (scene, question), answer in zip(pairs, by_hybrid, strict=True):
         name = bin_of(text, rules.read(text), scene, answer) if answer.via == "rules" else answer.via
         records[name].update(answers=1, right=int((answer.value or answer.guess) == question.answer))
 
-for network in () if vocabulary.open else ("rn", "rrn"):
+for network in () if vocabulary.free_text else ("rn", "rrn"):
     replies = reasoners[network].load(vqa.LoadOptions()).answers_with_guesses(scenes, questions)
     for question, check, (answer, guess) in zip(questions, by_rules, replies, strict=True):
         if guess and not check.value and (answer.value or answer.reason == verification.AT_CHANCE):

@@ -51,7 +51,7 @@ def _is_of_single_objects(program: Program) -> bool:
 
 def _turns_on_a_name(program: Program, scene: SceneGraph, value: str | None) -> bool:
     said = {argument for step in program.steps for argument in step.arguments}  # who says "cyan" means it
-    names = [not o.is_named and o.color not in said and _OTHER_NAMES.get((o.color, o.material)) for o in scene.objects]
+    names = [o.color not in said and _OTHER_NAMES.get((o.color, o.material)) for o in scene.objects]
     if not set(names) & set(program.vocabulary.color):
         return False
     renamed = (o.having("color", name) if name else o for o, name in zip(scene.objects, names, strict=True))
@@ -60,7 +60,7 @@ def _turns_on_a_name(program: Program, scene: SceneGraph, value: str | None) -> 
 
 def other_values(answer: Answer, scene: SceneGraph) -> str | None:
     """A note, where the things that a question describes do not all have the answer's value."""
-    if not (answer.trace and answer.trace.program.vocabulary.open):
+    if not (answer.trace and answer.trace.program.vocabulary.partial_objects):
         return None
     if (last := answer.trace.program.steps[-1]).operation != "query":
         return None

@@ -41,7 +41,7 @@ class _Word(NamedTuple):
 class Conversation:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary, self._parse = vocabulary, Parser(vocabulary).try_parse
-        self._meanings = {} if vocabulary.open else meanings(vocabulary)
+        self._meanings = {} if vocabulary.free_text else meanings(vocabulary)
 
     def standalone(self, text: str, scene: SceneGraph, last: str | None, answer: str | None = None) -> str:
         """`last` is the question before, as it stood alone, and `answer` was given to it."""
@@ -65,7 +65,7 @@ class Conversation:
             return _NOUN, ""
         if word in (*_SMALL, *_DIRECTIONS, *_ASKED, *_ONES, "side", "picture", "photo", "image", "kind", "type"):
             return "", ""
-        if self._vocabulary.open:
+        if self._vocabulary.free_text:
             as_noun, as_value = words().nouns.get(noun_of(word), 0), words().values.get(word, 0)
             return (
                 (_NOUN, "")

@@ -133,7 +133,7 @@ class Interpreter:
         return noted(noted(answer, other_values(answer, scene) if answer.value else None), reading.note)
 
     def _with_confidence(self, answer: Answer, reading: Reading, scene: SceneGraph, text: str) -> Answer:
-        if not answer.value and answer.trace and self.vocabulary.open:
+        if not answer.value and answer.trace and self.vocabulary.partial_objects:
             answer = with_a_guess(answer, reading.program, partial(answer_on, table=self.table(scene)))
             if answer.via:
                 return noted(replace(answer, confidence=calibrated(answer.via)), reading.note)

@@ -16,7 +16,7 @@ from neuro_sym_vqa.scene.relations import RELATIONS
 
 def referents(program: Program) -> list[int]:
     """Return the steps that read one object, though with partial labels they can be given several."""
-    if not program.vocabulary.open:
+    if not program.vocabulary.partial_objects:
         return []
     steps = enumerate(program.steps)
     return [*program.referents, *(i for i, step in steps if step.operation == "query" and step.arguments != (NAME,))]

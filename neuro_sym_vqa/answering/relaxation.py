@@ -22,7 +22,8 @@ _LOOSE_COLOUR = re.compile(rf"\b({'|'.join(METALS)}|blue)\b", re.IGNORECASE)
 
 def repaired(rules: Interpreter, answer: Answer, scene: SceneGraph, text: str) -> Answer:
     """Return the answer. If a description in it failed, it gets the first repair's guess, and `via` says which."""
-    if answer.trace and not (answer.value or answer.guess or rules.vocabulary.open or answer.trace.program.is_written):
+    is_settled = answer.value or answer.guess or rules.vocabulary.partial_objects  # Those have guesses of their own.
+    if answer.trace and not (is_settled or answer.trace.program.is_written):
         if other := _on_another_reading(rules, answer, answer.trace, scene, text) or _loosely(answer, scene):
             return as_a_guess(noted(other, answer.note), answer.reason)
         if other := _as_colours(rules, answer, scene, text):

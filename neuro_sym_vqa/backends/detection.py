@@ -87,7 +87,7 @@ class Detection:
     @cached_property
     def own_vocabulary(self) -> Vocabulary | None:
         """All that it can find. It is cached too, so that cached scenes need no detector loaded."""
-        entry = self.key and digest(self.key, "vocabulary")
+        entry = self.key and digest(self.key, "vocabulary", *Vocabulary.__dataclass_fields__)
         with suppress(msgspec.DecodeError):
             return msgspec.json.decode((entry and recall("detections", entry)) or b"", type=Vocabulary | None)
         own = getattr(self.detector, "vocabulary", None)

@@ -101,9 +101,9 @@ class Rescoring(NamedTuple):
 
 def _classes_by_name(classes: Mapping[str, object], vocabulary: Vocabulary) -> dict[str, str]:
     """Return the class that each of a detector's names falls under: its own, or else a wider one, as "person" is."""
-    names = vocabulary.names or tuple(" ".join(values) for values in vocabulary.classes)
-    found = {name: own for own in classes for name in vocabulary.names_of(own) if vocabulary.open}
+    names = [" ".join(values) for values in vocabulary.classes]
+    found = {name: own for own in classes for name in vocabulary.names_of(own) if vocabulary.free_text}
     found |= {name: own for own in classes for name in names if as_words(name) == as_words(own)}
-    if strange := [own for own in classes if own not in found.values() and not vocabulary.open]:
+    if strange := [own for own in classes if own not in found.values() and not vocabulary.free_text]:
         raise unknown_name("class", strange[0], names)
     return found

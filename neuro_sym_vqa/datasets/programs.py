@@ -1,6 +1,5 @@
 """Translating between CLEVR's 26 function names and our operations."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import msgspec
@@ -48,7 +47,7 @@ class ProgramReader:
     """Turns nodes into programs. Equal steps are shared, which keeps 700,000 programs small."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary, self._partial = vocabulary, replace(vocabulary, open=True)
+        self._vocabulary, self._partial = vocabulary, vocabulary.with_partial_labels()
         self._decode = msgspec.json.Decoder(list[Node] | None, strict=False).decode
         self._step = lru_cache(maxsize=None)(self._to_step)
 
@@ -62,7 +61,7 @@ class ProgramReader:
         steps = tuple(map(self._step, nodes))
         if not RETIRED.keys().isdisjoint([step.operation for step in steps]):
             steps, partial_labels = migrated(steps), any(step.operation in OF_PARTIAL_LABELS for step in steps)
-        return Program(steps, self._partial if partial_labels and not self._vocabulary.open else self._vocabulary)
+        return Program(steps, self._partial if partial_labels else self._vocabulary)
 
     def _to_step(self, node: Node) -> Step:
         known = (name for name in _BY_LENGTH if f"{node.name}_".startswith(f"{name}_"))

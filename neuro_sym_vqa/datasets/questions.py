@@ -199,7 +199,7 @@ def write_questions(path: Path | str, questions: Iterable[Question], split: str 
             "copy_of": question.copy_of,
             "more_images": [*map(storable, question.more_images)] or None,
             "program": question.program and [to_node(step) for step in question.program.steps],
-            "partial_labels": (question.program and question.program.vocabulary.open) or None,
+            "partial_labels": (question.program and question.program.vocabulary.partial_objects) or None,
         }
         return {key: value for key, value in fields.items() if value is not None}
 

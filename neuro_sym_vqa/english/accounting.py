@@ -47,7 +47,7 @@ def _lost_values(tokens: list[Token], program: Program, used: set[str]) -> Itera
     asked += [step.arguments[0] for step in program.steps if step.operation == "same"] if "as" in symbols else []
     yield from (f.value for f in named if f.value not in used and real_name(f.attribute, vocabulary) not in asked)
     compared = {*" ".join(used).split()} - {part.attribute for part in named} if vocabulary.others else set()
-    if not vocabulary.open and {*ATTRIBUTES[:3]} <= compared:  # "Identical" goes by CLEVR's four attributes.
+    if not vocabulary.mixed_attributes and {*ATTRIBUTES[:3]} <= compared:  # "Identical" goes by just those four.
         yield from (name for name, _ in vocabulary.others if name not in used)
 
 

@@ -13,9 +13,8 @@ _Entry = tuple[str, tuple[Token, ...]]
 
 
 def _labelled(vocabulary: Vocabulary) -> list[str]:
-    """Return the attributes besides the name, in a world of named objects whose labels are complete."""
-    is_complete = vocabulary.names and not vocabulary.open
-    return [name for name in vocabulary.attributes if name not in (NAME, ANY)] if is_complete else []
+    """Return the attributes besides the name, if each holds only values of its own."""
+    return [] if vocabulary.mixed_attributes else [name for name in vocabulary.attributes if name not in (NAME, ANY)]
 
 
 def checkboxes(vocabulary: Vocabulary) -> dict[str, str]:

@@ -75,22 +75,20 @@ def _defined_words(vocabulary: Vocabulary) -> dict[str, list[Sense]]:
 class ContentWords:
     """The vocabulary's words, and then those of `words()`.
 
-    Where labels are complete, a value or a relation has a sense only if the scenes state its like.
+    Unless labels are free text, a value or a relation has a sense only if the scenes state its like.
     """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary, self.is_open, known = vocabulary, vocabulary.open, words()
-        self._own = ({} if self.is_open else self._own_words()) | _defined_words(vocabulary)
+        self._vocabulary, self.free_text, known = vocabulary, vocabulary.free_text, words()
+        self._own = ({} if self.free_text else self._own_words()) | _defined_words(vocabulary)
         self._synonyms = {as_words(word): as_words(value) for word, value in vocabulary.synonyms}
-        if self.is_open:
-            self._synonyms |= {
-                a + s: b + s for a, b in COCO_SYNONYMS.items() if a not in vocabulary.names for s in ("", "s")
-            }
-        if vocabulary.is_for_photographs:
-            self._synonyms |= {a: b for a, b in _ON_PHOTOGRAPHS.items() if singular(a) not in vocabulary.names}
+        if self.free_text:
+            everyday = {a + s: b + s for a, b in COCO_SYNONYMS.items() for s in ("", "s")}
+            everyday |= {} if vocabulary.denies_the_unstated else _ON_PHOTOGRAPHS
+            self._synonyms |= {a: b for a, b in everyday.items() if singular(a) not in vocabulary.names}
         labels = {name: dict.fromkeys(vocabulary.senses[name], 1) for name in vocabulary.attributes}
         # Free-text labels overlap, so GQA's looser synonyms and kinds suit them.
-        self._noun_of, kinds = (noun_of, nouns_for) if self.is_open else (exact_noun, kinds_of)
+        self._noun_of, kinds = (noun_of, nouns_for) if self.free_text else (exact_noun, kinds_of)
         self._kinds = {noun for name in vocabulary.names for noun in kinds(name)}
         self._nouns = {self._noun_of(name): 1 for name in (*labels.pop(NAME), *dict(vocabulary.kinds))} | known.nouns
         self._nouns |= {name: max(1, self._nouns.get(name, 0)) for name in vocabulary.complete}
@@ -101,7 +99,7 @@ class ContentWords:
         self._relations = (
             dict.fromkeys((*self._stated, "overlapping"), 1) | known.relations | dict.fromkeys(PREPOSITIONS.values(), 1)
         )
-        usual = (name for names in known.attributes.values() for name in names) if self.is_open else ()
+        usual = (name for names in known.attributes.values() for name in names) if self.free_text else ()
         boxes, self._shared = checkboxes(vocabulary), shared_values(vocabulary)
         self._ticked = {noun_of(thing): name for name, thing in boxes.items() if noun_of(thing) not in self._kinds}
         self._attributes = {name: name for name in usual} | {as_words(n): n for n in labels if n not in boxes}
@@ -151,7 +149,7 @@ class ContentWords:
 
     def guesses(self, word: str) -> list[Sense]:
         """For a word that has no sense. It matches only a label that is spelt the same."""
-        if not (self.is_open and word.isalpha()) or word in ONLY_GRAMMAR or word.endswith("ly"):
+        if not (self.free_text and word.isalpha()) or word in ONLY_GRAMMAR or word.endswith("ly"):
             return []
         verb = [Sense((Token("REL", word),), _GUESS - 1, word)] if word.endswith(("ing", "ed")) else []
         noun = _noun(noun_of(word), singular(word) != word, True)
@@ -171,7 +169,7 @@ class ContentWords:
         if relations and said not in PREPOSITIONS:  # a verb is more often the sentence's own than said of the last noun
             (verb,) = relations
             relations = [Sense((Token("be"), *verb.tokens), verb.cost), verb._replace(cost=verb.cost + 0.6)]
-            relations = [verb] if said.split()[0].endswith("ing") and not self.is_open else relations
+            relations = [verb] if said.split()[0].endswith("ing") and not self.free_text else relations
         if said in self._own or said in ONLY_GRAMMAR:
             is_a_thing = noun_of(said) in self._ticked and said in words().nouns and said not in words().values
             found = *self._own.get(said, ()), *[Sense(_noun(noun_of(said), False, True))] * is_a_thing
@@ -200,16 +198,16 @@ class ContentWords:
             None if n is None else round(math.log((most + 1) / (n + 1)) / 2) / 2 + 1.2 * (n == 0) for n in counts
         )
         if as_noun is not None and (
-            self.is_open or " " not in said or noun in self._kinds or not self._has_own_head(said)
+            self.free_text or " " not in said or noun in self._kinds or not self._has_own_head(said)
         ):
             plural = singular(said, self._nouns, words().other_nouns) != said
-            yield Sense(_noun(noun, plural, True), as_noun, "" if self.is_open or noun in self._kinds else said)
+            yield Sense(_noun(noun, plural, True), as_noun, "" if self.free_text or noun in self._kinds else said)
         if as_value is not None and (meant := self._as_value(value)):
             yield Sense(_adjective(*meant), as_value)
         if (attribute := singular(said, self._attributes)) in self._attributes:
             name = self._attributes[attribute]
             yield Sense((Token("ATTR" if attribute == said else "ATTRS", FORM if name == "shape" else name),), -0.1)
-        if self.is_open and " " not in said and said.endswith("er"):
+        if self.free_text and " " not in said and said.endswith("er"):
             stems = (value_of(stem) for stem in (said[:-2], said[:-1], said[:-3], said[:-3] + "y"))
             yield from [Sense((Token("MORE", stem),), 0.2) for stem in stems if stem in self._values][:1]
         doing = (meant for form in participles(said) if form in self._values and (meant := self._as_value(form)))
@@ -221,11 +219,11 @@ class ContentWords:
 
     def _as_value(self, value: str) -> tuple[str, str] | None:
         attributes = attributes_of(value)
-        if self.is_open:
-            return next(iter(attributes), "attribute"), value
-        for name in self._vocabulary.attributes[:-1]:
+        for name in () if self.free_text and self._vocabulary.mixed_attributes else self._vocabulary.attributes[:-1]:
             if same := [own for own in self._vocabulary.values(name) if value_of(own) == value]:
                 return name, same[0]
+        if self.free_text:
+            return next(iter(attributes), "attribute"), value
         if any(stated.split()[:1] == [value] for stated in self._stated):  # "sitting", of one who is "sitting on"
             return "attribute", value
         return next(((name, value) for name in attributes if name in self._vocabulary.attributes), None)
@@ -251,4 +249,4 @@ class ContentWords:
         """Whether the scenes can tell, by their labels, their boxes or a definition."""
         wanted = gist(relation)
         by_verb = any(stated.split()[:1] == [relation] for stated in self._stated)
-        return self.is_open or by_verb or wanted in self._gists or wanted in OPPOSITE
+        return self.free_text or by_verb or wanted in self._gists or wanted in OPPOSITE

@@ -36,7 +36,7 @@ def answers_of(program: Program, vocabulary: Vocabulary) -> tuple[str, ...]:
     if last.operation == "choose":
         return last.arguments
     names = last.arguments[:1] if operation.parameters[:1] == ("attribute",) else vocabulary.attributes
-    if vocabulary.open and vocabulary.noun not in names:  # a label need not say which attribute it is of
+    if vocabulary.mixed_attributes and vocabulary.noun not in names:  # a label need not say which attribute it is of
         names = tuple(name for name in vocabulary.attributes if name != vocabulary.noun)
     return tuple(value for name in names for value in vocabulary.values(name))
 

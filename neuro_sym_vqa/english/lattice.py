@@ -118,7 +118,7 @@ class Lattice:
 
     def _compounds(self, at: int) -> Iterator[tuple[int, Sense]]:
         """Two nouns that no list has as one: "sofa lamp"."""
-        for middle, first in _of("noun", self._senses[at]) if self._content.is_open else ():
+        for middle, first in _of("noun", self._senses[at]) if self._content.free_text else ():
             for end, last in _of("noun", self._senses[middle]):
                 (kind, *_), (name, *rest) = first.tokens[0].value, last.tokens[0].value
                 if kind and name:

@@ -95,7 +95,7 @@ class Lexer:
                 branch[""] = (*others, Sense(tokens, cost))
         # Beside "helmet", the class "no helmet" is also two plain words. Joined as in "no-helmet", it is the class.
         names = {word for word, (attribute, _) in vocabulary.meanings.items() if attribute == vocabulary.noun}
-        self._classes = set() if vocabulary.open else names
+        self._classes = set() if vocabulary.free_text else names
         halves = (name.partition(" ") for name in names)
         self._negated = {
             (first, *form.split())
@@ -107,8 +107,8 @@ class Lexer:
         self._joined = re.compile(rf"\b({forms})\b") if forms else None
         self._rough = {word: meant for word, meant in ROUGHLY.items() if word not in own}
         self._rough = {w: m for w, m in self._rough.items() if not (self._content and w in (*SETTLED_BY_BOXES, "tall"))}
-        self._open, self._spellings = vocabulary.open, common if vocabulary.open else self.words | own
-        self.label_words = own if self._content and not vocabulary.open else set()
+        self._free_text, self._spellings = vocabulary.free_text, common if vocabulary.free_text else self.words | own
+        self.label_words = own if self._content and not vocabulary.free_text else set()
         """The words of a labeller's own names and values, which no small slip may be mended into or out of."""
         self._plain_words = {word for word in self.words if word.isalpha() or word == ","}
         self._correct = lru_cache(maxsize=4096)(self._respelt)
@@ -169,7 +169,7 @@ class Lexer:
 
     def _respelt(self, word: str) -> str:
         """Where any word may be a label, only a long one is taken for a slip, and only of the grammar's own."""
-        if self._content and (self._content.senses(word) or (self._open and len(word) < 6)):
+        if self._content and (self._content.senses(word) or (self._free_text and len(word) < 6)):
             return word
         return respelt(word, self._spellings, lambda meant: repr(self._phrases([meant], 0) or meant))
 
@@ -266,6 +266,6 @@ class Lexer:
         return Lexed(tokens, unknown, liberties, cost, guessed, refusal, lost)
 
     def _roughly(self, words: Sequence[str], path: Sequence[Edge]) -> dict[str, str]:
-        as_labels = (*_EXACT_SYMBOLS, *(["adjective"] if self._open else [])) if self._content else ()
+        as_labels = (*_EXACT_SYMBOLS, *(["adjective"] if self._free_text else [])) if self._content else ()
         taken = (words[at:end] for at, end, sense in path if not (sense.tokens and sense.tokens[0].symbol in as_labels))
         return {word: self._rough[word] for phrase in taken for word in phrase if word in self._rough}

@@ -11,6 +11,7 @@ from neuro_sym_vqa.english.shape_words import shape_words
 from neuro_sym_vqa.english.stop_words import SKIPPED
 from neuro_sym_vqa.programs.answer import NUMBER_WORDS, NUMBERS
 from neuro_sym_vqa.scene.labels import checkbox_value
+from neuro_sym_vqa.scene.relations import IN_FULL
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words, plural, plurals
 
@@ -264,7 +265,7 @@ def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
     yield from ((word, (Token(word),)) for word in _AS_THEY_ARE.split())
     yield from ((pattern, tuple(map(Token, symbols.split()))) for symbols, pattern in _PLAIN.items())
     for symbol, table in _VALUED.items():
-        halves = symbol == "SIDE" and vocabulary.open
+        halves = symbol == "SIDE" and vocabulary.partial_objects
         yield from ((said, (Token(symbol, Half.of(value) if halves else value),)) for value, said in table.items())
     for pattern, tokens in _SPECIAL.items():
         if tokens[0].symbol != "adjective" or (tokens[0].value[1] in vocabulary.meanings and not vocabulary.names):
@@ -278,8 +279,9 @@ def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
 
 def _own_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
     """The vocabulary's attributes, relations, nouns and adjectives. Those of named objects are `ContentWords`."""
-    for name in (*dict(vocabulary.others), *(["shape"] if vocabulary.names else [])):
-        if checkbox_value(name, False) in vocabulary.values(name):  # "helmets" are not the values of `helmet`
+    for name in (*dict(vocabulary.others), "shape"):
+        # The grammar has its own words for the noun, and "helmets" are not the values of the checkbox `helmet`.
+        if name == vocabulary.noun or checkbox_value(name, False) in vocabulary.values(name):
             continue
         attribute = FORM if name == "shape" else name
         yield as_words(name), (Token("ATTR", attribute),)
@@ -288,10 +290,10 @@ def _own_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...
     if vocabulary.names:
         known = dict.fromkeys(_THINGS, ("name", None))
         yield "(kind|type|sort) of thing", (Token("shape"),)
-        for way, said in (("left", "left"), ("right", "right"), ("front", "front")) if vocabulary.open else ():
-            yield PLACE_WORDS["REL"][way], (Token("REL", "in front of" if way == "front" else f"to the {said} of"),)
-    for relation in () if vocabulary.names else vocabulary.relations:
-        yield as_words(relation), (Token("REL", relation),)
+    else:
+        yield from ((as_words(relation), (Token("REL", relation),)) for relation in vocabulary.relations)
+    for way, said in IN_FULL.items() if vocabulary.partial_relations else ():
+        yield PLACE_WORDS["REL"][way], (Token("REL", said),)
     nouns = {word: value for word, (attribute, value) in known.items() if attribute == vocabulary.noun}
     yield from ((form, (Token("noun", (value, True)),)) for word, value in nouns.items() for form in plurals(word))
     for word, value in nouns.items():

@@ -165,9 +165,10 @@ def named_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ..
         (pattern, (Token(*token),), 1.5 * (token[0] in ("MEASURE", "DIMENSION"))) for token, pattern in _VALUED.items()
     )
     yield from ((pattern, (Token("be"), Token(*token)), 0) for token, pattern in _VERBS.items())
-    yield from ((f"{verb} by", (Token("REL", name),), 0) for verb, name in _PASSIVES.items() if not vocabulary.open)
+    for verb, name in () if vocabulary.free_text else _PASSIVES.items():
+        yield f"{verb} by", (Token("REL", name),), 0
     yield "(overlapping|intersecting) with|intersecting", (Token("REL", "overlapping"),), 0
-    if not any(name.startswith("contain") for name in vocabulary.relations) and not vocabulary.open:
+    if not any(name.startswith("contain") for name in vocabulary.relations) and not vocabulary.free_text:
         yield "contain|contains", (Token("be"), Token("REL", f"{REVERSED}in")), 0
         yield "containing", (Token("REL", f"{REVERSED}in"),), 0
     yield from ((pattern, tokens, 0) for pattern, tokens in attribute_entries(vocabulary))
@@ -177,14 +178,14 @@ def named_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ..
     yield "down|up", (Token(SKIP, Skipped(after=("adjective",))),), -0.6
     for side in ("left", "right"):
         yield f"(to|on) (its|their) {side} [side]", (Token("REL", f"to the {side} of"), Token("it")), 0
-        yield f"in the {side} [hand] side of", (Token("REL", f"to the {side} of" if vocabulary.open else side),), 0
+        yield f"in the {side} [hand] side of", (Token("REL", side),), 0
     for side, said in _SIDES.items():
-        token = Token("SIDE", Half(side) if vocabulary.open else side)
+        token = Token("SIDE", Half(side) if vocabulary.partial_objects else side)
         yield f"(on|in|at|to) the {said} [hand] [side|part|half] [of {PICTURE}]", (token,), -0.3
         if side != "middle":  # Half of the picture is the same whatever the objects' depths.
             yield f"(on|in|within|inside) the {said} half [of {PICTURE}]", (Token("SIDE", Half(side)),), -0.3
         yield f"the {said} [side|part|half] [of {PICTURE}]", (Token("ASIDE", token.value),), 0.5
-    has_people = vocabulary.open or any("person" in nouns_for(name) for name in vocabulary.names)
+    has_people = vocabulary.free_text or any("person" in nouns_for(name) for name in vocabulary.names)
     person = Token("noun", ("person" if has_people else None, False, True, True))
     yield "have|has|having", (Token("be"), Token("REL", HAVE)), 1.2
     yield "without|free of", (Token("not"), Token("REL", HAVE)), 0.5
@@ -199,7 +200,7 @@ def named_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ..
     for pronoun, own, said in (("he", "his", "he|him"), ("she", "her", "she|her")):
         yield said, (Token("the"), one := Token("noun", (pronoun, False, True, True))), 0
         yield own, (Token("the"), one, Token("whose")), 0
-    if vocabulary.open:
+    if vocabulary.everyday_scenes:
         yield f"it|this|that|they|these|those|{PICTURE}", (Token("scene"),), 0.4
         yield "ethnicity|ethnic group", (Token("ATTR", "race"),), 0
         yield "taken|showing|show|represent", (Token("shows"),), -0.1

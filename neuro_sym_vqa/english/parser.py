@@ -109,10 +109,10 @@ def with_programs(questions: Iterable[Question], vocabulary: Vocabulary) -> Iter
 
 class Parser:
     def __init__(self, vocabulary: Vocabulary = CLEVR) -> None:
-        is_blank = vocabulary.open and not vocabulary.names  # as for a photograph in which nothing was found
+        is_blank = vocabulary.free_text and not vocabulary.names  # as for a photograph in which nothing was found
         self._vocabulary = vocabulary.extended([{NAME: ["person"]}]) if is_blank else vocabulary
         # CLEVR's and GQA's templates settle by convention what a modifier belongs to. People's own rules do not.
-        self._margin = _MARGIN if vocabulary.names and not vocabulary.open else 0
+        self._margin = _MARGIN if vocabulary.names and not vocabulary.free_text else 0
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -210,9 +210,11 @@ class Parser:
     def _with_rivals(self, best: Reading, close: list[Reading]) -> Reading:
         if len(close) < 2 and not best.rivals:
             return best
+        if self._vocabulary.free_text:  # Its words have so many senses that only the likeliest reading counts.
+            return best._replace(rivals=())
         others = {own.steps: own for reading in (best, *close) for own in (reading.program, *reading.rivals)}
         output = others.pop(best.program.steps).steps[-1].output
-        rivals = [own for own in others.values() if own.steps[-1].output is output and not self._vocabulary.open]
+        rivals = [own for own in others.values() if own.steps[-1].output is output]
         return best._replace(rivals=tuple(rivals[:_MOST_RIVALS]))
 
     def _mended(self, words: list[str], suspects: list[int], unknown: bool) -> Reading | None:

@@ -42,7 +42,7 @@ _VERBS = {"has": "(has|have|with)", "lacks": "((has|have|with) no|without [any]|
 
 def shape_words(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[str, ...], bool]]:
     """Patterns, the shapes that they speak of, and whether they affirm them. Only CLEVR's shapes are known."""
-    if not vocabulary.names and set(vocabulary.shape) <= set(CLEVR.shape):
+    if set(vocabulary.values(vocabulary.noun)) <= set(CLEVR.shape):
         for feature, patterns in _SAID_OF_SHAPES.items():
             for pattern, affirmed in zip(patterns, (True, False), strict=True):
                 yield pattern.format(**_VERBS), tuple(_FEATURES[feature].split()), affirmed

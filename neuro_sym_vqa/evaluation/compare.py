@@ -91,7 +91,7 @@ def evaluate(
         result.detection.mean_average_precision = coco_map(
             [(truth, scene) for truth, scene in pairs.values() if truth], data.vocabulary
         )
-    if (detector, reasoner) == (TRUE_SCENES, RULES) and not data.vocabulary.open:
+    if (detector, reasoner) == (TRUE_SCENES, RULES) and not data.vocabulary.partial_objects:
         return replace(result, disagreements=disagreements(result.cases, result.answers))
     return result
 

@@ -8,7 +8,7 @@ from neuro_sym_vqa.evaluation.matching import Matching, boxes_beside
 from neuro_sym_vqa.limits import MAX_OBJECTS
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph, spatial_relations
-from neuro_sym_vqa.scene.objects import SceneObject
+from neuro_sym_vqa.scene.objects import NAME, SceneObject
 from neuro_sym_vqa.scene.relations import RELATIONS
 
 MISSED, FALSE, RELATION = "missed object", "false object", "wrong relation"
@@ -53,7 +53,8 @@ def _why_false(matching: Matching, j: int) -> str:
     if max(inside, default=0) < _ON_IT:
         return f"a {seen} was seen where the true scene has nothing"
     # A helmet lies on a person, and is no second box of theirs.
-    inside = [share * (not own.is_named or own.name == seen) for share, own in zip(inside, truth.objects, strict=True)]
+    name = matching.detected.objects[j].values(NAME)
+    inside = [share * (own.values(NAME) == name) for share, own in zip(inside, truth.objects, strict=True)]
     if max(inside) < _ON_IT:
         return f"a {seen} was seen where the true scene has none"
     i = inside.index(max(inside))

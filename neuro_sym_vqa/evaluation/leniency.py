@@ -145,7 +145,7 @@ def _sense_like(truth: str, vocabulary: Vocabulary) -> _Sense:
         return _number
     if truth in _PLACES:
         return lambda phrase: phrase if phrase in _PLACES else None
-    if vocabulary.open or tidy(truth) not in vocabulary.meanings:
+    if vocabulary.free_text or tidy(truth) not in vocabulary.meanings:
         return _by_meaning(truth)
     attribute = vocabulary.meanings[tidy(truth)][0]
     senses = vocabulary.senses.get(attribute, {})

@@ -66,8 +66,8 @@ class Matching:
     def compared(self, true: SceneObject, found: SceneObject) -> Iterator[tuple[str, str, str]]:
         """Each attribute of its class, and any other that the detector tells, with the true value and the detected."""
         yield from ((name, value, found.label.get(name, "")) for name, value in true.label.items())
-        for name, values in true.facts.items() if true.is_named and not self.has_free_names else ():
-            if name in self._told:
+        for name, values in () if self.has_free_names else true.facts.items():
+            if name in self._told and name not in true.label:
                 seen = "".join(found.values(name)[:1])
                 yield name, seen if seen in values else values[0], seen
 

@@ -90,7 +90,7 @@ def topic_of(text: str, program: Program | None, truth: SceneGraph | None) -> To
 def values_in(text: str, attribute: str, vocabulary: Vocabulary) -> set[str]:
     """Return the values of an attribute that a text mentions, such as its colours."""
     senses, phrases = vocabulary.senses.get(attribute, {}), phrases_in(as_words(text))
-    if vocabulary.open:
+    if vocabulary.free_text:
         return {value_of(phrase) for phrase in phrases if phrase in senses or attribute in attributes_of(phrase)}
     return {senses[phrase] for phrase in phrases if phrase in senses}
 

@@ -19,12 +19,12 @@ def _stated_program(case: Case) -> Program | None:
 def cause_on_the_truth(case: Case, answer: Answer) -> Cause:
     truth, stored = case.truth, _stated_program(case)
     # Partial labels are wrong far more often than the parser is, so there its program stands in for a stored one.
-    program = case.program if case.program and case.program.vocabulary.open else stored
+    program = case.program if case.program and case.program.vocabulary.partial_objects else stored
     by_program = execute(program, truth) if program and truth else None
     if by_program and not by_program.trace:  # the answer depends on a fact that is unknown
         return Cause("data", "graph lacks the answer", by_program.reason or "")
     if truth and by_program and by_program.trace and not case.is_right(by_program.value):
-        if by_program.trace.program.vocabulary.open:
+        if by_program.trace.program.vocabulary.partial_objects:
             return _of_partial_labels(case, truth, by_program, by_program.trace)
         return Cause("data", "stored answer is wrong", f"its program gives: {by_program.value or by_program.reason}")
     if answer.value is None and (answer.reason or "").startswith(NOT_UNDERSTOOD):

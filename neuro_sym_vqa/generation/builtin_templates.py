@@ -72,14 +72,14 @@ def _of_named_objects(vocabulary: Vocabulary) -> Iterator[TemplateRecord]:
     *attributes, _ = columns = columns_of(vocabulary)
     for attribute, way in itertools.product((*attributes, RELATION), ("verify", "choose")):
         yield ask_whether(Draft(columns), way, attribute)
-    for kind in (
-        (STATED, CONVERSE)[vocabulary.open :] if vocabulary.open or stated_relations(vocabulary.relations) else ()
-    ):
-        yield ask_what(Draft(columns), kind)
+    if vocabulary.partial_relations:  # They name all that a man is holding, but not all who are holding something.
+        yield ask_what(Draft(columns), CONVERSE)
+    elif stated_relations(vocabulary.relations):
+        yield from (ask_what(Draft(columns), kind) for kind in (STATED, CONVERSE))
     for attribute in attributes:
         yield from (ask_about(Draft(columns), pick, attribute) for pick in (plain, _NEAR))
         yield ask_about_two(Draft(columns), (plain, plain), attribute)
-    if vocabulary.open:
+    if vocabulary.partial_objects:
         return
     far = [related(_NEAR), both(Link(plain), Link(plain))]
     for pick, goal in itertools.product((plain, _NEAR, *far, *map(sharing, attributes)), ("count", "exist")):

@@ -27,7 +27,7 @@ class Part(NamedTuple):
 def copied(data: Dataset, scenes: Sequence[SceneGraph], out: Path | None, overwrite: bool) -> list[Part]:
     """In CLEVR's layout, which may have other splits already. A folder of boxes that is not split is split here."""
     if out is None or out.resolve() == data.root.resolve():
-        if data.has_questions and (data.questions_file.suffix != ".json" or data.vocabulary.open):
+        if data.has_questions and (data.questions_file.suffix != ".json" or data.vocabulary.free_text):
             raise NsvqaError(f"{data.root} has questions of its own in {data.questions_file.name}. Pass --out.")
         check_vacant(data.questions_file, overwrite)
         return [Part(data.split, scenes, data.questions_file)]
@@ -48,7 +48,7 @@ def copied(data: Dataset, scenes: Sequence[SceneGraph], out: Path | None, overwr
         check_vacant(place, overwrite)
     vocabulary = data.vocabulary
     if (earlier := find_vocabulary(out)) != vocabulary and (out / VOCABULARY_FILE).exists():
-        if not (earlier.names and vocabulary.names and earlier.open == vocabulary.open):
+        if not (earlier.names and vocabulary.names and earlier.free_text == vocabulary.free_text):
             raise NsvqaError(f"{out} holds data in another vocabulary. Choose another --out.")
         vocabulary = earlier.joined(vocabulary)
     if vocabulary not in (earlier, CLEVR):

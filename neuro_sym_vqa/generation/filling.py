@@ -55,7 +55,7 @@ class Filler:
     def __init__(self, scene: SceneGraph, world: World, rng: Random, unchecked: float) -> None:
         """`unchecked` is the share of relations that need not do any work. With partial labels, none can."""
         self.scene, self.world, self.rng = scene, world, rng
-        self.unchecked, self.width = 1 if world.vocabulary.open else unchecked, len(world.columns)
+        self.unchecked, self.width = 1 if world.vocabulary.partial_objects else unchecked, len(world.columns)
         self.objects = [world.words_of(thing) for thing in scene.objects]
         self.settling = Settling(scene, world, self.objects) if world.vocabulary.names else None
         self.everything = self.settling.clear if self.settling else (1 << len(self.objects)) - 1
@@ -134,10 +134,8 @@ class Filler:
             return None
         if slot.operation.endswith(RELATION):
             spatial = self.settling.spatial if self.settling else RELATIONS
-            relation = (
-                self.rng.choice([*spatial, *self.stated * (not self.world.vocabulary.open)]) if slot.names else "left"
-            )
-            relation = values.setdefault(slot.names[0], relation) if slot.names else relation
+            stated = () if self.world.vocabulary.partial_relations else self.stated
+            relation = values.setdefault(slot.names[0], self.rng.choice([*spatial, *stated])) if slot.names else "left"
             holds, fails = (self._is_sure(own, *things) for own in (relation, OPPOSITE.get(relation, "")))
             if relation not in OPPOSITE and self.settling:
                 fails = not self.settling.related(relation, things[1])[1] >> things[0] & 1
@@ -218,7 +216,7 @@ class Filler:
         pool = self.everything if goal == "always" or (without and goal in ("count", "exist")) else mask
         members = _members(
             pool & self.singled_out
-            if goal == "unique" and (mask == self.everything or self.world.vocabulary.open)
+            if goal == "unique" and (mask == self.everything or self.world.vocabulary.partial_objects)
             else pool
         )
         if not (size := len(members)):

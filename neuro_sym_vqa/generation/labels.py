@@ -15,9 +15,7 @@ def unreadable_labels(vocabulary: Vocabulary) -> set[tuple[str, str]]:
     Those are a word of the grammar ("A"), a value of two attributes, and a class that shares its singular or plural
     with another ("glass" and "glasses").
     """
-    if vocabulary.open or not vocabulary.names:
-        return set()
-    forms = {n: {as_words(n), as_noun(n), plural(as_noun(n))} for n in vocabulary.names}
+    forms = {n: {as_words(n), as_noun(n), plural(as_noun(n))} for n in vocabulary.names if not vocabulary.free_text}
     uses = Counter(form for own in forms.values() for form in own)
     names = {(NAME, n) for n, own in forms.items() if any(uses[form] > 1 or form in ONLY_GRAMMAR for form in own)}
     taken = ONLY_GRAMMAR | shared_values(vocabulary).keys()

@@ -112,7 +112,7 @@ class Probing:
         It is worded as the true question is, so only the picture tells them apart. Partial labels settle no absence.
         """
         template, rng = self._template, self._filler.rng
-        if template.vocabulary.open:
+        if template.vocabulary.partial_objects:
             return
         described = [self._slots[slot.inputs[0]] for slot in self._slots if slot.operation == "unique"]
         described = [slot for slot in described if slot.operation == "describe"]

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain, count, islice
 from random import Random
 from typing import NamedTuple
 
@@ -106,13 +106,15 @@ def questions_by_scene(
     idle_relations: float = 0.0,
     probes: bool = False,
 ) -> Iterator[tuple[SceneGraph, list[Question]]]:
-    scenes, known = iter(scenes), list[SceneGraph]()
-    if (first := next(scenes, None)) is not None:
-        known = [first, *scenes] if vocabulary.names or any(thing.is_named for thing in first.objects) else [first]
-    if not vocabulary.names and any(thing.is_named for scene in known for thing in scene.objects):
-        vocabulary = vocabulary.covering(known)
-    rng, indices, world = Random(seed), count(), World(vocabulary, known if vocabulary.names else ())
-    wording, effort = Wording(vocabulary, rng), _BRIEF if vocabulary.names else _THOROUGH
+    scenes = iter(scenes)
+    known, rng, indices = [*islice(scenes, 1)], Random(seed), count()
+    if vocabulary.names or vocabulary.covering(known).names:  # What is usual of each name is counted beforehand.
+        known += scenes
+        vocabulary = vocabulary if vocabulary.names else vocabulary.covering(known)
+        world, effort = World(vocabulary, known), _BRIEF
+    else:
+        world, effort = World(vocabulary), _THOROUGH
+    wording = Wording(vocabulary, rng)
     families = [_Family(*entry) for entry in enumerate(templates or builtin_templates(vocabulary))]
     rng.shuffle(families)
     for scene in chain(known, scenes):

@@ -29,7 +29,7 @@ _ONE_AT_A_TIME = tuple(REVERSED + verb for verb in _VERBS.split())
 
 class Settling:
     def __init__(self, scene: SceneGraph, world: World, objects: Sequence[Words]) -> None:
-        self._scene, self._world, self._is_open = scene, world, world.vocabulary.open
+        self._scene, self._world, vocabulary = scene, world, world.vocabulary
         self._boxes, self._words = boxes_of(scene), [*objects, *(("",) * len(world.columns) for _ in scene.crowds)]
         self._names = [thing.name for thing in scene.objects + scene.crowds]
         self._all, self._crowds = (1 << len(self._names)) - 1, (1 << len(self._names)) - (1 << len(objects))
@@ -42,12 +42,13 @@ class Settling:
         )
         """The objects that a question may be about."""
         self._spans: list[tuple[tuple[float, float], ...]] = [
-            () if self._is_open and role_of(name) == "stuff" else ((x + w / 2, w / 2), (y + h / 2, h / 2))
+            () if vocabulary.everyday_scenes and role_of(name) == "stuff" else ((x + w / 2, w / 2), (y + h / 2, h / 2))
             for (x, y, w, h), name in zip(self._boxes, self._names, strict=False)
         ]
         """Each box's centre and half its side, across and down. The sky is on no side of anything."""
         self._on_the_ground = all(thing.position for thing in scene.objects)
-        self.spatial = RELATIONS if self._on_the_ground else RELATIONS[:2] + IN_PICTURE * (not self._is_open)
+        upright = () if vocabulary.partial_relations else IN_PICTURE
+        self.spatial = RELATIONS if self._on_the_ground else RELATIONS[:2] + upright
         self._rows: dict[tuple[str, int], tuple[int, int]] = {}
         self._having: dict[tuple[int, str], int] = {}
 
@@ -100,7 +101,7 @@ class Settling:
             sure = sum([1 << i for i, row in enumerate(rows) if anchor in row])
         else:
             sure = sum([1 << i for i in rows[anchor]]) if rows else 0
-        if self._is_open and not (sure and relation.startswith(_ONE_AT_A_TIME)):
+        if self._world.vocabulary.partial_relations and not (sure and relation.startswith(_ONE_AT_A_TIME)):
             return sure, self._all
         table = table_of(self._scene, self._world.vocabulary)
         return sure, sure | sum(1 << i for i in run_step(Step("relate", (relation,), (0,)), [(anchor,)], table))
@@ -145,8 +146,9 @@ class Settling:
     def _is_settled(self, operation: str, possible: int, result: Any) -> bool:
         if operation == "unique":
             return bool(possible == 1 << result)
+        is_partial = self._world.vocabulary.partial_objects
         if operation == "count":
-            if self._is_open or not possible.bit_count() == result <= _MOST or possible & self._piled:
+            if is_partial or not possible.bit_count() == result <= _MOST or possible & self._piled:
                 return False
             return all(is_countable(name) for i, name in enumerate(self._names) if possible >> i & 1)
-        return operation != "exist" or result or not (possible or self._is_open)
+        return operation != "exist" or result or not (possible or is_partial)

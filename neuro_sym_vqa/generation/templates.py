@@ -78,7 +78,7 @@ class Template:
         return self.of_steps(self.steps(values)[0])
 
     def of_steps(self, steps: Sequence[Step]) -> Program:
-        if self.vocabulary.open:  # such labels need not say which attribute they are values of
+        if self.vocabulary.mixed_attributes:  # such labels need not say which attribute they are values of
             steps = [s._replace(arguments=(ANY, s.arguments[1])) if s.function in _OF_VALUES else s for s in steps]
         return Program(tuple(steps), self.vocabulary)
 

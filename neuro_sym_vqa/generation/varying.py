@@ -31,14 +31,13 @@ def varied(scenes: Sequence[SceneGraph], count: int, rng: Random) -> Iterator[Sc
         for thing, box in zip(scene.objects, boxes_of(scene), strict=True):
             like = rng.choice(kinds) if rng.random() < _RENAMED else renamed[thing.name]
             facts = {attribute: rng.choice(pool[attribute]) for attribute in like.facts}
-            name = like.name if like.is_named else ""
             if thing.position:
-                objects.append(replace(thing, name=name, facts=facts))
+                objects.append(replace(thing, name=like.name, facts=facts))
                 continue
             x, y = width - box.x - box.width if mirrored else box.x, box.y
             if rng.random() < _MOVED:
                 x, y = rng.uniform(0, width - box.width), rng.uniform(0, height - box.height)
-            objects.append(SceneObject(name=name, facts=facts, box=Box(x, y, box.width, box.height)))
+            objects.append(SceneObject(name=like.name, facts=facts, box=Box(x, y, box.width, box.height)))
         stated = {
             name: rows
             for name, rows in scene.relations.items()

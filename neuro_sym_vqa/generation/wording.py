@@ -32,8 +32,6 @@ class Wording:
         vocabulary = self.vocabulary
         if value in _RELATION_WORDS:  # a cup "on the left side of" a table is on it
             return _RELATION_WORDS[value][: 2 if vocabulary.names else None]
-        if not vocabulary.names:
-            return vocabulary.words_for(value)
         said = vocabulary.words_for(value.removeprefix(REVERSED))
         spell = as_noun if value in vocabulary.names else as_words
         return tuple(word.lower() if has_signs(word) else spell(word) for word in said)

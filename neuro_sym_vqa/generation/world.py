@@ -29,10 +29,10 @@ _OFTEN_SEVERAL = 0.3  # of the scenes that have any
 
 
 def columns_of(vocabulary: Vocabulary) -> tuple[str, ...]:
-    """The attributes that a description may give, with the noun last. Of partial labels, only two exclude rivals."""
+    """The attributes that a description may give, with the noun last. Of free text, only two exclude rivals."""
     if not vocabulary.names:
         return ATTRIBUTES
-    if vocabulary.open:
+    if vocabulary.free_text:
         return *_PLAIN, NAME
     unreadable = unreadable_labels(vocabulary)
 
@@ -48,7 +48,7 @@ def columns_of(vocabulary: Vocabulary) -> tuple[str, ...]:
 
 def has_things(vocabulary: Vocabulary) -> bool:
     """Whether "thing" can mean any labelled object. Among many everyday classes, a person would see more things."""
-    return not vocabulary.open and len(vocabulary.names) <= _FEW_NAMES
+    return not vocabulary.partial_objects and len(vocabulary.names) <= _FEW_NAMES
 
 
 def stated_relations(relations: Iterable[str]) -> tuple[str, ...]:
@@ -91,7 +91,7 @@ class World:
         self.unsure = {
             name
             for name, own in self._beside.items()
-            if vocabulary.open
+            if vocabulary.partial_objects
             and (is_plural(name) or _is_vague(name) or several[noun_of(name)] > _OFTEN_SEVERAL * len(own))
         }
         """The names that partial labels are likely to give to only one of several."""
@@ -106,10 +106,10 @@ class World:
     def _word(self, thing: SceneObject, attribute: str) -> str:
         if len(values := values_of(thing, attribute)) != 1 or (attribute != NAME and as_words(values[0]) in _FLAGS):
             return ""
-        if not self.vocabulary.open:
+        if not self.vocabulary.free_text:
             return self._readable(attribute, self.vocabulary.senses[attribute].get(as_words(values[0]), ""))
         is_plain = values[0] in _PLAIN.get(attribute, "").split() and "person" not in nouns_for(thing.name)
-        return values[0] if attribute == NAME or is_plain else ""
+        return self._readable(attribute, values[0]) if attribute == NAME or is_plain else ""
 
     def _readable(self, attribute: str, value: str) -> str:
         return "" if (attribute, value) in self._unreadable else value
@@ -117,8 +117,9 @@ class World:
     def _may_be(self, noun: str, label: str) -> bool:
         """Whether a person might call a thing with that label so."""
         own, other = nouns_for(noun), nouns_for(label)
-        is_kin = noun_of(noun) in other or noun_of(label) in own or (self.vocabulary.open and "person" in own & other)
-        return is_kin or self.vocabulary.covers(noun, label) or (self.vocabulary.open and noun in label.split())
+        if noun_of(noun) in other or noun_of(label) in own or self.vocabulary.covers(noun, label):
+            return True
+        return self.vocabulary.free_text and ("person" in own & other or noun in label.split())
 
     def plausible(self, objects: list[Words], rng: Random) -> Words:
         """An object of a scene that has something in common with this one."""

@@ -36,7 +36,7 @@ def anchor_of(scene: SceneGraph, i: int, draft: str) -> Anchor:
 
 def _is_like(name: str | None, thing: SceneObject) -> bool:
     if name is None or not thing.is_named:
-        return name is None and not thing.is_named
+        return name == thing.label.get(NAME)
     kinds = nouns_for(name), nouns_for(thing.name)
     return noun_of(name) in kinds[1] or noun_of(thing.name) in kinds[0] or "person" in kinds[0] & kinds[1]
 

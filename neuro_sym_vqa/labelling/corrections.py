@@ -67,7 +67,6 @@ def corrected(draft: Draft, said: Statements) -> Corrected:
     if touched:  # a true scene's boxes would otherwise all shift with one object, as its camera is fitted anew
         boxed = (replace(thing, box=box) for thing, box in zip(scene.objects, boxes_of(scene), strict=True))
         scene = replace(scene, objects=tuple(boxed))
-    is_named = bool(draft.vocabulary.names)
     for number, anchor in anchors.items():
         if number not in numbers and said.get((THERE, number)) is not False:
             scene, numbers = _added(scene, anchor), [*numbers, number]
@@ -88,18 +87,12 @@ def corrected(draft: Draft, said: Statements) -> Corrected:
             gone.add(i)
     kept = [i for i in range(len(numbers)) if i not in gone]
     scene, numbers = scene.keeping(kept) if gone else scene, [numbers[i] for i in kept]
-    if is_named or any(thing.is_named for thing in scene.objects):
-        scene = _named(scene)
+    if draft.vocabulary.covering([scene]).names:  # After a change of detector, a "cube" may stand among named objects.
+        objects = (own if own.is_named else own.having(NAME, own.shape) for own in scene.objects)
+        scene = replace(scene, objects=tuple(objects))
     scene = without_labels(scene, {label for label, _ in of_kind(said, REMOVED)})
     words = PictureWords.of(draft.vocabulary, scene)
     return Corrected(scene, shared_vocabulary([words]), numbers, draft, known_as, words)
-
-
-def _named(scene: SceneGraph) -> SceneGraph:
-    """After a change of detector, CLEVR's kind of object may stand among named ones, and goes by its shape."""
-    if all(thing.is_named for thing in scene.objects):
-        return scene
-    return replace(scene, objects=tuple(o if o.is_named else o.having(NAME, o.shape) for o in scene.objects))
 
 
 def _with(scene: SceneGraph, i: int, thing: SceneObject) -> SceneGraph:
@@ -113,14 +106,14 @@ def _stated(thing: SceneObject, attribute: str, values: Sequence[str], scene: Sc
         doubted[attribute] = dict.fromkeys(thing.values(attribute), 0.0)
     if not (values or thing.is_named):
         thing = thing.having(NAME, thing.shape)
-    resized = attribute == "size" and tuple(values) != thing.values(attribute)
+    resized = attribute == "size" and attribute in thing.label and tuple(values) != thing.values(attribute)
     thing = (
         thing.having(NAME, values[0])
         if attribute == NAME
         else replace(thing, facts={**thing.facts, attribute: (*values,)})
     )
     thing = replace(thing, score=None, probabilities=doubted or None)
-    if resized and thing.position and thing.box and not thing.is_named:  # it stays where it stands
+    if resized and thing.position and thing.box:  # it stays where it stands
         height = viewpoint_of(scene).moved(thing, thing.box, scene).point[2]
         return replace(thing, position=(*thing.position[:2], height))
     return thing

@@ -101,7 +101,7 @@ def _values(typed: Mapping[str, str], vocabulary: Vocabulary) -> dict[str, list[
             values[attribute] = [vocabulary.value(attribute, text)]
             continue
         words = [text] if attribute == NAME else filter(as_words, re.split(r",| and ", text))
-        spelt = vocabulary.senses.get(attribute, {}) if not vocabulary.open else {}
+        spelt = vocabulary.senses.get(attribute, {}) if not vocabulary.free_text else {}
         values[attribute] = [spelt.get(as_words(word)) or " ".join(word.lower().split()) for word in words]
     return values
 

@@ -94,7 +94,7 @@ def _exported_vocabulary(members: Sequence[Labelled]) -> Vocabulary:
     sources = {member.words.source.categories: member.words.source for member in members}
     categories = reduce(Vocabulary.joined, sources.values()).categories
     vocabulary = replace(shared_vocabulary(member.words for member in members), categories=categories)
-    if not vocabulary.open:
+    if not vocabulary.free_text:
         return vocabulary
     # Any word can be asked about, and a detector is trained on the names that are listed.
     used = sorted({thing.name for member in members for thing in member.scene.objects + member.scene.crowds})

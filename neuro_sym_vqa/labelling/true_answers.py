@@ -80,7 +80,7 @@ class AnswerCheck:
         """Return whether the labels are complete for the object that these steps look for."""
         labels = {value for _, value in self._vocabulary.meanings.values()}
         wanted = {step.arguments[-1] for step in steps if step.operation == "filter"}
-        return not self._vocabulary.open and wanted <= labels
+        return not self._vocabulary.partial_objects and wanted <= labels
 
 
 def _steps_to_absent_object(found: Answer) -> Sequence[Step]:

@@ -9,7 +9,7 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import NAME
+from neuro_sym_vqa.scene.objects import ANY, NAME
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words
 
@@ -35,7 +35,7 @@ class PictureWords(NamedTuple):
 
 def world_of(vocabulary: Vocabulary) -> str:
     """Return "clevr", "named" (partial labels) or "complete". Only pictures of one world can share a data set."""
-    return "clevr" if not vocabulary.names else "named" if vocabulary.open else "complete"
+    return "clevr" if not vocabulary.names else "named" if vocabulary.free_text else "complete"
 
 
 def shared_vocabulary(pictures: Iterable[PictureWords]) -> Vocabulary:
@@ -56,7 +56,7 @@ def _shared_vocabulary(pictures: Sequence[PictureWords]) -> Vocabulary:
     # Labels deny what they do not state, so one "wearing" link would take every other picture's helmets off.
     by_hand = {*vocabulary.stated}.difference(*(source.stated for source in sources))
     # Nor does one "forklift" show that the other photographs have none, since their detector cannot name it.
-    names = (name for attribute, name in labels if attribute == NAME and vocabulary.is_for_photographs)
+    names = (name for attribute, name in labels if attribute == NAME and vocabulary.leaves_out(ANY))
     unsought = (name for name in names if not any(source.can_name(name) for source in sources))
     return replace(
         vocabulary,

@@ -101,7 +101,7 @@ class NeuralReasoner:
         most = getattr(self.network, "max_objects", None)
         if most and len(scene.evident()) > most:
             return f"this network takes at most {most} objects"
-        for thing in scene.objects if self._reads_scene and not self.vocabulary.open else ():
+        for thing in scene.objects if self._reads_scene and not self.vocabulary.free_text else ():
             if not self.vocabulary.has_class(thing):
                 return f"this network was trained on another vocabulary, which has no {thing.name}"
         if not choices:

@@ -63,7 +63,7 @@ def _beyond(guess: Guess, by_rules: Answer, scene: SceneGraph, codebook: Codeboo
     if by_rules.value and by_rules.value not in codebook.answers:
         return f"the answer is not among those that this network can give, whose numbers are 0 to {most}"
     fewest, largest = codebook.objects or (_FEWEST_OBJECTS, most)
-    if by_rules.value and not codebook.vocabulary.open and not fewest <= count <= largest:
+    if by_rules.value and not codebook.vocabulary.partial_objects and not fewest <= count <= largest:
         return f"this network is not reliable on a scene of {count} objects"
     if not by_rules.value and guess.value.isdecimal() and count > most:
         return f"this network counts only to {most}, and the scene has {count} objects"

@@ -89,7 +89,7 @@ def has_value(vocabulary: Vocabulary, attribute: str, word: str, label: tuple[st
         if any(vocabulary.covers(word, name) for name in label):
             return 1
         return np.nan if any(vocabulary.may_cover(word, name) for name in label) else 0
-    if attribute == ANY or vocabulary.open:
+    if attribute == ANY or vocabulary.free_text:
         asked, parts = _parts(value_of(word)), {part for value in label for part in _parts(value)}
         is_said = asked <= parts | _without_shades(parts)
         if not is_said and ANY in vocabulary.incomplete and _without_shades(asked) <= parts:

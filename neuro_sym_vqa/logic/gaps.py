@@ -25,7 +25,7 @@ def explain_gaps(gaps: Mapping[str, int], table: SceneTable) -> str:
         return f"the {attribute} of the picture is not stated"
     thing = things[row]
     attribute = thing.unknown[0] if attribute == ANY and thing.unknown else attribute
-    if attribute == NAME and table.vocabulary.open and not table.vocabulary.can_name(word):
+    if attribute == NAME and table.vocabulary.free_text and not table.vocabulary.can_name(word):
         return f'"{word}" is not among the names that an object can be given'
     if attribute == NAME:
         return f'a box that is labelled "{thing.name}" does not say whether it is {article(word)} {word}'

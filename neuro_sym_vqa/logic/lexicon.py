@@ -51,14 +51,14 @@ class Lexicon:
     def fact(self, attribute: str, word: str, node: ast.AST | None) -> Fact:
         """Return what `x.attribute == word` asks, as the labels spell it."""
         vocabulary, said = self._vocabulary, as_words(word)
-        if attribute == ANY and not vocabulary.open:
+        if attribute == ANY and not vocabulary.mixed_attributes:
             attribute = next((name for name, own in vocabulary.senses.items() if said in own), ANY)
         if attribute in (NAME, vocabulary.noun):
             return self._noun(attribute, word, node)
-        own = vocabulary.senses.get(attribute, {})
-        if node and own and not (said in own or value_of(word) in words().values or vocabulary.open):
+        own = {} if vocabulary.free_text else vocabulary.senses.get(attribute, {})
+        if node and own and not (said in own or value_of(word) in words().values):
             raise unknown(attribute, word, (*own, *self._defined), node, _LIST_IT)
-        return Fact(attribute, word if vocabulary.open else own.get(said, word))
+        return Fact(attribute, own.get(said, word))
 
     @cached_property
     def _nouns(self) -> dict[str, str]:
@@ -69,7 +69,7 @@ class Lexicon:
 
     def _noun(self, attribute: str, word: str, node: ast.AST | None) -> Fact:
         vocabulary, said = self._vocabulary, as_words(word)
-        if vocabulary.open:  # any word may be asked, and goes by its meaning
+        if vocabulary.free_text:  # any word may be asked, and goes by its meaning
             return Fact(attribute, word)
         if said in (own := self._nouns):
             return Fact(vocabulary.noun, own[said])
@@ -81,7 +81,7 @@ class Lexicon:
         return Fact(attribute, word, is_labelled=False)
 
     def check_relation(self, relation: str, node: ast.AST | None) -> None:
-        if node is None or self._vocabulary.open:
+        if node is None or self._vocabulary.free_text:
             return
         known = (*OPPOSITE, *BOX_RELATIONS, *self._vocabulary.relations, *self._defined, WHERE)
         is_known = gist(relation) in known or any(senses(relation, name) for name in known)

@@ -66,7 +66,7 @@ class SceneTable(Table):
         scene, stated = self.scene, self.vocabulary.attributes
         labels = [label_of(scene, thing, i, name) for i, thing in enumerate(self._things)]
         # One object's silence is a no, but not that of all the scenes.
-        is_unstated = stated == (NAME,) if self.vocabulary.open else name not in stated
+        is_unstated = stated == (NAME,) if self.vocabulary.mixed_attributes else name not in stated
         is_unstated &= name not in (*DERIVED, *_BY_OTHER_FACTS)
         silence = None if is_unstated or self.vocabulary.leaves_out(name) else ()
         known = (
@@ -137,7 +137,8 @@ class SceneTable(Table):
         scene, vocabulary, way = self.scene, self.vocabulary, gist(relation)
         rows, singles = len(self.scene_of) + 1, len(scene.objects)
         # Complete labels hold the directions, which a verb does not change: "standing behind" is behind.
-        if way in OPPOSITE and not vocabulary.open and (relation == way or relation not in vocabulary.stated):
+        is_direction = way in OPPOSITE and (relation == way or relation not in vocabulary.stated)
+        if is_direction and not vocabulary.partial_relations:
             links = self._matrix(way) if way in (*RELATIONS, *scene.relations) else self._directions(way)
         else:
             links = self._stated_links(relation, loosely)

@@ -101,7 +101,7 @@ def normalised(answer: Answer, vocabulary: Vocabulary, choices: Sequence[str] = 
     if answer.value is None:
         return answer
     text = tidy(answer.value).removesuffix(".").rstrip()
-    if not vocabulary.open:
+    if not vocabulary.free_text:
         own = vocabulary.meanings.get(as_words(text), ("", ""))[1]
         text = own if tidy(own) == text else _TRUTH.get(text, text)
     text = next((choice for choice in choices if spell(choice, vocabulary) == spell(text, vocabulary)), text)

@@ -106,7 +106,7 @@ def say(program: Program, index: int) -> str:
         return "keep the {1:plural}{2:of}".format(*fields)
     if name == "filter" and arguments[0] == POSITION:
         return "keep those{2:of} at the {1}".format(*fields)
-    if name == "unique" and program.vocabulary.open:
+    if name == "unique" and program.vocabulary.partial_objects:
         name = "some"
     if name == "extreme":
         way, place, number = arguments

@@ -90,7 +90,7 @@ def measure(vocabulary: Vocabulary, wording: str, key: str, among: Term) -> Term
 
 def unique(vocabulary: Vocabulary, among: Term) -> Term:
     """With partial labels, "the cup" is whichever cups there are."""
-    return Term(f"some({among:each})") if vocabulary.open else Term(f"the({among:each})", is_object=True)
+    return Term(f"some({among:each})") if vocabulary.partial_objects else Term(f"the({among:each})", is_object=True)
 
 
 def _link(function: str, relation: str) -> str:
@@ -99,9 +99,9 @@ def _link(function: str, relation: str) -> str:
 
 
 def relate(vocabulary: Vocabulary, relation: str, *sets: Term) -> Term:
-    """Partial labels overlap, so among given objects, those with the relation in these very words come first."""
+    """Where relations are partial, those of the given objects that have it in these very words come first."""
     among, anchors = sets[0] if sets[1:] else Term(EVERYTHING), sets[-1]
-    if not (vocabulary.open and sets[1:]):
+    if not (vocabulary.partial_relations and sets[1:]):
         return among.where(anchors.any(_link("related", relation)))
     function = "best_objects" if relation.startswith(REVERSED) else "best_subjects"
     return Term(f"{function}({among}, {quoted(relation.removeprefix(REVERSED))}, {anchors})")
@@ -131,14 +131,15 @@ def query(vocabulary: Vocabulary, attribute: str, among: Term) -> Term:
     """The value that they all have. With partial labels, the one that most are said to have."""
     if among.is_object:
         return Term(attribute_of(among.text, attribute))
-    if vocabulary.open:
+    if vocabulary.partial_objects:
         return Term(f"usual({among}, {quoted(attribute)})")
     return Term(f"the({{{attribute_of('x', attribute)} for x in {among}}})")
 
 
 def equal(vocabulary: Vocabulary, attribute: str, first: Term, second: Term) -> Term:
-    """A named object may lack the attribute, and the question takes it for granted that both have it."""
-    return Term(f"the([{first}]) == the([{second}])" if vocabulary.names else f"{first} == {second}")
+    """An object may lack an attribute that is no part of its class. The question takes it that both have it."""
+    may_lack = attribute not in vocabulary.class_attributes
+    return Term(f"the([{first}]) == the([{second}])" if may_lack else f"{first} == {second}")
 
 
 def exclude(vocabulary: Vocabulary, value: str, among: Term) -> Term:
@@ -150,7 +151,7 @@ def exclude(vocabulary: Vocabulary, value: str, among: Term) -> Term:
 
 def verify(vocabulary: Vocabulary, value: str, fitting: Term, among: Term) -> Term:
     """ "Are the cups green?" With partial labels: some are, and none is said to be otherwise."""
-    if not vocabulary.open:
+    if not vocabulary.partial_objects:
         return Term(f"all({fitting.has(among)} for x in some({among:each}))")
     attributes = [name for part in value.split(" and ") for name in attributes_of(part)[:1]] if value else [NAME]
     return Term(f"some_and_none_otherwise({fitting}, some({among:each}), {words_in_brackets(attributes)})")

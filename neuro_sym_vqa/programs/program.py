@@ -161,8 +161,10 @@ def _signature(step: Step) -> tuple[tuple[tuple[int, Type], ...], Type, bool]:
 
 def _unknown(step: Step, vocabulary: Vocabulary) -> NsvqaError | None:
     """The error for an attribute or a relation that the vocabulary lacks."""
+    if vocabulary.free_text:
+        return None
     relations = RELATIONS + vocabulary.relations
-    for parameter, argument in () if vocabulary.open else zip(OPERATIONS[step[0]].parameters, step[1], strict=True):
+    for parameter, argument in zip(OPERATIONS[step[0]].parameters, step[1], strict=True):
         for name in vocabulary.listed(argument) if parameter.startswith("attribute") else ():
             if name not in (*vocabulary.attributes, ANY, POSITION):
                 return unknown_name("attribute", name, vocabulary.attributes)

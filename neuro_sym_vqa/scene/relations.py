@@ -25,6 +25,8 @@ OPPOSITE = {"left": "right", "right": "left", "front": "behind", "behind": "fron
 AXES = {"right": ("x", 1), "left": ("x", -1), "below": ("y", 1), "above": ("y", -1)}
 AXES |= {"front": ("bottom", 1), "behind": ("bottom", -1)}
 """Between boxes, each direction's measure, and whether that is greater (1) or less (-1) for what lies that way."""
+IN_FULL = {"left": "to the left of", "right": "to the right of", "front": "in front of"}
+"""How labellers word the directions."""
 REVERSED = "reversed "
 """Before a relation's name, it swaps the two objects."""
 

@@ -21,6 +21,8 @@ NEGATIONS = ("no ", "not ", "non ", "without ")
 """How a class such as "no helmet" begins."""
 OTHER_NAMES = "other names"
 """Among what is `incomplete` on photographs: only the listed names were looked for."""
+OPEN = ("free_text", "mixed_attributes", "partial_objects", "partial_relations", "everyday_scenes")
+"""The fields that `open: true` in a stored file stands for. GQA's graphs and photographs have them all."""
 
 Table = tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -52,8 +54,8 @@ class Vocabulary:
     """("bicycle", ("mountain bike", "tandem")). A member is a name or a shape, or another kind."""
     relations: tuple[str, ...] = ()
     """Those besides left, right, front and behind."""
-    open: bool = False
-    """The world is the everyday one: a question may use any word, and a scene's labels may be incomplete."""
+    open: bool = field(default=False, compare=False, repr=False)
+    """How an index stores all the fields in `OPEN`. It sets them, and afterwards says whether all are set."""
     categories: tuple[Category, ...] = field(default=(), compare=False)
     """Those of the COCO file that the names came from, for an export to keep. They change no answer."""
     stated: tuple[str, ...] = field(default=(), repr=False)
@@ -68,8 +70,21 @@ class Vocabulary:
     definitions: tuple[Definition, ...] = ()
     complete: tuple[str, ...] = ()
     """The names that are given to every such thing. Where "stop sign" is one, what is called a "sign" is none."""
+    free_text: bool = False
+    """Labels are in the labellers' own words. A question may use any word, which matches a label by its meaning."""
+    mixed_attributes: bool = False
+    """A value may be stored under any attribute, so "red" is looked for among all of an object's values."""
+    partial_objects: bool = False
+    """A thing may have no box or several, so "the cup" need not be just one, and a cup that is missing may be there."""
+    partial_relations: bool = False
+    """Relations are stated in words and only here and there, directions too. Those stated as asked come first."""
+    everyday_scenes: bool = False
+    """The pictures are of the everyday world, so each has a place and weather, and the photograph detector suits it."""
 
     def __post_init__(self) -> None:
+        if self.open and not any(getattr(self, name) for name in OPEN):
+            self.__dict__.update(dict.fromkeys(OPEN, True))
+        object.__setattr__(self, "open", all(getattr(self, name) for name in OPEN))
         words = [as_words(value) for name in self.attributes for value in self.values(name)]
         words += [as_words(word) for word, _ in self.synonyms]
         if "" in words:
@@ -83,9 +98,16 @@ class Vocabulary:
 
     def __repr__(self) -> str:
         """A run's data key holds this, so the fields after `synonyms` show only where they are used."""
-        compared = (f.name for f in fields(self) if f.compare and f.repr)
-        shown = [name for i, name in enumerate(compared) if i <= len(ATTRIBUTES) or getattr(self, name)]
-        return f"Vocabulary({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
+        own = [(f.name, getattr(self, f.name)) for f in fields(self) if f.compare and f.repr and f.name not in OPEN]
+        at = [name for name, _ in own].index("incomplete")
+        own[at:at] = self._stored_flags().items()
+        shown = (f"{name}={value!r}" for i, (name, value) in enumerate(own) if i <= len(ATTRIBUTES) or value)
+        return f"Vocabulary({', '.join(shown)})"
+
+    def _stored_flags(self) -> dict[str, bool]:
+        """Return the fields in `OPEN` as a file has them."""
+        flags = {name: getattr(self, name) for name in OPEN}
+        return {"open": True} if all(flags.values()) else flags
 
     @cached_property
     def _values(self) -> Mapping[str, tuple[str, ...]]:
@@ -104,11 +126,7 @@ class Vocabulary:
     @property
     def denies_the_unstated(self) -> bool:
         """Whether labels in free text are taken to say all that is so, in any words. GQA's questions take them so."""
-        return self.open and ANY not in self.incomplete
-
-    @property
-    def is_for_photographs(self) -> bool:
-        return self.open and ANY in self.incomplete
+        return self.free_text and ANY not in self.incomplete
 
     def leaves_out(self, attribute: str) -> bool:
         """Return whether an object that states no value of the attribute may yet have one."""
@@ -116,18 +134,19 @@ class Vocabulary:
 
     def adds_to_boxes(self, relation: str) -> bool:
         """Return whether a stated relation tells only of its own pairs, as one that a person adds to a photograph."""
-        return self.is_for_photographs and relation in self.measured
+        return self.partial_relations and relation in self.measured and not self.denies_the_unstated
+
+    def with_partial_labels(self) -> "Vocabulary":
+        """Return it with all the fields in `OPEN` set, as for GQA's graphs."""
+        flags: dict[str, Any] = dict.fromkeys(OPEN, True)
+        return self if all(getattr(self, name) for name in OPEN) else replace(self, **flags)
 
     def for_photographs(self) -> "Vocabulary":
         """Return it for a detector that takes any word, states only some attributes, and leaves directions to boxes."""
-        if self.is_for_photographs:
+        if self.with_partial_labels() is self and ANY in self.incomplete:
             return self
-        return replace(
-            self,
-            open=True,
-            incomplete=tuple(dict.fromkeys((*self.incomplete, ANY))),
-            measured=tuple(sorted({*self.measured, *OPPOSITE})),
-        )
+        incomplete, measured = dict.fromkeys((*self.incomplete, ANY)), sorted({*self.measured, *OPPOSITE})
+        return replace(self.with_partial_labels(), incomplete=tuple(incomplete), measured=tuple(measured))
 
     @property
     def world(self) -> str:
@@ -194,7 +213,7 @@ class Vocabulary:
         if (noun, label) not in self._covered:
             if noun in dict(self.kinds):
                 fits = label in self.members(noun)
-            elif self.open:
+            elif self.free_text:
                 fits = noun_of(noun) in nouns_for(label)
             else:  # CLEVR's shapes have no kinds
                 fits = exact_noun(noun) in kinds_of(label) if self.names else label == noun
@@ -208,8 +227,8 @@ class Vocabulary:
     def names_of(self, noun: str) -> tuple[str, ...]:
         """Return the names that the noun covers. On photographs, the everyday ones count without being listed."""
         if noun not in self._names_by_noun:
-            has_everyday_names = self.is_for_photographs and OTHER_NAMES not in self.incomplete
-            looked_for = (name for name in self.names if not (self.is_for_photographs and name in self.incomplete))
+            has_everyday_names = self.everyday_scenes and ANY in self.incomplete and OTHER_NAMES not in self.incomplete
+            looked_for = (name for name in self.names if name not in self.incomplete)
             names = dict.fromkeys((*looked_for, *(object_names() if has_everyday_names else ())))
             self._names_by_noun[noun] = tuple(name for name in names if self.covers(noun, name))
         return self._names_by_noun[noun]
@@ -225,7 +244,7 @@ class Vocabulary:
         """
         if self.denies_the_unstated or noun in dict(self.kinds) or self.covers(noun, label):
             return False
-        if self.open:  # Any name could have been given, so a wide one may only be the safer choice.
+        if self.free_text:  # Any name could have been given, so a wide one may only be the safer choice.
             return not self.can_name(noun) or (may_be(label, noun) and noun_of(noun) not in self.complete)
         if noun in self.names:
             return False
@@ -234,7 +253,7 @@ class Vocabulary:
 
     def meaning_of(self, word: str) -> str:
         """Return one spelling for all the words that mean the same label."""
-        if self.open:
+        if self.free_text:
             return noun_of(value_of(word))
         return self.meanings.get(as_words(word), ("", as_words(word)))[1]
 
@@ -261,26 +280,31 @@ class Vocabulary:
 
     def respelt(self, scene: SceneGraph) -> SceneGraph:
         """The scene with each name and value as this vocabulary spells it: "Cup" is "cup", and so is a synonym."""
-        if not self.names or self.open:
-            return scene
-        if not scene.crowds and all(own.name in self._names and not own.facts for own in scene.objects):
+        if self.free_text or all(self._is_spelt(own) for own in scene.objects + scene.crowds):
             return scene
 
-        def spelt(name: str, value: str) -> str:
-            return self.senses.get(name, {}).get(as_words(value), value)
+        spelt = self._spelling
 
         def one(thing: SceneObject) -> SceneObject:
             facts = {name: tuple(spelt(name, value) for value in values) for name, values in thing.facts.items()}
-            return replace(thing, name=spelt(NAME, thing.name) if thing.is_named else "", facts=facts)
+            return replace(thing, name=spelt(NAME, thing.name), facts=facts)
 
         objects, crowds = tuple(map(one, scene.objects)), tuple(map(one, scene.crowds))
-        same = (objects, crowds) == (scene.objects, scene.crowds)
         thresholds = scene.thresholds and {spelt(NAME, name): own for name, own in scene.thresholds.items()}
-        return scene if same else replace(scene, objects=objects, crowds=crowds, thresholds=thresholds)
+        return replace(scene, objects=objects, crowds=crowds, thresholds=thresholds)
+
+    def _is_spelt(self, thing: SceneObject) -> bool:
+        if (key := (thing.name, thing.facts)) not in self._spelt:
+            labels = ((name, value) for name, values in thing.described().items() for value in values)
+            self._spelt[key] = all(self._spelling(name, value) == value for name, value in labels)
+        return self._spelt[key]
+
+    def _spelling(self, attribute: str, value: str) -> str:
+        return self.senses.get(attribute, {}).get(as_words(value), value)
 
     @cached_property
-    def _names(self) -> frozenset[str]:
-        return frozenset(self.names)
+    def _spelt(self) -> dict[object, bool]:
+        return {}
 
     def covering(self, scenes: Iterable[SceneGraph]) -> "Vocabulary":
         """This vocabulary, with whatever else the scenes have."""
@@ -304,13 +328,13 @@ class Vocabulary:
             grown,
             synonyms=synonyms,
             kinds=kinds,
-            open=self.open or other.open,
             categories=self.categories + further,
             stated=tuple(sorted({*self.stated, *other.stated})),
             incomplete=tuple(dict.fromkeys(self.incomplete + other.incomplete)),
             measured=tuple(dict.fromkeys(self.measured + other.measured)),
             definitions=tuple(definitions.values()),
             complete=tuple(dict.fromkeys(self.complete + other.complete)),
+            **{name: getattr(self, name) or getattr(other, name) for name in OPEN},
         )
 
     def extended(self, things: Iterable[Mapping[str, Sequence[str]]], relations: Iterable[str] = ()) -> "Vocabulary":
@@ -349,7 +373,7 @@ class Vocabulary:
             "attributes": {name: table.pop(name) for name, values in self.others if values},
             "kinds": {kind: list(members) for kind, members in self.kinds},
             "relations": list(self.relations),
-            "open": self.open,
+            **self._stored_flags(),
             "incomplete": list(self.incomplete),
             "measured": list(self.measured),
             "complete": list(self.complete),

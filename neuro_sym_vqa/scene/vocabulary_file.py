@@ -11,18 +11,19 @@ from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
 from neuro_sym_vqa.files import is_version, read_yaml
 from neuro_sym_vqa.scene.definition import Definition
 from neuro_sym_vqa.scene.objects import ANY, ATTRIBUTES, NAME
-from neuro_sym_vqa.scene.vocabulary import BRITISH, CLEVR, Category, Vocabulary
+from neuro_sym_vqa.scene.vocabulary import BRITISH, CLEVR, OPEN, Category, Vocabulary
 from neuro_sym_vqa.scene.words import as_words
 
 _SECTIONS = ("attribute", "kind", "relation")
-_FURTHER = ("complete", "definitions", "incomplete", "measured", "open")
+_FURTHER = ("complete", "definitions", "incomplete", "measured", "open", *OPEN)
 
 
 def vocabulary_from_dict(content: Mapping[str, Any]) -> Vocabulary:
     """An attribute maps to a list of values, or to {value: synonyms}. Without names, one left out is CLEVR's."""
     given: dict[str, Any] = {}
     content = dict(content)
-    is_open = str(content.pop("open", "")).lower() in ("true", "yes")
+    is_open = content.pop("open", False)
+    flags: dict[str, Any] = {name: str(content.pop(name, is_open)).lower() in ("true", "yes") for name in OPEN}
     categories = _categories(content.pop("categories", ()))
     if not isinstance(defined := content.pop("definitions", None) or {}, dict):
         raise NsvqaError("definitions must give each word's program, such as {x is tiny: x.area < 32 * 32}.")
@@ -48,7 +49,7 @@ def vocabulary_from_dict(content: Mapping[str, Any]) -> Vocabulary:
     size, color, material, shape, names = (tuple(table.pop(name, ())) for name in (*ATTRIBUTES, NAME))
     others = tuple((str(name), tuple(values)) for name, values in table.items())
     four = size, color, material, shape
-    words = Vocabulary(*four, synonyms, names, others, tuple(kinds.items()), relations, is_open, categories)
+    words = Vocabulary(*four, synonyms, names, others, tuple(kinds.items()), relations, categories=categories, **flags)
     definitions = tuple(Definition.read(str(head), body) for head, body in defined.items())
     return replace(words, incomplete=gaps, measured=measured, definitions=definitions, complete=complete)
 

@@ -31,7 +31,7 @@ class Reasoners:
         self._parser = lru_cache(_WORLDS)(Parser)
 
     def offered(self, work: Corrected) -> list[str]:
-        own = [RULES, HYBRID] if work.vocabulary.open else [HYBRID, RULES]
+        own = [RULES, HYBRID] if work.vocabulary.everyday_scenes else [HYBRID, RULES]
         return self._offered or [*own, *(() if work.vocabulary.names else NETWORKS), *[LOOKING] * has_photo_extra()]
 
     def answer(

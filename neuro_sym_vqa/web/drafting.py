@@ -51,7 +51,7 @@ class Drafts:
         offered = self.offered(found)
         if self._detector in offered:
             return self._detector
-        if self._data.vocabulary.names and not self._data.vocabulary.open and TRUE_SCENES in offered:
+        if self._data.vocabulary.names and not self._data.vocabulary.everyday_scenes and TRUE_SCENES in offered:
             return TRUE_SCENES
         return None
 
@@ -74,7 +74,7 @@ class Drafts:
     def _detect(self, found: Found, spec: str | None, picture: Picture) -> tuple[str, Draft]:
         words, name = self._data.vocabulary, split_spec(spec or "")[0]
         is_own = name == TRUE_SCENES or (spec and spec == self._detector and (words.names or name != PHOTO_DETECTOR))
-        suits = found.is_the_datas and words.names and (name == PHOTO_DETECTOR or (not spec and words.open))
+        suits = found.is_the_datas and words.names and (name == PHOTO_DETECTOR or (not spec and words.everyday_scenes))
         pipeline = (self._own if is_own or suits else self._other).using(spec).suited_to(picture)
         scene = pipeline.detect(picture)
         key = digest(

@@ -1,7 +1,6 @@
 """What these formats share: a file of questions for each split, about everyday photographs."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +32,7 @@ class Benchmark(Folder):
         return next((split for split, file in self.files.items() if file.name == image), None)
 
     def vocabulary(self, split: str, base: Vocabulary, closed: bool) -> Vocabulary:
-        return replace(base if closed and base.names else Vocabulary(names=("person",)), open=True)
+        return (base if closed and base.names else Vocabulary(names=("person",))).with_partial_labels()
 
     def questions_file(self, split: str) -> Path:
         return self.files.get(split) or super().questions_file(split)

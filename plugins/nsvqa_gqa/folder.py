@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -43,7 +42,7 @@ class GqaFolder(Folder):
 
     def vocabulary(self, split: str, base: Vocabulary, closed: bool) -> Vocabulary:
         start = base if closed and base.names else Vocabulary(names=("person",))
-        return replace(start, open=True).covering(self._scenes(split))
+        return start.with_partial_labels().covering(self._scenes(split))
 
     def _scenes(self, split: str) -> list[SceneGraph]:
         return [scene for file in self.scene_files(split) for scene in self._graphs(file)]

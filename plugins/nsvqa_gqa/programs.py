@@ -15,7 +15,7 @@ _ANY = ("_", "this", "")
 _SHORT = {"to the left of": "left", "to the right of": "right", "in front of": "front"}
 _GRADES = {"healthier": "healthy", "less healthy": "unhealthy", "larger": "large", "bigger": "large"}
 _SCENE = -1
-_PARTIAL = Vocabulary(names=("person",), color=("white",), relations=("on",), stated=("on",), open=True)
+_PARTIAL = Vocabulary(names=("person",), color=("white",), relations=("on",), stated=("on",)).with_partial_labels()
 """It only says what kind of labels the graphs have: names, attributes and relations, in any words."""
 
 _step = lru_cache(maxsize=1 << 16)(Step)

@@ -65,7 +65,7 @@ class _Section:
 class Glossary:
     def __init__(self, vocabulary: Vocabulary) -> None:
         attributes = [name for name in vocabulary.attributes if name != NAME]
-        if vocabulary.open:
+        if vocabulary.free_text:
             # Any word goes by its meaning there. A list would also tell the server what the photograph has.
             self._preamble = "Names, values and relations may be any plain English words. Write a name in the singular."
             attributes = [*dict.fromkeys([*ATTRIBUTES, *attributes])]

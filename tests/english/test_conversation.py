@@ -7,7 +7,7 @@ from neuro_sym_vqa.answering.conversation import Conversation
 from neuro_sym_vqa.english.lexer import Lexer, _words_in
 from scenery import ROOM, SCENE
 
-OPEN = Vocabulary(names=("cup",), open=True)
+OPEN = Vocabulary(names=("cup",)).with_partial_labels()
 
 
 @pytest.mark.parametrize(

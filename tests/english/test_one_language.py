@@ -69,7 +69,7 @@ CASES = dict(case.strip().rsplit(" ", 1) for line in ASKED.strip().splitlines() 
 
 
 def pipeline(partial, reasoner="rules", scenes=(SCENE,)):
-    return Pipeline("gt", reasoner, vocabulary=replace(KINDS, open=partial).covering(scenes))
+    return Pipeline("gt", reasoner, vocabulary=(KINDS.with_partial_labels() if partial else KINDS).covering(scenes))
 
 
 @pytest.mark.parametrize("reasoner", ["rules", "hybrid"])

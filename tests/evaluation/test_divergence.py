@@ -8,7 +8,7 @@ import neuro_sym_vqa as vqa
 from neuro_sym_vqa.evaluation.divergence import first_fault
 from neuro_sym_vqa.evaluation.matching import Matching
 
-WORDS = vqa.Vocabulary(names=("cup",), color=("red",), open=True)
+WORDS = vqa.Vocabulary(names=("cup",), color=("red",)).with_partial_labels()
 
 
 def scene_of(*things, links=(), **rest):

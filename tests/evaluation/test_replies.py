@@ -5,7 +5,7 @@ import pytest
 from neuro_sym_vqa import CLEVR, Vocabulary
 from neuro_sym_vqa.evaluation.leniency import is_leniently_right
 
-WORDS = Vocabulary(names=("person",), open=True)
+WORDS = Vocabulary(names=("person",)).with_partial_labels()
 COLOR, COUNT, THERE, OPEN = (
     "What color is the bus?",
     "How many cups are there?",

@@ -8,7 +8,7 @@ from neuro_sym_vqa.evaluation.skills import blind_answers, type_of
 from neuro_sym_vqa.programs.answer import normalised
 from scenery import SCENE
 
-OPEN = Vocabulary(names=("cup",), open=True)
+OPEN = Vocabulary(names=("cup",)).with_partial_labels()
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,8 @@ def random_scenes(seed, count=40, names=ODD):
 
 
 def generated(scenes, is_open=False, **options):
-    words = replace(vqa.CLEVR.covering(scenes), open=is_open)
+    words = vqa.CLEVR.covering(scenes)
+    words = words.with_partial_labels() if is_open else words
     return words, [*vqa.generate_questions(scenes, vocabulary=words, **options)]
 
 

@@ -125,7 +125,7 @@ def test_a_large_vocabulary_is_cut_to_the_words_of_the_question():
 
 
 def test_an_open_vocabulary_tells_nothing_of_the_picture():
-    blank = vqa.Vocabulary(names=("person",), open=True)
+    blank = vqa.Vocabulary(names=("person",)).with_partial_labels()
     assert Glossary(blank.covering([SCENE])).text_for("") == Glossary(blank).text_for("")
 
 

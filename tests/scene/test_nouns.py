@@ -1,7 +1,5 @@
 """A noun means the same whatever other labels exist."""
 
-from dataclasses import replace
-
 import pytest
 
 import neuro_sym_vqa as vqa
@@ -106,7 +104,7 @@ def test_a_noun_covers_its_kinds_and_synonyms_even_if_it_is_a_label(noun, label)
 def test_a_noun_does_not_cover_what_only_sounds_or_looks_like_it(noun, label):
     assert not vocabulary(label).covers(noun, label)
     assert not vocabulary(label, noun).covers(noun, label)
-    assert not replace(vocabulary(label), open=True).covers(noun, label)
+    assert not vocabulary(label).with_partial_labels().covers(noun, label)
 
 
 def test_coco_classes_are_all_apart():
@@ -165,7 +163,7 @@ def test_clevrs_shapes_have_no_kinds():
 def test_gqas_loose_kinds_are_only_for_free_text_labels():
     assert "place" in nouns_for("grass") - kinds_of("grass")
     assert not vocabulary("chicken").covers("meat", "chicken")
-    assert replace(vocabulary("chicken"), open=True).covers("meat", "chicken")
+    assert vocabulary("chicken").with_partial_labels().covers("meat", "chicken")
 
 
 @pytest.mark.parametrize(

@@ -239,7 +239,7 @@ def detecting(things):
     )
     detector = SimpleNamespace(
         detect=lambda images: [replace(scene, embedded_by="a model")] * len(images),
-        vocabulary=vqa.Vocabulary(names=("woman", "horse", "hat", "fence"), open=True),
+        vocabulary=vqa.Vocabulary(names=("woman", "horse", "hat", "fence")).with_partial_labels(),
     )
     registry = vqa.Registry()
     registry.detectors["plain"] = vqa.DetectorPlugin("plain", "", lambda options: detector)

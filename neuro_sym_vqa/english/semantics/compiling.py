@@ -1,11 +1,12 @@
 """From the grammar's terms to a program.
 
-The grammar speaks as if labels were complete. Where they are partial, a description is put in the order in which its
-conditions are surest, and what a question is about is only taken to be there, not to be just one.
+The grammar speaks as if labels were complete. Where objects are partial, a description is put in the order in which
+its conditions are surest, and what a question is about is only taken to be there, not to be just one.
 """
 
-from functools import partial, reduce
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import lru_cache, partial, reduce
+from typing import NamedTuple
 
 from neuro_sym_vqa.english.lexicon import real_name
 from neuro_sym_vqa.english.semantics.terms import SCENE, Term, steps_of, term, term_of
@@ -14,14 +15,13 @@ from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.facts import POSITION
 from neuro_sym_vqa.logic.relations import WHERE, gist, is_direction
 from neuro_sym_vqa.programs.operations import OPERATIONS
-from neuro_sym_vqa.programs.program import Program
+from neuro_sym_vqa.programs.program import Program, Step, make_step
 from neuro_sym_vqa.scene.objects import ANY, NAME
-from neuro_sym_vqa.scene.relations import REVERSED
+from neuro_sym_vqa.scene.relations import IN_FULL, REVERSED
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 from neuro_sym_vqa.scene.words import is_place
 
-_IN_FULL = {"left": "to the left of", "right": "to the right of", "front": "in front of"}
-_IN_FULL |= {REVERSED + short: REVERSED + full for short, full in _IN_FULL.items()}
+_IN_FULL = IN_FULL | {REVERSED + short: REVERSED + full for short, full in IN_FULL.items()}
 
 
 class Meaning(NamedTuple):
@@ -34,12 +34,12 @@ def meaning_of(root: Term, topic: Term | None = None, vocabulary: Vocabulary = C
     """Return what the grammar's term means in a world. Raises `NotUnderstood` if it means nothing there."""
     if root[0] == "which":  # Partial labels are asked for a colour, as GQA does.
         query = root[2][0]
-        root = query if vocabulary.open else term("listed", _unwrapped(query[2][0]))
+        root = query if vocabulary.partial_objects else term("listed", _unwrapped(query[2][0]))
     marks: list[Term] = []
     first = _program(root, topic, vocabulary, marks, 0)
     if not marks:
         return Meaning((first,), False)
-    for names in (own for _, own, _ in marks if own and not vocabulary.open):
+    for names in (own for _, own, _ in marks if own and not vocabulary.free_text):
         if not any(all(vocabulary.covers(name, label) for name in names) for label in vocabulary.names):
             raise NotUnderstood(f'it does not say how "{names[0]}" and "{names[1]}" are related')
     ways = max(len(inputs) if name == "alternatives" else 1 for name, _, inputs in marks)
@@ -49,11 +49,10 @@ def meaning_of(root: Term, topic: Term | None = None, vocabulary: Vocabulary = C
 
 def _program(root: Term, topic: Term | None, vocabulary: Vocabulary, marks: list[Term] | None, choice: int) -> Program:
     try:
-        steps = steps_of(root, topic, marks, choice)
-        if not vocabulary.names:
-            return Program(tuple(steps), vocabulary)
-        named = term_of(steps, partial(_in_real_names, vocabulary))
-        return _Partial(vocabulary).program(named) if vocabulary.open else Program(tuple(steps_of(named)), vocabulary)
+        steps = tuple(map(_wording(vocabulary), steps_of(root, topic, marks, choice)))
+        if vocabulary.partial_objects:
+            return _Partial(vocabulary).program(term_of(steps))
+        return Program(steps, vocabulary)
     except NotUnderstood:
         raise
     except RecursionError:
@@ -64,12 +63,23 @@ def _program(root: Term, topic: Term | None, vocabulary: Vocabulary, marks: list
         raise NotUnderstood("too long" if "steps, not" in str(error) else why) from None
 
 
-def _in_real_names(vocabulary: Vocabulary, operation: str, *parts: Any) -> Term:
+@lru_cache(maxsize=16)
+def _wording(vocabulary: Vocabulary) -> Callable[[Step], Step]:
+    return lru_cache(maxsize=1 << 14)(partial(_as_labelled, vocabulary))
+
+
+def _as_labelled(vocabulary: Vocabulary, step: Step) -> Step:
+    """Return the step with its attributes and its relation called as the labels call them."""
+    operation, arguments, inputs = step
     real = [
         " ".join(real_name(name, vocabulary) for name in argument.split()) if kind.startswith("attribute") else argument
-        for kind, argument in zip(OPERATIONS[operation].parameters, parts, strict=False)
+        for kind, argument in zip(OPERATIONS[operation].parameters, arguments, strict=True)
     ]
-    return operation, tuple(real), parts[len(real) :]
+    if operation == "filter" and vocabulary.mixed_attributes and real[0] not in (vocabulary.noun, POSITION):
+        real[0] = ANY
+    if operation in ("relate", "relate_all") and vocabulary.partial_relations:
+        real[0] = _IN_FULL.get(real[0], real[0])
+    return make_step(operation, tuple(real), inputs)
 
 
 class _Part(NamedTuple):
@@ -82,12 +92,12 @@ class _Part(NamedTuple):
 
     @property
     def is_value(self) -> bool:
-        return self.operation == "filter" and self.arguments[0] == ANY
+        return self.operation == "filter" and self.arguments[0] not in (NAME, POSITION)
 
     @property
     def rank(self) -> int:
         if self.operation == "filter":
-            return {NAME: 1, ANY: 2}.get(self.arguments[0], 3)
+            return {NAME: 1, POSITION: 3}.get(self.arguments[0], 2)
         return {"within": 0, "exclude": 2}.get(self.operation, 3)
 
 
@@ -136,13 +146,9 @@ class _Partial:
         if operation == "intersect":
             return self._parts(inputs[0], every) + self._parts(inputs[1], every)
         if operation == "filter":
-            attribute = arguments[0] if arguments[0] in (NAME, POSITION) else ANY
-            return [*self._parts(inputs[0], every), _Part("filter", (attribute, arguments[1]))]
+            return [*self._parts(inputs[0], every), _Part("filter", arguments)]
         if operation in ("relate", "relate_all"):
-            anchors, said = (
-                self._anchors(inputs[0], operation == "relate_all", arguments[0]),
-                _IN_FULL.get(arguments[0], arguments[0]),
-            )
+            anchors, said = self._anchors(inputs[0], operation == "relate_all", arguments[0]), arguments[0]
             return [
                 _Part("also", (), (term("relate", said, anchors),)) if every else _Part("relate", (said,), (anchors,))
             ]
