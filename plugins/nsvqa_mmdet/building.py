@@ -12,6 +12,8 @@ from mmdet.models.dense_heads import SSDHead
 from mmdet.registry import MODELS
 from mmengine import Config, ConfigDict, DefaultScope
 from mmengine.config import config as config_module
+from mmengine.optim.optimizer.builder import register_transformers_optimizers
+from mmengine.registry import OPTIMIZERS
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
@@ -42,6 +44,8 @@ def read_config(path: Path) -> Config:
         config_module.get_installed_path, config_module.is_installed = original
     if "model" not in config:
         raise NsvqaError(f"{path} defines no `model`. Name an MMDetection config.")
+    if "Adafactor" not in OPTIMIZERS and any(part.get("type") == "Adafactor" for part in dicts_in(config.to_dict())):
+        register_transformers_optimizers()  # `import_mmdet` hid that library from mmengine
     return config
 
 

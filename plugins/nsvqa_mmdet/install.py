@@ -1,9 +1,13 @@
 """Importing MMDetection as pip installs it, without mmcv's compiled operators."""
 
+import gc
 import importlib
 import pkgutil
 import sys
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.machinery import ModuleSpec
 from importlib.metadata import version
@@ -34,6 +38,38 @@ class _TorchvisionOps(ModuleType):
         return missing
 
 
+class _Hidden:
+    """An import finder that makes a package seem absent to this thread, unless it has been imported already."""
+
+    def __init__(self, package: str) -> None:
+        self._package, self._thread = package, threading.get_ident()
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == self._package and threading.get_ident() == self._thread:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
+@contextmanager
+def _importing_quickly() -> Iterator[None]:
+    """Spare MMDetection's import two costs that together take about a quarter of its time.
+
+    It imports `transformers` if it can, for an optimizer (see `read_config`) and for detectors that need a text prompt,
+    which nsvqa never gives. And the garbage collector would search the growing heap of modules again and again.
+    """
+    hidden, was_collecting = _Hidden("transformers"), gc.isenabled()
+    sys.meta_path.insert(0, hidden)
+    gc.disable()
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(hidden)
+        if was_collecting:
+            if not gc.get_freeze_count():  # This moves the new objects to the oldest generation without a search.
+                gc.freeze()
+                gc.unfreeze()
+            gc.enable()
+
+
 def _find_loader(name: str) -> object:
     spec = find_spec(name)
     return spec and spec.loader
@@ -44,7 +80,7 @@ def import_mmdet() -> None:
     # mmengine and mmcv ask for their compiled operators with this function, which Python 3.14 removed.
     vars(pkgutil).setdefault("find_loader", _find_loader)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), _importing_quickly():
             import torch  # noqa: F401  (a compiled extension needs its symbols)
 
             importlib.import_module("mmcv")

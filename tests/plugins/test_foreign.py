@@ -134,6 +134,24 @@ def test_any_other_class_names_become_object_names(tmp_path):
     assert counts == [str(names.count("hard hat")), str(names.count("fire truck"))]
 
 
+@pytest.mark.slow
+def test_mmdet_is_imported_without_transformers_and_a_config_still_gets_its_optimizer(tmp_path):
+    pytest.importorskip("transformers")
+    (tmp_path / "own.py").write_text("model = {}\noptim_wrapper = dict(optimizer=dict(type='Adafactor'))")
+    script = """
+import gc, sys
+from nsvqa_mmdet.install import import_mmdet
+import_mmdet()
+assert "transformers" not in sys.modules and gc.isenabled() and not gc.get_freeze_count()
+from mmengine.registry import OPTIMIZERS
+from nsvqa_mmdet.building import read_config
+read_config(sys.argv[1])
+print(OPTIMIZERS.get("Adafactor").__module__)
+"""
+    done = subprocess.run([sys.executable, "-c", script, tmp_path / "own.py"], capture_output=True, text=True)
+    assert done.stdout.startswith("transformers."), done.stderr
+
+
 def test_mmengine_finds_its_operators_on_a_python_without_find_loader(monkeypatch):
     from mmengine.utils.dl_utils import mmcv_full_available
 
