@@ -3,7 +3,8 @@
 python benchmarks/detection_speed.py
 
 The paper's model has random weights here. Its cost lies in the backbone and 1,000 proposals, which
-do not depend on them; its score threshold is raised so that it pays for no false objects.
+do not depend on them; its score threshold is raised so that it pays for no false objects. It runs as
+MMDetection builds it, with its batch norms apart from its convolutions.
 """
 
 import torch
@@ -11,6 +12,8 @@ from timing import seconds
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.files import shipped_config
+
+ROUNDS = 3
 
 torch.set_num_threads(1)
 bundled = vqa.Registry().detector("mmdet").load(vqa.LoadOptions(device="cpu"))
@@ -24,9 +27,14 @@ config.model.test_cfg.rcnn.score_thr = 1.0
 model = build_model(config.model, vqa.CLEVR).to(memory_format=torch.channels_last)
 paper = MMDetDetector(model, vqa.CLEVR, resizing(config.image_scale))
 
-images, each = list(vqa.Dataset.sample().images.values()), {}
-for name, detector, count in (("bundled", bundled, 16), ("ResNet-101", paper, 4)):
+images = list(vqa.Dataset.sample().images.values())
+runs = {"bundled": (bundled, images[:8]), "ResNet-101": (paper, images[:2])}
+for detector, _ in runs.values():
     detector.detect(images[:2])
-    each[name] = seconds(lambda d=detector, n=count: d.detect(images[:n])) / count
-    print(f"{name}: {each[name]:.3f} s a picture ({count} pictures)")
+each = dict.fromkeys(runs, 0)
+for _ in range(ROUNDS):  # They take turns, so that other work on the machine slows both alike.
+    for name, (detector, own) in runs.items():
+        each[name] += seconds(lambda d=detector, o=own: d.detect(o)) / len(own) / ROUNDS
+for name, (_, own) in runs.items():
+    print(f"{name}: {each[name]:.3f} s a picture ({len(own)} pictures, {ROUNDS} times)")
 print(f"{each['ResNet-101'] / each['bundled']:.1f} times as fast")

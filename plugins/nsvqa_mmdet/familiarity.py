@@ -52,7 +52,8 @@ def clues(picture: Image.Image, scene: SceneGraph, layers: Mapping[str, Tensor])
     yield Clue("layout", "", np.asarray(picture.resize((4, 3), Image.Resampling.BOX), float).ravel())
     yield Clue("content", "", layers["content"].mean(dim=(1, 2)).cpu().numpy())
     if "texture" in layers:
-        spread = layers["texture"].flatten(1).std(dim=1, correction=0).cpu().numpy()
+        maps = layers["texture"].flatten(1)  # `Tensor.std` gives the same, but is slow across a channels-last tensor
+        spread = (maps - maps.mean(dim=1, keepdim=True)).square_().mean(dim=1).sqrt().cpu().numpy()
         yield Clue("texture", "", np.log(spread + 0.01 * spread.mean() + 1e-9))
     # A palette shifts colours, which the detector has learnt to allow for. Then what counts is how many are left.
     if palette := palette_size(picture):

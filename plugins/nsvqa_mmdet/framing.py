@@ -1,5 +1,6 @@
 """Finding the camera's picture inside a margin, or inside a screenshot's window and page."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -37,7 +38,7 @@ def find_view(picture: Image.Image) -> Box | None:
 
 def _apart(first: Pixels, second: Pixels) -> Pixels:
     """By the channel that differs most."""
-    red, green, blue = np.moveaxis(np.abs(first - second), -1, 0)
+    red, green, blue = (np.abs(first[..., channel] - second[..., channel]) for channel in range(3))
     apart: Pixels = np.maximum(np.maximum(red, green), blue)
     return apart
 
@@ -56,20 +57,25 @@ def _inside(pixels: Pixels) -> Box | None:
 
 
 def _framed(pixels: Pixels, difference: Pixels, tolerance: int) -> Box | None:
-    from scipy import ndimage
-
-    parts, count = ndimage.label(ndimage.minimum_filter(difference > tolerance, _STROKE))
-    if not count:
+    thick = cv2.erode((difference > tolerance).astype(np.uint8), np.ones((_STROKE, _STROKE), np.uint8))
+    parts = cv2.connectedComponentsWithStats(thick, connectivity=4)[2][1:]  # the first is the background
+    if not len(parts):
         return None
-    rows, columns = ndimage.find_objects(parts)[np.bincount(parts.ravel())[1:].argmax()]
+    x, y, across, down, _ = parts[parts[:, cv2.CC_STAT_AREA].argmax()].tolist()
+    rows, columns = slice(y, y + down), slice(x, x + across)
     (height, width), turned = difference.shape, pixels.swapaxes(0, 1)
-    top = _edge(pixels[:, columns], difference[:, columns], rows.start)
-    bottom = _edge(pixels[::-1, columns], difference[::-1, columns], height - rows.stop)
-    left = _edge(turned[:, rows], difference.T[:, rows], columns.start)
-    right = _edge(turned[::-1, rows], difference.T[::-1, rows], width - columns.stop)
-    if top is None or left is None or bottom is None or right is None or not (top or left or bottom or right):
-        return None
-    return Box.from_corners(left, top, width - right, height - bottom)
+    margins = []
+    for lines, differences, near in (
+        (pixels[:, columns], difference[:, columns], rows.start),
+        (pixels[::-1, columns], difference[::-1, columns], height - rows.stop),
+        (turned[:, rows], difference.T[:, rows], columns.start),
+        (turned[::-1, rows], difference.T[::-1, rows], width - columns.stop),
+    ):
+        if (margin := _edge(lines, differences, near)) is None:
+            return None
+        margins.append(margin)
+    top, bottom, left, right = margins
+    return Box.from_corners(left, top, width - right, height - bottom) if any(margins) else None
 
 
 def _edge(lines: Pixels, difference: Pixels, near: int) -> int | None:

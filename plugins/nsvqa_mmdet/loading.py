@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+from mmcv.cnn import fuse_conv_bn
 
 from neuro_sym_vqa import LoadOptions, NsvqaError
 from neuro_sym_vqa.toolkit.models import Checkpoint, choose_device
@@ -53,6 +54,10 @@ def _own(source: Source) -> MMDetDetector:
     config, vocabulary = stored_config(checkpoint), vocabulary_from_dict(checkpoint.header["vocabulary"])
     model = build_model(config["model"], vocabulary, config.get("closer_look"), config.get("attributes") or ())
     checkpoint.load_into(model)
+    # Each batch norm is folded into its convolution, which saves a pass over the feature map. The patch classifier
+    # goes stage by stage, or the norm of its linear layer would be taken for that of its first convolution.
+    for part in (model.backbone, *(model.closer_look.layers if model.closer_look else ())):
+        fuse_conv_bn(part)
     detector = MMDetDetector(model, vocabulary, resizing(config["image_scale"]))
     if extras := checkpoint.extras(GROUP):
         detector.familiarity = Familiarity({name: tensor.numpy() for name, tensor in extras.items()})

@@ -10,7 +10,18 @@ from mmengine import Config
 from PIL import Image
 from torch.utils.data import DataLoader
 
-from neuro_sym_vqa import CLEVR, Dataset, NsvqaError, Pipeline, evaluate, open_picture, read_scenes, train
+from neuro_sym_vqa import (
+    CLEVR,
+    Dataset,
+    LoadOptions,
+    NsvqaError,
+    Pipeline,
+    Registry,
+    evaluate,
+    open_picture,
+    read_scenes,
+    train,
+)
 from neuro_sym_vqa.files import shipped_config
 from neuro_sym_vqa.learning.checkpoints import read_header, read_tensors, save_checkpoint
 from nsvqa_clevr.heading import settled
@@ -71,6 +82,18 @@ def test_probabilities_are_kept_for_each_attribute(detect):
     for found in detect(FIRST).objects:
         assert [max(p, key=p.get) for p in found.probabilities.values()] == list(found.attributes)
         assert all(sum(p.values()) == pytest.approx(1, abs=1e-3) for p in found.probabilities.values())
+
+
+def test_folding_the_batch_norms_changes_no_scene(monkeypatch):
+    import_mmdet()
+    monkeypatch.setattr("nsvqa_mmdet.patch_classifier._SURE", 2)  # every object then gets a closer look
+    (folded,) = Registry().detector("mmdet").load(LoadOptions(device="cpu")).detect([FIRST])
+    monkeypatch.setattr("nsvqa_mmdet.loading.fuse_conv_bn", lambda part: part)
+    (plain,) = Registry().detector("mmdet").load(LoadOptions(device="cpu")).detect([FIRST])
+    assert names(folded) == names(plain) != []
+    for one, other in zip(folded.objects, plain.objects, strict=True):
+        assert one.box == pytest.approx(other.box, abs=0.02)
+        assert all(own == pytest.approx(other.probabilities[name], abs=1e-3) for name, own in one.probabilities.items())
 
 
 def test_a_doubtful_object_inside_another_is_dropped():
