@@ -34,6 +34,7 @@ rate, each = 2 * len(square) ** 3 * len(images) / products, (models + describing
 attention = {
     torch.ops.aten._scaled_dot_product_flash_attention_for_cpu: lambda *shapes, **_: sdpa_flop_count(*shapes[:3])
 }
+detector._space._vision.requires_grad_(False)  # or the counter would look for its gradients
 with FlopCounterMode(display=False, custom_mapping=attention) as counter:
     detector.detect(images)
 operations = counter.get_total_flops() / len(images)
