@@ -1,12 +1,14 @@
 """GQA's speed and memory on one core: python benchmarks/gqa_scale.py ROOT [QUESTIONS [GRAPHS]]
 
-First `hybrid` answers ROOT's val questions with cold caches. Then a file of QUESTIONS is scored on GRAPHS graphs. Both
-are copies of val's, and each text differs by its spaces, so that it is parsed anew.
+First `hybrid` answers ROOT's val questions with cold caches, and again with its words and steps compiled. Then a file
+of QUESTIONS is scored on GRAPHS graphs. Both are copies of val's. Each copy of a text differs by its spaces, so that it
+is parsed anew.
 """
 
 import json
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from timing import peak_gigabytes, seconds
@@ -18,8 +20,10 @@ total, graphs = (*sizes, *(1_000_000, 10_000)[len(sizes) :])
 data = vqa.Dataset(root, "val")
 scenes = [data.scenes[data.image_of(question).name] for question in data.questions]
 hybrid = vqa.Registry().reasoner("hybrid").load(vqa.LoadOptions(vocabulary=data.vocabulary))
-taken = seconds(lambda: hybrid.answer(scenes, [vqa.Question(question.text) for question in data.questions]))
-print(f"{len(scenes):,} questions: {len(scenes) / taken:,.0f} a second")
+for spaces, caches in enumerate(("cold", "warm")):
+    spaced = [vqa.Question(" " * spaces + question.text) for question in data.questions]
+    taken = seconds(partial(hybrid.answer, scenes, spaced))
+    print(f"{len(scenes):,} questions with {caches} caches: {len(scenes) / taken:,.0f} a second")
 
 
 def write(file, entries):

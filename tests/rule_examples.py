@@ -37,7 +37,8 @@ def is_of_the_site(rule):
 
 def derivations(lexer, text):
     """Yield the cheapest few, for the likeliest ways to take its words. The cheapest of all may have no meaning."""
-    for lexed in islice(lexer.readings(lexer.split(text)[0]), 30):
+    words, _ = lexer.split(text)
+    for lexed in (lexer.lexed(words, *path) for path in islice(lexer.paths(words), 30)):
         if found := GRAMMAR.parse("text", [token.symbol for token in lexed.tokens], margin=3).derivation:
             yield from (found, *(other for _, other in islice(found.variants(), 24)))
 

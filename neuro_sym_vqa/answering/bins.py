@@ -8,7 +8,7 @@ from neuro_sym_vqa.logic.facts import candidates
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.operations import BY_EYE, CLEVR_OPERATIONS
-from neuro_sym_vqa.programs.program import Program
+from neuro_sym_vqa.programs.program import Program, Step
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.words import noun_of
 
@@ -45,12 +45,21 @@ def bin_of(text: str, reading: Reading, scene: SceneGraph, answer: Answer) -> st
 def _is_of_single_objects(program: Program) -> bool:
     """Return whether every object that it reads or relates to is just one, as in CLEVR's own questions."""
     steps = program.steps
-    readers = (step for step in steps if step.operation in ("query", "relate", "same"))
-    return all([steps[i].operation for i in step.inputs] == ["unique"] for step in readers)
+    read = [inputs for operation, _, inputs in steps if operation in ("query", "relate", "same")]
+    return all(len(inputs) == 1 and steps[inputs[0]].operation == "unique" for inputs in read)
+
+
+def _may_read_other_names(step: Step) -> bool:
+    """Return whether one of CLEVR's steps could give another result if some colours went by their other names."""
+    if step.operation == "filter":
+        return step.arguments[1] in _OTHER_NAMES.values()
+    return "color" in step.arguments
 
 
 def _turns_on_a_name(program: Program, scene: SceneGraph, value: str | None) -> bool:
     said = {argument for step in program.steps for argument in step.arguments}  # who says "cyan" means it
+    if all(step.operation in CLEVR_OPERATIONS and not _may_read_other_names(step) for step in program.steps):
+        return False
     names = [o.color not in said and _OTHER_NAMES.get((o.color, o.material)) for o in scene.objects]
     if not set(names) & set(program.vocabulary.color):
         return False

@@ -24,7 +24,8 @@ def with_a_guess(answer: Answer, program: Program, run: Callable[[Program], Answ
         return replace(answer, guess=value, confidence=1.0, via=via, note=note)
 
     unchecked = (Step("union", (), step.inputs * 2) if step.operation == "unique" else step for step in program.steps)
-    lenient = run(program := replace(program, steps=tuple(unchecked)))
+    program = replace(program, steps=tuple(unchecked))
+    lenient = answer if answer.trace and answer.trace.program.steps == program.steps else run(program)
     if lenient.value:
         return guessed(lenient.value, RELAXED)
     for place, other in _relaxed(program, len(lenient.trace.results) if lenient.trace else 0):

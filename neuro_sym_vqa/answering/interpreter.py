@@ -65,7 +65,9 @@ class Interpreter:
     def run(self, program: Program, scene: SceneGraph) -> Answer:
         """Return the program's value on the scene. Its confidence is its own probability, not yet calibrated."""
         answer = answer_on(program, table := self.table(scene))
-        return replace(answer, confidence=probability_of(answer.value, program, table)) if answer.value else answer
+        if not answer.value:
+            return answer
+        return Answer(answer.value, None, probability_of(answer.value, program, table), answer.note, answer.trace)
 
     def run_reading(self, reading: Reading, scene: SceneGraph) -> tuple[Answer, str | None]:
         """Return the answer of the likeliest reading, and why it is only a guess if a rival gives another."""

@@ -79,11 +79,12 @@ class _Branch:
 
     words: dict[str, "_Branch"] = field(default_factory=dict)
     rules: dict[str, "_Branch"] = field(default_factory=dict)
-    open_to: dict[str, list[tuple[str, "_Branch"]]] = field(default_factory=dict)
-    """By the next symbol, those of `rules` that can begin with it. Filled in as parsing needs it."""
+    moves: dict[str, tuple["_Branch | None", list[tuple[str, "_Branch"]]] | None] = field(default_factory=dict)
+    """By the next symbol, its entry in `words` and those of `rules` that can begin with it. Filled in as needed."""
     ending: Rule | None = None
 
 
+_new = tuple.__new__  # It makes a named tuple in half the time that calling its class does.
 _Found = dict[int, tuple[float, Derivation]]  # by end position
 
 
@@ -111,18 +112,25 @@ class Grammar:
             self._first[name] = set(root.words).union(*map(self._starts, root.rules))
         return self._first[name]
 
+    def _moves(self, branch: _Branch, symbol: str) -> Any:
+        rules = [entry for entry in branch.rules.items() if symbol in self._starts(entry[0])]
+        branch.moves[symbol] = (branch.words.get(symbol), rules) if rules or symbol in branch.words else None
+        return branch.moves[symbol]
+
     def parse(self, name: str, symbols: Sequence[str], margin: float = 0) -> Outcome:
         """Return the cheapest derivation. Each of its phrases keeps the rivals that cost less than `margin` more."""
-        reach = 0
-        chart: dict[tuple[str, int], _Found] = {}
+        reach, ahead = 0, (*symbols, "")
+        chart: list[dict[str, _Found]] = [{} for _ in ahead]
 
         def phrases(rule: str, at: int) -> _Found:
-            found, every = _Found(), list[tuple[int, float, Derivation]]() if margin else None
+            found: _Found = {}
+            every: list[tuple[int, float, Derivation]] | None = [] if margin else None
             walk(self._roots[rule], at, 0, (), found, every)
             for end, cost, other in every or ():
                 least, best = found[end]
                 if other.parts is not best.parts and cost < least + margin:
                     found[end] = least, best._replace(rivals=(*best.rivals, (cost - least, other)))
+            chart[at][rule] = found
             return found
 
         def walk(branch: _Branch, at: int, cost: float, parts: tuple[Any, ...], found: _Found, every: Any) -> None:
@@ -131,20 +139,19 @@ class Grammar:
                 reach = at
             if ending := branch.ending:
                 if at not in found or cost + ending.cost < found[at][0]:
-                    found[at] = cost + ending.cost, Derivation(ending, parts)
+                    found[at] = cost + ending.cost, _new(Derivation, (ending, parts, ()))
                 if every is not None:
-                    every.append((at, cost + ending.cost, Derivation(ending, parts)))
-            if at == len(symbols):
+                    every.append((at, cost + ending.cost, _new(Derivation, (ending, parts, ()))))
+            symbol = ahead[at]
+            if not (moves := branch.moves[symbol] if symbol in branch.moves else self._moves(branch, symbol)):
                 return
-            if (symbol := symbols[at]) in branch.words:
-                walk(branch.words[symbol], at + 1, cost, (*parts, at) if symbol.isupper() else parts, found, every)
-            if symbol not in branch.open_to:
-                branch.open_to[symbol] = [entry for entry in branch.rules.items() if symbol in self._starts(entry[0])]
-            for rule, rest in branch.open_to[symbol]:
-                if (rule, at) not in chart:
-                    chart[rule, at] = phrases(rule, at)
-                for end, (more, derivation) in chart[rule, at].items():
-                    walk(rest, end, cost + more, (*parts, derivation), found, every)
+            if moves[0]:
+                walk(moves[0], at + 1, cost, (*parts, at) if symbol.isupper() else parts, found, every)
+            known = chart[at]
+            for rule, rest in moves[1]:
+                for end, (more, derivation) in (known[rule] if rule in known else phrases(rule, at)).items():
+                    if rest.ending or rest.moves.get(ahead[end], True):  # Most phrases lead nowhere.
+                        walk(rest, end, cost + more, (*parts, derivation), found, every)
 
         whole = phrases(f"<{name}>", 0)
         chart.clear()  # `walk` refers to itself, so all this would wait for the garbage collector

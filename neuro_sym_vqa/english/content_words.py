@@ -136,13 +136,14 @@ class ContentWords:
     def phrases(self, said: Sequence[str], at: int) -> list[tuple[int, Sense]]:
         """Each sense of each phrase that begins at this word, with where the phrase ends."""
         found: list[tuple[int, Sense]] = []
-        if at and said[at : at + 1] == ["can"] and singular(said[at - 1], self._nouns) != said[at - 1]:
+        if 0 < at < len(said) and said[at] == "can" and singular(said[at - 1], self._nouns) != said[at - 1]:
             return found  # "How many people can sit?"
         for end in range(at + 1, len(said) + 1):
             if said[end - 1] == ",":
                 break
             phrase = " ".join(said[at:end])
-            found += [(end, sense) for sense in self.senses(phrase)]
+            for sense in self.senses(phrase):
+                found.append((end, sense))
             if not self._goes_on(phrase):
                 break
         return found

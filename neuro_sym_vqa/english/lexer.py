@@ -1,7 +1,7 @@
 """From English text to the grammar's tokens, by way of spaCy's tokenizer."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from neuro_sym_vqa.english.content_words import ContentWords, Sense
 from neuro_sym_vqa.english.lattice import NO_SENSE, Edge, Lattice
 from neuro_sym_vqa.english.lexicon import SKIP, Token, entries
 from neuro_sym_vqa.english.named_words import OF_A_TABLETOP, SETTLED_BY_BOXES, named_entries
-from neuro_sym_vqa.english.patterns import expand
+from neuro_sym_vqa.english.patterns import PhraseTree, expand, words_in
 from neuro_sym_vqa.english.place_words import PHOTOS, PICTURES
 from neuro_sym_vqa.english.spelling import respelt
 from neuro_sym_vqa.english.stop_words import ROUGHLY, Skipped
@@ -19,7 +19,9 @@ from neuro_sym_vqa.programs.question import tidy
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import plurals
 
-_PUNCTUATION = re.compile("[/`>]$|[-?!.,;:\"()\u2013\u2014\u201c\u201d\u2018\u00bf]|'(?![a-z])|(?<![a-z])'")
+_MARKS = '-?!.,;:"()\u2013\u2014\u201c\u201d\u2018\u00bf'
+# Those marks, a last "/", "`" or ">", and an apostrophe that is not within a word. A class at the start scans fastest.
+_PUNCTUATION = re.compile(f"[{_MARKS}/`>'](?:(?<=[{_MARKS}])|(?<=[/`>])$|(?<=')(?![a-z])|(?<=')(?<![a-z]'))")
 _PLAIN_WORD = re.compile(r"(\w+?)('s|n't)?")
 _LISTED = re.compile(r"(?<=blue),(?= ?green)|(?<=green),(?= ?blue)")  # without the comma, it is one colour
 _ASIDE = re.compile(r"[,;](?= ?one is )")  # without the comma, "red, one" is a red one
@@ -58,6 +60,11 @@ class Lexed(NamedTuple):
     """Phrases that became no token, though they could change the answer where they stand."""
 
 
+class _Entry(NamedTuple):
+    sense: Sense
+    is_for_named_objects: bool
+
+
 @cache
 def _tokenizer() -> Any:
     from spacy.lang.en import English
@@ -73,26 +80,16 @@ def _words_in(chunk: str) -> tuple[str, ...]:
 
 class Lexer:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._tree: dict[str, Any] = {}  # word by word; "" holds a finished phrase's senses
         self._with_signs_spelt = vocabulary.with_signs_spelt
         self._content = ContentWords(vocabulary) if vocabulary.names else None
         own = {word for phrase in (*vocabulary.meanings, *vocabulary.relations) for word in phrase.split()}
         self._pictures = PHOTOS if self._content else PICTURES - own
-        self.words = set(self._pictures)
-        for pattern, tokens in entries(vocabulary):
-            usual = (Sense(tokens),)
-            last_resort = (Sense((Token(SKIP, Skipped()),) if tokens[0].symbol == SKIP else tokens, 5),)
-            for phrase in expand(pattern):
-                if self._content and not SETTLED_BY_BOXES.isdisjoint(phrase):
-                    continue
-                self._branch(phrase)[""] = last_resort if self._content and OF_A_TABLETOP & {*phrase} else usual
-        common = {*self.words}
-        for pattern, tokens, cost in named_entries(vocabulary) if self._content else ():
-            for phrase in expand(pattern):
-                branch = self._branch(phrase)
-                # "At the top" is no longer the back of CLEVR's ground, nor "far from" the farthest.
-                others = () if tokens[0].symbol in ("SIDE", "far-from") else branch.get("", ())
-                branch[""] = (*others, Sense(tokens, cost))
+        usual = [(pattern, _Entry(Sense(tokens), False)) for pattern, tokens in entries(vocabulary)]
+        further = named_entries(vocabulary) if self._content else ()
+        named = [(pattern, _Entry(Sense(tokens, cost), True)) for pattern, tokens, cost in further]
+        self._tree = PhraseTree.of(usual + named, self._senses)
+        common = {*self._pictures}.union(*(self._usable_words(pattern) for pattern, _ in usual))
+        self.words = common.union(*(words_in(pattern) for pattern, _ in named))
         # Beside "helmet", the class "no helmet" is also two plain words. Joined as in "no-helmet", it is the class.
         names = {word for word, (attribute, _) in vocabulary.meanings.items() if attribute == vocabulary.noun}
         self._classes = set() if vocabulary.free_text else names
@@ -113,12 +110,26 @@ class Lexer:
         self._plain_words = {word for word in self.words if word.isalpha() or word == ","}
         self._correct = lru_cache(maxsize=4096)(self._respelt)
 
-    def _branch(self, phrase: Sequence[str]) -> dict[str, Any]:
-        self.words.update(phrase)
-        branch = self._tree
-        for word in phrase:
-            branch = branch.get(word) or branch.setdefault(word, {})
-        return branch
+    def _is_usable(self, words: Iterable[str]) -> bool:
+        return not self._content or SETTLED_BY_BOXES.isdisjoint(words)
+
+    def _usable_words(self, pattern: str) -> list[str]:
+        if self._is_usable(words := words_in(pattern)):
+            return words
+        return [word for phrase in expand(pattern) if self._is_usable(phrase) for word in phrase]
+
+    def _senses(self, phrase: tuple[str, ...], found: list[_Entry]) -> tuple[Sense, ...]:
+        """Return a phrase's senses: that of its last ordinary entry, and then those for named objects."""
+        senses: tuple[Sense, ...] = ()
+        for sense, is_for_named_objects in found:
+            symbol = sense.tokens[0].symbol
+            if is_for_named_objects:
+                # "At the top" is no longer the back of CLEVR's ground, nor "far from" the farthest.
+                senses = (sense,) if symbol in ("SIDE", "far-from") else (*senses, sense)
+            elif self._is_usable(phrase):
+                last_resort = Sense((Token(SKIP, Skipped()),) if symbol == SKIP else sense.tokens, 5)
+                senses = (last_resort if self._content and not OF_A_TABLETOP.isdisjoint(phrase) else sense,)
+        return senses
 
     def split(self, text: str) -> tuple[list[str], dict[str, str]]:
         """The words, and any misspelt ones with what they were read as."""
@@ -134,7 +145,7 @@ class Lexer:
         text = _ONE_OF_TWO.sub("any ", text) if "either " in text else text
         text = _ASIDE.sub(" and ", text) if " one is " in text else text
         text = self._with_plain_numbers(text) if _DIGIT.search(text) else text
-        if self._content:  # Commas tell a list from a compound noun.
+        if self._content and "," in text:  # Commas tell a list from a compound noun.
             chunks = " , ".join(filter(str.strip, (_PUNCTUATION.sub(" ", part) for part in text.split(",")))).split()
         else:
             chunks = _PUNCTUATION.sub(" ", _LISTED.sub(" or ", text) if "," in text else text).split()
@@ -174,44 +185,44 @@ class Lexer:
         return respelt(word, self._spellings, lambda meant: repr(self._phrases([meant], 0) or meant))
 
     def read(self, words: Sequence[str]) -> Lexed:
-        return next(self.readings(words))
+        return self.lexed(words, *next(self.paths(words)))
 
-    def readings(self, words: Sequence[str]) -> Iterator[Lexed]:
-        """The likeliest first. Without named objects there is one, of the longest phrases."""
+    def paths(self, words: Sequence[str]) -> Iterator[tuple[Sequence[Edge], float]]:
+        """Return the ways to take the words, each with its cost, from the likeliest on.
+
+        Without named objects there is one, of the longest phrases.
+        """
         keys = words if self._pictures.isdisjoint(words) else ["picture" if w in self._pictures else w for w in words]
-        if self._content:
-            labels = [
-                [found for found in self._content.phrases(words, at) if not self._is_no_label(words, at, found[0])]
-                for at in range(len(words))
-            ]
-            own = [self._beside_classes(words, at, self._phrases(keys, at)) for at in range(len(words))]
-            lattice = Lattice(self._content, words, own, labels)
-            yield from (self._lexed(words, path, cost) for path, cost in lattice.paths())
-            return
-        path: list[Edge] = []
-        at = 0
-        while at < len(words):
-            path.append(edge := self._longest_phrase(keys, at))
-            at = edge[1]
-        yield self._lexed(words, path, 0)
+        if not self._content:
+            return iter([(self._longest_phrases(keys), 0)])
+        places = range(len(words))
+        own, labels = [self._phrases(keys, at) for at in places], [self._content.phrases(words, at) for at in places]
+        if self._classes:
+            own = [self._beside_classes(words, at, own[at]) for at in places]
+        if self.label_words or self._negated:
+            labels = [[one for one in labels[at] if not self._is_no_label(words, at, one[0])] for at in places]
+        return Lattice(self._content, words, own, labels).paths()
 
-    def _longest_phrase(self, keys: Sequence[str], at: int) -> Edge:
-        """Return the last of `_phrases`, without the others. CLEVR's questions spend much of their time here."""
-        branch, edge = self._tree, None
-        for end in range(at, len(keys)):
-            if not (branch := branch.get(keys[end], {})):
-                break
-            if "" in branch:
-                edge = at, end + 1, branch[""][-1]
-        return edge or (at, *next(iter(self._phrases(keys, at)), (at + 1, NO_SENSE)))
+    def _longest_phrases(self, keys: Sequence[str]) -> list[Edge]:
+        """Return the path that takes the last of `_phrases` at each place. CLEVR's questions spend much time here."""
+        path, at, firsts = list[Edge](), 0, self._tree.content[1]
+        while at < len(keys):
+            branches, edge, end = firsts, None, at
+            while end < len(keys) and (branch := branches.get(keys[end])):
+                (senses, branches), end = branch.content, end + 1
+                if senses:
+                    edge = at, end, senses[-1]
+            path.append(edge := edge or (at, *next(iter(self._phrases(keys, at)), (at + 1, NO_SENSE))))
+            at = edge[1]
+        return path
 
     def _phrases(self, keys: Sequence[str], at: int) -> list[tuple[int, Sense]]:
         """The grammar's own that begin here, the longest last."""
-        found, branch, last = [], self._tree, at
-        while last < len(keys) and keys[last] in branch:
-            branch, last = branch[keys[last]], last + 1
-            for sense in branch.get("", ()):
-                found.append((last, sense))
+        found, branches, end = [], self._tree.content[1], at
+        while end < len(keys) and (branch := branches.get(keys[end])):
+            (senses, branches), end = branch.content, end + 1
+            for sense in senses:
+                found.append((end, sense))
         if not found and (number := _NUMBER.fullmatch(keys[at])):
             token = Token("DECIMAL", float(keys[at].replace("_", "."))) if number[1] else Token("NUM", int(keys[at]))
             return [(at + 1, Sense((token,)))]
@@ -234,17 +245,22 @@ class Lexer:
             return self.label_words.isdisjoint((words[start], words[start].removesuffix("s")))
         return tuple(words[start:end]) in self._negated and not (start and _BEFORE_A_NAME.fullmatch(words[start - 1]))
 
-    def _lexed(self, words: Sequence[str], path: Sequence[Edge], cost: float) -> Lexed:
+    def lexed(self, words: Sequence[str], path: Sequence[Edge], cost: float) -> Lexed:
+        """Return the tokens of one of the `paths`. They cost no less than it does."""
         tokens: list[Token] = []
         unknown: list[str] = []
         skipped: list[tuple[int, str, Skipped]] = []
-        for at, end, sense in path:
-            if not sense.tokens:
+        guessed: tuple[str, ...] = ()
+        refusal = ""
+        for at, end, (own, _, guess, why) in path:
+            if not own:
                 unknown.append(words[at])
-            elif sense.tokens[0].symbol == SKIP:
-                skipped.append((len(tokens), " ".join(words[at:end]), sense.tokens[0].value))
+            elif own[0].symbol == SKIP:
+                skipped.append((len(tokens), " ".join(words[at:end]), own[0].value))
             else:
-                tokens += sense.tokens
+                tokens += own
+            if guess or why:
+                guessed, refusal = (*guessed, guess) if guess else guessed, refusal or why
         liberties = {} if self._rough.keys().isdisjoint(words) else self._roughly(words, path)
         lost: tuple[str, ...] = ()
         for place, phrase, rule in skipped:
@@ -256,13 +272,11 @@ class Lexer:
                 lost, cost = (*lost, phrase), cost + 2
         if self.label_words:  # A word that is near another takes its place only with CLEVR's objects.
             lost += tuple(word for word in liberties if word != "several")
-        guessed = tuple([sense.unknown for _, _, sense in path if sense.unknown]) if self._content else ()
-        tokens = grouped(tokens)
-        if self._content:  # a list without "and" is rarer than a compound
-            cost += 2 * sum(a.symbol == b.symbol == "N" for a, b in pairwise(tokens))
-            nouns = (token.value.filters for token in tokens if token.symbol == "N")
-            cost += 2 * sum(len(own) > len({*own}) for own in nouns)  # "Orange oranges" are not named twice.
-        refusal = next((sense.refusal for _, _, sense in path if sense.refusal), "")
+        tokens, previous = grouped(tokens), ""
+        for symbol, value in tokens if self._content else ():
+            if symbol == "N":  # A list without "and" is rarer than a compound, and no thing is named twice.
+                cost += 2 * (previous == "N") + 2 * (len(value.filters) > len({*value.filters}))
+            previous = symbol
         return Lexed(tokens, unknown, liberties, cost, guessed, refusal, lost)
 
     def _roughly(self, words: Sequence[str], path: Sequence[Edge]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from neuro_sym_vqa.english.accounting import lost_words
@@ -172,8 +172,8 @@ class Parser:
 
     def _likeliest(self, words: list[str]) -> tuple[Lexed, Reading | None, NotUnderstood | None]:
         """Return the likeliest way to take the words; the best that has a meaning; and why one that parses has none."""
-        ways = self._lexer.readings(words)
-        first = next(ways)
+        paths = self._lexer.paths(words)
+        first = self._lexer.lexed(words, *next(paths))
         found: list[tuple[float, Reading, str]] = []
         refusals: list[NotUnderstood] = []
         least = until = math.inf
@@ -188,7 +188,9 @@ class Parser:
             least = min(least, total)
             until = min(until, total - cost + _WINDOW + self._margin, least + 1)  # A rule may cost less than nothing.
 
-        for lexed in chain([first], islice(ways, _MOST_READINGS)):
+        # `until` falls while these are drawn.
+        others = takewhile(lambda path: path[1] <= until, islice(paths, _MOST_READINGS))
+        for lexed in chain([first], (self._lexer.lexed(words, *path) for path in others)):
             if lexed.cost > until:
                 break
             if not lexed.tokens or lexed.unknown or len(lexed.guessed) == len(words):

@@ -76,13 +76,14 @@ def _left_over(tokens: list[Token]) -> list[Token]:
 def _noun_is_to_come(tokens: list[Token], at: int) -> bool:
     """Whether the shape at `at` describes a later noun, as in "round shiny object"."""
     shape, many = tokens[at].value[:2]
-    later = next((token for token in tokens[at + 1 :] if token.symbol != "adjective"), Token(""))
-    general = later.symbol in ("shape", "shapes", "one") or (later.symbol == "noun" and later.value[0] in (None, shape))
-    return bool(shape) and not many and general
+    for symbol, value in tokens[at + 1 :] if shape and not many else ():
+        if symbol != "adjective":
+            return symbol in ("shape", "shapes", "one") or (symbol == "noun" and value[0] in (None, shape))
+    return False
 
 
 def grouped(tokens: list[Token]) -> list[Token]:
-    changes = any(token.symbol in _CHANGES for token in tokens)
+    changes = not _CHANGES.isdisjoint([token.symbol for token in tokens])
     tokens = _group_nouns(_left_over(tokens) if changes else tokens)
     return _with_exceptions(tokens) if BUT in tokens else tokens
 

@@ -104,12 +104,15 @@ def is_told(relation: str, names: Collection[str], is_labelled: bool, vocabulary
 
     A labelled scene that lacks a relation denies it, if the data set's other scenes have it.
     """
+    if gist(relation) in OPPOSITE:
+        return True
     everywhere = [name for name in vocabulary.stated if is_labelled and name not in vocabulary.measured]
     is_graph = vocabulary.denies_the_unstated and everywhere
     is_nearness = gist(relation) == "near" and not verb_of(relation)  # which even a full scene graph seldom states
+    if is_graph and not is_nearness:
+        return True
     complete = (name for name in (*names, *(() if is_graph else everywhere)) if not vocabulary.adds_to_boxes(name))
-    is_stated = any(not sense.is_partial for name in complete for sense in senses(relation, name))
-    return bool(is_stated or (is_graph and not is_nearness)) or gist(relation) in OPPOSITE
+    return any(not sense.is_partial for name in complete for sense in senses(relation, name))
 
 
 def needed_verb(relation: str, vocabulary: Vocabulary) -> str:

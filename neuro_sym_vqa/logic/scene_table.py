@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,8 @@ class SceneTable(Table):
 
     def __init__(self, scene: SceneGraph, vocabulary: Vocabulary) -> None:
         self.scene, self._things = scene, scene.objects + scene.crowds
+        self.steps: dict[object, Any] = {}
+        """The results of programs' steps, which `programs.executor` keeps here."""
         self._unlabelled = int(NAME in vocabulary.incomplete)
         rows = len(self._things) + self._unlabelled
         super().__init__(vocabulary, 1, np.zeros(rows, np.intp))
@@ -157,8 +160,9 @@ class SceneTable(Table):
 
     def _stated_links(self, relation: str, loosely: bool, verb: str = "") -> Array:
         links = np.zeros((len(self.scene_of) + 1,) * 2, np.float32)
-        for name in (name for name in self.scene.relations if verb in ("", verb_of(name))):
-            for sense in (sense for sense in senses(relation, name) if loosely or not sense.is_loose):
+        every = [(name, sense) for name in self.scene.relations for sense in senses(relation, name)]
+        for name, sense in every:
+            if (loosely or not sense.is_loose) and verb in ("", verb_of(name)):
                 found = self._matrix(name) * self._may_be_in(sense.posture) if sense.posture else self._matrix(name)
                 np.maximum(links, found.T if sense.is_converse else found, out=links)
         return links

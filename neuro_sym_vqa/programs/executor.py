@@ -3,7 +3,7 @@
 import ast
 import threading
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from neuro_sym_vqa.logic.values import Items, JoinTooLarge, Type, Value, high, l
 from neuro_sym_vqa.programs.answer import Answer, Trace, noted, with_objects
 from neuro_sym_vqa.programs.describing import describe
 from neuro_sym_vqa.programs.program import Program, Step
-from neuro_sym_vqa.programs.translation import INPUTS, step_compiler
+from neuro_sym_vqa.programs.translation import INPUTS, StepCompiler, step_compiler
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
@@ -28,6 +28,8 @@ MEASURED = "was measured from the boxes"
 NOT_A_LABEL = "is not among the labels that are known"
 
 _RECENT = 4
+_MOST_STEPS = 1024  # whose results are kept for one scene
+_KEEP_COUNTEREXAMPLES = ("and", "number")  # After any other step, only what that one asserts counts.
 _OF_OBJECTS = (Type.OBJECTS, Type.OBJECT)
 
 
@@ -48,29 +50,60 @@ class _Tables(threading.local):
 table_of = _Tables().of
 
 
-def each_step(program: Program, run: Run) -> Iterator[tuple[Type, Value]]:
-    """Yield each step's type and value, for all the scenes of the run's table."""
-    compiled, frame = step_compiler(run.table.vocabulary), Frame(run)
-    types: list[Type] = []
-    values: list[Value] = []
-    for name, arguments, inputs in program.steps:
-        code, unlabelled, _ = compiled[name, arguments, tuple([types[i] for i in inputs])]
-        for variable, i in zip(INPUTS, inputs, strict=False):
-            frame.variables[variable] = values[i]
-        if run.counterexamples and name not in ("and", "number"):  # only what the last step asserts counts
-            run.counterexamples.clear()
-        run.unlabelled += unlabelled
-        types.append(code.type)
-        values.append(code.run(frame))
-        yield code.type, values[-1]
+_Result = tuple[Type, Any, object, object]
+"""A step's type and value on one scene, that value as a trace shows it, and a key that only equal results share."""
+
+
+def _value_of(step: Step, inputs: Sequence[tuple[Any, ...]], run: Run, compiled: StepCompiler) -> tuple[Type, Any]:
+    """Return a step's type and value for all the scenes of the run's table. Each input begins with its own two."""
+    frame, types = Frame(run), []
+    for variable, own in zip(INPUTS, inputs, strict=False):
+        frame.variables[variable] = own[1]
+        types.append(own[0])
+    code, unlabelled, _ = compiled[step.operation, step.arguments, tuple(types)]
+    run.unlabelled += unlabelled
+    return code.type, code.run(frame)
 
 
 def evaluate(program: Program, table: Table) -> Results:
     """Return the program's value for each of a table's scenes. Raises `JoinTooLarge`."""
-    run = Run(table)
+    run, results, compiled = Run(table), list[tuple[Type, Value]](), step_compiler(table.vocabulary)
     with np.errstate(all="ignore"):  # unknown numbers are infinite, and a failed scene may divide by zero
-        *_, last = each_step(program, run)
-    return Results(run, *last)
+        for step in program.steps:
+            if step.operation not in _KEEP_COUNTEREXAMPLES:
+                run.counterexamples.clear()
+            results.append(_value_of(step, [results[i] for i in step.inputs], run, compiled))
+    return Results(run, *results[-1])
+
+
+def _run_on_a_scene(program: Program, table: SceneTable, run: Run) -> list[_Result]:
+    """Return the results of the steps, up to one that has none.
+
+    A scene's questions, and the variants of one question that are tried, share about half of their steps. So the table
+    keeps the result of each step that left no note in the run, under the step and the values of its inputs.
+    """
+    compiled, kept = step_compiler(table.vocabulary), {} if program.is_written else table.steps
+    results: list[_Result] = []
+    for step in program.steps:
+        if run.counterexamples and step.operation not in _KEEP_COUNTEREXAMPLES:
+            run.counterexamples.clear()
+        key: tuple[object, ...] = step[:2]
+        inputs = []
+        for i in step.inputs:
+            inputs.append(results[i])
+            key += results[i][3:]
+        if not (result := kept.get(key)):
+            kind, value = _value_of(step, inputs, run, compiled)
+            if run.failures or run.undecided or (kind is Type.TEXT and value[0] == NOTHING):
+                break
+            if kind is Type.OBJECTS and value.sure is None and value.many is None:
+                result = kind, value, _shown(kind, value, table), value.values.tobytes()
+            else:
+                result = kind, value, _shown(kind, value, table), value.item() if kind is Type.OBJECT else key
+            if not (run.gaps or run.measured or run.counterexamples) and len(kept) < _MOST_STEPS:
+                kept[key] = result
+        results.append(result)
+    return results
 
 
 def execute(program: Program, scene: SceneGraph) -> Answer:
@@ -79,18 +112,17 @@ def execute(program: Program, scene: SceneGraph) -> Answer:
 
 
 def answer_on(program: Program, table: SceneTable) -> Answer:
-    run, shown = Run(table), list[object]()
     try:
         with np.errstate(all="ignore"):
-            for kind, value in each_step(program, run):
-                if run.failures or run.undecided or (kind is Type.TEXT and value[0] == NOTHING):
-                    return _declined(_trace(program, shown, run), table, run)
-                shown.append(_shown(kind, value, table))
+            results = _run_on_a_scene(program, table, run := Run(table))
     except JoinTooLarge as error:
         return Answer(None, str(error))
+    if len(results) < len(program.steps):
+        return _declined(_trace(program, results, run), table, run)
+    kind, value, _, _ = results[-1]
     if (said := Results(run, kind, value).only_answer()) is None:
         return Answer(None, explain_gaps(run.gaps, table))
-    trace = _trace(program, shown, run)
+    trace = _trace(program, results, run)
     if program.is_written:
         if isinstance(value, Items) and value.subjects is not None:
             subjects = tuple(value.subjects.tolist())
@@ -117,9 +149,9 @@ def _described(trace: Trace) -> tuple[int, ...]:
     return ()
 
 
-def _trace(program: Program, shown: Sequence[object], run: Run) -> Trace:
+def _trace(program: Program, results: Sequence[_Result], run: Run) -> Trace:
     parts = tuple([(text, _shown(*part, run.table)) for text, part in run.parts.items()]) if run.parts else ()
-    return Trace(program, tuple(shown), parts, measured=tuple(run.measured))
+    return Trace(program, tuple([own[2] for own in results]), parts, (), (), tuple(run.measured))
 
 
 def _shown(kind: Type, value: Any, table: Any) -> object:
@@ -187,10 +219,6 @@ def _as_value(result: object, table: Table) -> tuple[Type, Value]:
 
 def run_step(step: Step, inputs: Sequence[object], table: SceneTable) -> Any:
     """Return one step's result from those of its inputs, all as a trace has them. It must have no premise."""
-    run, given = Run(table), [_as_value(result, table) for result in inputs]
-    frame = Frame(run)
-    frame.variables.update(zip(INPUTS, (value for _, value in given), strict=False))
-    code = step_compiler(table.vocabulary)[step.operation, step.arguments, tuple(kind for kind, _ in given)].code
+    given = [_as_value(result, table) for result in inputs]
     with np.errstate(all="ignore"):
-        value = code.run(frame)
-    return _shown(code.type, value, table)
+        return _shown(*_value_of(step, given, Run(table), step_compiler(table.vocabulary)), table)

@@ -1,8 +1,9 @@
 """Typed programs: a list of steps, each of which reads the results of earlier ones."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from neuro_sym_vqa.errors import NsvqaError, unknown_name
@@ -77,11 +78,9 @@ class Program:
         if self.steps[0][0] == WRITTEN:
             return self._check_written()
         kinds: list[Type] = []
-        as_clevr, is_checked = self.vocabulary is CLEVR, self.vocabulary is not _OF_THE_SCENE
+        signature = _signature if self.vocabulary is _OF_THE_SCENE else _signatures_in(self.vocabulary)
         for here, step in enumerate(self.steps):
-            needs, gives, in_clevr = _signature(step)
-            if is_checked and not (as_clevr and in_clevr) and (error := _unknown(step, self.vocabulary)):
-                raise error
+            needs, gives = signature(step)
             for i, needed in needs:
                 if not (0 <= i < here and kinds[i] is needed):
                     raise self._misfit(here, i, needed, kinds)
@@ -130,13 +129,16 @@ class Program:
         return self.steps[0].arguments[0] if self.is_written else text_of(self.steps, self.vocabulary)
 
 
+_Signature = tuple[tuple[tuple[int, Type], ...], Type]
+
+
 def _type_of(text: str, vocabulary: Vocabulary) -> Type:
     return step_compiler(vocabulary)[WRITTEN, (text, ""), ()].code.type
 
 
 @lru_cache(maxsize=1 << 16)
-def _signature(step: Step) -> tuple[tuple[tuple[int, Type], ...], Type, bool]:
-    """What the step needs of each input, what it gives, and whether CLEVR has all that it names."""
+def _signature(step: Step) -> _Signature:
+    """Return what the step needs of each input, and what it gives."""
     name, arguments, inputs = step
     if name not in OPERATIONS:
         raise unknown_name("operation", name, OPERATIONS)
@@ -156,18 +158,21 @@ def _signature(step: Step) -> tuple[tuple[tuple[int, Type], ...], Type, bool]:
             raise NsvqaError(f"The step {step} needs a whole number, not {argument!r}. Mend the program.")
         if parameter == "code" and write(read(argument)) != argument:  # It is put into a larger text as it stands.
             raise NsvqaError(f"The step {step} needs one expression, spelt as programs print. Mend the program.")
-    return tuple(zip(inputs, needed, strict=True)), operation.output, _unknown(step, CLEVR) is None
+    return tuple(zip(inputs, needed, strict=True)), operation.output
 
 
-def _unknown(step: Step, vocabulary: Vocabulary) -> NsvqaError | None:
-    """The error for an attribute or a relation that the vocabulary lacks."""
-    if vocabulary.free_text:
-        return None
-    relations = RELATIONS + vocabulary.relations
-    for parameter, argument in zip(OPERATIONS[step[0]].parameters, step[1], strict=True):
+@lru_cache(maxsize=16)
+def _signatures_in(vocabulary: Vocabulary) -> Callable[[Step], _Signature]:
+    """Return `_signature`, which also refuses an attribute or a relation that the vocabulary lacks."""
+    return _signature if vocabulary.free_text else lru_cache(maxsize=1 << 16)(partial(_checked_signature, vocabulary))
+
+
+def _checked_signature(vocabulary: Vocabulary, step: Step) -> _Signature:
+    signature, relations = _signature(step), RELATIONS + vocabulary.relations
+    for parameter, argument in zip(OPERATIONS[step.operation].parameters, step.arguments, strict=True):
         for name in vocabulary.listed(argument) if parameter.startswith("attribute") else ():
             if name not in (*vocabulary.attributes, ANY, POSITION):
-                return unknown_name("attribute", name, vocabulary.attributes)
+                raise unknown_name("attribute", name, vocabulary.attributes)
         if parameter == "relation" and not vocabulary.names and argument.removeprefix(REVERSED) not in relations:
-            return unknown_name("relation", argument, relations)
-    return None
+            raise unknown_name("relation", argument, relations)
+    return signature

@@ -11,7 +11,7 @@ from neuro_sym_vqa.limits import MAX_OBJECTS
 from neuro_sym_vqa.progress import log
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.objects import NO_PROPERTIES, Properties, SceneObject, frozen
-from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED, Relations, relate, relate_boxes
+from neuro_sym_vqa.scene.relations import ALL_DIRECTIONS, OPPOSITE, REVERSED, Relations, relate, relate_boxes
 
 CLEVR_IMAGE_SIZE = (480, 320)
 
@@ -31,11 +31,12 @@ def is_too_crowded(image: str, count: int) -> bool:
     return count > MAX_OBJECTS
 
 
-def spatial_relations(objects: Sequence[SceneObject]) -> Relations:
+def spatial_relations(objects: Sequence[SceneObject], names: Sequence[str] = ALL_DIRECTIONS) -> Relations:
+    """Return the directions between the objects. Those that are not among `names` may be left out."""
     positions = [thing.position for thing in objects if thing.position]
     if len(positions) == len(objects):
         return relate(positions)
-    return relate_boxes([thing.box or Box(*thing.pixel, 0, 0) for thing in objects], depths_of(objects))
+    return relate_boxes([thing.box or Box(*thing.pixel, 0, 0) for thing in objects], depths_of(objects), names)
 
 
 def depths_of(objects: Sequence[SceneObject]) -> list[float] | None:
@@ -107,7 +108,7 @@ class SceneGraph(Displayed):
         if relation.startswith(REVERSED):
             rows = self.related(relation.removeprefix(REVERSED))
             return tuple(tuple(j for j, row in enumerate(rows) if i in row) for i in range(len(rows)))
-        worked_out = spatial_relations(self.objects) if relation in OPPOSITE else {}
+        worked_out = spatial_relations(self.objects, [relation]) if relation in OPPOSITE else {}
         return worked_out.get(relation) or ((),) * len(self.objects)
 
     def evident(self) -> list[int]:

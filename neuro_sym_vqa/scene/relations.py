@@ -21,6 +21,7 @@ DIRECTIONS: Mapping[str, Point] = {
 RELATIONS = tuple(DIRECTIONS)
 IN_PICTURE = ("above", "below")
 """Boxes give these as well."""
+ALL_DIRECTIONS = (*RELATIONS, *IN_PICTURE)
 OPPOSITE = {"left": "right", "right": "left", "front": "behind", "behind": "front", "above": "below", "below": "above"}
 AXES = {"right": ("x", 1), "left": ("x", -1), "below": ("y", 1), "above": ("y", -1)}
 AXES |= {"front": ("bottom", 1), "behind": ("bottom", -1)}
@@ -63,21 +64,23 @@ def relate(
     return {name: _beyond([along(position, directions[name]) for position in positions], margin) for name in RELATIONS}
 
 
-def relate_boxes(boxes: Sequence[Box], depths: Sequence[float] | None = None) -> Relations:
-    """Return the directions by the boxes' centres. Without depths, what reaches lower in the picture is in front.
+def relate_boxes(
+    boxes: Sequence[Box], depths: Sequence[float] | None = None, names: Sequence[str] = ALL_DIRECTIONS
+) -> Relations:
+    """Return these directions by the boxes' centres. Without depths, what reaches lower in the picture is in front.
 
     A bottle in a shelf's box is neither above the shelf nor below it.
     """
     nearness = [-depth for depth in depths] if depths else [box.corners[3] for box in boxes]
-    axes = {"right": [box.centre[0] for box in boxes], "front": nearness}
-    axes["below"] = [box.centre[1] for box in boxes]
-    offsets = axes | {OPPOSITE[name]: [-offset for offset in axis] for name, axis in axes.items()}
-    found = {name: _beyond(offsets[name], 0) for name in (*RELATIONS, *IN_PICTURE)}
-    sides = np.array(boxes, float).reshape(-1, 4)
-    nested = [{*np.flatnonzero(row).tolist()} for row in are_nested(sides[:, None], sides)]
-    for name in IN_PICTURE:
-        rows = zip(found[name], nested, strict=True)
-        found[name] = tuple(tuple(j for j in row if j not in own) if own else row for row, own in rows)
+    centres = [box.centre for box in boxes]
+    axes = {"x": [x for x, _ in centres], "y": [y for _, y in centres], "bottom": nearness}
+    found = {name: _beyond([AXES[name][1] * own for own in axes[AXES[name][0]]], 0) for name in names}
+    if upright := [name for name in IN_PICTURE if name in found]:
+        sides = np.array(boxes, float).reshape(-1, 4)
+        nested = [{*np.flatnonzero(row).tolist()} for row in are_nested(sides[:, None], sides)]
+        for name in upright:
+            rows = zip(found[name], nested, strict=True)
+            found[name] = tuple(tuple(j for j in row if j not in own) if own else row for row, own in rows)
     return found
 
 

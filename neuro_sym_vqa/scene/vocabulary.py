@@ -96,6 +96,10 @@ class Vocabulary:
         if bare := [name for name in ATTRIBUTES if not self.values(name)]:
             raise NsvqaError(f"{bare[0]} has no values. List at least one.")
 
+    def __hash__(self) -> int:
+        """Every question looks its vocabulary up in several caches, and hashing thousands of words would be slow."""
+        return hash((self.names[:1], len(self.names), self.color[:1], len(self.relations)))
+
     def __repr__(self) -> str:
         """A run's data key holds this, so the fields after `synonyms` show only where they are used."""
         own = [(f.name, getattr(self, f.name)) for f in fields(self) if f.compare and f.repr and f.name not in OPEN]

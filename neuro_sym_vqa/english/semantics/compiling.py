@@ -111,8 +111,8 @@ class _Partial:
 
     def program(self, root: Term) -> Program:
         steps, terms = steps_of(self.of(root)), list[Term]()
-        for operation, arguments, inputs in steps:
-            terms.append((operation, arguments, tuple(terms[i] for i in inputs)))
+        for operation, arguments, inputs in steps if self._singular else ():
+            terms.append((operation, arguments, tuple([terms[i] for i in inputs])))
         return Program(tuple(steps), self._vocabulary, tuple(i for i, own in enumerate(terms) if own in self._singular))
 
     def _premise(self, operation: str, node: Term, must_be_one: bool = True) -> Term:
@@ -137,7 +137,7 @@ class _Partial:
                 return term("difference", left, self._narrowed(left, [*part.denied]))
             return part.operation, part.arguments, (left, *part.others)
 
-        return reduce(narrow, sorted(dict.fromkeys(parts), key=lambda part: part.rank), among)
+        return reduce(narrow, sorted(dict.fromkeys(parts), key=lambda part: part.rank) if parts[1:] else parts, among)
 
     def _parts(self, node: Term, every: bool) -> list[_Part]:
         operation, arguments, inputs = node

@@ -182,8 +182,9 @@ class Phrase(NamedTuple):
 
     def referents(self) -> Term:
         """The set that the phrase speaks of. A singular one must fit exactly one object."""
-        phrase = self._replace(other=False)
-        return phrase.the_one() if self.is_one and not self.other else phrase.objects()
+        if self.other:
+            return self._replace(other=False).objects()
+        return self.the_one() if self.is_one else self.objects()
 
 
 THING, THINGS = Phrase(), Phrase(plural=True)
@@ -216,7 +217,7 @@ def the_most(noun: Noun) -> Phrase:
 
 
 def narrow_by(conditions: Sequence[Condition], among: Term, wanted: int | None) -> Term:
-    ordered = sorted(conditions, key=lambda condition: condition.rank)
+    ordered = sorted(conditions, key=lambda condition: condition.rank) if conditions[1:] else conditions
     for condition in ordered:
         if not wanted or condition.rank <= Rank.COMPARES or condition is ordered[-1]:
             among = condition.narrow(among, wanted)

@@ -17,9 +17,9 @@ def filtered(among: Term, filters: Sequence[Filter]) -> Term:
         for name in dict.fromkeys(part.attribute for part in listed):
             among = reduce(partial(term, "union"), [filtered(among, [a]) for a in listed if a.attribute == name])
         filters = [part for part in filters if part not in listed]
-    says_material = any(part.attribute == "material" for part in filters)  # in "matte gold", gold is a colour
     for attribute, value, negated, metallic, _, _ in filters:
         fitting: Term = ("filter", (attribute, value), (among,))
+        says_material = metallic and any(part.attribute == "material" for part in filters)  # as "matte gold" does
         if metallic and value == "yellow":  # brown metal passes for gold, unless there is yellow metal to compare
             gold = term("otherwise", *(metal(term("filter", "color", name, SCENE)) for name in (value, "brown")))
             fitting = term("union", fitting, meet(among, gold)) if says_material else meet(among, gold)

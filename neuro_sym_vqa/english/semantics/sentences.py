@@ -56,7 +56,7 @@ def query(attribute: str, phrase: Phrase, *conditions: Condition) -> Term:
     phrase = phrase._replace(conditions=tuple([odd(attribute) if c is ODD else c for c in said]))
     if phrase.number and phrase.determiner == "":  # "what colour are three of the cubes?"
         return held_by(attribute, phrase.number, phrase.objects())
-    is_majority = phrase.quantity == bounded(">", Fraction(1, 2))
+    is_majority = phrase.quantity and phrase.quantity == bounded(">", Fraction(1, 2))
     if phrase.determiner in ("most", "half") or is_majority:
         return most_common(attribute, phrase.whole.objects())
     return term("query", attribute, phrase.objects() if phrase.plural else phrase.the_one())

@@ -40,7 +40,7 @@ def term_of(steps: Iterable[Step], make: Callable[..., Term] = term) -> Term:
     """The last of the steps, each made from its operation, arguments and inputs."""
     terms: list[Term] = []
     for operation, arguments, inputs in steps:
-        terms.append(SCENE if operation == "scene" else make(operation, *arguments, *(terms[i] for i in inputs)))
+        terms.append(SCENE if operation == "scene" else make(operation, *arguments, *[terms[i] for i in inputs]))
     return terms[-1]
 
 
