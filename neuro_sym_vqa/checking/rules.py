@@ -102,7 +102,7 @@ class Verdict:
 
     def _decided(self, table: SceneTable) -> bool | None:
         try:
-            values = {evaluate(code, table).answers()[0] for code in self._rule.codes}
+            values = {evaluate(code, table).answer() for code in self._rule.codes}
         except JoinTooLarge:
             return None
         if len(values) > 1:

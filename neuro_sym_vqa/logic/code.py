@@ -106,7 +106,22 @@ def applied(kind: Type, function: Callable[..., Any], *operands: Code) -> Code:
     if len(operands) == 1:
         only = operands[0].run
         return Code(kind, lambda frame: function(only(frame)))
+    if len(operands) == 2:
+        first, second = operands[0].run, operands[1].run
+        return Code(kind, lambda frame: function(first(frame), second(frame)))
     return Code(kind, lambda frame: function(*[operand.run(frame) for operand in operands]))
+
+
+def broadcasting(*operands: Code) -> tuple[Code, ...]:
+    """Return the operands of an elementwise operation, with a constant number as one entry for all the rows."""
+    if all(isinstance(own.constant, float) for own in operands):
+        return operands
+
+    def single_entry(number: Code) -> Code:
+        entry = np.array([number.constant])
+        return number._replace(run=lambda frame: entry)
+
+    return tuple(single_entry(own) if isinstance(own.constant, float) else own for own in operands)
 
 
 def misfit(code: Code, wanted: str, node: ast.AST) -> ProgramError:

@@ -17,6 +17,11 @@ NOTHING, UNKNOWN = 0, 1
 _FEW_ROWS = 48  # for which finding the distinct codes would take longer than it saves
 
 
+def distinct_codes(codes: Array) -> list[int]:
+    found: list[int] = np.bincount(codes).nonzero()[0].tolist()
+    return found
+
+
 class Labels:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._meaning = vocabulary.meaning_of

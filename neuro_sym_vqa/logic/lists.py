@@ -75,15 +75,16 @@ def ordered(items: Items, keys: Sequence[Array]) -> Items:
 
     Where a key is unknown, so is the order. No item of that list is then sure, so none is taken for its first.
     """
-    is_unknown = np.zeros(len(items.owner), bool)
-    for key in keys:
-        is_unknown |= low(key) != high(key)
-    items = items.doubted((items.lengths(is_unknown) > 0) & (items.lengths() > 1))
+    if doubts := [low(key) != high(key) for key in keys if key.ndim > 1]:
+        items = items.doubted((items.lengths(np.any(doubts, axis=0)) > 0) & (items.lengths() > 1))
     return items.picked(np.lexsort((*map(low, reversed(keys)), items.owner)))
 
 
 def sliced(items: Items, start: Array, stop: Array) -> Items:
     """Return the items of each list from the place `start` up to `stop`. Places count from 0."""
+    if items.sure is None and items.many is None and start.ndim == stop.ndim == 1:
+        ranks = items.ranks()
+        return items.picked(((ranks >= start[items.owner]) & (ranks < stop[items.owner])).nonzero()[0])
     if items.many is not None:  # nothing tells how many places a crowd takes
         items = items.doubted(items.lengths(items.many) > 0)
     latest = items.ranks()

@@ -17,6 +17,11 @@ def minus(number: Array) -> Array:
     return -number if number.ndim == 1 else -number[::-1]
 
 
+def subtract(first: Array, second: Array) -> Array:
+    difference: Array = first - (second if second.ndim == 1 else second[::-1])
+    return difference
+
+
 def absolute(number: Array) -> Array:
     if number.ndim == 1:
         return np.abs(number)

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from neuro_sym_vqa.logic import lists, numbers
-from neuro_sym_vqa.logic.code import Code, applied, as_list, constant, converted, misfit
+from neuro_sym_vqa.logic.code import Code, applied, as_list, broadcasting, constant, converted, misfit
 from neuro_sym_vqa.logic.frames import Frame
 from neuro_sym_vqa.logic.labels import UNKNOWN
 from neuro_sym_vqa.logic.reader import ProgramError
@@ -15,7 +15,7 @@ from neuro_sym_vqa.logic.values import Array, Items, Type, between, high, low, n
 
 _ARITHMETIC: dict[type, numbers.Operation] = {
     ast.Add: np.add,
-    ast.Sub: lambda first, second: first + numbers.minus(second),
+    ast.Sub: numbers.subtract,
     ast.Mult: numbers.monotonic(np.multiply),
     ast.Div: numbers.monotonic(np.divide),
     ast.FloorDiv: numbers.monotonic(lambda first, second: np.floor(first / second)),
@@ -44,6 +44,10 @@ def conjunction(*truths: Code) -> Code:
             if left.ndim == 1 and len(rows) in (0, frame.size):
                 return second.run(frame) if len(rows) else left
             right = second.run(frame.select(rows, left.ndim == 1))
+            if left.ndim == right.ndim == 1:
+                result = left.copy()
+                result[rows] = right
+                return result
             result = np.zeros((2,) * (max(left.ndim, right.ndim) - 1) + (frame.size,), bool)
             result[..., rows] = right
             return result if left.ndim == 1 else result & left
@@ -73,6 +77,10 @@ def conditional(test: Code, first: Code, second: Code) -> Code:
                 own._replace(size=frame.size, owner=rows[own.owner]) for own, rows in zip(values, chosen, strict=True)
             ]
             return lists.joined(parts).doubted(low(holds) != high(holds))
+        if holds.ndim == values[0].ndim == values[1].ndim == 1:
+            either = np.empty(frame.size, np.result_type(*values))
+            either[chosen[0]], either[chosen[1]] = values
+            return either
         least, most = np.full(frame.size, np.inf), np.full(frame.size, -np.inf)
         for value, rows in zip(values, chosen, strict=True):
             least[rows], most[rows] = np.minimum(least[rows], low(value)), np.maximum(most[rows], high(value))
@@ -97,10 +105,12 @@ def arithmetic(node: ast.BinOp, first: Code, second: Code, source: str) -> Code:
         raise ProgramError("this operator is not part of the language", node, "Write `and`, `or` or `not`")
     first, second = converted(first, Type.NUMBER, node.left), converted(second, Type.NUMBER, node.right)
     operation, divides = _ARITHMETIC[kind], kind in (ast.Div, ast.FloorDiv, ast.Mod)
+    if not (divides and second.constant == 0):  # A failure must mark each row.
+        first, second = broadcasting(first, second)
 
     def run(frame: Frame) -> Array:
         left, right = first.run(frame), second.run(frame)
-        if divides:
+        if divides and (right.ndim > 1 or np.count_nonzero(right) < len(right)):
             frame.fail((low(right) == 0) & (high(right) == 0), "it divides by zero", source)
             frame.doubt((low(right) <= 0) & (high(right) >= 0) & (low(right) != high(right)))
         result = operation(left, right)
@@ -119,7 +129,7 @@ def minus(number: Code) -> Code:
 
 def ordering(operator: ast.cmpop, first: Code, second: Code, node: ast.AST) -> Code:
     operands = (converted(own, Type.NUMBER, node) for own in (first, second))
-    return applied(Type.TRUTH, _ORDERS[type(operator)], *operands)
+    return applied(Type.TRUTH, _ORDERS[type(operator)], *broadcasting(*operands))
 
 
 def _equality(kind: Type) -> Callable[[Frame, Array, Array], Array]:
@@ -135,6 +145,7 @@ def equality(first: Code, second: Code, node: ast.AST) -> Code:
         hint = 'For its name, write x.name == "..."' if {first.type, second.type} == {Type.OBJECT, Type.TEXT} else ""
         raise ProgramError(f"{first.type.value} cannot be compared with {second.type.value}", node, hint)
     are_equal = _equality(first.type)
+    first, second = broadcasting(first, second)
 
     def run(frame: Frame) -> Array:
         one = first.run(frame)

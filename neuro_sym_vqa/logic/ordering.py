@@ -7,7 +7,7 @@ import numpy as np
 
 from neuro_sym_vqa.logic import lists, numbers, operators
 from neuro_sym_vqa.logic.call import Call
-from neuro_sym_vqa.logic.code import Code, Lambda, applied, constant, converted, misfit, single
+from neuro_sym_vqa.logic.code import Code, Lambda, applied, broadcasting, constant, converted, misfit, single
 from neuro_sym_vqa.logic.frames import Frame
 from neuro_sym_vqa.logic.labels import UNKNOWN
 from neuro_sym_vqa.logic.quantifiers import some, the_one
@@ -63,7 +63,7 @@ def extreme(call: Call, is_greatest: bool) -> Code:
     if len(call.node.args) > 1 and not call.node.keywords:
         operands = (call.value(place, Type.NUMBER) for place in range(len(call.node.args)))
         pick = np.maximum if is_greatest else np.minimum
-        return applied(Type.NUMBER, lambda *each: reduce(pick, each), *operands)
+        return applied(Type.NUMBER, lambda *each: reduce(pick, each), *broadcasting(*operands))
     several = [single(call.value(place)) for place in range(len(call.node.args))] if call.node.args[1:] else []
     if len({own.type for own in several}) > 1:
         raise ProgramError("the arguments must all be of one type", call.node)

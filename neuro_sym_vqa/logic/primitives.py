@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from neuro_sym_vqa.logic import lists, numbers, ordering, pairs, quantifiers
+from neuro_sym_vqa.logic import boxes, lists, numbers, ordering, pairs, quantifiers
 from neuro_sym_vqa.logic.call import Call
 from neuro_sym_vqa.logic.code import Code, Scope, applied
 from neuro_sym_vqa.logic.frames import Frame
@@ -77,5 +77,7 @@ PRIMITIVES: Mapping[str, Primitive] = {
     "listed": Primitive("listed(words, separator)", _listed, range(1, 3)),
     "related": Primitive('related(a, "relation", b)', pairs.related, range(3, 4)),
     "stated": Primitive('stated(a, "relation", b)', pairs.stated, range(3, 4)),
+    "intersection": Primitive("intersection(a, b)", boxes.intersection, range(2, 3)),
+    "distance": Primitive("distance(a, b)", boxes.distance, range(2, 3)),
     "hides": Primitive("hides(a, b)", pairs.hides, range(2, 3)),
 }

@@ -117,11 +117,16 @@ def _places(compiler: "Compiler", items: Code, node: ast.Subscript, scope: Scope
     if any(isinstance(end.constant, float) and end.constant < 0 for end in (start, stop)):
         raise ProgramError("places count from 0", node, "For the last, sort with reverse=True")
 
+    are_places = all(
+        isinstance(end.constant, float) and end.constant == np.round(end.constant) for end in (start, stop)
+    )
+
     def run(frame: Frame) -> Items:
         first = start.run(frame)
         last = stop.run(frame) if isinstance(place, ast.Slice) else first + 1
-        is_no_place = [(low(end) < 0) | (low(end) != low(end).round()) for end in (first, last)]
-        frame.fail(is_no_place[0] | is_no_place[1], "a place is a whole number from 0", scope.source)
+        if not are_places:
+            is_no_place = [(low(end) < 0) | (low(end) != low(end).round()) for end in (first, last)]
+            frame.fail(is_no_place[0] | is_no_place[1], "a place is a whole number from 0", scope.source)
         return lists.sliced(items.run(frame), first, last)
 
     part = Code(items.type, run)

@@ -27,10 +27,12 @@ PRIMITIVE_MEANINGS = {
     "related": 'a has the relation to b. With "left", a is left of b.',
     "stated": "As related, but only if a label has these very words.",
     "hides": "The share of b that a hides.",
+    "intersection": "The area that the two boxes share.",
+    "distance": "The gap between the two boxes. It is 0 if they touch or overlap.",
 }
 
 DOCUMENTED_FUNCTIONS = (
-    *("overlap", "iou", "distance"),
+    *("overlap", "iou"),
     *("values", "commonest", "rarest", "odd_one", "between", "nearest", "farthest", "otherwise"),
 )
 """The functions of `library.txt` that docs/language.md promises. The others may change."""

@@ -59,6 +59,10 @@ class Results(NamedTuple):
             return self.run.table.labels.text(value[0]) or None
         return None if value[0] != value[0] else as_answer(value.item())
 
+    def answer(self) -> str | None:
+        """Return the answer for a table of one scene, or None if it has none."""
+        return None if self.run.failures or self.run.undecided else self.only_answer()
+
     def answers(self) -> list[str | None]:
         """Return each scene's answer in words, or None if it has none."""
         value = self.value

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from neuro_sym_vqa.logic.facts import has_value
-from neuro_sym_vqa.logic.labels import UNKNOWN, Labels
+from neuro_sym_vqa.logic.labels import UNKNOWN, Labels, distinct_codes
 from neuro_sym_vqa.logic.values import Array, Items, between, high, low
 from neuro_sym_vqa.scene.graph import EVEN
 from neuro_sym_vqa.scene.objects import NAME
@@ -38,10 +38,12 @@ def column(method: Method) -> Method:
     """Keep a table's column once it has been worked out."""
 
     def kept(table: "Table", *arguments: object) -> Any:
-        key = method, arguments
-        if key not in table.columns:
-            table.columns[key] = method(table, *arguments)
-        return table.columns[key]
+        try:
+            return table.columns[method, arguments]
+        except KeyError:
+            pass
+        found = table.columns[method, arguments] = method(table, *arguments)
+        return found
 
     return kept  # type: ignore[return-value]
 
@@ -153,14 +155,20 @@ class Table(ABC):
         return Items(self.size, self.scene_of[rows], rows, sure, many)
 
     @column
+    def _codes_of(self, attribute: str) -> list[int]:
+        return distinct_codes(self.attribute(attribute))
+
+    def label_truths(self, attribute: str, word: str, codes: list[int]) -> Array:
+        """Return by code the truth value that a label has this name or value. Only these codes are looked at."""
+        values, has = self.labels.values, self._has_value
+        probabilities = np.zeros(len(values))
+        probabilities[codes] = [np.nan if code == UNKNOWN else has(attribute, word, values[code]) for code in codes]
+        return thresholded(probabilities)
+
+    @column
     def fact(self, attribute: str, word: str) -> Array:
         """Return the truth value, for each object, of its having this name or value."""
-        values, has = self.labels.values, self._has_value
-
-        def probability(code: int) -> float:
-            return np.nan if code == UNKNOWN else has(attribute, word, values[code])
-
-        holds = thresholded(self.labels.map(probability, float, self.attribute(attribute)))
+        holds = self.label_truths(attribute, word, self._codes_of(attribute)).take(self.attribute(attribute), axis=-1)
         if attribute == NAME and holds.ndim > 1 and word in self.vocabulary.incomplete:
             # Whoever gave this name by hand in a picture is taken to have given it to every such thing there.
             has_one = np.bincount(self.scene_of[holds[0, :-1]], minlength=self.size) > 0
@@ -178,16 +186,9 @@ class Table(ABC):
             is_unknown = np.isnan(number) if self.many is None else np.isnan(number) | self.many
             return between(np.where(is_unknown, -np.inf, number), np.where(is_unknown, np.inf, number))
         left, top, width, height = self.boxes()
-        across, down = (left, left + width), (top, top + height)
-        number, least, most = {
-            "x": (left + width / 2, *across),
-            "left": (left, *across),
-            "right": (across[1], *across),
-            "y": (top + height / 2, *down),
-            "top": (top, *down),
-            "bottom": (down[1], *down),
-            "width": (width, 0, width),
-            "height": (height, 0, height),
-            "area": (width * height, 0, width * height),
-        }[name]
-        return number if self.many is None else np.where(self.many, np.broadcast_arrays(least, most), number)
+        if name in ("width", "height", "area"):
+            number = width * height if name == "area" else width if name == "width" else height
+            return number if self.many is None else np.stack([np.where(self.many, 0, number), number])
+        start, length = (left, width) if name in ("x", "left", "right") else (top, height)
+        number = start if name in ("left", "top") else start + (length / 2 if name in ("x", "y") else length)
+        return number if self.many is None else np.where(self.many, [start, start + length], number)

@@ -6,6 +6,7 @@ on both shapes. An object is its row in the table, and a text is its code among 
 """
 
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -33,11 +34,11 @@ class Type(Enum):
     def __init__(self, said: str) -> None:
         self.is_list = said.startswith("a list")
 
-    @property
+    @cached_property
     def item(self) -> "Type":
         return Type[self.name.removesuffix("S")]
 
-    @property
+    @cached_property
     def listed(self) -> "Type":
         return Type[f"{self.item.name}S"]
 
