@@ -1,11 +1,10 @@
-"""A collection: python benchmarks/collection.py COCO WORK [ranking] [size] [workers]
+"""A collection: python benchmarks/collection.py COCO WORK [ranking] [workers]
 
 COCO is a folder with val pictures and their true boxes. WORK keeps the indexes.
 """
 
 import os
 import random
-import resource
 import subprocess
 import sys
 import time
@@ -15,19 +14,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.collection import indexing
-from neuro_sym_vqa.collection.files import pictures_under
-from neuro_sym_vqa.collection.listing import list_pictures
-from neuro_sym_vqa.collection.store import PART, Store, read_header
 from neuro_sym_vqa.scene.words import plurals
 
 FEWEST, EACH = 3, 15  # pictures that a query must hold of, and queries of a kind
-TIMED = ("a dog", "no people", "exactly two people and no dog", "more chairs than people", "a cup left of a laptop")
-RANKED = ("a red bus", "a cat on a sofa")
 
 data, work = vqa.Dataset(sys.argv[1], "val"), Path(sys.argv[2])
 folder = next(iter(data.images.values())).parent
@@ -100,50 +91,6 @@ def ranking():
     print(f"{len(data.images)} pictures, {size / len(data.images) / 1000:.1f} KB each", flush=True)
 
 
-def repeated(count):
-    """Empty files, and an index that gives them the real pictures' scenes in turn. Its parts share their facts."""
-    real, root = vqa.Collection(folder, "photo", index=work / "val"), work / str(count)
-    if not root.exists():
-        real.update()
-        (part,), store, evaluator = (
-            Store(real.index).parts(),
-            Store(root / "index"),
-            indexing.evaluator_of(read_header(real.index).vocabulary),
-        )
-        scenes, facts = pq.read_table(part.file), pq.read_table(part.facts_file(evaluator))
-        copies = (
-            facts.set_column(1, "row", pa.array(facts["row"].to_numpy() + n)) for n in range(0, PART, len(scenes))
-        )
-        facts, scenes = pa.concat_tables(copies), scenes.take(np.arange(PART) % len(scenes))
-        facts = facts.filter(facts["row"].to_numpy() < PART)
-        for number in range(count):
-            (root / f"pictures/{number // PART:03}").mkdir(parents=True, exist_ok=True)
-            (root / f"pictures/{number // PART:03}/{number:06}.jpg").write_text(str(number))
-        store.write_header(read_header(real.index))
-        rows = list_pictures([], pictures_under(root / "pictures"), root / "pictures", by_name=False).present
-        store.write_pictures(rows)
-        for start in range(0, count, PART):
-            ids = pa.array([row["id"] for row in rows[start : start + PART]])
-            store.add(scenes.set_column(0, "id", ids), facts, evaluator)
-    return root / "pictures", root / "index"
-
-
-def size():
-    for count in map(int, os.environ.get("COUNTS", "10000 100000").split()):
-        pictures, index = repeated(count)
-        start, command = time.perf_counter(), [sys.executable, "-m", "neuro_sym_vqa", "find", pictures, TIMED[2]]
-        subprocess.run([*command, "--index", index, "--top", "20"], check=True, capture_output=True)
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
-        print(f"{count:,} scenes. A cold command: {time.perf_counter() - start:.1f} s, {peak:.2f} GB")
-        (collection := vqa.Collection(pictures, index=index)).find("a cat", 1)
-        for text in (*TIMED, *RANKED, "How many chairs are there?"):
-            start = time.perf_counter()
-            found = (
-                collection.ask(text) if text.endswith("?") else collection.find(text, 20 if text in RANKED else None)
-            )
-            print(f"  {text}: {time.perf_counter() - start:.2f} s, {len(found):,} rows", flush=True)
-
-
 def workers():
     """Each worker has one core. The time is that of the whole command, with the loading of the models."""
     for count in (1, 2):
@@ -159,5 +106,5 @@ def workers():
         print(f"{count} workers: {time.perf_counter() - start:.0f} s for {len(data.images)} pictures", flush=True)
 
 
-for name in sys.argv[3:] or ("ranking", "size", "workers"):
-    {"ranking": ranking, "size": size, "workers": workers}[name]()
+for name in sys.argv[3:] or ("ranking", "workers"):
+    {"ranking": ranking, "workers": workers}[name]()

@@ -1,9 +1,10 @@
 """A program's answer on every scene of an index: by columns where they settle it, and else scene by scene."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -11,10 +12,10 @@ import pyarrow.compute as pc
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.answering.references import referents, unclear_reference, with_input_through
-from neuro_sym_vqa.collection.rows import WARNED
+from neuro_sym_vqa.collection.batch import Batch, batches_of
+from neuro_sym_vqa.collection.part import Part
 from neuro_sym_vqa.collection.screening import Screening
-from neuro_sym_vqa.collection.store import Part, in_batches
-from neuro_sym_vqa.collection.stored_table import Batch
+from neuro_sym_vqa.collection.store import latest_places
 from neuro_sym_vqa.english.parser import Reading
 from neuro_sym_vqa.programs.answer import Answer, as_a_guess
 from neuro_sym_vqa.programs.program import Program
@@ -27,32 +28,32 @@ NOT_THERE = "what the question takes for granted was not found"
 _FAILED = (
     '%s pictures lack what the query takes for granted, and are left out. "The pen" needs just one; "a pen" does not.'
 )
-_PARTS_A_BATCH = 25
+
+T = TypeVar("T")
 
 
 class Scenes:
     """The index as it was when this was made. Scenes are numbered through its parts."""
 
-    def __init__(self, parts: Sequence[Part], pictures: pa.Table, evaluator: str) -> None:
-        self._parts, self._evaluator = parts, evaluator
+    def __init__(self, parts: Sequence[Part], pictures: pa.Table) -> None:
+        self._parts = parts
         self._starts = np.cumsum([0, *(len(part.keys) for part in parts)])
         self.count = int(self._starts[-1])
         ids = pa.chunked_array([chunk for part in parts for chunk in part.keys["id"].chunks], pa.string())
-        latest = pc.index_in(pictures["id"], ids.take(np.arange(self.count)[::-1]).combine_chunks())
+        latest = latest_places(pictures["id"], ids)
         has_scene = pc.and_(latest.is_valid(), pictures["fault"].is_null())  # with a fault, an older one may be left
-        read = pictures.filter(has_scene)
-        self.paths, self.ids = read["path"], read["id"]
-        self.of_pictures: np.ndarray = self.count - 1 - latest.filter(has_scene).to_numpy()
+        self.paths = pictures["path"].filter(has_scene).combine_chunks()
+        self.of_pictures: np.ndarray = latest.filter(has_scene).to_numpy()
         """Each picture's scene, which copies of it share."""
 
     @cached_property
     def batches(self) -> list[Batch]:
-        return [Batch(parts, self._evaluator) for parts in in_batches(self._parts, _PARTS_A_BATCH)]
+        return [*batches_of(self._parts)]
 
     @cached_property
     def warned(self) -> np.ndarray:
         """The places of the pictures that the detector warned of."""
-        marks = np.concatenate([np.zeros(0, bool), *(batch.marked(WARNED) for batch in self.batches)])
+        marks = np.concatenate([np.zeros(0, bool), *(batch.marked("is_warned") for batch in self.batches)])
         return np.flatnonzero(marks[self.of_pictures])
 
     def warning(self, place: int) -> str | None:
@@ -65,6 +66,14 @@ class Scenes:
     def scene(self, number: int) -> SceneGraph:
         part = int(np.searchsorted(self._starts, number, "right")) - 1
         return self._parts[part].scene(number - int(self._starts[part]))
+
+
+class Matches(NamedTuple):
+    """What a search found, the likeliest first. Each array has an entry for each picture."""
+
+    places: np.ndarray
+    probabilities: np.ndarray
+    holds: np.ndarray
 
 
 class Verdict(NamedTuple):
@@ -122,9 +131,14 @@ class Asking:
     def on(self, scene: SceneGraph) -> Answer:
         return answer_alone(self._interpreter, self._reading, scene)
 
-    def _screenings(self, program: Program) -> Iterator[Screening]:
+    def _screened(self, program: Program, result: Callable[[Screening], T]) -> list[T]:
+        """Return a result for each batch. Each core takes one at a time, since NumPy and Arrow release the GIL."""
         query = whole_query(str(program), program.vocabulary, program.is_written)
-        return (Screening(batch, program, query) for batch in self._scenes.batches)
+        threads = ThreadPoolExecutor(pa.cpu_count())
+        try:
+            return [*threads.map(lambda batch: result(Screening(batch, program, query)), self._scenes.batches)]
+        finally:
+            threads.shutdown(cancel_futures=True)
 
     def answers(self) -> list[Verdict]:
         """For each picture."""
@@ -132,59 +146,61 @@ class Asking:
         for rival in self._reading.rivals:
             settled = [own if own == other else None for own, other in zip(settled, self._settled(rival), strict=True)]
         for at in referents(program):  # Where "the cup" fits several, the scene is opened to try each.
-            is_one = np.concatenate(
-                [own.known for own in self._screenings(with_input_through(program, at, "exactly", "1"))]
-            )
+            just_one = with_input_through(program, at, "exactly", "1")
+            is_one = np.concatenate(self._screened(just_one, lambda screening: screening.known))
             settled = [own if own is _LACKING or alone else None for own, alone in zip(settled, is_one, strict=True)]
         numbers = progress(self._scenes.of_pictures.tolist(), "Asking", unit=" pictures")
         return [settled[number] or self.alone(number) for number in numbers]
 
     def _settled(self, program: Program) -> list[Verdict | None]:
         """Return each scene's verdict, where the stored facts settle it."""
-        settled: list[Verdict | None] = []
-        for screening in self._screenings(program):
+        verdict = cache(Verdict)  # Most scenes of a large index share theirs.
+
+        def verdicts(screening: Screening) -> list[Verdict | None]:
             answers, probabilities = screening.answers()
-            each = zip(screening.failed, screening.known, answers, probabilities.tolist(), strict=True)
-            for failed, known, answer, probability in each:
-                settled.append(_LACKING if failed else Verdict(answer, probability) if known else None)
-        return settled
+            found = map(verdict, answers, probabilities.tolist())
+            each = zip(screening.failed.tolist(), screening.known.tolist(), found, strict=True)
+            return [_LACKING if failed else own if known else None for failed, known, own in each]
+
+        return [own for batch in self._screened(program, verdicts) for own in batch]
 
     def _ranking(self, program: Program, top: int | None) -> list[np.ndarray]:
-        rankings = [(*screening.ranking(top), screening.failed) for screening in self._screenings(program)]
+        rankings = self._screened(program, lambda screening: (*screening.ranking(top), screening.failed))
         return [np.concatenate(own)[self._scenes.of_pictures] for own in zip(*rankings, strict=True)]
 
-    def likeliest(self, top: int | None) -> list[tuple[int, float, bool]]:
-        """Pictures' places, each with its probability and whether the query holds. Without `top`, only if it does."""
+    def likeliest(self, top: int | None) -> Matches:
+        """Return the `top` likeliest pictures, or else all those of which the query holds."""
         numbers, (settled, holds, chances, failed) = self._scenes.of_pictures, self._ranking(self._reading.program, top)
         for rival in self._reading.rivals:  # A picture on which the readings differ is opened, and then left out.
             is_settled, also_holds, *_ = self._ranking(rival, top)
             settled &= is_settled & (holds == also_holds)
-        known = np.flatnonzero(settled & (holds | bool(top)))
-        known = known[np.argsort(-chances[known], kind="stable")][:top]
-        found = [*zip(chances[known].tolist(), (-known).tolist(), holds[known].tolist(), strict=True)]
-        heapq.heapify(found)
+
+        def best() -> np.ndarray:
+            places = np.flatnonzero(settled & (holds | bool(top)))
+            return places[np.argsort(-chances[places], kind="stable")][:top]
+
+        leading = sorted(chances[best()].tolist()) if top else []  # a heap of the `top` highest probabilities so far
         doubted, untold, guessed = np.flatnonzero(~settled), list[str | None](), dict[int, str | None]()
         for place in progress(
             doubted[np.argsort(-chances[doubted], kind="stable")].tolist(), "Asking", unit=" pictures"
         ):
-            if top and len(found) == top and found[0][0] >= chances[place]:
+            if len(leading) == top and leading[0] >= chances[place]:
                 break  # none of the rest can be likelier
             verdict = self.alone(int(numbers[place]))
             untold += [verdict.reason] * verdict.is_unknown
             if verdict.guess:
                 guessed[place] = verdict.reason
             failed[place] = not (verdict.answer or verdict.guess or verdict.is_unknown)
-            entry = min(verdict.of_yes, float(chances[place])), -place, verdict.holds
-            if top and len(found) == top:
-                heapq.heappushpop(found, entry)
-            elif top or entry[2]:
-                heapq.heappush(found, entry)
+            settled[place], holds[place], chances[place] = True, verdict.holds, min(verdict.of_yes, chances[place])
+            if top:
+                (heapq.heappushpop if len(leading) == top else heapq.heappush)(leading, chances[place])
+        found = best()
         if failed.any():
             log.warning(_FAILED, f"{failed.sum():,}")
         if untold:
             log.warning(
                 "That cannot be told of %s pictures, which are left out. For one, %s.", f"{len(untold):,}", untold[0]
             )
-        if reasons := [guessed[-place] for _, place, _ in found if -place in guessed]:
+        if reasons := [guessed[place] for place in found[np.isin(found, [*guessed])].tolist()]:
             log.warning("%s of these results are guesses. For one, %s.", f"{len(reasons):,}", reasons[0])
-        return [(-place, chance, is_so) for chance, place, is_so in sorted(found, reverse=True)]
+        return Matches(found, chances[found], holds[found])

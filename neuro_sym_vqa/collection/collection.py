@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+import pyarrow as pa
 from filelock import FileLock, Timeout
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
@@ -16,13 +18,13 @@ from neuro_sym_vqa.backends.registry import Registry, split_spec
 from neuro_sym_vqa.collection import likeness
 from neuro_sym_vqa.collection.asking import Asking, Scenes
 from neuro_sym_vqa.collection.exporting import export_pictures
-from neuro_sym_vqa.collection.files import Exclusions, pictures_under, relative_pattern, sample_of
-from neuro_sym_vqa.collection.indexing import Indexer, Update
+from neuro_sym_vqa.collection.files import Exclusions, files_under, pictures_under, relative_pattern, sample_of
+from neuro_sym_vqa.collection.indexing import Indexer, Update, evaluator_of
 from neuro_sym_vqa.collection.listing import Listing, list_pictures, rebased, unwritten
 from neuro_sym_vqa.collection.locations import home_of, index_in, inherit_indexes, latest_index
 from neuro_sym_vqa.collection.queries import in_words, query_reading, question_reading
 from neuro_sym_vqa.collection.reading import Job
-from neuro_sym_vqa.collection.store import VERSION, Header, Store, read_header
+from neuro_sym_vqa.collection.store import VERSION, Header, Store, read_header, read_pictures
 from neuro_sym_vqa.datasets.dataset import Dataset, labelled_data_in
 from neuro_sym_vqa.defaults import PARSER, TRUE_SCENES
 from neuro_sym_vqa.english.parser import Reading
@@ -84,7 +86,7 @@ class Collection:
             )
         if index and not earlier and self.index.exists() and any(p.name[0] != "." for p in self.index.iterdir()):
             raise NsvqaError(f"{index} is neither an index nor an empty folder. Name another --index.")
-        self._store, self._plugin = Store(self.index), self._registry.detector(split_spec(self.detector)[0])
+        self._plugin = self._registry.detector(split_spec(self.detector)[0])
         self._has_true_scenes = not (self._plugin.reads_pictures or split_spec(self.detector)[1])
         # Those are of one split of a data set, and their classes may be numbers that only it can name.
         self._has_predictions = not self._plugin.reads_pictures and self._plugin.name != TRUE_SCENES
@@ -111,15 +113,15 @@ class Collection:
 
     def files(self) -> Mapping[str, Path]:
         """Return all the pictures, excluded ones too, by their paths from the folder."""
-        return self._files(self._open_data(), Exclusions())
+        return {path: Path(file) for path, file in self._files(self._open_data(), Exclusions()).items()}
 
-    def _files(self, data: Dataset | None, exclusions: Exclusions) -> Mapping[str, Path]:
+    def _files(self, data: Dataset | None, exclusions: Exclusions) -> Mapping[str, str]:
         """A data set's true scene is indexed even if its picture is absent."""
         if data is None:
-            return pictures_under(self.folder, exclusions)
+            return files_under(self.folder, exclusions)
         places = (data.image_of(Question("", name)) for name in (data.scenes if self._has_true_scenes else data.images))
         paths = ((Path(os.path.relpath(place, self.folder)).as_posix(), place) for place in places)
-        return {path: place for path, place in paths if not exclusions.cover(path)}
+        return {path: str(place) for path, place in paths if not exclusions.cover(path)}
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
@@ -160,7 +162,7 @@ class Collection:
         # Their content is noted before they are read, so that an edit in between counts as a change next time.
         content = None if self._plugin.reads_pictures else _content_of(truth, source)
         files = self._chosen_files(data, remembered, are_new=exclude is not None)
-        detection.expect(files.values())
+        detection.expect(map(Path, files.values()))
         # Stored scenes are cheap to read, and a user's own weights are meant as they are now.
         follows = again or bool(truth or content or ((source or detection.rescoring) and not detection.is_fickle))
         with self._alone():
@@ -171,15 +173,16 @@ class Collection:
             stored = (content, vocabulary, detection.rescoring) if detection.rescoring else (content, vocabulary)
             job = Job(self.detector, digest(*stored) if content else detection.revision, vocabulary, self._device)
             self._options = replace(options, vocabulary=vocabulary)
-            indexer = Indexer(self._store, folder, self._listed(files, earlier), job, self._options)
-            self._store.write_header(Header(VERSION, storable(str(folder)), self.detector, vocabulary, remembered))
-            indexer.refresh_facts()
+            store = Store(self.index, evaluator_of(vocabulary))
+            indexer = Indexer(store, folder, self._listed(store, files, earlier), job, self._options)
+            store.write_header(Header(VERSION, storable(str(folder)), self.detector, vocabulary, remembered))
+            indexer.refresh_tables()
             # Nothing shows whether a detector without a revision has changed, so `again` then means every picture.
             wanted = indexer.unread(files, outdated=follows, every=again and detection.is_fickle)
             pipeline = Pipeline(self.detector, data=options.dataset, device=self._device, registry=self._registry)
             indexer.read(wanted, pipeline, workers, ray)
             done = indexer.summary()
-            self._store.compact(indexer.evaluator)
+            store.compact()
             if prune:
                 indexer.prune(Exclusions(remembered))
             if truth:  # its scenes are all searched, so none was left out
@@ -188,11 +191,11 @@ class Collection:
                     log.warning(_UNSEEN, f"{unseen:,}")
             elif done.gone and not prune:
                 log.warning(_GONE, f"{done.gone:,}")
-            self._scenes = Scenes(self._store.parts(), self._store.pictures(), indexer.evaluator)
+            self._scenes = Scenes(store.parts(), indexer.listing.present)
         self._pass_on_warnings()
         return done
 
-    def _chosen_files(self, data: Dataset | None, remembered: list[str], are_new: bool) -> Mapping[str, Path]:
+    def _chosen_files(self, data: Dataset | None, remembered: list[str], are_new: bool) -> Mapping[str, str]:
         exclusions = Exclusions([*remembered, *self._exclude])
         files = self._files(data, exclusions)
         for pattern in exclusions.patterns:
@@ -207,16 +210,16 @@ class Collection:
             )
         return files
 
-    def _listed(self, files: Mapping[str, Path], earlier: Header | None) -> Listing:
+    def _listed(self, store: Store, files: Mapping[str, str], earlier: Header | None) -> Listing:
         """Bring the index's table of pictures up to date."""
         folder, by_name = self.folder.resolve(), not self._plugin.reads_pictures
-        stored = Listing(self._store.pictures().to_pylist(), self._store.absent_pictures().to_pylist())
-        rows = stored.absent + stored.present
+        stored = Listing(*read_pictures(self.index))
+        rows = pa.concat_tables([stored.absent, stored.present])
         if earlier and not by_name:
             rows = rebased(rows, Path(earlier.folder), folder)
         listing = list_pictures(rows, files, folder, by_name)
         if listing != stored:
-            self._store.write_pictures(*listing)
+            store.write_pictures(*listing)
         return listing
 
     def _pass_on_warnings(self) -> None:
@@ -249,7 +252,8 @@ class Collection:
 
     def _images(self, places: Any) -> list[str]:
         start = "" if self.folder == Path() else os.path.join(self.folder, "")  # noqa: PTH118
-        return [start + unwritten(path) for path in self.scenes.paths.take(places).to_pylist()]
+        paths = self.scenes.paths.take(places).to_pylist()
+        return [start + (unwritten(path) if "%" in path else path) for path in paths]
 
     def find(self, query: str, top: int | None = None) -> "DataFrame":
         """The pictures of which `query` holds, or else the `top` likeliest, the likeliest first.
@@ -272,14 +276,15 @@ class Collection:
             reading = query_reading(rules, query)
             found = Asking(self.scenes, reading, rules).likeliest(top)
             about = {"read_as": in_words(reading.program), "program": str(reading.program), "note": reading.note}
-        places, chances, holds = map(list, zip(*found, strict=True)) if found else ([], [], [])
-        warned = set(self.scenes.warned.tolist())
+        warnings = np.full(len(found.places), None, object)
+        for row in np.flatnonzero(np.isin(found.places, self.scenes.warned)):
+            warnings[row] = self.scenes.warning(found.places[row])
         frame = DataFrame(
             {
-                "image": Series(self._images(places) if places else [], dtype=object),
-                "probability": Series(chances, dtype=float),
-                "holds": Series(holds, dtype=bool),
-                "warning": Series([self.scenes.warning(at) if at in warned else None for at in places], dtype=object),
+                "image": Series(self._images(found.places), dtype=object),
+                "probability": Series(found.probabilities, dtype=float),
+                "holds": Series(found.holds, dtype=bool),
+                "warning": Series(warnings, dtype=object),
             }
         )
         frame.attrs |= about

@@ -65,7 +65,12 @@ def pictures_under(folder: Path, exclusions: Exclusions | None = None) -> dict[s
 
     Hidden files, recycle bins and snapshots are left out, and links to folders are not followed.
     """
-    found: dict[str, Path] = {}
+    return {path: Path(file) for path, file in files_under(folder, exclusions).items()}
+
+
+def files_under(folder: Path, exclusions: Exclusions | None = None) -> dict[str, str]:
+    """As `pictures_under`, but each file is text. A million `Path` objects take seconds to make."""
+    found: dict[str, str] = {}
 
     def is_kept(start: str, name: str) -> bool:
         return not (_is_system_name(name) or (exclusions and exclusions.patterns and exclusions.match(start + name)))
@@ -74,7 +79,8 @@ def pictures_under(folder: Path, exclusions: Exclusions | None = None) -> dict[s
         start = "".join(f"{part}/" for part in Path(place).relative_to(folder).parts)
         folders[:] = sorted(name for name in folders if is_kept(start, name))
         pictures = (name for name in sorted(files) if name.lower().endswith(PICTURE_SUFFIXES))
-        found |= {start + name: Path(place, name) for name in pictures if is_kept(start, name)}
+        inside = os.path.join(place, "")  # noqa: PTH118
+        found |= {start + name: inside + name for name in pictures if is_kept(start, name)}
     return found
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.answering.relaxed_samples import PICTURE
-from neuro_sym_vqa.collection.asking import Scenes
+from neuro_sym_vqa.collection.asking import Matches, Scenes
 from neuro_sym_vqa.english.tokens import NotUnderstood
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.reader import is_program
@@ -45,7 +45,7 @@ def _unnameable(program: Program) -> Sequence[str]:
     return [noun for noun in nouns if not (program.vocabulary.can_name(noun) or noun in program.vocabulary.names)]
 
 
-def likeliest(rules: Interpreter, scenes: Scenes, text: str, top: int | None) -> list[tuple[int, float, bool]]:
+def likeliest(rules: Interpreter, scenes: Scenes, text: str, top: int | None) -> Matches:
     """Return pictures' places, each with its probability of fitting the text and whether that is a half or more."""
     blank = scenes.scene(int(scenes.of_pictures[0])).keeping([])
     recognise = rules.recognisers[blank.detector]
@@ -60,4 +60,4 @@ def likeliest(rules: Interpreter, scenes: Scenes, text: str, top: int | None) ->
         log.warning(_OLDER, f"{lacking.sum():,}")
     places = np.flatnonzero(probabilities >= (0 if top else EVEN))
     places = places[np.argsort(-probabilities[places], kind="stable")][:top]
-    return [(place, float(probabilities[place]), bool(probabilities[place] >= EVEN)) for place in places.tolist()]
+    return Matches(places, probabilities[places], probabilities[places] >= EVEN)

@@ -1,12 +1,16 @@
 """An index's table of pictures: which are there now, with the id of each one's content, and which are not."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import stat
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 
-from neuro_sym_vqa.collection.store import id_of_file
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from neuro_sym_vqa.collection.store import PICTURES, id_of_file, latest_places
 from neuro_sym_vqa.files import digest, is_file, storable
 from neuro_sym_vqa.progress import progress
 
@@ -15,15 +19,15 @@ Row = dict[str, Any]
 
 
 class Listing(NamedTuple):
-    present: list[Row]
+    present: pa.Table
     """The pictures that queries are about, in the order of their files."""
-    absent: list[Row]
+    absent: pa.Table
     """Those of earlier runs: missing, excluded, or in another folder or split. Their scenes are kept."""
 
 
 def written(path: str) -> str:
     """Return a path as the table has it."""
-    return storable(path.replace("%", "%25"))
+    return path if path.isascii() and "%" not in path else storable(path.replace("%", "%25"))
 
 
 def unwritten(path: str) -> str:
@@ -39,13 +43,16 @@ def is_inside(row: Row) -> bool:
     return not (row["path"].startswith("../") or Path(row["path"]).is_absolute())
 
 
-def rebased(rows: Sequence[Row], earlier: Path, folder: Path) -> list[Row]:
+def rebased(table: pa.Table, earlier: Path, folder: Path) -> pa.Table:
     """Return rows whose paths were from the folder `earlier` with paths from `folder`, unless that is its new name."""
-    if earlier == folder or (not earlier.is_dir() and any(_has_its_size(row, folder) for row in rows)):
-        return list(rows)
+    if earlier == folder:
+        return table
+    rows = table.to_pylist()
+    if not earlier.is_dir() and any(_has_its_size(row, folder) for row in rows):
+        return table
     places = ((row, earlier / unwritten(row["path"])) for row in rows)
     paths = ((row, Path(os.path.relpath(at, folder)) if at.drive == folder.drive else at) for row, at in places)
-    return [row | {"path": written(path.as_posix())} for row, path in paths]
+    return pa.Table.from_pylist([row | {"path": written(path.as_posix())} for row, path in paths], PICTURES)
 
 
 def _has_its_size(row: Row, folder: Path) -> bool:
@@ -54,25 +61,47 @@ def _has_its_size(row: Row, folder: Path) -> bool:
     return is_inside(row) and is_on_disk(row, folder) and str((folder / unwritten(row["path"])).stat().st_size) == size
 
 
-def list_pictures(earlier: Iterable[Row], files: Mapping[str, Path], folder: Path, by_name: bool) -> Listing:
+def list_pictures(earlier: pa.Table, files: Mapping[str, str], folder: Path, by_name: bool) -> Listing:
     """Compare the `files` with the rows of earlier runs. Only a new or changed file is read, for its id.
 
     With `by_name`, scenes are stored ones, so a picture is known by its path and need not be there.
     """
-    known, present = {row["path"]: row for row in earlier}, []
-    for path, file in progress(files.items(), "Looking for changes", unit=" pictures"):
-        row = known.pop(path := written(path), {})
-        try:
-            status = None if by_name else file.stat()
-            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}" if status else ""
-            if row.get("stamp") != stamp:
-                content = id_of_file(file) if status and file.is_file() else digest(path)
-                row = {"path": path, "stamp": stamp, "id": content, "fault": None}
-        except OSError as error:
-            row = {"path": path, "stamp": None, "id": None, "fault": f"Cannot read it: {error.strerror}."}
-        present.append(row)
-    ids = {row["id"] for row in present}
+    paths = pa.chunked_array([pa.array(map(written, files), pa.string())])
+    places = [*files.values()]
+    stamps = [""] * len(places) if by_name else map(_stamp, progress(places, "Looking for changes", unit=" pictures"))
+    stamps = pa.array(stamps, pa.string())
+    known = earlier.take(latest_places(paths, earlier["path"]))
+    is_changed = pc.not_equal(known["stamp"], stamps).fill_null(True).combine_chunks()
+    changed = pc.indices_nonzero(is_changed).to_pylist()
+    rows = (_new_row(paths[at].as_py(), places[at], stamps[at].as_py()) for at in changed)
+    new = pa.Table.from_pylist([*progress(rows, "Reading new files", len(changed), " pictures")], PICTURES)
+    pairs = zip(known.columns, new.columns, strict=True)
+    columns = (pc.replace_with_mask(old.combine_chunks(), is_changed, own.combine_chunks()) for old, own in pairs)
+    present = pa.table([*columns], schema=PICTURES) if changed else known
+
+    others = earlier.filter(pc.invert(pc.is_in(earlier["path"], paths.combine_chunks())))
+    others = others.filter(others["id"].is_valid())
     # A row is of no more use if its picture has only moved.
-    others = (row for row in known.values() if row["id"])
-    absent = [row for row in others if row["id"] not in ids or not is_inside(row) or is_on_disk(row, folder)]
-    return Listing(present, absent)
+    elsewhere = pc.is_in(others["id"], present["id"].combine_chunks()).to_pylist() if len(others) else []
+    absent = {
+        row["path"]: row
+        for row, is_elsewhere in zip(others.to_pylist(), elsewhere, strict=True)
+        if not is_elsewhere or not is_inside(row) or is_on_disk(row, folder)
+    }
+    return Listing(present, pa.Table.from_pylist([*absent.values()], PICTURES))
+
+
+def _stamp(file: str) -> str | None:
+    try:
+        status = os.stat(file)  # noqa: PTH116  (making a Path takes longer than the call)
+    except OSError:
+        return None
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _new_row(path: str, file: str, stamp: str | None) -> Row:
+    try:
+        is_regular = stamp != "" and stat.S_ISREG(Path(file).stat().st_mode)
+        return {"path": path, "stamp": stamp, "id": id_of_file(Path(file)) if is_regular else digest(path)}
+    except OSError as error:
+        return {"path": path, "fault": f"Cannot read it: {error.strerror}."}

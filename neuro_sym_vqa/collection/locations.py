@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 
 from neuro_sym_vqa.backends.registry import split_spec
 from neuro_sym_vqa.collection.listing import is_on_disk
-from neuro_sym_vqa.collection.store import HEADER, Store, id_of_file, read_header
+from neuro_sym_vqa.collection.store import HEADER, id_of_file, read_header, read_pictures
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.files import digest
 from neuro_sym_vqa.progress import log
@@ -59,8 +59,7 @@ def inherit_indexes(home: Path, sample: Callable[[], Sequence[Path]]) -> None:
 
 def _has_lost(index: Path, folder: Path, ids: set[str]) -> bool:
     """Whether at least half of these pictures are in the index, and no longer where it last saw them."""
-    store = Store(index)
-    rows = pa.concat_tables([store.pictures(), store.absent_pictures()])
+    rows = pa.concat_tables(read_pictures(index))
     found = rows.filter(pc.is_in(rows["id"], pa.array(ids, pa.string()))).to_pylist()
     lost = {row["id"] for row in found if not is_on_disk(row, folder)}
     return bool(lost) and 2 * len(lost) >= len(ids)

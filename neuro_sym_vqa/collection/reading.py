@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from neuro_sym_vqa.collection.rows import SCENES, facts_of, scene_row
+from neuro_sym_vqa.collection.rows import SCENES, scene_row
+from neuro_sym_vqa.collection.tables import Tables, tables_of
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.pipeline import Pipeline
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
@@ -23,7 +24,7 @@ class Job(NamedTuple):
 
 class Read(NamedTuple):
     scenes: pa.Table
-    facts: pa.Table
+    tables: Tables
     faults: dict[str, str]
     """By id, why a picture has no scene."""
 
@@ -43,11 +44,9 @@ def read(job: Job, pipeline: Pipeline, batch: Batch) -> Read:
         said = (str(error).replace(str(file), "it") for error in errors if str(file) in str(error))
         return next(said, "It has no scene.")
 
-    rows = [scene_row(picture, job.revision, scene) for picture, scene in found.items()]
-    facts = facts_of([*found.values()], job.vocabulary)
-    return Read(
-        pa.Table.from_pylist(rows, SCENES), facts, {own: fault(file) for own, file in batch if own not in found}
-    )
+    rows = pa.Table.from_pylist([scene_row(picture, job.revision, scene) for picture, scene in found.items()], SCENES)
+    tables = tables_of([*found.values()], rows, job.vocabulary)
+    return Read(rows, tables, {own: fault(file) for own, file in batch if own not in found})
 
 
 @lru_cache(maxsize=1)

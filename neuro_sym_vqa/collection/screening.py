@@ -1,12 +1,14 @@
 """What the stored facts tell of a program's answer in each scene of an index, before any scene is opened."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from neuro_sym_vqa.collection import rows
-from neuro_sym_vqa.collection.stored_table import Batch, StoredTable
+from neuro_sym_vqa.collection.batch import Batch
+from neuro_sym_vqa.collection.stored_table import StoredTable
+from neuro_sym_vqa.logic.envelope import Envelope
 from neuro_sym_vqa.logic.query import Query, evaluate
 from neuro_sym_vqa.logic.results import Results
 from neuro_sym_vqa.logic.sampling import SAMPLES, Samples
@@ -39,8 +41,18 @@ class Screening:
             self._results = evaluate(query.code, self._table)
         except JoinTooLarge:  # of all the scenes together
             return
-        self._bounded = ~batch.marked(rows.UNUSUAL)
+        self._bounded = ~self._table.unusual
         self.failed, self.known = self._bounded & self._results.failed, self._bounded & self._results.known
+
+    def _changeable(self, among: Array) -> Array:
+        """Return those of the marked scenes in which a sample may give another answer than the scene as shown."""
+        assert self._query
+        doubted, shown = among & self._table.uncertain, self._results
+        if doubted.any() and not (shown.type.is_list or shown.type is Type.OBJECT):
+            with suppress(JoinTooLarge):
+                always = evaluate(self._query.code, Envelope(self._table))
+                doubted &= ~(always.known & shown.known & (low(always.value) == low(shown.value)))  # type: ignore[arg-type]
+        return np.flatnonzero(doubted)
 
     def _sampled(self, scenes: Array, samples: int) -> Iterator[tuple[Array, Results]]:
         """Yield some of the scenes at a time, with the results of their samples."""
@@ -69,7 +81,7 @@ class Screening:
         if not self.known.any():
             return [None] * self._size, probabilities
         answers = self._results.answers()
-        for some, results in self._sampled(np.flatnonzero(self.known & self._table.uncertain), SAMPLES):
+        for some, results in self._sampled(self._changeable(self.known), SAMPLES):
             if results.type.is_list or results.type is Type.OBJECT:
                 agrees = np.array(results.answers(), object) == np.array(answers, object)[some].repeat(SAMPLES)
             else:
@@ -83,7 +95,7 @@ class Screening:
         if not self._bounded.any():
             return Ranking(self.failed, np.zeros(self._size, bool), 1.0 - self.failed)
         may_hold = ~self.failed & (_may_hold(self._results) | ~self._bounded)
-        probability, doubted = may_hold * 1.0, self._bounded & self._table.uncertain & ~self.failed
+        probability = may_hold * 1.0
 
         def estimate(scenes: Array, samples: int) -> None:
             for some, results in self._sampled(scenes, samples):
@@ -92,7 +104,7 @@ class Screening:
                 counted = np.where(self.known[some].repeat(samples), results.known, ~results.failed)
                 probability[some] = _share(_may_hold(results) & counted, counted, samples)
 
-        scenes = np.flatnonzero(doubted & (may_hold | bool(top)))
+        scenes = self._changeable(self._bounded & ~self.failed & (may_hold | bool(top)))
         if top and len(scenes) > (shortlist := max(4 * top, _SHORTLIST)):
             estimate(scenes, _ROUGHLY)
             probability[scenes] *= 1 - 1 / _ROUGHLY  # so that none passes one that is estimated closely

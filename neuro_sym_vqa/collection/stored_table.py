@@ -4,19 +4,15 @@ What those facts leave out is unknown, so the evaluator settles the scenes that 
 """
 
 import json
-from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from neuro_sym_vqa.collection import rows
-from neuro_sym_vqa.collection.store import Part
-from neuro_sym_vqa.limits import MAX_OBJECTS
+from neuro_sym_vqa.collection import tables
+from neuro_sym_vqa.collection.batch import Batch, Columns
+from neuro_sym_vqa.collection.tables import BOX, LINKS, OBJECTS, RIVALS, SUMMARIES, column_of, label_in
 from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN
 from neuro_sym_vqa.logic.relations import gist, is_told, needed_verb, senses, verb_of
-from neuro_sym_vqa.logic.sampling import is_uncertain
 from neuro_sym_vqa.logic.table import Alternatives, Table, column
 from neuro_sym_vqa.logic.values import Array
 from neuro_sym_vqa.scene.graph import EVEN
@@ -24,150 +20,95 @@ from neuro_sym_vqa.scene.relations import AXES, IN_PICTURE, OPPOSITE, RELATIONS,
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
-class Facts(NamedTuple):
-    """Stored facts, with an entry for each in every array."""
-
-    names: list[str]
-    """The distinct ones."""
-    codes: Array
-    """Each fact's place in `names`."""
-    keys: Array
-    """Its scene's number times `MAX_OBJECTS`, plus its object's place."""
-    probabilities: Array
-    further: Array
-    """The columns after those, if they were read: a relation's target, and then a box."""
-
-    def called(self, name: str) -> Array:
-        return self.codes == (self.names.index(name) if name in self.names else -1)
-
-
-class Batch:
-    """Some parts of an index. Their scenes are numbered through."""
-
-    def __init__(self, parts: Sequence[Part], evaluator: str) -> None:
-        self._parts, self._evaluator = parts, evaluator
-        self._starts = np.cumsum([0, *(len(part.keys) for part in parts)])
-        self.size = int(self._starts[-1])
-
-    def facts(self, start: str, with_boxes: bool = False) -> Facts:
-        tables = [part.facts(self._evaluator, start, with_boxes) for part in self._parts]
-        table, firsts = pa.concat_tables(tables), np.repeat(self._starts[:-1], [*map(len, tables)])
-        names = table["fact"].unify_dictionaries().combine_chunks()
-        row, thing, probabilities, *further = (own.to_numpy() for own in table.columns[1:])
-        keys = (firsts + row) * MAX_OBJECTS + thing
-        return Facts(names.dictionary.to_pylist(), names.indices.to_numpy(), keys, probabilities, np.array(further))
-
-    @cached_property
-    def _of_scenes(self) -> Facts:
-        return self.facts(rows.SCENE)
-
-    @cached_property
-    def relations(self) -> tuple[list[tuple[list[str], bool]], Array]:
-        """Each kind of scene, by its relations' names and whether it is someone's labels; and each scene's kind."""
-        found = self.facts(rows.TOLD)
-        kinds: list[tuple[list[str], bool]] = [
-            json.loads(name.removeprefix(rows.TOLD)) if name.startswith(rows.TOLD) else ([], False)
-            for name in found.names
-        ]
-        return kinds, found.codes[found.keys.argsort()]
-
-    def marked(self, mark: str) -> Array:
-        """Return whether each scene has a mark, such as `rows.WARNED`."""
-        found = np.zeros(self.size, bool)
-        found[self._of_scenes.keys[self._of_scenes.called(mark)] // MAX_OBJECTS] = True
-        return found
-
-
 class StoredTable(Table):
+    """Each column is read from disk when a query first needs it."""
+
     def __init__(self, batch: Batch, vocabulary: Vocabulary) -> None:
         self._batch = batch
-        self._keys = np.sort(self._objects.keys)
+        summaries = batch.read(SUMMARIES, ["objects", "is_unusual", "is_uncertain"])
+        counts = summaries.numbers("objects").astype(np.intp)
+        self._first_rows = counts.cumsum() - counts
+        self.unusual = summaries.numbers("is_unusual")
+        """Marks the scenes that must be opened, whatever is asked."""
+        self.uncertain = summaries.numbers("is_uncertain")
+        """Marks the scenes whose samples may differ."""
         self.lacking = np.zeros(batch.size, bool)
         """Marks the scenes of which a fact was asked that only the scene itself has."""
-        super().__init__(vocabulary, batch.size, self._keys // MAX_OBJECTS)
+        super().__init__(vocabulary, batch.size, np.arange(batch.size).repeat(counts))
 
-    @cached_property
-    def _objects(self) -> Facts:
-        return self._batch.facts(rows.OBJECT)
-
-    def _column(self, keys: Array, values: Array, default: float) -> Array:
-        """Return a column with these objects' values."""
-        found = np.full((*values.shape[:-1], len(self._keys) + 1), default, values.dtype)
-        found[..., self._keys.searchsorted(keys)] = values
-        return found
-
-    def places(self) -> Array:
-        return np.append(self._keys % MAX_OBJECTS, 0)
+    def _of_objects(self, name: str, last: float) -> Array:
+        return np.append(self._batch.read(OBJECTS, [name]).numbers(name), last)
 
     @column
     def scores(self) -> Array:
-        return self._column(self._objects.keys, self._objects.probabilities, 0)
+        return self._of_objects("score", 0)
 
+    @column
     def is_shown(self) -> Array:
-        return self._column(self._objects.keys, self._objects.called(rows.SHOWN), False)
+        return self._of_objects("is_shown", False)
 
     @column
     def boxes(self) -> Array:
-        found = self._batch.facts(rows.OBJECT, with_boxes=True)
-        return self._column(found.keys, found.further[1:], 1)
+        stored, boxes = self._batch.read(OBJECTS, BOX), np.empty((4, len(self.scene_of) + 1))
+        for side, name in zip(boxes, BOX, strict=True):
+            side[:-1], side[-1] = stored.numbers(name), 1
+        return boxes
 
     @column
     def picture_sizes(self) -> Array:
-        found = self._batch.facts(rows.SIZE, with_boxes=True)
-        return found.further[3:, found.keys.argsort()]
+        stored = self._batch.read(SUMMARIES, ["width", "height"])
+        return np.stack([stored.numbers("width"), stored.numbers("height")])
 
     def _unknown(self, rows: int | None = None) -> Array:
         self.lacking[:] = True
         return super()._unknown(rows)
 
-    def _labels(self, start: str) -> tuple[Facts, Array]:
-        """Return the facts that begin so, and the code of the label that each one ends with."""
-        found = self._batch.facts(start)
-        written = (json.loads(name[len(start) :]) if name.startswith(start) else () for name in found.names)
-        return found, self.labels.column(None if label is None else tuple(label) for label in written)[found.codes]
-
-    def _rivals(self, start: str, keys: Array) -> Alternatives | None:
-        found, codes = self._labels(start)
-        # The draws of a scene alone go through its rivals in the order of their words.
-        order = np.lexsort((np.argsort(np.argsort(found.names))[found.codes], found.keys))
-        places = keys.searchsorted(found.keys[order])
-        return Alternatives(places, codes[order], found.probabilities[order]) if len(order) else None
+    def _codes(self, stored: Columns, name: str, null: int = UNKNOWN) -> Array:
+        distinct, places = stored.words(name)
+        codes = [null if text is None else self.labels.code(label_in(text)) for text in distinct]
+        return np.array(codes, np.intp).take(places)
 
     @column
     def attribute(self, name: str) -> Array:
-        if name not in rows.stored_attributes(self.vocabulary):
+        if name not in tables.stored_attributes(self.vocabulary):
             return np.full(len(self._unknown()), UNKNOWN)
-        found, codes = self._labels(f"{rows.LABEL}{name}=")
-        return self._column(found.keys, codes, NOTHING)
-
-    @column
-    def alternatives(self, attribute: str) -> Alternatives | None:
-        return self._rivals(f"{rows.RIVAL}{attribute}=", self._keys)
+        return np.append(self._codes(self._batch.read(OBJECTS, [column_of(name)]), column_of(name)), NOTHING)
 
     @column
     def picture_attribute(self, name: str) -> Array:
-        found, codes = self._labels(f"{rows.PICTURE}{rows.LABEL}{name}=")
-        labels = np.full(self.size, NOTHING if self.vocabulary.denies_the_unstated else UNKNOWN)
-        labels[found.keys // MAX_OBJECTS] = codes
-        return labels
+        stored = self._batch.read(SUMMARIES, ["scene", column_of(name)])
+        return self._codes(stored, column_of(name), NOTHING if self.vocabulary.denies_the_unstated else UNKNOWN)
+
+    def _rivals(self, attribute: str, of_picture: bool) -> Alternatives | None:
+        stored = self._batch.read(RIVALS, ["scene", "object", "value", "probability"], attribute)
+        scenes, places = stored.scenes(), stored.numbers("object")
+        rows = scenes if of_picture else self._first_rows[scenes] + places
+        rivals = Alternatives(rows, self._codes(stored, "value"), stored.numbers("probability"))
+        if not (is_wanted := (places == tables.WHOLE_PICTURE) == of_picture).any():
+            return None
+        return rivals if is_wanted.all() else Alternatives(*(own[is_wanted] for own in rivals))
+
+    @column
+    def alternatives(self, attribute: str) -> Alternatives | None:
+        return self._rivals(attribute, False)
 
     @column
     def picture_alternatives(self, attribute: str) -> Alternatives | None:
-        return self._rivals(f"{rows.PICTURE}{rows.RIVAL}{attribute}=", np.arange(self.size) * MAX_OBJECTS)
+        return self._rivals(attribute, True)
 
     @cached_property
-    def uncertain(self) -> Array:
-        """Marks the scenes whose samples may differ."""
-        marks = np.zeros(self.size, bool)
-        marks[self.scene_of[is_uncertain(self.scores()[:-1])]] = True
-        for start in () if marks.all() else (rows.RIVAL, rows.PICTURE + rows.RIVAL, rows.LINK):
-            found = self._batch.facts(start)
-            marks[found.keys[found.probabilities < 1] // MAX_OBJECTS] = True
-        return marks
+    def _kinds(self) -> tuple[list[tuple[list[str], bool]], Array]:
+        """Each kind of scene, by its relations' names and whether it is someone's labels; and each scene's kind."""
+        distinct, places = self._batch.read(SUMMARIES, ["relations"]).words("relations")
+        return [json.loads(text) if text else ([], False) for text in distinct], places
+
+    @cached_property
+    def _placed(self) -> Array:
+        return self._batch.marked("is_placed")
 
     @column
     def states(self, relation: str) -> Array:
-        kinds, of_scenes = self._batch.relations
+        kinds, of_scenes = self._kinds
         return np.array([is_told(relation, *kind, self.vocabulary) for kind in kinds])[of_scenes]
 
     def link_probabilities(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
@@ -187,29 +128,26 @@ class StoredTable(Table):
             return self._unknown(len(subjects))
         else:
             links = self._lies(way, subjects, targets)
-        is_placed = self._batch.marked(rows.PLACED)
-        self.lacking |= is_placed
-        return np.where(np.append(is_placed[self.scene_of], False)[subjects], np.nan, links)
+        if not self._placed.any():
+            return links.astype(float)
+        self.lacking |= self._placed
+        return np.where(np.append(self._placed[self.scene_of], False)[subjects], np.nan, links)
 
     @column
     def _links(self, name: str) -> tuple[Array, Array]:
         """Return the sorted keys of the pairs that have a relation, and their probabilities. A last one has none."""
-        found = self._batch.facts(rows.LINK + json.dumps(name))
-        keys = found.keys * MAX_OBJECTS + found.further[0] if len(found.keys) else found.keys
+        stored = self._batch.read(LINKS, ["scene", "subject", "object", "probability"], name)
+        first = self._first_rows[stored.scenes()]
+        keys = _pair_keys(first + stored.numbers("subject"), first + stored.numbers("object"))
         order = keys.argsort()
-        return np.append(keys[order], -1), np.append(found.probabilities[order], 0).astype(np.float32)
+        return np.append(keys[order], -1), np.append(stored.numbers("probability")[order], 0).astype(np.float32)
 
     def _stated(self, relation: str, loosely: bool, subjects: Array, targets: Array, verb: str = "") -> Array:
-        links, keys = np.zeros(len(subjects)), np.append(self._keys, -MAX_OBJECTS)
-        for name in sorted(
-            {name for names, _ in self._batch.relations[0] for name in names if verb in ("", verb_of(name))}
-        ):
+        links = np.zeros(len(subjects))
+        for name in sorted({name for names, _ in self._kinds[0] for name in names if verb in ("", verb_of(name))}):
             for sense in (sense for sense in senses(relation, name) if loosely or not sense.is_loose):
-                first, second = (targets, subjects) if sense.is_converse else (subjects, targets)
-                (stored, probabilities), wanted = (
-                    self._links(name),
-                    keys[first] * MAX_OBJECTS + keys[second] % MAX_OBJECTS,
-                )
+                stored, probabilities = self._links(name)
+                wanted = _pair_keys(targets, subjects) if sense.is_converse else _pair_keys(subjects, targets)
                 places = stored[:-1].searchsorted(wanted)
                 found = np.where(stored[places] == wanted, probabilities[places], 0)
                 if sense.posture:  # Whether the subject is said to be in another one is not stored.
@@ -228,3 +166,9 @@ class StoredTable(Table):
         offsets = sign * self.measure(measure)
         lies: Array = offsets[subjects] > offsets[targets]
         return lies & ~are_nested(self.boxes().T[subjects], self.boxes().T[targets]) if way in IN_PICTURE else lies
+
+
+def _pair_keys(subjects: Array, targets: Array) -> Array:
+    """Return a number for each pair of rows, which no other pair has."""
+    keys: Array = subjects.astype(np.int64) << 32 | targets
+    return keys

@@ -31,6 +31,11 @@ def is_uncertain(probabilities: Array) -> Array:
     return np.abs(probabilities - 0.5) < 0.5 - 0.5 / SAMPLES
 
 
+def drawn_attribute(attribute: str, word: str) -> str:
+    """Return the attribute whose draw decides a fact. "Red" may be asked of any attribute, but a colour is drawn."""
+    return next(iter(attributes_of(word)), ANY) if attribute == ANY else attribute
+
+
 def _choose(codes: Array, rivals: Alternatives, originals: Array, draws: Array) -> None:
     """Replace each of the `codes` whose original has rivals by the one that its draw picks."""
     totals = np.bincount(rivals.rows, rivals.probabilities, originals.max(initial=0) + 1)
@@ -82,12 +87,10 @@ class Samples(Table):
     @column
     def fact(self, attribute: str, word: str) -> Array:
         holds = super().fact(attribute, word)
-        # "Red" may be asked of any attribute, but it is the colour that was drawn.
-        for name in attributes_of(word)[:1] if attribute == ANY else ():
-            if rivals := self._table.alternatives(name):
-                is_drawn = np.zeros(len(self._table.scene_of) + 1, bool)
-                is_drawn[rivals.rows] = True
-                holds = np.where(is_drawn[self._rows], super().fact(name, word), holds)
+        if (name := drawn_attribute(attribute, word)) != attribute and (rivals := self._table.alternatives(name)):
+            is_drawn = np.zeros(len(self._table.scene_of) + 1, bool)
+            is_drawn[rivals.rows] = True
+            holds = np.where(is_drawn[self._rows], super().fact(name, word), holds)
         return holds
 
     def picture_attribute(self, name: str) -> Array:
