@@ -24,4 +24,5 @@ $(VENV)/installed: pyproject.toml
 	$(BIN)/python -m pip install --editable '.[dev]'
 	# mmcv asks for the OpenCV that needs libGL. Without that library, the headless build does as well.
 	$(BIN)/python -c 'import cv2' 2>/dev/null || $(BIN)/python -m pip install --force-reinstall --no-deps opencv-python-headless
+	$(BIN)/python -m compileall -q neuro_sym_vqa plugins
 	touch $@

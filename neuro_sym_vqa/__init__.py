@@ -1,94 +1,104 @@
-"""Answer questions about pictures by reasoning over objects. `__all__` is the public API."""
+"""Answer questions about pictures by reasoning over objects.
 
-from neuro_sym_vqa.backends.hooks import hookimpl
-from neuro_sym_vqa.backends.plugins import (
-    CommandPlugin,
-    DetectorPlugin,
-    FormatPlugin,
-    LoadOptions,
-    ParserPlugin,
-    ReasonerPlugin,
-    TrainingJob,
-)
-from neuro_sym_vqa.backends.protocols import Detector, Reasoner
-from neuro_sym_vqa.backends.registry import Registry
-from neuro_sym_vqa.datasets.coco import export_coco
-from neuro_sym_vqa.datasets.dataset import Dataset
-from neuro_sym_vqa.datasets.folder import Folder
-from neuro_sym_vqa.datasets.questions import read_questions, write_questions
-from neuro_sym_vqa.datasets.scenes import write_scenes
-from neuro_sym_vqa.defaults import provided as __getattr__  # noqa: F401
-from neuro_sym_vqa.english.parser import Parser
-from neuro_sym_vqa.english.tokens import NotUnderstood
-from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.evaluation.compare import compare, evaluate
-from neuro_sym_vqa.generation.questions import generate_questions
-from neuro_sym_vqa.generation.templates import read_templates
-from neuro_sym_vqa.learning.plugin import neural_plugin
-from neuro_sym_vqa.pipeline import Pipeline, ask
-from neuro_sym_vqa.presentation.drawing import draw_scene
-from neuro_sym_vqa.presentation.report import write_report
-from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.programs.executor import execute
-from neuro_sym_vqa.programs.program import Program, Step
-from neuro_sym_vqa.programs.question import Question
-from neuro_sym_vqa.scene.box import Box
-from neuro_sym_vqa.scene.detections import scene_from_boxes
-from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import SceneObject
-from neuro_sym_vqa.scene.pictures import open_picture
-from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
-from neuro_sym_vqa.scene.vocabulary_file import read_vocabulary
-from neuro_sym_vqa.training import train
+`__all__` is the public API. Each name is imported when it is first used, so that a command starts quickly.
+"""
 
-__all__ = [
-    "CLEVR",
-    "Answer",
-    "Box",
-    "Collection",
-    "CommandPlugin",
-    "Dataset",
-    "Detector",
-    "DetectorPlugin",
-    "Folder",
-    "FormatPlugin",
-    "LoadOptions",
-    "NotUnderstood",
-    "NsvqaError",
-    "Parser",
-    "ParserPlugin",
-    "Pipeline",
-    "Program",
-    "Question",
-    "Reasoner",
-    "ReasonerPlugin",
-    "Registry",
-    "Rules",
-    "SceneGraph",
-    "SceneObject",
-    "Step",
-    "TrainingJob",
-    "Vocabulary",
-    "ask",
-    "compare",
-    "draw_scene",
-    "evaluate",
-    "execute",
-    "export_coco",
-    "generate_questions",
-    "generate_scenes",
-    "hookimpl",
-    "locate",
-    "neural_plugin",
-    "open_picture",
-    "read_questions",
-    "read_scenes",
-    "read_templates",
-    "read_vocabulary",
-    "render_images",
-    "scene_from_boxes",
-    "train",
-    "write_questions",
-    "write_report",
-    "write_scenes",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from neuro_sym_vqa.defaults import PROVIDED
+
+if TYPE_CHECKING:
+    from neuro_sym_vqa.backends.hooks import hookimpl
+    from neuro_sym_vqa.backends.plugins import (
+        CommandPlugin,
+        DetectorPlugin,
+        FormatPlugin,
+        LoadOptions,
+        ParserPlugin,
+        ReasonerPlugin,
+        TrainingJob,
+        lazy,
+    )
+    from neuro_sym_vqa.backends.protocols import Detector, Reasoner
+    from neuro_sym_vqa.backends.registry import Registry
+    from neuro_sym_vqa.checking.rules import Rules
+    from neuro_sym_vqa.collection.collection import Collection
+    from neuro_sym_vqa.datasets.coco import export_coco
+    from neuro_sym_vqa.datasets.dataset import Dataset
+    from neuro_sym_vqa.datasets.folder import Folder
+    from neuro_sym_vqa.datasets.questions import read_questions, write_questions
+    from neuro_sym_vqa.datasets.scenes import write_scenes
+    from neuro_sym_vqa.english.parser import Parser
+    from neuro_sym_vqa.english.tokens import NotUnderstood
+    from neuro_sym_vqa.errors import NsvqaError
+    from neuro_sym_vqa.evaluation.compare import compare, evaluate
+    from neuro_sym_vqa.generation.questions import generate_questions
+    from neuro_sym_vqa.generation.templates import read_templates
+    from neuro_sym_vqa.learning.plugin import neural_plugin
+    from neuro_sym_vqa.pipeline import Pipeline, ask
+    from neuro_sym_vqa.presentation.drawing import draw_scene
+    from neuro_sym_vqa.presentation.report import write_report
+    from neuro_sym_vqa.programs.answer import Answer
+    from neuro_sym_vqa.programs.executor import execute
+    from neuro_sym_vqa.programs.program import Program, Step
+    from neuro_sym_vqa.programs.question import Question
+    from neuro_sym_vqa.scene.box import Box
+    from neuro_sym_vqa.scene.detections import scene_from_boxes
+    from neuro_sym_vqa.scene.graph import SceneGraph
+    from neuro_sym_vqa.scene.objects import SceneObject
+    from neuro_sym_vqa.scene.pictures import open_picture
+    from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
+    from neuro_sym_vqa.scene.vocabulary_file import read_vocabulary
+    from neuro_sym_vqa.training import train
+
+_NAMES_BY_MODULE = {
+    "backends.hooks": "hookimpl",
+    "backends.plugins": "CommandPlugin DetectorPlugin FormatPlugin LoadOptions ParserPlugin ReasonerPlugin "
+    "TrainingJob lazy",
+    "backends.protocols": "Detector Reasoner",
+    "backends.registry": "Registry",
+    "checking.rules": "Rules",
+    "collection.collection": "Collection",
+    "datasets.coco": "export_coco",
+    "datasets.dataset": "Dataset",
+    "datasets.folder": "Folder",
+    "datasets.questions": "read_questions write_questions",
+    "datasets.scenes": "write_scenes",
+    "english.parser": "Parser",
+    "english.tokens": "NotUnderstood",
+    "errors": "NsvqaError",
+    "evaluation.compare": "compare evaluate",
+    "generation.questions": "generate_questions",
+    "generation.templates": "read_templates",
+    "learning.plugin": "neural_plugin",
+    "pipeline": "Pipeline ask",
+    "presentation.drawing": "draw_scene",
+    "presentation.report": "write_report",
+    "programs.answer": "Answer",
+    "programs.executor": "execute",
+    "programs.program": "Program Step",
+    "programs.question": "Question",
+    "scene.box": "Box",
+    "scene.detections": "scene_from_boxes",
+    "scene.graph": "SceneGraph",
+    "scene.objects": "SceneObject",
+    "scene.pictures": "open_picture",
+    "scene.vocabulary": "CLEVR Vocabulary",
+    "scene.vocabulary_file": "read_vocabulary",
+    "training": "train",
+}
+_MODULES = PROVIDED | {name: f"{__name__}.{own}" for own, names in _NAMES_BY_MODULE.items() for name in names.split()}
+
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(_MODULES[name]), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -11,6 +11,9 @@ from tqdm import tqdm
 
 log = logging.getLogger("nsvqa")
 
+COMMAND: list[str] = []
+"""The words of the `nsvqa` command that is running, for a result to record. It is empty in a user's script."""
+
 
 def plain(text: str) -> str:
     """One line in which nothing can move a terminal's cursor, or hide or reorder what is around it."""

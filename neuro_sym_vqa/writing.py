@@ -12,7 +12,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
-import psutil
 
 from neuro_sym_vqa.errors import NsvqaError
 
@@ -73,8 +72,14 @@ def _sweep(folder: Path) -> None:
     """Remove the scratch files of processes that were killed outright."""
     with suppress(OSError):
         for path in folder.glob(".*.part*"):
-            if (match := _SCRATCH.fullmatch(path.name)) and not psutil.pid_exists(int(match[1])):
+            if (match := _SCRATCH.fullmatch(path.name)) and not _is_running(int(match[1])):
                 path.unlink()
+
+
+def _is_running(process: int) -> bool:
+    import psutil
+
+    return psutil.pid_exists(process)
 
 
 def discard_unfinished() -> None:

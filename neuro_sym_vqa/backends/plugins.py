@@ -1,48 +1,70 @@
-"""What a plugin registers, and what it is given when it is loaded or trained."""
+"""What a plugin registers, and what it is given when it is loaded or trained.
+
+Every command imports this module before it does anything, so it imports the rest of the core only for type checkers.
+"""
+
+from __future__ import annotations
 
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
 
-from PIL.Image import Image
-
 from neuro_sym_vqa import defaults
-from neuro_sym_vqa.answering.estimation import Recognise
-from neuro_sym_vqa.backends.protocols import Detector, QuestionParser, Reasoner
-from neuro_sym_vqa.datasets.folder import Folder
 from neuro_sym_vqa.errors import unknown_name
-from neuro_sym_vqa.programs.question import Question
-from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from neuro_sym_vqa.answering.estimation import Recognise
+    from neuro_sym_vqa.backends.protocols import Detector, QuestionParser, Reasoner
     from neuro_sym_vqa.backends.registry import Registry
     from neuro_sym_vqa.datasets.dataset import Dataset
+    from neuro_sym_vqa.datasets.folder import Folder
+    from neuro_sym_vqa.programs.question import Question
+    from neuro_sym_vqa.scene.graph import SceneGraph
+    from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 _SETTING = re.compile(r"(.*),\s*(\w+)=(.*)", re.DOTALL)
+
+
+def lazy(name: str) -> Callable[..., Any]:
+    """Return a stand-in for the function or class "module:name", which imports it when it is first called."""
+    return partial(_call, name)
+
+
+def _call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
+    return resolve_name(name)(*arguments, **keywords)
+
+
+def _clevr() -> Vocabulary:
+    from neuro_sym_vqa.scene.vocabulary import CLEVR
+
+    return CLEVR
 
 
 @dataclass(frozen=True, kw_only=True)
 class LoadOptions:
     source: Path | None = None
     """The PATH of NAME=PATH. None asks for the bundled weights."""
-    dataset: "Dataset | None" = None
-    vocabulary: Vocabulary = CLEVR
+    dataset: Dataset | None = None
+    vocabulary: Vocabulary = field(default_factory=_clevr)
     device: str = "auto"
     parser: str = defaults.PARSER
     """NAME, NAME=PATH or NAME=PATH,key=value, for a reasoner that runs programs."""
     on_parser_loaded: Callable[[QuestionParser], None] | None = None
     """Tells the caller that the reasoner uses a parser, which can then be given all of the questions ahead."""
-    registry: "Registry | None" = None
+    registry: Registry | None = None
     settings: Mapping[str, str] = field(default_factory=dict)
     """The rest of NAME=PATH,key=value."""
     value: str = ""
     """PATH as it was written, for a plugin that takes a URL."""
 
-    def given(self, source: Path | str | None, keys: Sequence[str] = ()) -> "LoadOptions":
+    def given(self, source: Path | str | None, keys: Sequence[str] = ()) -> LoadOptions:
         """For a plugin that has these `keys`, from all that follows NAME=. A path may itself have commas in it."""
         text, settings = str(source or ""), {}
         while keys and (match := _SETTING.fullmatch(text)) and not os.path.exists(text):  # noqa: PTH110
@@ -52,7 +74,7 @@ class LoadOptions:
         return replace(self, source=Path(text).expanduser() if text else None, settings=settings, value=text)
 
     @property
-    def plugins(self) -> "Registry":
+    def plugins(self) -> Registry:
         """The caller's registry, for a plugin that builds on others."""
         from neuro_sym_vqa.backends.registry import Registry
 
@@ -68,15 +90,15 @@ class DetectedScenes:
 
     key: str
     """Changes when the detector does."""
-    detect: Callable[["Dataset"], Mapping[str, SceneGraph]]
+    detect: Callable[[Dataset], Mapping[str, SceneGraph]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingJob:
     out: Path
     """The run's folder."""
-    datasets: tuple["Dataset", ...] = ()
-    vocabulary: Vocabulary = CLEVR
+    datasets: tuple[Dataset, ...] = ()
+    vocabulary: Vocabulary = field(default_factory=_clevr)
     config: str | None = None
     """A file, or the name of a shipped config."""
     overrides: tuple[str, ...] = ()
@@ -117,6 +139,8 @@ class CommandPlugin:
     """Gives a function for typer, or a `typer.Typer` that has commands of its own."""
     checks: Mapping[str, Callable[[], str]] = field(default_factory=dict)
     """For `nsvqa doctor`, by title."""
+    summary: str = ""
+    """For `nsvqa --help`, which otherwise loads the command for its docstring."""
 
 
 @dataclass(frozen=True)

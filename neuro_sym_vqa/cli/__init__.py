@@ -1,41 +1,65 @@
-"""The `nsvqa` command."""
+"""The `nsvqa` command. Only the module of the command that is run is imported."""
 
+import gc
 import io
 import logging
 import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
-from typing import Annotated
+from pkgutil import resolve_name
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
+from neuro_sym_vqa.backends.plugins import CommandPlugin
 from neuro_sym_vqa.backends.registry import Registry
-from neuro_sym_vqa.cli import (
-    ask,
-    cache,
-    calibrate,
-    check,
-    collection,
-    compare,
-    detect,
-    doctor,
-    evaluate,
-    export,
-    generate,
-    plugins,
-    predict,
-    serve,
-    train,
-)
-from neuro_sym_vqa.cli.options import SidesCommand
 from neuro_sym_vqa.cli.terminal import NoteHandler, fail
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.evaluation.provenance import COMMAND
-from neuro_sym_vqa.progress import log
+from neuro_sym_vqa.progress import COMMAND, log
 from neuro_sym_vqa.writing import discard_unfinished
+
+_COMMANDS = {
+    "ask": ("ask:ask", "Answer a question about a picture, a folder or a video."),
+    "check": ("check:check", "Check rules on pictures or a video."),
+    "find": ("collection:find", "Print the pictures of which something holds."),
+    "index": ("collection:index", "Read a folder's new and changed pictures."),
+    "detect": ("detect:detect", "Find the objects in pictures."),
+    "train": ("train:train", "Train a reasoner or a detector."),
+    "calibrate": ("calibrate:calibrate", "Fit a detector's thresholds and probabilities."),
+    "predict": ("predict:predict", "Answer a file of questions."),
+    "evaluate": ("evaluate:evaluate", "Score one detector and reasoner."),
+    "compare": ("compare:compare", "Score pipelines side by side, and explain wrong answers."),
+    "serve": ("serve:serve", "Open the workbench, to correct and label scenes."),
+    "plugins": ("plugins:plugins", "List the installed plugins."),
+    "doctor": ("doctor:doctor", "Check the install."),
+    "cache": ("cache:cache", "Show or clear the cache."),
+    "export dataset": ("export:dataset", ""),
+    "export coco": ("export:coco", ""),
+    "generate questions": ("generate:questions", ""),
+}
+"""Each one's function in this package, and its line in `nsvqa --help`."""
+_GROUPS = {"export": "Write data for other tools.", "generate": "Make questions, and scenes and pictures like CLEVR's."}
+_WITH_SIDES = ("compare", "serve")
+_OBJECTS_A_COLLECTION = 50_000
+
+
+class SidesCommand(TyperCommand):
+    """Reads `--detector a vs b` as `--detector a --detector b`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        expanded, option = [], ""
+        for word in args:
+            if word.startswith("--"):
+                option = word.partition("=")[0]
+            joins = word.lower() in ("vs", "vs.") and option in ("--detector", "--reasoner")
+            expanded.append(option if joins else word)
+        return super().parse_args(ctx, expanded)
 
 
 def _print_version(is_asked: bool) -> None:
@@ -52,7 +76,15 @@ def _own_options(
     pass
 
 
-def make_app() -> typer.Typer:
+def _commands() -> Iterator[tuple[CommandPlugin, bool]]:
+    """Yield each command, with whether it is the core's own."""
+    for name, (function, summary) in _COMMANDS.items():
+        yield CommandPlugin(name, partial(resolve_name, f"{__name__}.{function}"), summary=summary), True
+    yield from ((plugin, False) for plugin in Registry().commands.values())
+
+
+def make_app(chosen: str | None = None) -> typer.Typer:
+    """With the first word of a command line as `chosen`, the other commands are only listed, and cannot be run."""
     app = typer.Typer(
         name="nsvqa",
         help="Answer questions about pictures by reasoning over the objects in them.",
@@ -62,31 +94,19 @@ def make_app() -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    for command in (
-        ask.ask,
-        check.check,
-        collection.find,
-        collection.index,
-        detect.detect,
-        train.train,
-        calibrate.calibrate,
-        predict.predict,
-        evaluate.evaluate,
-    ):
-        app.command()(command)
-    for with_sides in (compare.compare, serve.serve):
-        app.command(cls=SidesCommand)(with_sides)
-    for other in (plugins.plugins, doctor.doctor, cache.cache):
-        app.command()(other)
-    groups = {"export": export.app, "generate": typer.Typer(help=generate.HELP, no_args_is_help=True)}
-    groups["generate"].command()(generate.questions)
-    for whole, plugin in Registry().commands.items():
-        group, _, name = whole.rpartition(" ")
-        with suppress(Exception):  # `doctor` names a command that fails to load
+    groups = {name: typer.Typer(help=text, no_args_is_help=True) for name, text in _GROUPS.items()}
+    for plugin, is_own in _commands():
+        group, _, name = plugin.name.rpartition(" ")
+        if chosen not in (None, group or name) and (group or plugin.summary or chosen in (*_COMMANDS, *_GROUPS)):
+            if not group:
+                app.command(name, help=plugin.summary)(lambda: None)
+            continue
+        with suppress(*() if is_own else [Exception]):  # `doctor` names a plugin's command that fails to load
             if isinstance(loaded := plugin.load(), typer.Typer):
                 app.add_typer(loaded, name=name)
             else:
-                (groups[group] if group else app).command(name)(loaded)
+                kind = SidesCommand if plugin.name in _WITH_SIDES else None
+                (groups[group] if group else app).command(name, cls=kind)(loaded)
     for name, own in groups.items():
         app.add_typer(own, name=name)
     return app
@@ -106,15 +126,18 @@ def _end_tidily() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    words = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # The process is ours. Its imports make many objects that last, and hardly any garbage.
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that cannot show a user's text
     if threading.current_thread() is threading.main_thread():
         _end_tidily()
     log.handlers, log.propagate = [NoteHandler()], False
     log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.WARNING)
-    COMMAND[:] = ["nsvqa", *(sys.argv[1:] if arguments is None else arguments)]
+    COMMAND[:] = ["nsvqa", *words]
     try:
-        make_app()(arguments, prog_name="nsvqa")
+        make_app(next((word for word in words if not word.startswith("-")), ""))(arguments, prog_name="nsvqa")
     except NsvqaError as error:
         fail(str(error))
     except OSError as error:

@@ -9,11 +9,8 @@ from typer import Argument, Option
 
 from neuro_sym_vqa.answering.conversation import Conversation
 from neuro_sym_vqa.cli import options as o
-from neuro_sym_vqa.cli.collection import ask_all, opened
 from neuro_sym_vqa.cli.outputs import check_outputs, record_output
 from neuro_sym_vqa.cli.terminal import note, say, show_json, show_table
-from neuro_sym_vqa.cli.video import ask_of_video
-from neuro_sym_vqa.collection.source import Source
 from neuro_sym_vqa.collection.video import check_rate, is_video
 from neuro_sym_vqa.defaults import HYBRID, PARSER, RULES
 from neuro_sym_vqa.errors import NsvqaError
@@ -53,6 +50,9 @@ def ask(
 ) -> None:
     """Answer a question about one picture, or about each in a folder."""
     if is_video(image):
+        from neuro_sym_vqa.cli.video import ask_of_video
+        from neuro_sym_vqa.collection.source import Source
+
         if not question or show_steps or draw or index or exclude or reasoner not in (None, RULES):
             raise NsvqaError("A video takes one question, which the rules answer. For other options, name a picture.")
         words = o.vocabulary_in(vocabulary)
@@ -60,6 +60,8 @@ def ask(
         return ask_of_video(video, question, parser, json, csv, overwrite)
     check_rate(image, rate)
     if image.is_dir():
+        from neuro_sym_vqa.cli.collection import ask_all, opened  # One picture's answer need not wait for Arrow.
+
         if not question or show_steps or draw or data or vocabulary or reasoner not in (None, RULES):
             raise NsvqaError("A folder takes one question, which the rules answer. For other options, name a picture.")
         return ask_all(opened(image, detector, index, split, exclude, device, parser), question, json, csv, overwrite)

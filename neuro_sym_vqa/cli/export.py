@@ -2,24 +2,22 @@
 
 from contextlib import closing
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, inputs_of
 from neuro_sym_vqa.cli.terminal import note
 from neuro_sym_vqa.datasets.coco import export_coco
-from neuro_sym_vqa.defaults import provided
+from neuro_sym_vqa.defaults import PROVIDED
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.scene.graph import warnings_on
 from neuro_sym_vqa.scene.vocabulary import CLEVR
 from neuro_sym_vqa.writing import check_vacant, new_folder
 
-app = Typer(help="Write data for other tools.", no_args_is_help=True)
 
-
-@app.command()
 def dataset(
     out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")], project: o.Project = None
 ) -> None:
@@ -40,7 +38,6 @@ def dataset(
         note(f"Left out {drafts:,} that have corrections or questions, and are not marked done.")
 
 
-@app.command()
 def coco(
     file: Annotated[Path | None, Argument(help="A scene file. Default: the scenes of --data.")] = None,
     out: Annotated[Path, Option(metavar="FILE", help="The COCO file to write.")] = Path("coco.json"),
@@ -56,7 +53,8 @@ def coco(
     check_format(out, ".json")
     check_outputs([out], [file, vocabulary, *inputs_of(dataset)], overwrite)
     words = dataset.vocabulary if dataset else o.vocabulary_in(vocabulary)
-    scenes = (list(dataset.scenes.values()) if dataset else provided("read_scenes")(file, words))[:limit]
+    read_scenes = resolve_name(PROVIDED["read_scenes"]).read_scenes
+    scenes = (list(dataset.scenes.values()) if dataset else read_scenes(file, words))[:limit]
     if not scenes:
         raise NsvqaError("There are no scenes to export. Check the file, or --data and --split.")
     for line in warnings_on(scenes):

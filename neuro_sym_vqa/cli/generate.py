@@ -15,8 +15,6 @@ from neuro_sym_vqa.generation.questions import generate_questions
 from neuro_sym_vqa.generation.unasked import check_askable
 from neuro_sym_vqa.progress import progress
 
-HELP = "Make questions about any scenes, and scenes and pictures like CLEVR's."
-
 
 def questions(
     data: Annotated[Path, Option(metavar="ROOT", help="The data set whose scenes to use.")],

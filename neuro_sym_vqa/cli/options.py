@@ -1,11 +1,10 @@
 """The options that commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from platformdirs import user_data_path
 from typer import Option
-from typer.core import TyperCommand
 
 from neuro_sym_vqa.backends.devices import choose_device
 from neuro_sym_vqa.datasets.dataset import SAMPLE_ROOT, Dataset
@@ -81,16 +80,3 @@ def open_data(root: Path | None, split: str | None, questions: Path | None, voca
         root = questions.resolve().parent
         root = root.parent if root.name == "questions" else root
     return Dataset(root or SAMPLE_ROOT, split, questions=questions, vocabulary=vocabulary_in(vocabulary))
-
-
-class SidesCommand(TyperCommand):
-    """Reads `--detector a vs b` as `--detector a --detector b`."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        expanded, option = [], ""
-        for word in args:
-            if word.startswith("--"):
-                option = word.partition("=")[0]
-            joins = word.lower() in ("vs", "vs.") and option in ("--detector", "--reasoner")
-            expanded.append(option if joins else word)
-        return super().parse_args(ctx, expanded)

@@ -3,17 +3,14 @@
 import json
 import logging
 import sys
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from rich import box
-from rich.console import Console
-from rich.table import Column
-from rich.table import Table as RichTable
-from rich.text import Text
 from tqdm import tqdm
 
-from neuro_sym_vqa.presentation.tables import Table
 from neuro_sym_vqa.progress import plain
+
+if TYPE_CHECKING:
+    from neuro_sym_vqa.presentation.tables import Table
 
 
 def say(text: str = "") -> None:
@@ -38,7 +35,13 @@ def show_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
-def show_table(table: Table, to_stderr: bool = False) -> None:
+def show_table(table: "Table", to_stderr: bool = False) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column
+    from rich.table import Table as RichTable
+    from rich.text import Text
+
     out, write = (sys.stderr, note) if to_stderr else (sys.stdout, say)
     columns = [
         Column(Text(plain(name)), justify="left" if i in table.texts else "right", overflow="fold")

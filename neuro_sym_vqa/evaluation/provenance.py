@@ -11,9 +11,7 @@ from neuro_sym_vqa.backends.reasoning import Reasoning
 from neuro_sym_vqa.datasets.dataset import SAMPLE_ROOT, Dataset
 from neuro_sym_vqa.files import digest
 from neuro_sym_vqa.programs.question import Question
-
-COMMAND: list[str] = []
-"""The `nsvqa` command puts its words here. Otherwise it is the script's."""
+from neuro_sym_vqa.progress import COMMAND
 
 _SHORT = 12  # digits of a fingerprint
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from neuro_sym_vqa.backends.plugins import LoadOptions, ReasonerPlugin, TrainingJob
-from neuro_sym_vqa.backends.protocols import Reasoner
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import read_yaml
+
+if TYPE_CHECKING:
+    from neuro_sym_vqa.backends.protocols import Reasoner
 
 
 def neural_plugin(
@@ -30,7 +31,7 @@ def neural_plugin(
     def build() -> Callable[..., Any]:
         return resolve_name(network) if isinstance(network, str) else network
 
-    def load(options: LoadOptions) -> Reasoner:
+    def load(options: LoadOptions) -> "Reasoner":
         from neuro_sym_vqa.learning.reasoner import NeuralReasoner
 
         if not (source := options.source or (weights if weights and weights.is_file() else None)):
@@ -38,6 +39,7 @@ def neural_plugin(
         return NeuralReasoner(name, build(), source, options.device, needs)
 
     def train(job: TrainingJob) -> None:
+        from neuro_sym_vqa.files import read_yaml
         from neuro_sym_vqa.learning.training import train_network
 
         own = read_yaml(config) if isinstance(config, Path) else config or {}

@@ -1,39 +1,11 @@
 """Detector `yolo`: an Ultralytics model that was exported to ONNX."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
-from pathlib import Path
-from shlex import quote
 
-from neuro_sym_vqa import Detector, DetectorPlugin, LoadOptions, NsvqaError, hookimpl
-from neuro_sym_vqa.toolkit.files import digest
-
-
-def _model_file(options: LoadOptions) -> Path:
-    file = options.source
-    if file and file.suffix.lower() == ".pt":
-        raise NsvqaError(
-            f"{file} is a pickle, which can run code, so it is not loaded. "
-            f"Export it, and name the .onnx file: yolo export model={quote(str(file))} format=onnx"
-        )
-    if not (file and file.is_file()):
-        raise NsvqaError(f"There is no file {file}. Check the path." if file else "Write yolo=MODEL.onnx.")
-    return file
-
-
-def _load(options: LoadOptions) -> Detector:
-    file = _model_file(options)
-    if not find_spec("onnxruntime"):
-        raise NsvqaError('The detector yolo needs ONNX Runtime. In nsvqa\'s folder, run: pip install ".[yolo]"')
-    from nsvqa_onnx.detector import YoloDetector
-
-    return YoloDetector(file, options.device)
-
-
-def _fingerprint(options: LoadOptions) -> str:
-    return digest(*sorted(Path(__file__).parent.glob("*.py")), _model_file(options))
+from neuro_sym_vqa import DetectorPlugin, hookimpl, lazy
 
 
 @hookimpl
 def nsvqa_register_detectors(register: Callable[[DetectorPlugin], None]) -> None:
-    register(DetectorPlugin("yolo", "An Ultralytics model, exported to ONNX", _load, fingerprint=_fingerprint))
+    load, fingerprint = lazy("nsvqa_onnx.entry:load"), lazy("nsvqa_onnx.entry:fingerprint")
+    register(DetectorPlugin("yolo", "An Ultralytics model, exported to ONNX", load, fingerprint=fingerprint))

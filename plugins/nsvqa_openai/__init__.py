@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from neuro_sym_vqa import LoadOptions, NsvqaError, ParserPlugin, Reasoner, ReasonerPlugin, Registry, hookimpl
+from neuro_sym_vqa import LoadOptions, NsvqaError, ParserPlugin, ReasonerPlugin, Registry, hookimpl
 from nsvqa_openai.settings import KEYS, PARSER_KEYS, Settings, read_settings
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def _served_model(settings: Settings) -> "ServedModel":
     return ServedModel(settings)
 
 
-def _load_reasoner(options: LoadOptions) -> Reasoner:
+def _load_reasoner(options: LoadOptions) -> "ServedModel":
     return _served_model(read_settings(options))
 
 

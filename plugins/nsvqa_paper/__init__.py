@@ -9,4 +9,5 @@ from neuro_sym_vqa import CommandPlugin, hookimpl
 
 @hookimpl
 def nsvqa_register_commands(register: Callable[[CommandPlugin], None]) -> None:
-    register(CommandPlugin("reproduce", partial(resolve_name, "nsvqa_paper.command:reproduce")))
+    load = partial(resolve_name, "nsvqa_paper.command:reproduce")
+    register(CommandPlugin("reproduce", load, summary="Rerun the paper's experiments."))

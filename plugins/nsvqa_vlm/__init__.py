@@ -1,15 +1,19 @@
 """Reasoner `vlm`: a vision-language model, which answers from the picture itself."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from neuro_sym_vqa import LoadOptions, NsvqaError, Reasoner, ReasonerPlugin, hookimpl
+from neuro_sym_vqa import LoadOptions, NsvqaError, ReasonerPlugin, hookimpl
+
+if TYPE_CHECKING:
+    from neuro_sym_vqa import Reasoner
 
 DEFAULT = "HuggingFaceTB/SmolVLM-500M-Instruct"
 
 _LONGEST = 8  # tokens of a reply
 
 
-def _load(options: LoadOptions) -> Reasoner:
+def _load(options: LoadOptions) -> "Reasoner":
     from nsvqa_vlm.model import VisionLanguageModel
 
     if not (longest := options.settings.get("max_tokens", str(_LONGEST))).isdecimal() or not int(longest):
