@@ -139,7 +139,7 @@ def template_files(path: Path) -> list[Path]:
 def compile_template(record: TemplateRecord, vocabulary: Vocabulary) -> Template:
     kinds = {parameter.name: parameter.type.lower() for parameter in record.params}
     columns, fixed = columns_of(vocabulary), dict[str, str]()
-    for kind in set(kinds.values()) - {*columns, RELATION, STATED, CONVERSE} if vocabulary.names else ():
+    for kind in set(kinds.values()) - {*columns, RELATION, STATED, CONVERSE}:
         raise unknown_name("attribute", kind, columns)
     slots: list[Slot] = []
     places: list[int] = []  # the slot that gives each node's result

@@ -95,7 +95,7 @@ def _values(typed: Mapping[str, str], vocabulary: Vocabulary) -> dict[str, list[
     values = {}
     for name, text in typed.items():
         attribute = name if name in vocabulary.attributes else as_words(name).replace("colour", "color")
-        if not attribute or not (as_words(text) or (vocabulary.names and attribute != NAME and not text)):
+        if not attribute or not (as_words(text) or (attribute not in vocabulary.class_attributes and not text)):
             raise NsvqaError(f"The {name} needs a word.")
         if not vocabulary.names:
             values[attribute] = [vocabulary.value(attribute, text)]
@@ -121,7 +121,7 @@ def _relation(typed: str, work: Corrected, holds: bool) -> str:
     said = typed if typed in work.scene.relations else as_words(typed).removeprefix("is ")
     if not said or said.startswith(REVERSED):
         raise NsvqaError('The relation needs a word, such as "on" or "holding".')
-    by_place = OPPOSITE if not work.vocabulary.names else ("left", "right")
+    by_place = OPPOSITE if all(thing.position for thing in work.scene.objects) else ("left", "right")
     if said in ("above", "below") or (gist(said) in by_place and (holds or said in OPPOSITE)):
         raise NsvqaError(f'"{typed}" follows from where the boxes are. Move a box to change it.')
     return _DEPTH.get(said, said) if holds else said

@@ -30,7 +30,7 @@ NOT_A_LABEL = "is not among the labels that are known"
 _RECENT = 4
 _MOST_STEPS = 1024  # whose results are kept for one scene
 _KEEP_COUNTEREXAMPLES = ("and", "number")  # After any other step, only what that one asserts counts.
-_OF_OBJECTS = (Type.OBJECTS, Type.OBJECT)
+_OBJECTS, _OBJECT, _TEXT = Type.OBJECTS, Type.OBJECT, Type.TEXT  # An enum is slow to look a member up in.
 
 
 class _Tables(threading.local):
@@ -94,12 +94,13 @@ def _run_on_a_scene(program: Program, table: SceneTable, run: Run) -> list[_Resu
             key += results[i][3:]
         if not (result := kept.get(key)):
             kind, value = _value_of(step, inputs, run, compiled)
-            if run.failures or run.undecided or (kind is Type.TEXT and value[0] == NOTHING):
+            if run.failures or run.undecided or (kind is _TEXT and value[0] == NOTHING):
                 break
-            if kind is Type.OBJECTS and value.sure is None and value.many is None:
-                result = kind, value, _shown(kind, value, table), value.values.tobytes()
+            if kind is _OBJECTS and value.sure is None and table.many is None:  # as most results are
+                rows = value.values.tolist()
+                result = kind, value, tuple(sorted(rows)), tuple(rows)
             else:
-                result = kind, value, _shown(kind, value, table), value.item() if kind is Type.OBJECT else key
+                result = kind, value, _shown(kind, value, table), value.item() if kind is _OBJECT else key
             if not (run.gaps or run.measured or run.counterexamples) and len(kept) < _MOST_STEPS:
                 kept[key] = result
         results.append(result)
@@ -156,11 +157,11 @@ def _trace(program: Program, results: Sequence[_Result], run: Run) -> Trace:
 
 def _shown(kind: Type, value: Any, table: Any) -> object:
     """Return one scene's value as plain Python. Objects are a tuple of their indices in the scene."""
-    if kind in _OF_OBJECTS:
+    if kind is _OBJECTS or kind is _OBJECT:
         rows = value if not kind.is_list else value.values if value.sure is None else value.values[value.sure]
         found = sorted(rows.tolist())
         return tuple(found[: bisect_left(found, len(table.scene.objects))])  # crowds and stand-ins come after
-    if kind is Type.TEXT:
+    if kind is _TEXT:
         return "unknown" if value[0] == UNKNOWN else table.labels.text(value[0])
     if kind.is_list:
         return Results(Run(table), kind, value).only_answer() or "unknown"

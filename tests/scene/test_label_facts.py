@@ -3,10 +3,12 @@
 from dataclasses import replace
 from itertools import combinations
 
+import msgspec
 import pytest
 
 import neuro_sym_vqa as vqa
 from boxes import ask, scene, thing
+from neuro_sym_vqa.collection.store import HEADER, read_header
 from neuro_sym_vqa.scene.vocabulary import OPEN
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 
@@ -59,3 +61,9 @@ def test_open_stands_for_all_of_them():
     assert vocabulary.to_dict() == stored
     assert repr(vocabulary).endswith("synonyms=(), names=('cup',), open=True, measured=('on',))")
     assert vocabulary_from_dict(stored | {"free_text": False}) == replace(vocabulary, free_text=False)
+
+
+def test_an_index_that_says_open_has_all_of_them(tmp_path):
+    header = {"version": 1, "folder": "photos", "detector": "photo", "vocabulary": {"names": ["cup"], "open": True}}
+    (tmp_path / HEADER).write_bytes(msgspec.json.encode(header))
+    assert read_header(tmp_path).vocabulary == vqa.Vocabulary(names=("cup",)).with_partial_labels()
