@@ -37,6 +37,11 @@ def lazy(name: str) -> Callable[..., Any]:
     return partial(_call, name)
 
 
+def resolved(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return what a `lazy` stand-in stands for, so that it can be inspected. Any other function stays itself."""
+    return resolve_name(function.args[0]) if isinstance(function, partial) and function.func is _call else function
+
+
 def _call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
     return resolve_name(name)(*arguments, **keywords)
 

@@ -1,15 +1,16 @@
 """A named reasoner, loaded when first needed and held to its protocol."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from inspect import signature
 from pathlib import Path
+from typing import Any
 
 from neuro_sym_vqa.answering.estimation import Recognise
 from neuro_sym_vqa.answering.guess_model import Replies
 from neuro_sym_vqa.answering.interpreter import Interpreter
-from neuro_sym_vqa.backends.plugins import LoadOptions
+from neuro_sym_vqa.backends.plugins import LoadOptions, resolved
 from neuro_sym_vqa.backends.protocols import NoReply, QuestionParser, Reasoner, check_results
 from neuro_sym_vqa.backends.registry import split_spec
 from neuro_sym_vqa.english.parser import Parser
@@ -41,16 +42,20 @@ def load_parser(options: LoadOptions) -> QuestionParser:
 def interpreter(options: LoadOptions) -> Interpreter:
     """Answers by rules, with the parser that `options` name."""
     parser = load_parser(options)
-    recognisers: dict[str | None, Recognise] = {}
-    for name, plugin in options.plugins.detectors.items():
-        recognise = plugin.recognise
-        if recognise and "device" in signature(recognise).parameters:
-            recognise = partial(recognise, **{"device": options.device})
-        if recognise:
-            recognisers[name] = recognise
+    recognisers: dict[str | None, Recognise] = {
+        name: partial(_on_device, plugin.recognise, options.device)
+        for name, plugin in options.plugins.detectors.items()
+        if plugin.recognise
+    }
     if type(parser) is Parser:
         return Interpreter(options.vocabulary, None, recognisers)
     return _PluginInterpreter(options.vocabulary, parser.parse, recognisers)
+
+
+def _on_device(recognise: Callable[..., Any], device: str, *arguments: Any) -> Any:
+    """Return what a detector's `recognise` gives. It is told the device if it takes one."""
+    takes_device = "device" in signature(recognise := resolved(recognise)).parameters
+    return recognise(*arguments, device=device) if takes_device else recognise(*arguments)
 
 
 class _PluginInterpreter(Interpreter):

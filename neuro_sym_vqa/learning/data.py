@@ -15,7 +15,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from neuro_sym_vqa.backends.devices import world_size
-from neuro_sym_vqa.backends.plugins import TrainingJob
+from neuro_sym_vqa.backends.plugins import TrainingJob, resolved
 from neuro_sym_vqa.cache import one_at_a_time, recall, remember
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.datasets.names import ByImage
@@ -69,7 +69,9 @@ def training_data(
         _check_inputs(Codebook(job.vocabulary, config.merge_synonyms), codebook)
     # In a checkout, the encoder and the generator can change while the version stays the same.
     here = Path(__file__).parent
-    code = [here / "encoding.py", *(sorted(Path(getfile(job.generate)).parent.rglob("*.py")) if job.generate else ())]
+    code = [here / "encoding.py"]
+    if job.generate:
+        code += sorted(Path(getfile(resolved(job.generate))).parent.rglob("*.py"))
     code += sorted((here.parent / "generation").glob("*.py"))
     if config.reask:
         code += sorted(path for part in ("english", "programs") for path in (here.parent / part).rglob("*.py"))
