@@ -12,10 +12,9 @@ from timing import seconds
 from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.backends.devices import has_bfloat16, keep_freed_memory
+from neuro_sym_vqa.backends.devices import has_bfloat16
 
 torch.set_num_threads(1)
-keep_freed_memory()
 first, *images = sorted(Path(sys.argv[1]).glob("*.jpg"))[: 1 + (int(sys.argv[2]) if sys.argv[2:] else 8)]
 detector = vqa.Registry().detector("photo").load(vqa.LoadOptions(device="cpu"))
 detector.detect([first])

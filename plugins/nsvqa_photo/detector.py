@@ -16,7 +16,7 @@ from nsvqa_photo.lexicon import knowledge_for
 from nsvqa_photo.looking import look
 from nsvqa_photo.models import SharedSpace
 from nsvqa_photo.names import class_name, names_for
-from nsvqa_photo.objects import Candidate, calibrated
+from nsvqa_photo.objects import WEAKEST_BOX, Candidate, calibrated
 from nsvqa_photo.regions import AREA, BOX, Region, Sight
 from nsvqa_photo.relations import RELATIONS
 from nsvqa_photo.settings import BOXES, CLASS_BOXES, WORDS, ZERO_SHOT_BOXES, Settings, other_detector
@@ -65,7 +65,8 @@ class PhotoDetector:
         """Return what the models make of a picture."""
         picture = open_picture(image)
         found = [region for find in self._finders for region in find(image, picture)]
-        return look(picture, found, self._space, knowledge_for(self._space.name, self._device))
+        weakest = WEAKEST_BOX if self._settings.merged else 0  # `photo=regions` lists every box
+        return look(picture, found, self._space, knowledge_for(self._space.name, self._device), weakest)
 
     def scene_of(self, image: Path, sight: Sight) -> SceneGraph:
         model, known = self._space.name, knowledge_for(self._space.name, self._device)

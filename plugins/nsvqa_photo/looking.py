@@ -15,8 +15,12 @@ _CLOSE_UPS = 12
 _SMALL = 0.15  # of the picture
 
 
-def look(picture: Image.Image, found: list[Region], space: SharedSpace, known: Knowledge) -> Sight:
-    """One pass over the picture serves every region. The surest small boxes get a close-up besides."""
+def look(picture: Image.Image, found: list[Region], space: SharedSpace, known: Knowledge, weakest: float = 0) -> Sight:
+    """Return the picture's regions with their features.
+
+    One pass over the picture serves every region. The surest small boxes get a close-up besides, which is costly, and
+    so is left out for a box whose score is below `weakest`.
+    """
     patches, nouns, uses = space.patches(picture), known.tables["noun_texts"], known.tables["noun_uses"]
     rows, columns, _ = patches.shape
     each = space.pooled(patches, np.eye(rows * columns, dtype=np.float32))
@@ -26,7 +30,8 @@ def look(picture: Image.Image, found: list[Region], space: SharedSpace, known: K
     inside = coverage(regions, rows, columns)
     embeddings = _units(inside @ each) + space.pooled(patches, inside**2)
     areas = as_boxes(regions)[:, 2:].prod(axis=1)
-    if small := [i for i, region in enumerate(regions) if region.source == BOX and areas[i] < _SMALL][:_CLOSE_UPS]:
+    small = [i for i, region in enumerate(regions) if region.source == BOX and areas[i] < _SMALL][:_CLOSE_UPS]
+    if small := [i for i in small if regions[i].score >= weakest]:
         embeddings[small] += 2 * space.close_ups(picture, np.array([regions[i].corners for i in small]))
     (whole,) = space.pooled(patches, np.ones((1, rows * columns), np.float32))
     regions = [region._replace(heat=None) for region in regions]

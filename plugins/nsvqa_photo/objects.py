@@ -14,10 +14,12 @@ from nsvqa_photo.knowledge import Knowledge
 from nsvqa_photo.names import class_name, is_stuff
 from nsvqa_photo.regions import AREA, BOX, ZERO_SHOT, Sight, as_boxes, inside_fractions
 
+WEAKEST_BOX = 0.1
+"""The score below which a detector's box never becomes an object."""
+
 _NAMES, _LEAST_NAME = 6, 0.02
 _NARROWER = 0.6  # the probability from which a class gives way to one of its members
 _UNRELATED = 0.25  # the weight of a name of another kind, given that the likeliest is of the right kind
-_WEAKEST_BOX = 0.1
 _UNSEEN = -9.0  # the logit of a noun in a box that the zero-shot model did not propose
 _FAINT, _MOST = 0.03, 48
 _BELOW_EVEN, _OVERRULING = 0.45, 0.85
@@ -57,7 +59,7 @@ def candidates(sight: Sight, known: Knowledge) -> list[Candidate]:
         is_seen = evidence[i, :, 0].max() > _UNSEEN
         logits = evidence[i] @ known.tables["naming"] if is_seen else evidence[i, :, 1]
         probabilities = softmax(np.where(allowed, logits, -np.inf))
-        if region.source == BOX and region.score >= _WEAKEST_BOX:
+        if region.source == BOX and region.score >= WEAKEST_BOX:
             name, names = _within_class(class_name(region.label), probabilities, known)
         elif region.source == ZERO_SHOT or (region.source == AREA and is_stuff(known.nouns[probabilities.argmax()])):
             name, names = _freely(probabilities, known)

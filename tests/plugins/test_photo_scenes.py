@@ -10,8 +10,10 @@ import neuro_sym_vqa as vqa
 from neuro_sym_vqa.scene.everyday_names import object_names
 from nsvqa_photo import whole_picture
 from nsvqa_photo.colors import BASIC, color_evidence
+from nsvqa_photo.describing import described, objects_in
 from nsvqa_photo.knowledge import knowledge
-from nsvqa_photo.objects import Candidate, distinct_objects
+from nsvqa_photo.looking import look
+from nsvqa_photo.objects import WEAKEST_BOX, Candidate, distinct_objects
 from nsvqa_photo.regions import AREA, BOX, ZERO_SHOT, Region, Sight
 from nsvqa_photo.relations import RELATIONS, link_probabilities
 
@@ -109,3 +111,35 @@ def test_a_stored_scene_is_asked_in_the_words_that_its_detector_had():
     scene = scene_from((Region((0.1, 0.1, 0.3, 0.3), BOX, 0.99, "cup"), "cup"))
     asked = "Is there a lamp?", "Is there a xyzzy?", "Is this an office?"
     assert [vqa.Pipeline(None, "rules").ask(scene, text).value for text in asked] == ["no", None, "yes"]
+
+
+class RandomSpace:
+    """Stands in for SigLIP, and counts the close-ups that it is asked for."""
+
+    def __init__(self, width):
+        self.rng, self.width, self.asked = np.random.default_rng(0), width, 0
+
+    def patches(self, picture):
+        return np.zeros((6, 8, self.width))
+
+    def pooled(self, patches, weights):
+        return self.rng.normal(size=(len(weights), self.width)) / self.width**0.5
+
+    def close_ups(self, picture, corners):
+        self.asked += len(corners)
+        return self.pooled(None, corners)
+
+
+def test_a_box_that_is_too_weak_to_be_an_object_needs_no_close_up():
+    known, picture, scenes, asked = knowledge(), Image.new("RGB", (64, 48), "red"), [], []
+    scores = (0.99, WEAKEST_BOX, 0.9 * WEAKEST_BOX)
+    boxes = [Region((0.3 * i, 0.1, 0.3 * i + 0.2, 0.3), BOX, score, "cup") for i, score in enumerate(scores)]
+    for weakest in (0, WEAKEST_BOX):
+        space = RandomSpace(known.noun_vectors.shape[1])
+        sight = look(picture, boxes, space, known, weakest)
+        scenes.append(described("a.png", sight, objects_in(sight, known, lambda _: 0.9, ["cup"]), known, "random"))
+        asked.append(space.asked)
+    assert asked == [3, 2]
+    # Only the objects are compared, since the whole picture's random embedding is drawn after the close-ups.
+    assert scenes[0].objects == scenes[1].objects and len(scenes[0].objects) >= 2
+    assert [thing.embedding for thing in scenes[0].objects] == [thing.embedding for thing in scenes[1].objects]
