@@ -1,6 +1,6 @@
 """The bundled detector: Faster R-CNN on a ResNet-18 without its last stage, sized for a laptop.
 
-For named objects, the input size, the windows and the anchors are taken from the boxes, unless this file is named.
+For named objects, the sizes, the depth and the augmentation are fitted to the boxes, unless this file is named.
 """
 
 image_scale = (480, 480)  # pictures are resized to fit this longest and shortest side
@@ -9,6 +9,9 @@ attributes = None  # of named objects, each of which gets a head; None for all t
 batch_size = 2
 batched_loss = False  # one loss for the whole batch, without sampling; it ignores the `loss_` entries below
 bfloat16 = False  # train in it where the device has it; not with `batched_loss`
+zoom = 0.0  # each picture is also scaled by up to 2 ** zoom, either way
+relight = 0.0  # its brightness, contrast and saturation also change by up to this share
+degraded = 0.78  # share of pictures that get blur, noise, few colours or strong JPEG artefacts
 recolour = 0.0  # share of pictures whose objects are repainted, so that colour and shape are no cues to each other
 steps = 8000
 max_minutes = None  # if set, the schedule is fitted to this time and `steps` is not used

@@ -6,7 +6,8 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter
 
-_UNTOUCHED = 0.22
+DEGRADED = 0.78
+"""The share of pictures that are degraded, unless a config says otherwise."""
 
 
 def _softened(picture: Image.Image, rng: Random) -> Image.Image:
@@ -35,9 +36,16 @@ def _compressed(picture: Image.Image, rng: Random) -> Image.Image:
     return Image.open(buffer).convert("RGB")
 
 
-def degrade(picture: Image.Image, rng: Random) -> Image.Image:
+def relit(picture: Image.Image, rng: Random, most: float) -> Image.Image:
+    """Return the picture with its brightness, contrast and saturation each changed by up to the share `most`."""
+    for change in (ImageEnhance.Brightness, ImageEnhance.Contrast, ImageEnhance.Color):
+        picture = change(picture).enhance(1 + rng.uniform(-most, most))
+    return picture
+
+
+def degrade(picture: Image.Image, rng: Random, probability: float = DEGRADED) -> Image.Image:
     picture = ImageEnhance.Brightness(picture).enhance(rng.uniform(0.9, 1.1))
-    if rng.random() >= _UNTOUCHED:
+    if rng.random() >= 1 - probability:
         if rng.random() < 0.1:
             picture = _softened(picture, rng)
         if rng.random() < 0.08:

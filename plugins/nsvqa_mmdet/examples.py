@@ -17,7 +17,7 @@ from torch.utils.data import Dataset
 from neuro_sym_vqa import Box, SceneGraph, open_picture
 from neuro_sym_vqa.toolkit.scenes import boxes_of
 from nsvqa_mmdet.classes import Classes
-from nsvqa_mmdet.degrading import degrade
+from nsvqa_mmdet.degrading import DEGRADED, degrade, relit
 from nsvqa_mmdet.draws import Draw
 from nsvqa_mmdet.pixels import bgr_pixels, resized
 from nsvqa_mmdet.recolouring import random_paints, recoloured
@@ -36,7 +36,8 @@ class Examples(Dataset[dict[str, Tensor]]):
         self.classes = classes
         # A mirrored "left arrow" is no example of one.
         self.mirror = not any({"left", "right"} & {*value.split()} for own in classes.heads.values() for value in own)
-        self.recolour = config.get("recolour", 0)
+        self.recolour, self.degraded = config.get("recolour", 0), config.get("degraded", DEGRADED)
+        self.zoom, self.relight = config.get("zoom", 0), config.get("relight", 0)
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -44,12 +45,17 @@ class Examples(Dataset[dict[str, Tensor]]):
     def __getitem__(self, draw: Draw) -> dict[str, Tensor]:
         rng, (path, scene) = Random(draw.seed), self.examples[draw.example]
         zoom = rng.uniform(0.94, 1.06) if rng.random() < 0.3 else 1
+        if self.zoom:
+            zoom *= 2 ** rng.uniform(-self.zoom, self.zoom)
         picture, objects = open_picture(path), scene.objects
         if self.recolour and rng.random() < self.recolour:
             paints = random_paints(rng)
             picture = recoloured(picture, paints)
             objects = tuple(thing.having("color", paints.get(thing.color, thing.color)) for thing in objects)
-        picture = degrade(resized(picture, [round(side * zoom) for side in self.scale]), rng)
+        picture = resized(picture, [round(side * zoom) for side in self.scale])
+        if self.relight:
+            picture = relit(picture, rng, self.relight)
+        picture = degrade(picture, rng, self.degraded)
         boxes = boxes_of(scene, picture.size)
         window = _choose_window(boxes, picture.size, self.crop, rng)
         picture = picture.crop(window.corners)
