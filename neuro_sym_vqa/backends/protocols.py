@@ -14,7 +14,8 @@ from neuro_sym_vqa.scene.graph import SceneGraph
 class Detector(Protocol):
     """It may have a `vocabulary` of all that it can find, so that a question may name what one picture lacks.
 
-    One with stored results may have `expect(images)`, which raises `NsvqaError` if it has none for any of them.
+    One with stored results may have `expect(images)`, which raises `NsvqaError` if it has none for any of them, and
+    the names of the `pictures` that it has results for.
     """
 
     def detect(self, images: Sequence[Path], /) -> Sequence[SceneGraph | None]:

@@ -125,3 +125,15 @@ class Source:
                 scene = self.detection.uncached(file)
                 file.unlink()
                 yield Shot(video.path, scene, None if scene else "the scene is absent", time, duration, picture)
+        self._check_stored_frames(video)
+
+    def _check_stored_frames(self, video: Video) -> None:
+        """Refuse stored predictions that go on after the video has ended, since they must be of another one."""
+        names = () if self.detection.plugin.reads_pictures else getattr(self.detection.detector, "pictures", ())
+        parts = (Path(name).stem.rpartition("_") for name in names)
+        numbers = [int(end) for start, _, end in parts if start.lower() == video.path.stem.lower() and end.isdecimal()]
+        if not video.damage and (last := max(numbers, default=0)) > video.last_frame:
+            raise NsvqaError(
+                f"The predictions go up to frame {last:,}, and {video.path} has {video.last_frame:,} frames, so these "
+                "results are not to be trusted. Predict again on this very file."
+            )

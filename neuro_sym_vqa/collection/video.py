@@ -47,6 +47,8 @@ class Video:
         if rate is not None and not rate > 0:
             raise NsvqaError(f"The rate is frames a second, which must be more than 0, not {rate:g}.")
         self.path, self._step = path, 1 / (rate or RATE)
+        self.last_frame = 0
+        """The number of the latest frame that was decoded."""
         self.damage: str | None = None
         """Once the frames were read, what kept some of them from it."""
 
@@ -70,6 +72,7 @@ class Video:
         own_step, first, time, due = 1 / float(stream.average_rate or 25), None, 0.0, 0.0
         length = _stated_length(container, stream)
         for number, frame in enumerate(self._decoded(container, stream), 1):
+            self.last_frame = number
             stamp = (number - 1) * own_step if frame.time is None else frame.time
             first = stamp if first is None else first
             if (time := stamp - first) >= due - _SLACK:

@@ -66,7 +66,8 @@ class LabelledFolder(Folder, ABC):
         """Return those that are there."""
 
     @abstractmethod
-    def labels(self, picture: Path, frame: Frame) -> Labels: ...
+    def labels(self, picture: Path, frame: Frame) -> Labels | None:
+        """Return None for a picture that is not labelled."""
 
     def _by_name(self, split: str) -> dict[str, Path]:
         pictures = [*dict.fromkeys(self.pictures(split))] if split in self.splits else []
@@ -100,8 +101,9 @@ class LabelledFolder(Folder, ABC):
         pictures = self._named(split) if self.scene_files(split) else {}
         for name, picture in progress(pictures.items(), "Reading labels", unit=" pictures"):
             if (frame := read_frame(picture)) is None:
-                log.warning("Left out %s, which cannot be read.", picture)
-            elif not is_too_crowded(name, len((labels := self.labels(picture, frame)).boxes)):
+                if picture.exists():  # The missing ones were counted when they were listed.
+                    log.warning("Left out %s, which cannot be read.", picture)
+            elif (labels := self.labels(picture, frame)) and not is_too_crowded(name, len(labels.boxes)):
                 objects = (SceneObject(name=spelt[label.name], box=label.box) for label in labels.boxes)
                 yield SceneGraph.from_objects(name, objects, labels.size)
 

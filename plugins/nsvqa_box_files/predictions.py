@@ -39,6 +39,11 @@ class Predictions(Generic[Entry]):
             raise NsvqaError(f"No class of {self._source} is one of the data set's. Check the path and the names.")
         self.vocabulary = Vocabulary.of_classes(self._names.values())
 
+    @property
+    def pictures(self) -> list[str]:
+        """The names that its results are stored under."""
+        return [*self._entries]
+
     def _key_of(self, image: Path) -> str | None:
         name = self._entries.name_for(image)
         # Ultralytics takes a numeric file name for the image id, without its zeros.

@@ -21,9 +21,11 @@ def _xml_files_in(folder: Path) -> list[Path]:
 
 
 class VocFolder(LabelledFolder):
-    def __init__(self, root: Path, files: Mapping[str, Sequence[Path]]) -> None:
+    def __init__(self, root: Path, files: Mapping[str, Sequence[Path]], are_listed: bool = False) -> None:
+        """If the splits `are_listed` in ImageSets, some of their XML `files` may be missing."""
         super().__init__(root, [*files])
-        self._files = files
+        self._files = {split: [*filter(Path.is_file, own)] for split, own in files.items()}
+        self._listed = files if are_listed else {}
 
     @cached_property
     def _annotations(self) -> dict[Path, Annotation]:
@@ -52,13 +54,20 @@ class VocFolder(LabelledFolder):
         return sorted({label.name for annotation in self._annotations.values() for label in annotation.boxes})
 
     def pictures(self, split: str) -> Iterable[Path]:
-        return (self._picture_of[file] for file in self._files[split] if file in self._picture_of)
+        """A listed picture stays in its split whatever it lacks, so that a check cannot pass without it."""
+        listed = self._listed.get(split, ())
+        if unlabelled := len(listed) - len(self._files[split]) if listed else 0:
+            log.warning("%s of the pictures that ImageSets lists for %s have no XML file.", f"{unlabelled:,}", split)
+        beside = _pictures_beside(listed[0].parent) if unlabelled else ByImage(())
+        for file in listed or self._files[split]:
+            if file in self._picture_of or listed:
+                yield self._picture_of.get(file) or beside.get(file.stem) or self.root / f"JPEGImages/{file.stem}.jpg"
 
     def label_files(self, split: str) -> list[Path]:
         return [*self._files[split]]
 
-    def labels(self, picture: Path, frame: Frame) -> Labels:
-        return self._annotations[self._file_of[picture]].on(frame)
+    def labels(self, picture: Path, frame: Frame) -> Labels | None:
+        return self._annotations[self._file_of[picture]].on(frame) if picture in self._file_of else None
 
 
 def _pictures_beside(folder: Path) -> ByImage[Path]:
@@ -78,13 +87,14 @@ def _listed_splits(root: Path, files: Sequence[Path]) -> dict[str, list[Path]]:
     for file in sorted(root.glob("ImageSets/Main/*.txt")):
         if (name := split_name(file.stem)) in _SPLITS:
             stems = (line.strip() for line in read_text(file).splitlines())
-            splits[name] = [by_stem[stem] for stem in stems if stem in by_stem]
-    return {name: own for name, own in splits.items() if own}
+            splits[name] = [by_stem.get(stem) or files[0].parent / f"{stem}.xml" for stem in stems if stem]
+    return {name: own for name, own in splits.items() if not {*own}.isdisjoint(files)}
 
 
 def open_voc(root: Path) -> Folder | None:
     if files := _annotations_of(root):
-        return VocFolder(root, _listed_splits(root, files) or {WHOLE: files})
+        listed = _listed_splits(root, files)
+        return VocFolder(root, listed or {WHOLE: files}, are_listed=bool(listed))
     folders = (folder for folder in sorted(root.iterdir()) if split_name(folder.name) in _SPLITS and folder.is_dir())
     splits = {split_name(folder.name): files for folder in folders if (files := _annotations_of(folder))}
     return VocFolder(root, splits) if splits else None

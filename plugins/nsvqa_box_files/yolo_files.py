@@ -96,6 +96,12 @@ def _label(line: str, classes: Classes, size: tuple[int, int], is_prediction: bo
     return Label(classes.names[int(number)], Box(*pixels), score)
 
 
+def _has_visibilities(numbers: Sequence[float]) -> bool:
+    """Return whether these are keypoints, each with a flag from 0 to 2, and cannot be the rest of a polygon."""
+    flags = {*numbers[2::3]}
+    return len(numbers) % 3 == 0 and flags <= {0, 1, 2} and (2 in flags or len(numbers) % 2 == 1)
+
+
 def _place_and_score(
     numbers: Sequence[float], keypoint_numbers: int, is_prediction: bool
 ) -> tuple[Sequence[float], float | None]:
@@ -104,6 +110,8 @@ def _place_and_score(
         raise NsvqaError("It has too few numbers: class, centre x, centre y, width, height.")
     if keypoint_numbers and len(numbers) >= _BOX + keypoint_numbers:
         numbers = [*numbers[:_BOX], *numbers[_BOX + keypoint_numbers :]][: _BOX + 1]
+    elif not is_prediction and _has_visibilities(numbers[_BOX:]):
+        raise NsvqaError("It is a pose. Give data.yaml its `kpt_shape`, such as [17, 3].")
     if is_prediction and len(numbers) == _BOX + 2 and numbers[-1] >= 1:
         numbers = numbers[:-1]
     if len(numbers) % 2:

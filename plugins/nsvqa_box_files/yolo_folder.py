@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from neuro_sym_vqa import Folder, Vocabulary
-from neuro_sym_vqa.toolkit.datasets import WHOLE, ByImage
+from neuro_sym_vqa.toolkit.datasets import WHOLE, ByImage, base_name
 from neuro_sym_vqa.toolkit.files import log, read_text
 from neuro_sym_vqa.toolkit.scenes import Frame, pictures_in, pictures_under
 from nsvqa_box_files.labelled_folder import LabelledFolder, Labels, picture_name_of, split_name, with_class_numbers
@@ -39,17 +39,18 @@ class YoloFolder(LabelledFolder):
 
     def _listed_in(self, file: Path) -> Iterator[Path]:
         lines = [line.strip() for line in read_text(file).splitlines() if line.strip()]
-        found = [place for line in lines if (place := _resolved(line, self.root, [file.parent]))]
-        if len(found) < len(lines):
-            log.warning("%s of the pictures in %s are not there.", f"{len(lines) - len(found):,}", file)
-        return iter(found)
+        found = [_resolved(line, self.root, [file.parent]) for line in lines]
+        if missing := found.count(None):
+            log.warning("%s of the pictures in %s are not there.", f"{missing:,}", file)
+        # A missing picture stays in the split, so that a check of the split cannot pass without it.
+        return (place or self.root / base_name(line) for line, place in zip(lines, found, strict=True))
 
     def label_files(self, split: str) -> list[Path]:
         return self._label_files(split)
 
     def _found_files(self, split: str) -> list[Path]:
         """A split without any label file is not labelled. In another, a picture without one has no objects."""
-        files = [file for picture in self.images(split) if (file := self._label_file(picture))]
+        files = [file for picture in self.images(split) if picture.exists() and (file := self._label_file(picture))]
         every = {file for folder in {file.parent for file in files} for file in self._text_files(folder).values()}
         if strays := sorted(file for file in every - {*files} if file.name not in NAME_LISTS and self._is_whole(split)):
             log.warning("Left out %s label files that have no picture, such as %s.", f"{len(strays):,}", strays[0])

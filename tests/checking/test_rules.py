@@ -1,12 +1,12 @@
 """Rules that are parsed once and checked on scenes from arrays."""
 
 import random
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 from matplotlib.path import Path as Polygon
+from supervision import Detections
 
 import neuro_sym_vqa as vqa
 from sites import CLASSES, SIZE, worker, write
@@ -144,15 +144,13 @@ def test_a_slip_in_the_loop_does_not_pass():
 
 def test_arrays_tensors_and_detections_give_one_scene():
     corners, names, scores = np.array([[1, 2, 11, 22.0]]), np.array(["Hard-Hat"]), np.array([0.25])
-    detections = SimpleNamespace(xyxy=corners, confidence=scores, data={"class_name": names})
+    detections = Detections(corners, confidence=scores, data={"class_name": names})
     given = (corners, names, scores), (torch.tensor(corners), ["Hard-Hat"], torch.tensor(scores)), (detections,)
     for own in given:
         scene = vqa.scene_from_boxes(*own, size=SIZE, threshold={"hard hat": 0.2})
         assert [(o.name, o.box, o.score) for o in scene.objects] == [("hard hat", (1, 2, 10, 20), 0.25)]
         assert scene.evident() == [0]
-    assert (
-        vqa.scene_from_boxes(SimpleNamespace(xyxy=np.zeros((0, 4)), confidence=None, data={}), size=SIZE).objects == ()
-    )
+    assert vqa.scene_from_boxes(Detections.empty(), size=SIZE).objects == ()
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,11 @@ def test_the_last_frame_stands_only_for_the_rest_of_the_video(tmp_path):
     assert [frame.duration for frame in frames] == pytest.approx([0.5, 0.5, 0.2])
 
 
+def test_predictions_of_a_longer_video_are_refused(nsvqa, gate):
+    predicted(Path("run"), {"gate_61": worker(10)})
+    assert "up to frame 61" in nsvqa("check", gate, "a person", *DETECTOR, status=1).err
+
+
 def test_results_have_times(nsvqa, gate):
     out = nsvqa("check", gate, "a helmet", *DETECTOR, "--rate", 1, "--json", status=1).out
     found = [(own["time"], own.get("since")) for own in map(json.loads, out.splitlines())]

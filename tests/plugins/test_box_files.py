@@ -1,8 +1,10 @@
 """YOLO and VOC folders, and stored predictions, give the boxes that their tools meant."""
 
 import json
+from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -77,6 +79,8 @@ def test_a_polygon_an_oriented_box_and_a_pose_give_their_box(tmp_path, line, con
         ("1 0,25 0,5 0,1 0,4", "", "must be numbers"),
         ("1 nan 0.5 0.1 0.4", "", "fractions"),
         ("1 0.5 0.5", "", "too few"),
+        ("1 0.25 0.5 0.1 0.4 0.9 0.9 1", "", "kpt_shape"),
+        ("1 0.25 0.5 0.1 0.4 0.9 0.9 2 0.1 0.1 1", "", "kpt_shape"),
         (LINE, "nc: 3", "Make them agree"),
     ],
 )
@@ -94,6 +98,35 @@ def test_a_label_file_is_found_in_another_spelling(tmp_path, name):
     )
     data = vqa.Dataset(tmp_path)
     assert boxes_in(data.scenes["a.png"]) == [BOX] == [own[:5] for own in detected(data, tmp_path / "labels")[0]]
+
+
+def test_voc_files_that_supervision_writes_give_its_boxes(tmp_path):
+    import supervision
+
+    found = supervision.Detections(xyxy=np.array([[40, 30, 60, 70], [0, 0, *SIZE]], float), class_id=np.array([1, 0]))
+    image = str(picture(tmp_path / "made/a.png"))
+    stored = supervision.DetectionDataset(["a", "person"], [image], {image: found})
+    stored.as_pascal_voc(str(tmp_path / "voc/JPEGImages"), str(tmp_path / "voc/Annotations"))
+    assert boxes_in(vqa.Dataset(tmp_path / "voc").scenes["a.png"]) == [BOX, ("a", 0, 0, *SIZE)]
+
+
+@pytest.mark.parametrize("lost", ["images/b.png", "JPEGImages/b.png", "Annotations/b.xml"])
+def test_a_check_does_not_pass_without_a_listed_picture(tmp_path, nsvqa, lost):
+    root = tmp_path / "site"
+    for name in "ab":
+        if lost.startswith("images"):
+            write(root / "data.yaml", "val: val.txt\nnames: [a, person]")
+            write(root / "val.txt", "./images/a.png\n./images/b.png")
+            picture(root / f"images/{name}.png"), write(root / f"labels/{name}.txt", LINE)
+        else:
+            corners = "<xmin>1</xmin><ymin>1</ymin><xmax>9</xmax><ymax>9</ymax>"
+            person = f"<annotation><object><name>person</name><bndbox>{corners}</bndbox></object></annotation>"
+            write(root / "ImageSets/Main/val.txt", "a\nb\n")
+            picture(root / f"JPEGImages/{name}.png"), write(root / f"Annotations/{name}.xml", person)
+    nsvqa("check", root, "a person")
+    (root / lost).unlink()
+    lines = nsvqa("check", root, "a person", "--json", status=1).out.splitlines()
+    assert {Path(own["image"]).stem: own["holds"] for own in map(json.loads, lines)} == {"a": True, "b": None}
 
 
 def test_a_split_without_labels_has_no_true_scenes(tmp_path):
