@@ -18,7 +18,7 @@ import neuro_sym_vqa as vqa
 from neuro_sym_vqa.collection.files import files_under
 from neuro_sym_vqa.collection.indexing import evaluator_of
 from neuro_sym_vqa.collection.listing import list_pictures
-from neuro_sym_vqa.collection.store import PICTURES, Store, read_header
+from neuro_sym_vqa.collection.store import PICTURES, Store, read_header, write_pictures
 
 SQL = {
     "exactly two people and no dog": """
@@ -83,7 +83,7 @@ def build():
         file.unlink()
     store.write_header(header)
     listing = list_pictures(PICTURES.empty_table(), files_under(root / "pictures"), root / "pictures", by_name=False)
-    store.write_pictures(*listing)
+    write_pictures(store.folder, *listing)
     size = round(len(part.keys) / part.fullness)
     for start in range(0, count, size):
         store.add(*repeated(part, listing.present["id"][start : start + size].combine_chunks(), rng))
@@ -121,7 +121,7 @@ def main():
         start = time.perf_counter()
         used = subprocess.run([sys.executable, "-c", PEAK, *command], check=True, capture_output=True, text=True)
         print(f"A cold command on {count:,}: {time.perf_counter() - start:.1f} s by the clock, {used.stdout}", end="")
-    (collection := vqa.Collection(pictures, index=index)).update()
+    (collection := vqa.Collection(pictures, index=index)).find("a cat", 1)
     if kind == "boxes":
         beside_duckdb(collection)
     for text in RANKED if kind == "photographs" else ():

@@ -165,7 +165,7 @@ class Asking:
         return [own for batch in self._screened(program, verdicts) for own in batch]
 
     def _ranking(self, program: Program, top: int | None) -> list[np.ndarray]:
-        rankings = self._screened(program, lambda screening: (*screening.ranking(top), screening.failed))
+        rankings = self._screened(program, lambda own: (*own.ranking(top, self._scenes.count), own.failed))
         return [np.concatenate(own)[self._scenes.of_pictures] for own in zip(*rankings, strict=True)]
 
     def likeliest(self, top: int | None) -> Matches:

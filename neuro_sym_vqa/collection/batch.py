@@ -1,7 +1,6 @@
 """Consecutive parts of an index, whose tables are read as NumPy columns. A batch bounds the memory of a query."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -13,41 +12,34 @@ from neuro_sym_vqa.logic.values import Array
 _OBJECTS_A_BATCH = 250_000
 
 
-class Words(NamedTuple):
-    """A column of text."""
-
-    distinct: list[str | None]
-    places: Array
-    """Each row's place in `distinct`."""
-
-
 class Columns:
     """Some columns of one table, through all of a batch's parts."""
 
     def __init__(self, tables: Sequence[pa.Table], starts: Array) -> None:
         self._tables, self._starts = tables, starts
 
-    def numbers(self, name: str) -> Array:
-        return np.concatenate([table[name].to_numpy() for table in self._tables])
+    def numbers(self, name: str, *last: float, out: Array | None = None) -> Array:
+        """Return a column, with any `last` entries after it."""
+        parts = [table[name].to_numpy() for table in self._tables]
+        return np.concatenate([*parts, np.array(last, parts[0].dtype)], out=out)
 
     def scenes(self) -> Array:
         """Return the number in the batch of each row's scene."""
         starts: Array = self._starts.repeat([*map(len, self._tables)])
         return starts + self.numbers("scene")
 
-    def words(self, name: str) -> Words:
-        """A part that lacks the column has None."""
-        distinct: dict[str | None, int] = {None: 0}
-        places = [np.zeros(0, np.intp)]
+    def coded(self, name: str, code_of: Callable[[str | None], int], *last: int) -> Array:
+        """Return the code of each text in a column. A part that lacks the column has None."""
+        codes = []
         for table in self._tables:
             if name not in table.column_names:
-                places.append(np.zeros(len(table), np.intp))
+                codes.append(np.full(len(table), code_of(None)))
                 continue
             for chunk in table[name].chunks:
-                own = [distinct.setdefault(word, len(distinct)) for word in (*chunk.dictionary.to_pylist(), None)]
+                own = np.array([*map(code_of, chunk.dictionary.to_pylist()), code_of(None) if chunk.null_count else 0])
                 indices = chunk.indices.fill_null(len(own) - 1) if chunk.null_count else chunk.indices
-                places.append(np.array(own, np.intp).take(indices.to_numpy()))
-        return Words([*distinct], np.concatenate(places))
+                codes.append(own.take(indices.to_numpy()))
+        return np.concatenate([*codes, np.array(last, np.intp)])
 
 
 class Batch:

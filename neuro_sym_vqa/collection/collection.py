@@ -19,12 +19,12 @@ from neuro_sym_vqa.collection import likeness
 from neuro_sym_vqa.collection.asking import Asking, Scenes
 from neuro_sym_vqa.collection.exporting import export_pictures
 from neuro_sym_vqa.collection.files import Exclusions, files_under, pictures_under, relative_pattern, sample_of
-from neuro_sym_vqa.collection.indexing import Indexer, Update, evaluator_of
+from neuro_sym_vqa.collection.indexing import Indexer, Update, evaluator_of, summary
 from neuro_sym_vqa.collection.listing import Listing, list_pictures, rebased, unwritten
 from neuro_sym_vqa.collection.locations import home_of, index_in, inherit_indexes, latest_index
 from neuro_sym_vqa.collection.queries import in_words, query_reading, question_reading
 from neuro_sym_vqa.collection.reading import Job
-from neuro_sym_vqa.collection.store import VERSION, Header, Store, read_header, read_pictures
+from neuro_sym_vqa.collection.store import VERSION, Header, Store, read_header, read_pictures, write_pictures
 from neuro_sym_vqa.datasets.dataset import Dataset, labelled_data_in
 from neuro_sym_vqa.defaults import PARSER, TRUE_SCENES
 from neuro_sym_vqa.english.parser import Reading
@@ -152,6 +152,17 @@ class Collection:
         `prune` deletes the scenes of missing and excluded pictures, which are otherwise kept. `exclude` replaces the
         patterns that the index remembers for every later search.
         """
+        return self._update(workers, ray, again, prune, exclude, is_for_a_search=False)
+
+    def _update(
+        self,
+        workers: int | None = None,
+        ray: str | None = None,
+        again: bool = False,
+        prune: bool = False,
+        exclude: Sequence[str] | None = None,
+        is_for_a_search: bool = True,
+    ) -> Update:
         earlier, folder = read_header(self.index), self.folder.resolve()
         remembered = self._patterns(exclude) if exclude is not None else earlier.exclude if earlier else []
         data = self._open_data()
@@ -167,33 +178,45 @@ class Collection:
         follows = again or bool(truth or content or ((source or detection.rescoring) and not detection.is_fickle))
         with self._alone():
             earlier = read_header(self.index)
+            listing = self._listed(files, earlier)
+            # Even to ask a detector for its revision may take seconds, which a search of unchanged pictures is spared.
+            scenes = self._if_complete(earlier, listing) if is_for_a_search and earlier and not follows else None
             vocabulary = detection.vocabulary if follows or not earlier else earlier.vocabulary
-            if vocabulary.open:  # New pictures are read by the detector as it is now.
+            if vocabulary.free_text and not scenes:  # New pictures are read by the detector as it is now.
                 vocabulary = detection.vocabulary.joined(vocabulary)
-            stored = (content, vocabulary, detection.rescoring) if detection.rescoring else (content, vocabulary)
-            job = Job(self.detector, digest(*stored) if content else detection.revision, vocabulary, self._device)
-            self._options = replace(options, vocabulary=vocabulary)
-            store = Store(self.index, evaluator_of(vocabulary))
-            indexer = Indexer(store, folder, self._listed(store, files, earlier), job, self._options)
+            self._options, store = replace(options, vocabulary=vocabulary), Store(self.index, evaluator_of(vocabulary))
             store.write_header(Header(VERSION, storable(str(folder)), self.detector, vocabulary, remembered))
-            indexer.refresh_tables()
-            # Nothing shows whether a detector without a revision has changed, so `again` then means every picture.
-            wanted = indexer.unread(files, outdated=follows, every=again and detection.is_fickle)
-            pipeline = Pipeline(self.detector, data=options.dataset, device=self._device, registry=self._registry)
-            indexer.read(wanted, pipeline, workers, ray)
-            done = indexer.summary()
-            store.compact()
-            if prune:
-                indexer.prune(Exclusions(remembered))
+            read = 0
+            if not scenes:
+                stored = (content, vocabulary, detection.rescoring) if detection.rescoring else (content, vocabulary)
+                job = Job(self.detector, digest(*stored) if content else detection.revision, vocabulary, self._device)
+                indexer = Indexer(store, folder, listing, job, self._options)
+                indexer.refresh_tables()
+                # Nothing shows whether a detector without a revision has changed, so `again` means every picture.
+                wanted = indexer.unread(files, outdated=follows, every=again and detection.is_fickle)
+                pipeline = Pipeline(self.detector, data=options.dataset, device=self._device, registry=self._registry)
+                read, listing = indexer.read(wanted, pipeline, workers, ray), indexer.listing
+                store.compact()
+                if prune:
+                    indexer.prune(Exclusions(remembered))
+            done = summary(listing, read, folder, self.index)
             if truth:  # its scenes are all searched, so none was left out
                 done = done._replace(gone=0)
                 if unseen := sum(name not in truth.images for name in truth.scenes):
                     log.warning(_UNSEEN, f"{unseen:,}")
             elif done.gone and not prune:
                 log.warning(_GONE, f"{done.gone:,}")
-            self._scenes = Scenes(store.parts(), indexer.listing.present)
+            self._scenes = scenes or Scenes(store.parts(), listing.present)
         self._pass_on_warnings()
         return done
+
+    def _if_complete(self, header: Header, listing: Listing) -> Scenes | None:
+        """Return the index's scenes, if its tables are up to date and no picture remains to be read."""
+        parts = Store(self.index, evaluator_of(header.vocabulary)).parts()
+        if not (parts and all(part.has_tables for part in parts)):
+            return None
+        scenes = Scenes(parts, listing.present)
+        return scenes if len(scenes.paths) == listing.present["fault"].null_count else None
 
     def _chosen_files(self, data: Dataset | None, remembered: list[str], are_new: bool) -> Mapping[str, str]:
         exclusions = Exclusions([*remembered, *self._exclude])
@@ -210,7 +233,7 @@ class Collection:
             )
         return files
 
-    def _listed(self, store: Store, files: Mapping[str, str], earlier: Header | None) -> Listing:
+    def _listed(self, files: Mapping[str, str], earlier: Header | None) -> Listing:
         """Bring the index's table of pictures up to date."""
         folder, by_name = self.folder.resolve(), not self._plugin.reads_pictures
         stored = Listing(*read_pictures(self.index))
@@ -219,7 +242,7 @@ class Collection:
             rows = rebased(rows, Path(earlier.folder), folder)
         listing = list_pictures(rows, files, folder, by_name)
         if listing != stored:
-            store.write_pictures(*listing)
+            write_pictures(self.index, *listing)
         return listing
 
     def _pass_on_warnings(self) -> None:
@@ -235,7 +258,7 @@ class Collection:
     def scenes(self) -> Scenes:
         """The index is brought up to date when it is first needed."""
         if self._scenes is None:
-            self.update()
+            self._update()
         assert self._scenes
         if not len(self._scenes.of_pictures):
             raise NsvqaError(f"No picture in {self.folder} could be read.")

@@ -78,9 +78,12 @@ def files_under(folder: Path, exclusions: Exclusions | None = None) -> dict[str,
     for place, folders, files in os.walk(folder, onerror=lambda error: log.warning("Cannot list %s.", error.filename)):
         start = "".join(f"{part}/" for part in Path(place).relative_to(folder).parts)
         folders[:] = sorted(name for name in folders if is_kept(start, name))
-        pictures = (name for name in sorted(files) if name.lower().endswith(PICTURE_SUFFIXES))
+        # No file of the system's has a picture's suffix, unless it is hidden.
+        pictures = [name for name in sorted(files) if name.lower().endswith(PICTURE_SUFFIXES) and name[0] != "."]
+        if exclusions and exclusions.patterns:
+            pictures = [name for name in pictures if is_kept(start, name)]
         inside = os.path.join(place, "")  # noqa: PTH118
-        found |= {start + name: inside + name for name in pictures if is_kept(start, name)}
+        found |= {start + name: inside + name for name in pictures}
     return found
 
 

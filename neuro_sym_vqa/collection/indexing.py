@@ -14,7 +14,7 @@ from neuro_sym_vqa.backends.registry import split_spec
 from neuro_sym_vqa.collection import cluster, reading
 from neuro_sym_vqa.collection.files import Exclusions, is_left_out
 from neuro_sym_vqa.collection.listing import Listing, Row, is_inside, is_on_disk, unwritten
-from neuro_sym_vqa.collection.store import PICTURES, Store, in_batches
+from neuro_sym_vqa.collection.store import PICTURES, Store, in_batches, write_pictures
 from neuro_sym_vqa.collection.tables import tables_of
 from neuro_sym_vqa.files import digest
 from neuro_sym_vqa.pipeline import Pipeline
@@ -63,8 +63,6 @@ class Indexer:
         self._store, self._folder, self.listing, self._job = store, folder, listing, job
         plugin = options.plugins.detector(split_spec(job.detector)[0])
         self._by_name = not plugin.reads_pictures
-        self._faults: dict[str, str] = {}
-        self._read = 0
 
     def refresh_tables(self) -> None:
         """Make the stored scenes' tables again, if the evaluator or the vocabulary has changed."""
@@ -89,10 +87,11 @@ class Indexer:
         wanted = (Path(places[at]) for at in pc.indices_nonzero(is_wanted).to_pylist())
         return dict(zip(present["id"].filter(is_wanted).to_pylist(), wanted, strict=True))
 
-    def read(self, wanted: Mapping[str, Path], pipeline: Pipeline, workers: int | None, ray: str | None) -> None:
-        """Detect these pictures, and store each batch as it is ready."""
+    def read(self, wanted: Mapping[str, Path], pipeline: Pipeline, workers: int | None, ray: str | None) -> int:
+        """Detect these pictures, store each batch as it is ready, and return how many got a scene."""
         if not wanted:
-            return
+            return 0
+        faults: dict[str, str] = {}
         job, batches = self._job, in_batches([*wanted.items()], _STORED_BATCH if self._by_name else _BATCH)
         workers = 1 if self._by_name else workers or _workers(len(wanted), job.device)
         found: Iterator[reading.Read]
@@ -106,17 +105,17 @@ class Indexer:
             for number, (scenes, tables, failed) in enumerate(found, 1):
                 if len(scenes):
                     self._store.add(scenes, tables)
-                self._faults |= failed
+                faults |= failed
                 bar.update(len(scenes) + len(failed))
                 if number % _BATCHES_A_MERGE == 0:
                     self._store.compact()
-        self._read = len(wanted) - len(self._faults)
         present, ids = self.listing.present, pa.array(wanted, pa.string())
         places = pc.index_in(present["id"], ids)
-        faults = pa.array(map(self._faults.get, wanted), pa.string()).take(places)
-        faults = pc.if_else(places.is_valid(), faults, present["fault"])
-        self.listing = self.listing._replace(present=present.drop_columns("fault").append_column("fault", faults))
-        self._store.write_pictures(*self.listing)
+        column = pa.array(map(faults.get, wanted), pa.string()).take(places)
+        column = pc.if_else(places.is_valid(), column, present["fault"])
+        self.listing = self.listing._replace(present=present.drop_columns("fault").append_column("fault", column))
+        write_pictures(self._store.folder, *self.listing)
+        return len(wanted) - len(faults)
 
     def prune(self, exclusions: Exclusions) -> None:
         """Delete the scenes of pictures that are missing, changed or excluded. Another folder's or split's stay."""
@@ -127,19 +126,18 @@ class Indexer:
 
         absent = pa.Table.from_pylist([*filter(is_kept, self.listing.absent.to_pylist())], PICTURES)
         before = len(self._store.keys())
-        self._store.write_pictures(self.listing.present, absent)
+        write_pictures(self._store.folder, self.listing.present, absent)
         self._store.compact(only=pa.concat_tables([self.listing.present, absent])["id"])
         log.info("Pruned %s scenes.", f"{before - len(self._store.keys()):,}")
 
-    def summary(self) -> Update:
-        """Return what was done, and name the pictures that could not be read."""
-        present, absent = self.listing.present, self.listing.absent.to_pylist()
-        unread = present.filter(present["fault"].is_valid()).to_pylist()
-        faults = {unwritten(row["path"]): row["fault"] for row in unread}
-        for path, fault in [*faults.items()][:_NAMED]:
-            log.warning("Left out %s. %s", path, fault)
-        if len(faults) > _NAMED:
-            table = self._store.folder / "pictures.parquet"
-            log.warning("And %s more, which %s lists.", f"{len(faults) - _NAMED:,}", table)
-        gone = sum(not (row["fault"] or is_on_disk(row, self._folder)) for row in absent if is_inside(row))
-        return Update(len(present) - len(faults), self._read, gone, faults)
+
+def summary(listing: Listing, read: int, folder: Path, index: Path) -> Update:
+    """Return what an update did, and name the pictures that could not be read."""
+    present, absent = listing.present, listing.absent.to_pylist()
+    faults = {unwritten(row["path"]): row["fault"] for row in present.filter(present["fault"].is_valid()).to_pylist()}
+    for path, fault in [*faults.items()][:_NAMED]:
+        log.warning("Left out %s. %s", path, fault)
+    if len(faults) > _NAMED:
+        log.warning("And %s more, which %s lists.", f"{len(faults) - _NAMED:,}", index / "pictures.parquet")
+    gone = sum(not (row["fault"] or is_on_disk(row, folder)) for row in absent if is_inside(row))
+    return Update(len(present) - len(faults), read, gone, faults)

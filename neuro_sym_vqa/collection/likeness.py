@@ -26,7 +26,7 @@ _OLDER = "%s pictures were read before whole pictures were embedded, and are lef
 
 def why_by_likeness(rules: Interpreter, scenes: Scenes, text: str) -> str | None:
     """Return why the objects cannot answer a query, if the pictures' embeddings can stand in for them."""
-    if is_program(text) or is_too_long(text) or not as_words(text) or not rules.vocabulary.open:
+    if is_program(text) or is_too_long(text) or not as_words(text) or not rules.vocabulary.free_text:
         return None
     scene = scenes.scene(int(scenes.of_pictures[0]))
     if not (scene.embedded_by and scene.detector in rules.recognisers):

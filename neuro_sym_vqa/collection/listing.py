@@ -70,7 +70,8 @@ def list_pictures(earlier: pa.Table, files: Mapping[str, str], folder: Path, by_
     places = [*files.values()]
     stamps = [""] * len(places) if by_name else map(_stamp, progress(places, "Looking for changes", unit=" pictures"))
     stamps = pa.array(stamps, pa.string())
-    known = earlier.take(latest_places(paths, earlier["path"]))
+    is_as_before = paths.equals(earlier["path"][-len(paths) :])
+    known = earlier[-len(paths) :] if is_as_before else earlier.take(latest_places(paths, earlier["path"]))
     is_changed = pc.not_equal(known["stamp"], stamps).fill_null(True).combine_chunks()
     changed = pc.indices_nonzero(is_changed).to_pylist()
     rows = (_new_row(paths[at].as_py(), places[at], stamps[at].as_py()) for at in changed)
@@ -79,7 +80,8 @@ def list_pictures(earlier: pa.Table, files: Mapping[str, str], folder: Path, by_
     columns = (pc.replace_with_mask(old.combine_chunks(), is_changed, own.combine_chunks()) for old, own in pairs)
     present = pa.table([*columns], schema=PICTURES) if changed else known
 
-    others = earlier.filter(pc.invert(pc.is_in(earlier["path"], paths.combine_chunks())))
+    others = earlier[: -len(paths)] if is_as_before else earlier
+    others = others.filter(pc.invert(pc.is_in(others["path"], paths.combine_chunks()))) if len(others) else others
     others = others.filter(others["id"].is_valid())
     # A row is of no more use if its picture has only moved.
     elsewhere = pc.is_in(others["id"], present["id"].combine_chunks()).to_pylist() if len(others) else []

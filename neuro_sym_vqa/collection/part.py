@@ -5,7 +5,7 @@ import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
@@ -57,6 +57,7 @@ class Part:
     def __init__(self, file: Path, evaluator: str) -> None:
         self.file = file
         self.table_files = {name: file.parents[1] / name / f"{file.stem}-{evaluator}.parquet" for name in TABLES}
+        self._layout = cache(lambda table: _layout_of(self.table_files[table]))
 
     def write(self, scenes: pa.Table, tables: Tables) -> None:
         """The scenes come last, since the part is not in the index without them."""
@@ -89,14 +90,15 @@ class Part:
         return max(len(self.keys) / _FULL_SCENES, self.file.stat().st_size / _FULL_BYTES)
 
     def rows(self, table: str) -> int:
-        return int(_layout(self.table_files[table])[0].num_rows)
+        return int(self._layout(table)[0].num_rows)
 
     def read(self, table: str, columns: Sequence[str], group: str | None = None, as_codes: bool = True) -> pa.Table:
         """Return those of the columns that a table has, with text as dictionary arrays if `as_codes`.
 
         `group` is the one value of `GROUPED_BY` whose rows are wanted.
         """
-        metadata, groups = _layout(path := self.table_files[table])
+        metadata, groups = self._layout(table)
+        path = self.table_files[table]
         chosen = range(metadata.num_row_groups) if group is None else [groups[group]] if group in groups else []
         coded = [name for name in columns if as_codes and name in metadata.schema.names]
         with (
@@ -145,8 +147,7 @@ def _whole(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
         return file.read(columns)
 
 
-@lru_cache(maxsize=1 << 13)
-def _layout(file: Path) -> tuple[pq.FileMetaData, dict[str, int]]:
+def _layout_of(file: Path) -> tuple[pq.FileMetaData, dict[str, int]]:
     """Return a table's metadata, and the number of the row group of each value that it is grouped by."""
     with _damage_named(file, _REMADE):
         metadata = pq.read_metadata(file)

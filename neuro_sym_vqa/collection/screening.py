@@ -37,6 +37,7 @@ class Screening:
         if query is None:
             return
         self._table = StoredTable(batch, program.vocabulary)
+        self._envelope = Envelope(self._table)
         try:
             self._results = evaluate(query.code, self._table)
         except JoinTooLarge:  # of all the scenes together
@@ -50,24 +51,34 @@ class Screening:
         doubted, shown = among & self._table.uncertain, self._results
         if doubted.any() and not (shown.type.is_list or shown.type is Type.OBJECT):
             with suppress(JoinTooLarge):
-                always = evaluate(self._query.code, Envelope(self._table))
+                always = evaluate(self._query.code, self._envelope)
                 doubted &= ~(always.known & shown.known & (low(always.value) == low(shown.value)))  # type: ignore[arg-type]
         return np.flatnonzero(doubted)
 
     def _sampled(self, scenes: Array, samples: int) -> Iterator[tuple[Array, Results]]:
         """Yield some of the scenes at a time, with the results of their samples."""
         assert self._query
-        rows_a_scene = self._results.run.most_rows / self._size + 1
+        if not len(scenes):
+            return
+        selections = self._results.run.selections
+        rows = self._envelope.rows_within(selections)
+        rows_a_scene = max(self._results.run.most_rows / self._size, rows.lengths()[scenes].mean()) + 1
         step, start = max(1, int(_SAMPLED_ROWS / rows_a_scene / samples)), 0
         while start < len(scenes):
             some = scenes[start : start + step]
             try:
-                yield some, evaluate(self._query.code, Samples(self._table, some, samples))
+                results = evaluate(self._query.code, Samples(self._table, some, samples, rows))
             except JoinTooLarge:
                 if step > 1:
                     step //= 2
                     continue
                 self.known[some] = False  # opened alone, it gets fewer samples
+            else:
+                if not results.run.selections <= selections:  # A sample took a branch that needs further objects.
+                    selections = selections | results.run.selections
+                    rows = self._envelope.rows_within(selections)
+                    continue
+                yield some, results
             start += step
 
     def _check_known(self, scenes: Array, results: Results, samples: int) -> None:
@@ -90,8 +101,11 @@ class Screening:
             self._check_known(some, results, SAMPLES)
         return answers, probabilities
 
-    def ranking(self, top: int | None) -> Ranking:
-        """Without `top`, a probability is worked out only where the program may hold."""
+    def ranking(self, top: int | None, all_scenes: int) -> Ranking:
+        """Without `top`, a probability is worked out only where the program may hold.
+
+        `all_scenes` counts those of every batch, which share the shortlist.
+        """
         if not self._bounded.any():
             return Ranking(self.failed, np.zeros(self._size, bool), 1.0 - self.failed)
         may_hold = ~self.failed & (_may_hold(self._results) | ~self._bounded)
@@ -105,7 +119,7 @@ class Screening:
                 probability[some] = _share(_may_hold(results) & counted, counted, samples)
 
         scenes = self._changeable(self._bounded & ~self.failed & (may_hold | bool(top)))
-        if top and len(scenes) > (shortlist := max(4 * top, _SHORTLIST)):
+        if top and len(scenes) > (shortlist := max(4 * top, _SHORTLIST * self._size // all_scenes)):
             estimate(scenes, _ROUGHLY)
             probability[scenes] *= 1 - 1 / _ROUGHLY  # so that none passes one that is estimated closely
             scenes = scenes[np.argsort(-probability[scenes], kind="stable")[:shortlist]]

@@ -60,6 +60,11 @@ def read_pictures(folder: Path) -> tuple[pa.Table, pa.Table]:
     return present, absent
 
 
+def write_pictures(folder: Path, present: pa.Table, absent: pa.Table) -> None:
+    write_table(absent, folder / "absent.parquet")
+    write_table(present, folder / "pictures.parquet")
+
+
 class Store:
     """`evaluator` is the key of the code and the vocabulary that make the tables."""
 
@@ -68,10 +73,6 @@ class Store:
 
     def write_header(self, header: Header) -> None:
         write_json(self.folder / HEADER, header)
-
-    def write_pictures(self, present: pa.Table, absent: pa.Table) -> None:
-        write_table(absent, self.folder / "absent.parquet")
-        write_table(present, self.folder / "pictures.parquet")
 
     def keys(self) -> pa.Table:
         """Return the `id` and the `revision` of every scene, the latest last."""

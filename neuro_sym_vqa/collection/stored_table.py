@@ -4,14 +4,15 @@ What those facts leave out is unknown, so the evaluator settles the scenes that 
 """
 
 import json
-from functools import cached_property
+from functools import cache, cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from neuro_sym_vqa.collection import tables
-from neuro_sym_vqa.collection.batch import Batch, Columns
+from neuro_sym_vqa.collection.batch import Batch
 from neuro_sym_vqa.collection.tables import BOX, LINKS, OBJECTS, RIVALS, SUMMARIES, column_of, label_in
-from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN
+from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN, Labels
 from neuro_sym_vqa.logic.relations import gist, is_told, needed_verb, senses, verb_of
 from neuro_sym_vqa.logic.table import Alternatives, Table, column
 from neuro_sym_vqa.logic.values import Array
@@ -35,15 +36,15 @@ class StoredTable(Table):
         self.lacking = np.zeros(batch.size, bool)
         """Marks the scenes of which a fact was asked that only the scene itself has."""
         super().__init__(vocabulary, batch.size, np.arange(batch.size).repeat(counts))
+        self._code = cache(partial(_code_of, self.labels))  # Every part of a batch has much the same labels.
 
     def _of_objects(self, name: str, last: float) -> Array:
-        return np.append(self._batch.read(OBJECTS, [name]).numbers(name), last)
+        return self._batch.read(OBJECTS, [name]).numbers(name, last)
 
     @column
     def scores(self) -> Array:
         return self._of_objects("score", 0)
 
-    @column
     def is_shown(self) -> Array:
         return self._of_objects("is_shown", False)
 
@@ -51,7 +52,7 @@ class StoredTable(Table):
     def boxes(self) -> Array:
         stored, boxes = self._batch.read(OBJECTS, BOX), np.empty((4, len(self.scene_of) + 1))
         for side, name in zip(boxes, BOX, strict=True):
-            side[:-1], side[-1] = stored.numbers(name), 1
+            stored.numbers(name, 1, out=side)
         return boxes
 
     @column
@@ -63,27 +64,23 @@ class StoredTable(Table):
         self.lacking[:] = True
         return super()._unknown(rows)
 
-    def _codes(self, stored: Columns, name: str, null: int = UNKNOWN) -> Array:
-        distinct, places = stored.words(name)
-        codes = [null if text is None else self.labels.code(label_in(text)) for text in distinct]
-        return np.array(codes, np.intp).take(places)
-
     @column
     def attribute(self, name: str) -> Array:
         if name not in tables.stored_attributes(self.vocabulary):
             return np.full(len(self._unknown()), UNKNOWN)
-        return np.append(self._codes(self._batch.read(OBJECTS, [column_of(name)]), column_of(name)), NOTHING)
+        return self._batch.read(OBJECTS, [column_of(name)]).coded(column_of(name), self._code, NOTHING)
 
     @column
     def picture_attribute(self, name: str) -> Array:
         stored = self._batch.read(SUMMARIES, ["scene", column_of(name)])
-        return self._codes(stored, column_of(name), NOTHING if self.vocabulary.denies_the_unstated else UNKNOWN)
+        unstated = NOTHING if self.vocabulary.denies_the_unstated else UNKNOWN
+        return stored.coded(column_of(name), partial(self._code, null=unstated))
 
     def _rivals(self, attribute: str, of_picture: bool) -> Alternatives | None:
         stored = self._batch.read(RIVALS, ["scene", "object", "value", "probability"], attribute)
         scenes, places = stored.scenes(), stored.numbers("object")
         rows = scenes if of_picture else self._first_rows[scenes] + places
-        rivals = Alternatives(rows, self._codes(stored, "value"), stored.numbers("probability"))
+        rivals = Alternatives(rows, stored.coded("value", self._code), stored.numbers("probability"))
         if not (is_wanted := (places == tables.WHOLE_PICTURE) == of_picture).any():
             return None
         return rivals if is_wanted.all() else Alternatives(*(own[is_wanted] for own in rivals))
@@ -99,8 +96,10 @@ class StoredTable(Table):
     @cached_property
     def _kinds(self) -> tuple[list[tuple[list[str], bool]], Array]:
         """Each kind of scene, by its relations' names and whether it is someone's labels; and each scene's kind."""
-        distinct, places = self._batch.read(SUMMARIES, ["relations"]).words("relations")
-        return [json.loads(text) if text else ([], False) for text in distinct], places
+        kinds: dict[Any, int] = {}
+        stored = self._batch.read(SUMMARIES, ["relations"])
+        places = stored.coded("relations", lambda text: kinds.setdefault(text, len(kinds)))
+        return [*map(json.loads, kinds)], places
 
     @cached_property
     def _placed(self) -> Array:
@@ -118,13 +117,13 @@ class StoredTable(Table):
         if way not in AXES:
             links = self._stated(relation, loosely, subjects, targets)
             return self._with_its_verb(links, relation, loosely, subjects, targets)
-        if vocabulary.open and way in vocabulary.measured:
+        if vocabulary.partial_relations and way in vocabulary.measured:
             links = self._stated(relation, loosely, subjects, targets)
             if loosely:
                 is_denied = self._stated(OPPOSITE[way], True, subjects, targets) >= EVEN
                 links = np.maximum(links, self._lies(way, subjects, targets) & ~is_denied)
             links = self._with_its_verb(links, relation, loosely, subjects, targets)
-        elif vocabulary.open or {relation, way} & {*vocabulary.stated} or way not in RELATIONS:
+        elif vocabulary.partial_relations or {relation, way} & {*vocabulary.stated} or way not in RELATIONS:
             return self._unknown(len(subjects))
         else:
             links = self._lies(way, subjects, targets)
@@ -166,6 +165,10 @@ class StoredTable(Table):
         offsets = sign * self.measure(measure)
         lies: Array = offsets[subjects] > offsets[targets]
         return lies & ~are_nested(self.boxes().T[subjects], self.boxes().T[targets]) if way in IN_PICTURE else lies
+
+
+def _code_of(labels: Labels, text: str | None, null: int = UNKNOWN) -> int:
+    return null if text is None else labels.code(label_in(text))
 
 
 def _pair_keys(subjects: Array, targets: Array) -> Array:

@@ -50,7 +50,7 @@ _Row = tuple[str, dict[str, Any]]
 
 def stored_attributes(vocabulary: Vocabulary) -> list[str]:
     """Return the attributes of objects that an index has columns for."""
-    return list(dict.fromkeys((NAME, *vocabulary.attributes, *[ANY] * vocabulary.open)))
+    return list(dict.fromkeys((NAME, *vocabulary.attributes, *[ANY] * vocabulary.mixed_attributes)))
 
 
 def column_of(attribute: str) -> str:
@@ -144,7 +144,7 @@ def _summary(table: SceneTable, facts: Sequence[_Row]) -> _Row:
 
 def _is_placed(scene: SceneGraph, vocabulary: Vocabulary) -> bool:
     """Return whether a scene's directions come from positions, depths or labels, and not from its boxes."""
-    if vocabulary.open:
+    if vocabulary.partial_relations:
         return any(map(is_direction, scene.relations))
     by_boxes = relate_boxes(boxes_of(scene))
     return any(scene.related(way) != by_boxes[way] for way in RELATIONS)

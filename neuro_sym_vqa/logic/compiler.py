@@ -179,9 +179,19 @@ class Compiler:
         """Return `objects(noun)`."""
         scope, loop = scope.looping("thing", Type.OBJECT)
         thing = variable(loop, Type.OBJECT, len(scope.loops))
-        everything = Code(Type.OBJECTS, lambda frame: frame.of_scenes(frame.table.objects))
         is_named = properties.has_word(self, NAME, thing, noun, node, scope)
-        return comprehension([Clause(loop, everything, [is_named])], thing)
+        selection = is_named.fact[:2] if is_named.fact and is_named.fact[2] is thing else None
+        everything = Code(Type.OBJECTS, lambda frame: frame.objects(selection))
+        one_by_one = comprehension([Clause(loop, everything, [is_named])], thing)
+        if selection is None:
+            return one_by_one
+
+        def run(frame: Frame) -> Value:
+            frame.run.selections.add(selection)
+            found = frame.table.objects_with(*selection)
+            return one_by_one.run(frame) if found is None else frame.of_scenes(found)
+
+        return Code(Type.OBJECTS, run)
 
     # Functions
 

@@ -1,11 +1,14 @@
 """All the samples of uncertain scenes at once, to find the scenes in which no sample can change an answer."""
 
+from collections.abc import Collection
+
 import numpy as np
 
+from neuro_sym_vqa.logic.frames import Selection
 from neuro_sym_vqa.logic.labels import UNKNOWN, distinct_codes
 from neuro_sym_vqa.logic.sampling import drawn_attribute, is_uncertain
 from neuro_sym_vqa.logic.table import Alternatives, Table, column, thresholded
-from neuro_sym_vqa.logic.values import Array, between, high, low
+from neuro_sym_vqa.logic.values import Array, Items, between, high, low
 
 
 def _unless_certain(probabilities: Array) -> Array:
@@ -51,8 +54,26 @@ class Envelope(Table):
                 possibly[rivals.rows[high(of_rivals)]] = True
         return between(surely, possibly)
 
+    def rows_within(self, selections: Collection[Selection]) -> Items:
+        """Return each scene's list of the rows that one of the selections may have in some sample."""
+        # Where a name was given by hand, one object's having it tells that the others do not.
+        if None in selections or {*self.vocabulary.incomplete} & {*self.vocabulary.names}:
+            return self.rows
+        is_selected = np.zeros(len(self.scene_of) + 1, bool)
+        for selection in filter(None, selections):
+            is_selected |= high(self.fact(*selection))
+        rows = is_selected[:-1].nonzero()[0]
+        return Items(self.size, self.scene_of[rows], rows)
+
     def _truths(self, attribute: str, word: str, codes: Array) -> Array:
         return self.label_truths(attribute, word, distinct_codes(codes)).take(codes, axis=-1)
+
+    def objects_with(self, attribute: str, word: str) -> Items:
+        """Nobody is told what is unknown here, so the quick way also serves for facts that are."""
+        is_there = self._shown & self.fact(attribute, word)
+        rows = high(is_there)[:-1].nonzero()[0]
+        many = None if self.many is None else self.many[rows]
+        return Items(self.size, self.scene_of[rows], rows, low(is_there)[rows], many, rows)
 
     def link_probabilities(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
         return _unless_certain(self._table.link_probabilities(relation, loosely, subjects, targets))

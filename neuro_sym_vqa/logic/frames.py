@@ -7,6 +7,9 @@ import numpy as np
 from neuro_sym_vqa.logic.table import Table
 from neuro_sym_vqa.logic.values import Array, Items, Type, Value
 
+Selection = tuple[str, str] | None
+"""The attribute and the word of an `objects("word")`, or None for every object."""
+
 
 class Failure(NamedTuple):
     """A premise that does not hold, as when "the dog" fits nothing."""
@@ -32,6 +35,8 @@ class Run:
         """Scenes in which it is unknown whether a premise holds."""
         self.gaps: dict[str, int] = {}
         """Each unknown fact that was read, with the row of one object of which it is unknown."""
+        self.selections: set[Selection] = set()
+        """Where its objects came from. No other object had any part in the result."""
         self.measured: dict[str, None] = {}
         """The relations that were measured from boxes, for want of labels."""
         self.unlabelled: tuple[str, ...] = ()
@@ -79,6 +84,11 @@ class Frame:
         if self._parent is None:
             return np.arange(self.size)
         return self._parent.scenes[self._rows]
+
+    def objects(self, selection: Selection = None) -> Value:
+        """Return, for each row, all of its scene's objects. With a `selection`, the caller will keep only those."""
+        self.run.selections.add(selection)
+        return self.of_scenes(self.table.objects)
 
     def of_scenes(self, value: Value) -> Value:
         """Return, for each row, its scene's entry in a value that has one for each scene."""

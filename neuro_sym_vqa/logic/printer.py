@@ -2,7 +2,7 @@
 
 import ast
 import json
-from copy import deepcopy
+from typing import Any
 
 
 def quoted(text: str) -> str:
@@ -11,19 +11,24 @@ def quoted(text: str) -> str:
     return "".join(f"\\u{ord(sign):04x}" if sign in "\u201c\u201d\u2018\u2019\u00a0" else sign for sign in plain)
 
 
-class _Style(ast.NodeTransformer):
-    """Python's own printer has single quotes, and brackets a generator twice. A name is printed as it stands."""
+def _styled(node: Any) -> Any:
+    """Return a copy of a tree for Python's printer, which would use single quotes, and bracket a generator twice.
 
-    def visit_Constant(self, node: ast.Constant) -> ast.expr:
-        return ast.Name(quoted(node.value)) if isinstance(node.value, str) else node
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        self.generic_visit(node)
-        if len(node.args) == 1 and not node.keywords and isinstance(node.args[0], ast.GeneratorExp):
-            node.args = [ast.Name(ast.unparse(node.args[0])[1:-1])]
+    It prints a name as it stands, so such parts become names.
+    """
+    if isinstance(node, list):
+        return [*map(_styled, node)]
+    if not isinstance(node, ast.AST):
         return node
+    if isinstance(node, ast.Constant):
+        return ast.Name(quoted(node.value)) if isinstance(node.value, str) else node
+    copy = type(node)(**{field: _styled(value) for field, value in ast.iter_fields(node)})
+    match copy:
+        case ast.Call(args=[ast.GeneratorExp() as generator], keywords=[]):
+            copy.args = [ast.Name(ast.unparse(generator)[1:-1])]
+    return copy
 
 
 def write(tree: ast.expr) -> str:
     """Return a program's text on one line, in the one standard spelling."""
-    return ast.unparse(_Style().visit(deepcopy(tree)))
+    return ast.unparse(_styled(tree))

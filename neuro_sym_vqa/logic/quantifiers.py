@@ -18,7 +18,7 @@ def objects(call: Call) -> Code:
     if not call.node.args or (
         as_words(call.word(0)) in _ANY_OBJECT and as_words(call.word(0)) not in call.compiler.vocabulary.meanings
     ):
-        return Code(Type.OBJECTS, lambda frame: frame.of_scenes(frame.table.objects))
+        return Code(Type.OBJECTS, Frame.objects)
     return call.compiler.named(call.word(0), call.node.args[0], call.scope)
 
 

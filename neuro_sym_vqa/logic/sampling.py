@@ -7,7 +7,7 @@ import numpy as np
 
 from neuro_sym_vqa.logic.relations import gist
 from neuro_sym_vqa.logic.table import Alternatives, Table, column
-from neuro_sym_vqa.logic.values import Array, between
+from neuro_sym_vqa.logic.values import Array, Items, between
 from neuro_sym_vqa.scene.objects import ANY
 from neuro_sym_vqa.scene.words import attributes_of
 
@@ -38,6 +38,8 @@ def drawn_attribute(attribute: str, word: str) -> str:
 
 def _choose(codes: Array, rivals: Alternatives, originals: Array, draws: Array) -> None:
     """Replace each of the `codes` whose original has rivals by the one that its draw picks."""
+    is_used = np.bincount(originals) > 0
+    rivals, originals = rivals.of(is_used.nonzero()[0]), (is_used.cumsum() - 1)[originals]
     totals = np.bincount(rivals.rows, rivals.probabilities, originals.max(initial=0) + 1)
     doubted = np.flatnonzero(totals[originals] > 0)
     # Each original's rivals share a stretch of the line, and a draw picks a point in it.
@@ -49,22 +51,25 @@ class Samples(Table):
     """`samples` versions of each of a table's chosen scenes, in which every uncertain fact is drawn at random.
 
     A fact's draws depend only on the fact and on its object's place in its scene. So they are the same for every
-    question, and for a scene alone as in a collection.
+    question, and for a scene alone as in a collection. `rows` may leave out objects that a program never selects.
     """
 
-    def __init__(self, table: Table, scenes: Array, samples: int = SAMPLES) -> None:
+    def __init__(self, table: Table, scenes: Array, samples: int = SAMPLES, rows: Items | None = None) -> None:
         self._table, self._samples, self._scenes = table, samples, scenes.repeat(samples)
-        copies = table.rows.take(self._scenes)
+        copies = (table.rows if rows is None else rows).take(self._scenes)
         super().__init__(table.vocabulary, len(self._scenes), copies.owner)
         self._rows = np.append(copies.values, len(table.scene_of))
         """Each row's original."""
-        self._places, self._sample = table.places()[self._rows], np.append(copies.owner % samples, 0)
+        self._places, self._sample = (
+            table.places()[self._rows],
+            np.append(np.tile(np.arange(samples), len(scenes))[copies.owner], 0),
+        )
         self.labels, self.many = table.labels, None if table.many is None else table.many[self._rows]
 
     def _draw(self, fact: str, rows: Array | slice = slice(None), others: Array | int = 0) -> Array:
-        streams = (zlib.crc32(fact.encode(errors="replace")) + self._places[rows] + 37 * others) % _STREAMS
-        draws: Array = _draws(self._samples)[streams, self._sample[rows]]
-        return draws
+        offsets = self._places[rows] + 37 * others
+        streams = (zlib.crc32(fact.encode(errors="replace")) + np.arange(offsets.max(initial=0) + 1)) % _STREAMS
+        return _draws(self._samples).take((streams * self._samples)[offsets] + self._sample[rows])
 
     def _draw_for_scenes(self, fact: str) -> Array:
         stream = zlib.crc32(f"picture {fact}".encode(errors="replace")) % _STREAMS
@@ -88,9 +93,8 @@ class Samples(Table):
     def fact(self, attribute: str, word: str) -> Array:
         holds = super().fact(attribute, word)
         if (name := drawn_attribute(attribute, word)) != attribute and (rivals := self._table.alternatives(name)):
-            is_drawn = np.zeros(len(self._table.scene_of) + 1, bool)
-            is_drawn[rivals.rows] = True
-            holds = np.where(is_drawn[self._rows], super().fact(name, word), holds)
+            is_drawn = rivals.rows.take(rivals.rows.searchsorted(self._rows), mode="clip") == self._rows
+            holds = np.where(is_drawn, super().fact(name, word), holds)
         return holds
 
     def picture_attribute(self, name: str) -> Array:

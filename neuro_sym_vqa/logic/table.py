@@ -67,6 +67,14 @@ class Alternatives(NamedTuple):
     codes: Array
     probabilities: Array
 
+    def of(self, rows: Array) -> "Alternatives":
+        """Return those of these rows, each of which is then numbered by its place among them."""
+        starts = self.rows.searchsorted(rows)
+        lengths = self.rows.searchsorted(rows, "right") - starts
+        owners = np.arange(len(rows)).repeat(lengths)
+        places = np.arange(len(owners)) + (starts - lengths.cumsum() + lengths)[owners]
+        return Alternatives(owners, self.codes[places], self.probabilities[places])
+
 
 class Table(ABC):
     """The objects of `size` scenes, one scene after another.
@@ -135,6 +143,7 @@ class Table(ABC):
         """Return for each pair the share of the object that the cover hides."""
         return self._unknown(len(objects))
 
+    @column
     def places(self) -> Array:
         """Return each object's place in its scene."""
         return np.append(self.rows.ranks(), 0)
@@ -149,10 +158,24 @@ class Table(ABC):
     @cached_property
     def objects(self) -> Items:
         """Each scene's list of the objects that are there."""
-        shown = self.is_shown()[..., :-1]
-        rows = np.flatnonzero(high(shown))
+        return self._objects_among(True)
+
+    @column
+    def objects_with(self, attribute: str, word: str) -> Items | None:
+        """Return each scene's list of the objects that have a name or value, or None if that is unknown of any."""
+        if (holds := self.fact(attribute, word)).ndim > 1:
+            return None
+        found = self._objects_among(holds)
+        return found._replace(subjects=found.values)
+
+    def _objects_among(self, marked: Array | bool) -> Items:
+        rows = (high(shown := self._shown) & marked)[:-1].nonzero()[0]
         sure, many = None if shown.ndim == 1 else low(shown)[rows], None if self.many is None else self.many[rows]
         return Items(self.size, self.scene_of[rows], rows, sure, many)
+
+    @cached_property
+    def _shown(self) -> Array:
+        return self.is_shown()
 
     @column
     def _codes_of(self, attribute: str) -> list[int]:

@@ -1,0 +1,109 @@
+"""An index's tables are plain columns, stay whole through merging, and give the probabilities of a scene alone."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+from random import Random
+
+import duckdb
+import pytest
+
+import neuro_sym_vqa as vqa
+from cups import HOW_MANY
+from neuro_sym_vqa.collection.tables import label_in, label_text
+from neuro_sym_vqa.logic.reader import is_program
+from random_programs import COLORS, NAMES, SIZE, Programs
+from scenery import CHECKOUT
+
+
+def doubtful_scene(rng, image):
+    def thing():
+        (name, other), (color, rival) = rng.sample(NAMES, 2), rng.sample(COLORS, 2)
+        box = rng.randrange(60), rng.randrange(40), rng.randrange(5, 40), rng.randrange(5, 40)
+        doubts = {"name": {name: 0.8, other: 0.2}, "color": {color: 0.7, rival: 0.3}}
+        doubts = {key: own for key, own in doubts.items() if rng.random() < 0.3}
+        return vqa.SceneObject(
+            name=name, color=color, box=box, score=rng.choice([0.3, 0.8, 1, 1]), probabilities=doubts
+        )
+
+    return vqa.SceneGraph.from_objects(image, [thing() for _ in range(rng.randint(0, 4))], SIZE)
+
+
+@pytest.fixture
+def small_parts(monkeypatch):
+    """Scenes are read two at a time, and merged into several parts and batches."""
+    monkeypatch.setattr("neuro_sym_vqa.collection.indexing._STORED_BATCH", 2)
+    monkeypatch.setattr("neuro_sym_vqa.collection.part._FULL_SCENES", 5)
+    monkeypatch.setattr("neuro_sym_vqa.collection.batch._OBJECTS_A_BATCH", 40)
+
+
+def indexed(tmp_path, scenes):
+    vqa.write_scenes(tmp_path / "data/scenes/CLEVR_val_scenes.json", scenes, "val")
+    (tmp_path / "data/vocabulary.yaml").write_text(json.dumps({"names": NAMES, "color": COLORS}))
+    return vqa.Collection(tmp_path / "data", "gt", index=tmp_path / "index")
+
+
+def test_random_programs_get_the_answers_and_probabilities_of_each_scene_alone(tmp_path, small_parts):
+    rng = Random(0)
+    collection = indexed(tmp_path, [doubtful_scene(rng, f"{number:02}.png") for number in range(16)])
+    data, writer, doubted = vqa.Dataset(tmp_path / "data"), Programs(rng), 0
+    rules = vqa.Pipeline("gt", "rules", data=data)
+    assert len(collection.scenes.batches) > 1
+    branching = 'any(objects("{}")) if count(objects("{}")) > 3 else count(objects()) > 9'.format(*NAMES)
+    for text in (branching, *filter(is_program, (writer.program() for _ in range(60)))):
+        for row in collection.ask(text).itertuples():
+            alone = rules.ask(data.scenes[Path(row.image).name], text)
+            assert row.answer == alone.value, (text, row)
+            if alone.value:
+                assert row.probability == pytest.approx(alone.confidence, abs=0.01), (text, row)
+                doubted += row.probability < 1
+    assert doubted > 100
+
+
+def test_a_sample_may_need_objects_that_the_scene_as_shown_does_not(tmp_path):
+    first, second = (
+        vqa.SceneObject(name=name, box=(0, 0, 9, 9), score=own) for name, own in zip(NAMES, (0.25, 1), strict=False)
+    )
+    collection = indexed(tmp_path, [vqa.SceneGraph.from_objects("a.png", [first, second], SIZE)])
+    found = collection.find(f'any(objects("{first.name}")) and any(objects("{second.name}"))', top=1)
+    assert found["probability"].tolist() == [0.25]
+
+
+def test_the_manuals_sql_finds_what_find_does(tmp_path, small_parts):
+    rng, names = Random(1), ["person", "person", "dog", "cup"]
+    things = (
+        [vqa.SceneObject(name=rng.choice(names), box=(0, 0, 9, 9), score=rng.choice([0.2, 0.9, 0.9])) for _ in range(4)]
+        for _ in range(30)
+    )
+    scenes = [vqa.SceneGraph.from_objects(f"{number}.png", own, SIZE) for number, own in enumerate(things)]
+    vqa.write_scenes(tmp_path / "data/scenes/CLEVR_val_scenes.json", scenes, "val")
+    found = vqa.Collection(tmp_path / "data", "gt", index="index").find("exactly two people and no dog")["image"]
+    sql = re.search(r"```sql\n(.*?)```", (CHECKOUT / "docs/collections.md").read_text(), re.DOTALL)[1]
+    assert {Path(path).name for (path,) in duckdb.sql(sql).fetchall()} == {Path(path).name for path in found} != set()
+
+
+@pytest.mark.parametrize("label", [(), ("red",), ("black", "white"), ("[a]",), ("",), ('"', "é")])
+def test_a_label_reads_back(label):
+    assert label_in(label_text(label)) == label
+
+
+def test_the_facts_of_an_earlier_release_make_way_for_tables_and_no_picture_is_read(tmp_path, log):
+    root = Path(shutil.copytree(CHECKOUT / "tests/formats/v1/collection", tmp_path / "stored"))
+    (scenes,) = (root / "index/scenes").iterdir()
+    (root / "index/facts").mkdir()
+    shutil.copy(scenes, root / f"index/facts/{scenes.stem}-0123456789ab.parquet")
+    before = scenes.read_bytes()
+    assert vqa.Collection(root / "photos", index=root / "index").ask(HOW_MANY)["answer"].tolist() == ["2"]
+    assert duckdb.sql(f"SELECT name FROM '{root}/index/objects/*.parquet'").fetchall() == [("cup",), ("cup",)]
+    assert (log(), scenes.read_bytes(), (root / "index/facts").exists()) == ([], before, False)
+
+
+@pytest.mark.parametrize("folder", ["scenes", "objects", "summaries"])
+def test_a_file_that_is_cut_off_is_named_and_can_be_deleted(photos, log, nsvqa, folder):
+    whole = nsvqa("find", photos, "two cups", "--detector", "cups", "--index", "own").out
+    (file,) = Path("own", folder).iterdir()
+    file.write_bytes(file.read_bytes()[:100])
+    assert f"{file} is damaged" in nsvqa("find", photos, "two cups", "--index", "own", status=1).err
+    file.unlink()
+    assert nsvqa("find", photos, "two cups", "--index", "own").out == whole
