@@ -8,7 +8,9 @@ threads as OMP_NUM_THREADS says. A time is the least of three.
 import subprocess
 import sys
 import time
+from hashlib import sha256
 from pathlib import Path
+from unittest.mock import patch
 
 import duckdb
 import numpy as np
@@ -18,7 +20,7 @@ import neuro_sym_vqa as vqa
 from neuro_sym_vqa.collection.files import files_under
 from neuro_sym_vqa.collection.indexing import evaluator_of
 from neuro_sym_vqa.collection.listing import list_pictures
-from neuro_sym_vqa.collection.store import PICTURES, Store, read_header, write_pictures
+from neuro_sym_vqa.collection.store import Store, read_header, read_pictures, write_pictures
 
 SQL = {
     "exactly two people and no dog": """
@@ -70,7 +72,7 @@ def repeated(part, ids, rng):
 
 
 def build():
-    """Write a small file for each picture, and an index that gives it a real picture's scene."""
+    """Write an empty file for each picture, and an index that gives it a real picture's scene."""
     (part, header), rng = real_part(), np.random.default_rng(0)
     store = Store(root / "index", evaluator_of(header.vocabulary))
     if store.parts() and all(own.has_tables for own in store.parts()):
@@ -78,11 +80,13 @@ def build():
     for number in range(0 if (root / "index").exists() else count):
         if number % 1000 == 0:
             (folder := root / f"pictures/{number // 1000:04}").mkdir(parents=True, exist_ok=True)
-        (folder / f"{number:07}.jpg").write_text(str(number))
+        (folder / f"{number:07}.jpg").touch()
     for file in store.folder.glob("*/*.parquet"):
         file.unlink()
     store.write_header(header)
-    listing = list_pictures(PICTURES.empty_table(), files_under(root / "pictures"), root / "pictures", by_name=False)
+    pictures = root / "pictures"
+    with patch("neuro_sym_vqa.collection.listing.id_of_file", lambda file: sha256(bytes(file)).hexdigest()[:24]):
+        listing = list_pictures(read_pictures(store.folder)[0], files_under(pictures), pictures, by_name=False)
     write_pictures(store.folder, *listing)
     size = round(len(part.keys) / part.fullness)
     for start in range(0, count, size):

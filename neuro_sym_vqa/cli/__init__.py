@@ -1,5 +1,6 @@
 """The `nsvqa` command. Only the module of the command that is run is imported."""
 
+import atexit
 import gc
 import io
 import logging
@@ -46,7 +47,7 @@ _COMMANDS = {
 """Each one's function in this package, and its line in `nsvqa --help`."""
 _GROUPS = {"export": "Write data for other tools.", "generate": "Make questions, and scenes and pictures like CLEVR's."}
 _WITH_SIDES = ("compare", "serve")
-_OBJECTS_A_COLLECTION = 50_000
+_OBJECTS_A_COLLECTION = 100_000
 
 
 class SidesCommand(TyperCommand):
@@ -129,6 +130,7 @@ def main(arguments: list[str] | None = None) -> None:
     words = sys.argv[1:] if arguments is None else arguments
     if arguments is None:  # The process is ours. Its imports make many objects that last, and hardly any garbage.
         gc.set_threshold(_OBJECTS_A_COLLECTION)
+        atexit.register(gc.freeze)  # Python would otherwise search them all again as it ends.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that cannot show a user's text
     if threading.current_thread() is threading.main_thread():

@@ -167,7 +167,8 @@ class Collection:
         remembered = self._patterns(exclude) if exclude is not None else earlier.exclude if earlier else []
         data = self._open_data()
         truth = data if self._has_true_scenes else None
-        options = load_options(data if self._has_predictions else truth, None, self._device, self._registry)
+        device = "cpu" if ray else self._device  # The cluster may have GPUs that this machine lacks.
+        options = load_options(data if self._has_predictions else truth, None, device, self._registry)
         detection = Detection(self.detector, options)
         source = detection.options.source
         # Their content is noted before they are read, so that an edit in between counts as a change next time.

@@ -93,7 +93,7 @@ class Indexer:
             return 0
         faults: dict[str, str] = {}
         job, batches = self._job, in_batches([*wanted.items()], _STORED_BATCH if self._by_name else _BATCH)
-        workers = 1 if self._by_name else workers or _workers(len(wanted), job.device)
+        workers = 1 if self._by_name or ray else workers or _workers(len(wanted), job.device)
         found: Iterator[reading.Read]
         if ray and not self._by_name:
             found = cluster.on_ray(job, batches, ray)
