@@ -10,6 +10,7 @@ from neuro_sym_vqa.collection.tables import OBJECTS, SUMMARIES
 from neuro_sym_vqa.logic.values import Array
 
 _OBJECTS_A_BATCH = 250_000
+_FEW_VALUES = 4  # for which comparing a column with each is quicker than looking each row up
 
 
 class Columns:
@@ -40,6 +41,22 @@ class Columns:
                 indices = chunk.indices.fill_null(len(own) - 1) if chunk.null_count else chunk.indices
                 codes.append(own.take(indices.to_numpy()))
         return np.concatenate([*codes, np.array(last, np.intp)])
+
+    def matching(self, name: str, probability: Callable[[str], float], *last: bool) -> Array | None:
+        """Return whether each text in a column has a probability of 1, or None if any is null or has NaN."""
+        found = []
+        for chunk in (chunk for table in self._tables for chunk in table[name].chunks):
+            probabilities = np.array([*map(probability, chunk.dictionary.to_pylist())], float)
+            if chunk.null_count or np.isnan(probabilities).any():
+                return None
+            passes, indices = probabilities == 1, chunk.indices.to_numpy()
+            if passes.sum() > _FEW_VALUES:
+                found.append(passes.take(indices))
+            else:
+                found.append(np.zeros(len(chunk), bool))
+                for index in passes.nonzero()[0].tolist():
+                    found[-1] |= indices == index
+        return np.concatenate([*found, np.array(last, bool)])
 
 
 class Batch:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
@@ -274,10 +275,13 @@ class Collection:
         reading = read(rules := self._rules, text)
         return Asking(self.scenes, reading, rules), reading
 
-    def _images(self, places: Any) -> list[str]:
+    def _images(self, places: Any) -> np.ndarray:
         start = "" if self.folder == Path() else os.path.join(self.folder, "")  # noqa: PTH118
-        paths = self.scenes.paths.take(places).to_pylist()
-        return [start + (unwritten(path) if "%" in path else path) for path in paths]
+        paths = self.scenes.paths.take(places)
+        if storable(start) != start or pc.any(pc.match_substring(paths, "%")).as_py():
+            return np.array([start + unwritten(path) for path in paths.to_pylist()], object)
+        joined: np.ndarray = pc.binary_join_element_wise(start, paths, "").to_numpy(zero_copy_only=False)
+        return joined
 
     def find(self, query: str, top: int | None = None) -> "DataFrame":
         """The pictures of which `query` holds, or else the `top` likeliest, the likeliest first.
@@ -322,7 +326,7 @@ class Collection:
         program, frame = reading.program, DataFrame(asking.answers(), dtype=object).astype({"probability": float})
         del frame["is_unknown"]
         frame["probability"] *= frame.pop("familiarity").astype(float)
-        frame.insert(0, "image", Series(self._images([*range(len(frame))]), dtype=object))
+        frame.insert(0, "image", Series(self._images(np.arange(len(frame))), dtype=object))
         frame.attrs |= {"read_as": in_words(program), "program": str(program), "note": reading.note}
         return frame
 
@@ -335,7 +339,7 @@ class Collection:
 
     def _scene_numbers(self) -> dict[str, int]:
         scenes = self.scenes
-        return dict(zip(self._images([*range(len(scenes.paths))]), scenes.of_pictures.tolist(), strict=True))
+        return dict(zip(self._images(np.arange(len(scenes.paths))), scenes.of_pictures.tolist(), strict=True))
 
     def matches(self, query: str, images: list[str]) -> Iterator[tuple[SceneGraph, list[int], list[int]]]:
         """Yield the scene of each of those pictures, the objects that the query selected, and its counterexamples."""

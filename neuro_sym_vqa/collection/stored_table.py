@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from neuro_sym_vqa.collection import tables
-from neuro_sym_vqa.collection.batch import Batch
+from neuro_sym_vqa.collection.batch import Batch, Columns
 from neuro_sym_vqa.collection.tables import BOX, LINKS, OBJECTS, RIVALS, SUMMARIES, column_of, label_in
 from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN, Labels
 from neuro_sym_vqa.logic.relations import gist, is_told, needed_verb, senses, verb_of
@@ -68,7 +68,20 @@ class StoredTable(Table):
     def attribute(self, name: str) -> Array:
         if name not in tables.stored_attributes(self.vocabulary):
             return np.full(len(self._unknown()), UNKNOWN)
-        return self._batch.read(OBJECTS, [column_of(name)]).coded(column_of(name), self._code, NOTHING)
+        return self._labels(name).coded(column_of(name), self._code, NOTHING)
+
+    @column
+    def _labels(self, attribute: str) -> Columns:
+        return self._batch.read(OBJECTS, [column_of(attribute)])
+
+    @column
+    def fact(self, attribute: str, word: str) -> Array:
+        """Where no label leaves it unknown, this is read off the stored text without coding every row first."""
+        if attribute in tables.stored_attributes(self.vocabulary):
+            probability = cache(lambda text: self._has_value(attribute, word, label_in(text)))
+            if (holds := self._labels(attribute).matching(column_of(attribute), probability, False)) is not None:
+                return holds
+        return super().fact(attribute, word)
 
     @column
     def picture_attribute(self, name: str) -> Array:
