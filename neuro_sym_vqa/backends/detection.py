@@ -87,6 +87,7 @@ class Detection:
     @cached_property
     def own_vocabulary(self) -> Vocabulary | None:
         """All that it can find. It is cached too, so that cached scenes need no detector loaded."""
+        # The fields are in the key, so an entry that a release with other fields wrote is never read.
         entry = self.key and digest(self.key, "vocabulary", *Vocabulary.__dataclass_fields__)
         with suppress(msgspec.DecodeError):
             return msgspec.json.decode((entry and recall("detections", entry)) or b"", type=Vocabulary | None)

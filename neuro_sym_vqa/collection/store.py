@@ -20,6 +20,7 @@ from neuro_sym_vqa.collection.tables import TABLES, Tables
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.files import read_json
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_fields
 from neuro_sym_vqa.writing import write_json
 
 VERSION = 1
@@ -47,6 +48,7 @@ def read_header(folder: Path) -> Header | None:
     if read_json(file, _Version).version > VERSION:
         raise NsvqaError(f"The index in {folder} is of a newer format. Upgrade nsvqa.")
     header: Header = read_json(file, Header)
+    header.vocabulary = vocabulary_from_fields(read_json(file)["vocabulary"])
     return header
 
 

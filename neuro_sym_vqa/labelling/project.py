@@ -24,6 +24,7 @@ from neuro_sym_vqa.labelling.corrections import Draft
 from neuro_sym_vqa.labelling.statements import Key
 from neuro_sym_vqa.labelling.storage_errors import database_error, file_error
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
+from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_fields
 from neuro_sym_vqa.writing import replacing
 
 FILE, VERSION = "project.sqlite", 2
@@ -203,6 +204,5 @@ class Project:
         return digest(content)
 
     def _vocabulary(self, key: str) -> Vocabulary:
-        return msgspec.json.decode(
-            self.rows("SELECT content FROM vocabularies WHERE id = ?", key)[0][0], type=Vocabulary
-        )
+        [(content,)] = self.rows("SELECT content FROM vocabularies WHERE id = ?", key)
+        return vocabulary_from_fields(json.loads(content))

@@ -54,8 +54,6 @@ class Vocabulary:
     """("bicycle", ("mountain bike", "tandem")). A member is a name or a shape, or another kind."""
     relations: tuple[str, ...] = ()
     """Those besides left, right, front and behind."""
-    open: bool = field(default=False, compare=False, repr=False)
-    """How an index stores all the fields in `OPEN`. It sets them, and afterwards says whether all are set."""
     categories: tuple[Category, ...] = field(default=(), compare=False)
     """Those of the COCO file that the names came from, for an export to keep. They change no answer."""
     stated: tuple[str, ...] = field(default=(), repr=False)
@@ -82,9 +80,6 @@ class Vocabulary:
     """The pictures are of the everyday world, so each has a place and weather, and the photograph detector suits it."""
 
     def __post_init__(self) -> None:
-        if self.open and not any(getattr(self, name) for name in OPEN):
-            self.__dict__.update(dict.fromkeys(OPEN, True))
-        object.__setattr__(self, "open", all(getattr(self, name) for name in OPEN))
         words = [as_words(value) for name in self.attributes for value in self.values(name)]
         words += [as_words(word) for word, _ in self.synonyms]
         if "" in words:

@@ -1,4 +1,4 @@
-"""Reading a vocabulary: a user's vocabulary.yaml, or what `Vocabulary.to_dict` stored."""
+"""Reading a vocabulary: a user's vocabulary.yaml, what `Vocabulary.to_dict` stored, or its fields as JSON."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -52,6 +52,11 @@ def vocabulary_from_dict(content: Mapping[str, Any]) -> Vocabulary:
     words = Vocabulary(*four, synonyms, names, others, tuple(kinds.items()), relations, categories=categories, **flags)
     definitions = tuple(Definition.read(str(head), body) for head, body in defined.items())
     return replace(words, incomplete=gaps, measured=measured, definitions=definitions, complete=complete)
+
+
+def vocabulary_from_fields(fields: Mapping[str, Any]) -> Vocabulary:
+    """Return the vocabulary of an index or a project. Earlier releases stored `open` for all the fields in `OPEN`."""
+    return msgspec.convert({**dict.fromkeys(OPEN, fields.get("open", False)), **fields}, Vocabulary, strict=False)
 
 
 def _words_under(key: str, content: dict[str, Any]) -> tuple[str, ...]:

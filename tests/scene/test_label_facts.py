@@ -9,6 +9,7 @@ import pytest
 import neuro_sym_vqa as vqa
 from boxes import ask, scene, thing
 from neuro_sym_vqa.collection.store import HEADER, read_header
+from neuro_sym_vqa.labelling.project import Project
 from neuro_sym_vqa.scene.vocabulary import OPEN
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 
@@ -67,3 +68,11 @@ def test_an_index_that_says_open_has_all_of_them(tmp_path):
     header = {"version": 1, "folder": "photos", "detector": "photo", "vocabulary": {"names": ["cup"], "open": True}}
     (tmp_path / HEADER).write_bytes(msgspec.json.encode(header))
     assert read_header(tmp_path).vocabulary == vqa.Vocabulary(names=("cup",)).with_partial_labels()
+
+
+def test_a_project_that_says_open_has_all_of_them(tmp_path):
+    project, partial = Project(tmp_path), vqa.Vocabulary(names=("cup",), partial_objects=True)
+    project.rows("INSERT INTO vocabularies VALUES ('earlier', ?)", '{"names": ["cup"], "open": true}')
+    assert project.vocabulary("earlier") == partial.with_partial_labels()
+    assert project.vocabulary(project.keep_vocabulary(partial)) == partial
+    project.close()
