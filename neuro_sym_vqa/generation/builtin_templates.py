@@ -18,6 +18,7 @@ from neuro_sym_vqa.generation.drafting import (
     related,
     sharing,
 )
+from neuro_sym_vqa.generation.style import style_of
 from neuro_sym_vqa.generation.templates import (
     CONVERSE,
     RELATION,
@@ -28,13 +29,13 @@ from neuro_sym_vqa.generation.templates import (
     read_templates,
 )
 from neuro_sym_vqa.generation.world import columns_of, has_things, stated_relations
-from neuro_sym_vqa.scene.objects import ATTRIBUTES, NAME
+from neuro_sym_vqa.scene.objects import ATTRIBUTES
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
 _NEAR = related(plain)
 
 
-def _like_clevrs() -> Iterator[TemplateRecord]:
+def _like_clevrs(_: Vocabulary) -> Iterator[TemplateRecord]:
     hops: list[Picker] = [plain, _NEAR, related(_NEAR), related(related(_NEAR))]
     pickers = [("", pick) for pick in (*hops, both(Link(plain), Link(plain)))]
     for shared, pick in pickers + [(attribute, sharing(attribute)) for attribute in ATTRIBUTES]:
@@ -46,7 +47,7 @@ def _like_clevrs() -> Iterator[TemplateRecord]:
         yield from (ask_about_two(Draft(ATTRIBUTES), (hops[a], hops[b]), goal) for goal in goals)
 
 
-def _composed() -> Iterator[TemplateRecord]:
+def _composed(_: Vocabulary) -> Iterator[TemplateRecord]:
     """A shared attribute wherever CLEVR has only a direction, except in the seven ways that CLOSURE tests."""
     for shared, *others in (ATTRIBUTES[k:] + ATTRIBUTES[:k] for k in range(len(ATTRIBUTES))):
         same, after, before = sharing(shared), sharing(shared, _NEAR), related(sharing(shared))
@@ -67,9 +68,9 @@ def _composed() -> Iterator[TemplateRecord]:
             yield from (ask_about_two(Draft(ATTRIBUTES), pair, goal) for goal in ("either", next(asked)))
 
 
-def _of_named_objects(vocabulary: Vocabulary) -> Iterator[TemplateRecord]:
+def _everyday(vocabulary: Vocabulary) -> Iterator[TemplateRecord]:
     """Shorter than CLEVR's, as people's are. Partial labels settle no count and no absence."""
-    *attributes, _ = columns = columns_of(vocabulary)
+    *attributes, noun = columns = columns_of(vocabulary)
     for attribute, way in itertools.product((*attributes, RELATION), ("verify", "choose")):
         yield ask_whether(Draft(columns), way, attribute)
     if vocabulary.partial_relations:  # They name all that a man is holding, but not all who are holding something.
@@ -87,21 +88,22 @@ def _of_named_objects(vocabulary: Vocabulary) -> Iterator[TemplateRecord]:
     yield from (ask_about_two(Draft(columns), (plain, plain), goal) for goal in ("either", *COMPARE))
     yield from (ask_about(Draft(columns), far[0], attribute) for attribute in attributes[:1])
     for pick in ((plain, _NEAR) if attributes else (_NEAR,)) if has_things(vocabulary) else ():
-        yield ask_about(Draft(columns), pick, NAME)
+        yield ask_about(Draft(columns), pick, noun)
 
 
-_OURS = {"builtin": _like_clevrs, "composed": _composed}
+_RECORDS = {"clevr": _like_clevrs, "composed": _composed, "everyday": _everyday}
 
 
 def builtin_templates(vocabulary: Vocabulary = CLEVR, name: str = "builtin") -> list[Template]:
-    records = _of_named_objects(vocabulary) if vocabulary.names else _OURS[name]()
+    records = _RECORDS[style_of(vocabulary).templates[name]](vocabulary)
     return [replace(compile_template(record, vocabulary), is_ours=True) for record in records]
 
 
 def named_templates(names: Iterable[str], vocabulary: Vocabulary) -> list[Template]:
     """The templates of each name, which is "builtin", "composed", a folder or a file."""
+    ours = style_of(vocabulary).templates
     return [
         template
         for name in names
-        for template in (builtin_templates(vocabulary, name) if name in _OURS else read_templates(name, vocabulary))
+        for template in (builtin_templates(vocabulary, name) if name in ours else read_templates(name, vocabulary))
     ]

@@ -14,7 +14,7 @@ from neuro_sym_vqa.datasets.scenes import scene_to_json, write_scenes
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.generation.unasked import DIVISIBLE, is_aside, is_undivided
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
+from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.writing import check_vacant, link_or_copy, replacing, write_text
 
 
@@ -36,7 +36,7 @@ def copied(data: Dataset, scenes: Sequence[SceneGraph], out: Path | None, overwr
         data.split,
     )
     splits = {name: scenes}
-    if is_undivided(data) and data.vocabulary.names and len(scenes) >= DIVISIBLE:
+    if is_undivided(data) and not data.folder.published(data.vocabulary) and len(scenes) >= DIVISIBLE:
         splits = {own: [s for s in scenes if is_aside(s.image) == (own == "val")] for own in ("train", "val")}
     parts = [Part(n, own, out / f"questions/CLEVR_{n}_questions.json") for n, own in splits.items() if own]
     files = {part.split: out / f"scenes/CLEVR_{part.split}_scenes.json" for part in parts}
@@ -48,10 +48,10 @@ def copied(data: Dataset, scenes: Sequence[SceneGraph], out: Path | None, overwr
         check_vacant(place, overwrite)
     vocabulary = data.vocabulary
     if (earlier := find_vocabulary(out)) != vocabulary and (out / VOCABULARY_FILE).exists():
-        if not (earlier.names and vocabulary.names and earlier.free_text == vocabulary.free_text):
+        if (earlier.noun, earlier.free_text) != (vocabulary.noun, vocabulary.free_text):
             raise NsvqaError(f"{out} holds data in another vocabulary. Choose another --out.")
         vocabulary = earlier.joined(vocabulary)
-    if vocabulary not in (earlier, CLEVR):
+    if vocabulary != earlier:
         file = out / VOCABULARY_FILE
         if file.is_file() and file.read_text("utf-8", "replace") != _as_yaml(earlier):  # a person wrote or edited it
             check_vacant(file, overwrite)

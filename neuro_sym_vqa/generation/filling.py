@@ -6,7 +6,7 @@ does not call the executor, which would need a whole run for each relation of ea
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from random import Random
 from typing import Any
@@ -15,7 +15,7 @@ from neuro_sym_vqa.generation.settling import Settling
 from neuro_sym_vqa.generation.templates import CONVERSE, RELATION, Slot, Template
 from neuro_sym_vqa.generation.world import World
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.relations import OPPOSITE, RELATIONS, REVERSED
+from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED
 from neuro_sym_vqa.scene.words import is_countable
 
 _Set = tuple[int, tuple[int, ...]]
@@ -57,16 +57,16 @@ class Filler:
         self.scene, self.world, self.rng = scene, world, rng
         self.unchecked, self.width = 1 if world.vocabulary.partial_objects else unchecked, len(world.columns)
         self.objects = [world.words_of(thing) for thing in scene.objects]
-        self.settling = Settling(scene, world, self.objects) if world.vocabulary.names else None
-        self.everything = self.settling.clear if self.settling else (1 << len(self.objects)) - 1
+        self.settling = settling = Settling(scene, world, self.objects)
+        self.everything, self._style, self._draw = settling.clear, world.style, world.style.describe
+        self._needed = (not world.has_things) << self.width - 1
+        """The noun's bit, where a description cannot do without it."""
+        self._tries = [range(min(_TRIES, self._style.draws * size)) for size in range(len(self.objects) + 1)]
+        """By the number of objects that a description could be of."""
         self.having: list[dict[str, int]] = [{} for _ in world.columns]
         for i, words in enumerate(self.objects):
             for having, value in zip(self.having, words, strict=True):
                 having[value] = having.get(value, 0) | (1 << i & self.everything)
-        self.related = (
-            {} if self.settling else {r: [sum([1 << j for j in row]) for row in scene.related(r)] for r in RELATIONS}
-        )
-        self.stated = [name for name in world.stated(tuple(scene.relations)) if any(scene.relations[name])]
         # alike[i][subset]: the objects that share that subset of object i's words, of which it has those in given[i].
         self.alike, self.given = [], [sum([bool(word) << k for k, word in enumerate(words)]) for words in self.objects]
         for words in self.objects:
@@ -74,7 +74,7 @@ class Filler:
             for having, value in zip(self.having, words, strict=True):
                 masks += [mask & having[value] for mask in masks]
             self.alike.append(masks)
-        is_alone = (self.settling is None or self.settling.is_alone(i) for i in range(len(self.objects)))
+        is_alone = (settling.is_exact or settling.is_alone(i) for i in range(len(self.objects)))
         self.singled_out = sum([alone << i for i, alone in enumerate(is_alone)])
 
     def attempt(self, template: Template) -> tuple[dict[str, str], object] | None:
@@ -109,22 +109,22 @@ class Filler:
         for names in template.distinct_values:
             if len({values[name] for name in names}) < len(names):
                 return None
-        if self.settling and not (_is_plain(template, values) and self.settling.settles(template, values, results)):
+        if self._style.is_plain and not _is_plain(template, values):
+            return None
+        if not (self.settling.is_exact or self.settling.settles(template, values, results)):
             return None
         return values, results[-1]
 
     def _relate(self, name: str, kind: str, anchor: int, values: dict[str, str]) -> _Set | None:
-        rng = self.rng
-        if not self.settling:
-            mask = self.related[values.setdefault(name, RELATIONS[rng.getrandbits(2)])][anchor]
-        else:
-            stated = [REVERSED * (kind == CONVERSE) + relation for relation in self.stated]
-            held = [relation for relation in stated if self.settling.related(relation, anchor)[0]]
-            if not (
-                offered := self.settling.spatial if kind == RELATION and (not held or rng.random() < 0.5) else held
-            ):
-                return None
-            mask = self.settling.related(values.setdefault(name, rng.choice(offered)), anchor)[0]
+        rng, settling = self.rng, self.settling
+        held: Sequence[str] = ()
+        if settling.stated:
+            stated = [REVERSED * (kind == CONVERSE) + relation for relation in settling.stated]
+            held = [relation for relation in stated if settling.related(relation, anchor)[0]]
+        if not (offered := settling.spatial if kind == RELATION and (not held or rng.random() < 0.5) else held):
+            return None
+        relation = offered[rng.getrandbits(32) * len(offered) >> 32]  # `rng.choice` takes several times as long
+        mask = settling.related(values.setdefault(name, relation), anchor)[0]
         checked = not self.unchecked or rng.random() >= self.unchecked
         return mask, (self.everything,) if checked else ()
 
@@ -133,11 +133,11 @@ class Filler:
         if len(set(things)) < len(things):
             return None
         if slot.operation.endswith(RELATION):
-            spatial = self.settling.spatial if self.settling else RELATIONS
-            stated = () if self.world.vocabulary.partial_relations else self.stated
+            spatial = self.settling.spatial
+            stated = () if self.world.vocabulary.partial_relations else self.settling.stated
             relation = values.setdefault(slot.names[0], self.rng.choice([*spatial, *stated])) if slot.names else "left"
             holds, fails = (self._is_sure(own, *things) for own in (relation, OPPOSITE.get(relation, "")))
-            if relation not in OPPOSITE and self.settling:
+            if relation not in OPPOSITE:
                 fails = not self.settling.related(relation, things[1])[1] >> things[0] & 1
             return None if holds == fails else holds if slot.names else "left" if holds else "right"
         words, k = self.objects[things[0]], self.world.columns.index(slot.names[0])
@@ -149,9 +149,7 @@ class Filler:
         return words[k] if slot.operation == "choose" else values[slot.names[1]] == words[k]
 
     def _is_sure(self, relation: str, subject: int, anchor: int) -> bool:
-        mask = relation and (
-            self.settling.related(relation, anchor)[0] if self.settling else self.related[relation][anchor]
-        )
+        mask = relation and self.settling.related(relation, anchor)[0]
         return bool(mask and mask >> subject & 1)
 
     def _apply(self, slot: Slot, first: Any, second: Any = None) -> Any:
@@ -170,23 +168,23 @@ class Filler:
         if operation in _COMPARE:
             return _COMPARE[operation](first, second)
         words, k = self.objects[first], self.world.columns.index(slot.names[0])
-        if not words[k] or (self.settling and k < self.width - 1 and not self.world.is_surprising(words, k, self.rng)):
+        if not words[k] or (k < self.width - 1 and not self.world.is_surprising(words, k, self.rng)):
             return None
         return words[k] if operation == "query" else (self.having[k][words[k]] & ~(1 << first), ())
 
     def _describe(self, slot: Slot, among: _Set, values: dict[str, str]) -> _Set | None:
         """Choose attribute values for the parameters that are still open."""
-        (mask, without), names, goal, rng = among, slot.names, slot.goal, self.rng
+        (mask, without), (_, _, names, goal), rng = among, slot, self.rng
         free = 0
         for k, name in enumerate(names):
             if name not in values:
-                free |= bool(name) << k
+                free |= 1 << k if name else 0
             elif known := values[name]:
                 keep = self.having[k].get(known, 0)
                 mask, without = mask & keep, tuple([other & keep for other in without])
         if goal in _MADE_UP and not without and rng.random() < _MADE_UP[goal]:
             words, keep = self.world.plausible(self.objects, rng), self.everything
-            subset = (self._subset() if self.settling else rng.getrandbits(4) | rng.getrandbits(4)) & free
+            subset = (self._style.make_up(rng, self.width) | self._needed) & free
             for k, word in enumerate(words):
                 keep &= self.having[k].get(word, 0) if word and subset >> k & 1 else keep
         else:
@@ -195,23 +193,16 @@ class Filler:
                 return None
             i, subset = choice
             words, keep = self.objects[i], self.alike[i][subset]
-        if self.settling and goal != "unique" and subset >> self.width - 1 and not is_countable(words[-1]):
+        if goal != "unique" and subset >> self.width - 1 and not is_countable(words[-1]):
             return None
         for k, name in enumerate(names):
             if free >> k & 1:
                 values[name] = words[k] if subset >> k & 1 else ""
         return mask & keep, without and tuple([other & keep for other in without])
 
-    def _subset(self) -> int:
-        """People seldom give several adjectives, and mostly give the noun."""
-        adjectives = self.rng.getrandbits(self.width - 1) & (
-            self.rng.getrandbits(self.width - 1) if self.width > 3 else -1
-        )
-        return adjectives | (not self.world.has_things or self.rng.random() < 0.7) << self.width - 1
-
     def _from_an_object(self, mask: int, without: tuple[int, ...], free: int, goal: str) -> tuple[int, int] | None:
         """An object, and the subset of its attributes to name."""
-        random, bits = self.rng.random, self.rng.getrandbits
+        rng, draw, width = self.rng, self._draw, self.width
         # After a relation, a description may fit only objects on the wrong side of it.
         pool = self.everything if goal == "always" or (without and goal in ("count", "exist")) else mask
         members = _members(
@@ -221,17 +212,17 @@ class Filler:
         )
         if not (size := len(members)):
             return None
-        settling, given, alike = self.settling, self.given, self.alike
+        needed, given, alike = self._needed, self.given, self.alike
         is_one, is_whole = goal == "unique", goal == "always"
-        for _ in range(min(_TRIES, 2 * size) if settling else _TRIES):
-            i = members[int(random() * size)]
-            subset = (-1 if is_whole else self._subset() if settling else bits(4)) & free & given[i]
+        for _ in self._tries[size]:
+            i = members[int(rng.random() * size)]
+            subset = (-1 if is_whole else draw(rng, width) | needed) & free & given[i]
             keep = alike[i][subset]
             chosen = mask & keep
             if is_one:
                 if chosen != 1 << i:
                     continue
-            elif not is_whole and random() * (pool & keep).bit_count() > 1:
+            elif not is_whole and rng.random() * (pool & keep).bit_count() > 1:
                 continue  # a description that fits several objects is drawn that much more often
             for other in without:
                 if other & keep == chosen:

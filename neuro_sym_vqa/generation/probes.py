@@ -132,9 +132,7 @@ class Probing:
                 values[name] = value = fixed.get(name) or drawn[column]
                 if not value:
                     return None
-                fitting &= (
-                    filler.settling.possibly(column, value) if filler.settling else filler.having[column].get(value, 0)
-                )
+                fitting &= filler.settling.possibly(column, value)
         return values if not fitting and is_countable(drawn[-1]) else None
 
 

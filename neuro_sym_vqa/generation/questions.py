@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, count, islice
 from random import Random
-from typing import NamedTuple
 
 from neuro_sym_vqa.generation.builtin_templates import builtin_templates
 from neuro_sym_vqa.generation.filling import Filler
 from neuro_sym_vqa.generation.probes import Probing
+from neuro_sym_vqa.generation.style import Style, style_of
 from neuro_sym_vqa.generation.templates import Template
 from neuro_sym_vqa.generation.wording import Wording
 from neuro_sym_vqa.generation.world import World
@@ -21,21 +21,6 @@ from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
 
-class _Effort(NamedTuple):
-    attempts: int
-    """For one family on one scene."""
-    passes: int
-    """Over the families without a new question, before a scene is given up."""
-    wait: float
-    """What a try costs a family, where a question costs 1, so that one that never fits does not always go first."""
-    worthwhile: float
-    """A family that fits less often than this gets one attempt."""
-
-
-# Scenes of named objects are often bare, and many families fit few of them.
-_THOROUGH, _BRIEF = _Effort(12, 4, 0.03, 0), _Effort(4, 1, 0.15, 0.06)
-
-
 def _has_room(answers: Counter[object], answer: object, slack: float, lead: int) -> bool:
     rival = max([n for other, n in answers.items() if other != answer], default=0)
     return answers[answer] <= slack * rival + lead
@@ -44,8 +29,8 @@ def _has_room(answers: Counter[object], answer: object, slack: float, lead: int)
 class _Family:
     """A template, and the answers that it has had."""
 
-    def __init__(self, number: int, template: Template) -> None:
-        self.number, self.template = number, template
+    def __init__(self, number: int, template: Template, style: Style) -> None:
+        self.number, self.template, self._by_word = number, template, style.balances_words
         self.answers: Counter[object] = Counter()
         self.by_clue: dict[object, Counter[object]] = defaultdict(Counter)
         described = [slot for slot in template.slots if slot.operation == "describe" and template.is_ours]
@@ -54,7 +39,7 @@ class _Family:
 
     def _clues(self, values: dict[str, str]) -> list[object]:
         """What a guess could go by: "person" says yes, and a long description says no."""
-        clues: list[object] = [*values.items()] if self.template.vocabulary.names else []
+        clues: list[object] = [*values.items()] if self._by_word else []
         if self._sets:
             said = [*values.values()]
             sets = [[word for name in names if (word := values.get(name))] for names in self._sets]
@@ -108,22 +93,21 @@ def questions_by_scene(
 ) -> Iterator[tuple[SceneGraph, list[Question]]]:
     scenes = iter(scenes)
     known, rng, indices = [*islice(scenes, 1)], Random(seed), count()
-    if vocabulary.names or vocabulary.covering(known).names:  # What is usual of each name is counted beforehand.
-        known += scenes
-        vocabulary = vocabulary if vocabulary.names else vocabulary.covering(known)
-        world, effort = World(vocabulary, known), _BRIEF
-    else:
-        world, effort = World(vocabulary), _THOROUGH
+    if not all(vocabulary.has_class(thing) for scene in known for thing in scene.objects):
+        known += scenes  # The vocabulary is another world's, as the default may be.
+        vocabulary = templates[0].vocabulary if templates else vocabulary.covering(known)
+    counted = [*known, *scenes] if style_of(vocabulary).balances_words else []
+    world = World(vocabulary, counted)
     wording = Wording(vocabulary, rng)
-    families = [_Family(*entry) for entry in enumerate(templates or builtin_templates(vocabulary))]
+    families = [_Family(*entry, world.style) for entry in enumerate(templates or builtin_templates(vocabulary))]
     rng.shuffle(families)
-    for scene in chain(known, scenes):
+    for scene in counted or chain(known, scenes):
         filler, questions = Filler(scene, world, rng, idle_relations), list[Question]()
-        for family, values, result in _choose(families, filler, per_scene, effort):
+        for family, values, result in _choose(families, filler, per_scene):
             template, answer = family.template, spell(result, vocabulary)
             text, program = wording.write(template, values), template.program(values)
             # The search only estimates what boxes and partial labels settle, so the evaluator has the last word.
-            if filler.settling and spell(execute(program, scene).value, vocabulary) != answer:
+            if not filler.settling.is_exact and spell(execute(program, scene).value, vocabulary) != answer:
                 continue
             index = next(indices)
             question = Question(text, scene.image, index, answer, program, scene.image_index, family.number)
@@ -137,21 +121,19 @@ def questions_by_scene(
         yield scene, questions
 
 
-def _choose(
-    families: list[_Family], filler: Filler, wanted: int, effort: _Effort
-) -> Iterator[tuple[_Family, dict[str, str], object]]:
+def _choose(families: list[_Family], filler: Filler, wanted: int) -> Iterator[tuple[_Family, dict[str, str], object]]:
     """Let the families that have had the fewest questions go first."""
     asked: set[tuple[object, ...]] = set()
-    barren = 0
-    while barren < effort.passes:
+    barren, style = 0, filler.world.style
+    while barren < style.passes:
         barren += 1
         families.sort(key=lambda family: family.turns)
         for family in families:
             if len(asked) >= wanted:
                 return
-            family.turns += effort.wait
+            family.turns += style.wait
             family.tries += 1
-            for _ in range(effort.attempts if family.answers.total() + 1 > effort.worthwhile * family.tries else 1):
+            for _ in range(style.attempts if family.answers.total() + 1 > style.worthwhile * family.tries else 1):
                 filled = filler.attempt(family.template)
                 if filled and (key := (family.number, *filled[0].values())) not in asked and family.admits(*filled):
                     asked.add(key)

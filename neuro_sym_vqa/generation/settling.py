@@ -30,27 +30,54 @@ _ONE_AT_A_TIME = tuple(REVERSED + verb for verb in _VERBS.split())
 class Settling:
     def __init__(self, scene: SceneGraph, world: World, objects: Sequence[Words]) -> None:
         self._scene, self._world, vocabulary = scene, world, world.vocabulary
-        self._boxes, self._words = boxes_of(scene), [*objects, *(("",) * len(world.columns) for _ in scene.crowds)]
-        self._names = [thing.name for thing in scene.objects + scene.crowds]
-        self._all, self._crowds = (1 << len(self._names)) - 1, (1 << len(self._names)) - (1 << len(objects))
-        largest, whole = max((box.area for box in self._boxes), default=0), scene.image_size[0] * scene.image_size[1]
-        least = min(_TINY * whole, _BESIDE_THE_LARGEST * largest)
-        self.clear = sum(
-            1 << i
-            for i, (box, words) in enumerate(zip(self._boxes, objects, strict=True))
-            if words[-1] and box.area >= least and words[-1] not in world.unsure and not self._is_cut_off(box)
-        )
-        """The objects that a question may be about."""
-        self._spans: list[tuple[tuple[float, float], ...]] = [
-            () if vocabulary.everyday_scenes and role_of(name) == "stuff" else ((x + w / 2, w / 2), (y + h / 2, h / 2))
-            for (x, y, w, h), name in zip(self._boxes, self._names, strict=False)
-        ]
-        """Each box's centre and half its side, across and down. The sky is on no side of anything."""
+        self._words = [*objects, *(("",) * len(world.columns) for _ in scene.crowds)]
+        self._all, self._crowds = (1 << len(self._words)) - 1, (1 << len(self._words)) - (1 << len(objects))
         self._on_the_ground = all(thing.position for thing in scene.objects)
-        upright = () if vocabulary.partial_relations else IN_PICTURE
+        usable = [words[-1] and words[-1] not in world.unsure for words in objects]
+        self.clear = sum([1 << i for i, is_usable in enumerate(usable) if is_usable]) & ~self._hard_to_see()
+        """The objects that a question may be about."""
+        upright = IN_PICTURE if {*IN_PICTURE} <= world.relations and not vocabulary.partial_relations else ()
         self.spatial = RELATIONS if self._on_the_ground else RELATIONS[:2] + upright
+        stated = world.stated(tuple(scene.relations))
+        self.stated = [name for name in stated if name in world.relations and any(scene.relations[name])]
+        self.is_exact = (
+            self._on_the_ground
+            and self.clear == self._all
+            and 0 < len(objects) <= _MOST
+            and all(map(all, objects))
+            and not (vocabulary.relations or vocabulary.definitions or vocabulary.incomplete)
+            and not (scene.relation_probabilities or any(own.probabilities for own in scene.objects))
+            and scene.is_labelled
+            and not vocabulary.partial_objects
+            and world.are_distinct(frozenset([words[-1] for words in objects]))
+        )
+        """Positions and complete labels leave nothing in doubt, so every question is settled without a check."""
         self._rows: dict[tuple[str, int], tuple[int, int]] = {}
         self._having: dict[tuple[int, str], int] = {}
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [thing.noun for thing in self._scene.objects + self._scene.crowds]
+
+    @cached_property
+    def _boxes(self) -> list[Box]:
+        """Objects that have positions are told apart by those, and no box is consulted."""
+        return [] if self._on_the_ground else boxes_of(self._scene)
+
+    @cached_property
+    def _spans(self) -> list[tuple[tuple[float, float], ...]]:
+        """Each box's centre and half its side, across and down. The sky is on no side of anything."""
+        has_stuff = self._world.vocabulary.everyday_scenes
+        return [
+            () if has_stuff and role_of(name) == "stuff" else ((x + w / 2, w / 2), (y + h / 2, h / 2))
+            for (x, y, w, h), name in zip(self._boxes, self._names, strict=False)
+        ]
+
+    def _hard_to_see(self) -> int:
+        """Return the objects whose boxes are tiny, or are slivers at the picture's edge."""
+        (width, height), largest = self._scene.image_size, max([box.area for box in self._boxes], default=0)
+        least = min(_TINY * width * height, _BESIDE_THE_LARGEST * largest)
+        return sum([1 << i for i, box in enumerate(self._boxes) if box.area < least or self._is_cut_off(box)])
 
     def _is_cut_off(self, box: Box) -> bool:
         (x, y, width, height), (across, down) = box, self._scene.image_size

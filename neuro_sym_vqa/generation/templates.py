@@ -149,7 +149,7 @@ def compile_template(record: TemplateRecord, vocabulary: Vocabulary) -> Template
                 raise NsvqaError("It refers forward. A node may read only earlier nodes.")
             for word in node.values:
                 if word not in kinds:
-                    if word not in (OPPOSITE if vocabulary.names else RELATIONS) and word not in vocabulary.meanings:
+                    if word not in OPPOSITE and word not in vocabulary.meanings:
                         raise unknown_name("parameter", word, kinds)
                     kinds[word], fixed[word] = vocabulary.meanings.get(word, ("relation", word))
             slots += _expand(node, tuple(places[i] for i in node.inputs), len(slots), kinds, columns)
@@ -169,7 +169,7 @@ def compile_template(record: TemplateRecord, vocabulary: Vocabulary) -> Template
     template = Template(
         tuple(record.text), tuple(slots), kinds, fixed, tuple(results), tuple(values), vocabulary, columns
     )
-    template.program(dict.fromkeys(used, RELATIONS[0]))  # raises if it is ill-typed
+    template.program(dict.fromkeys(used, RELATIONS[0]) | fixed)  # raises if it is ill-typed
     return template
 
 

@@ -37,7 +37,7 @@ def training_part(data: Dataset) -> Dataset:
     if not data.has_questions:
         return _part(data, [*data.scenes], aside=False)
     # CLEVR and the benchmarks have a val split of their own, even if it is not in this folder.
-    is_own_world = data.split == WHOLE or (data.vocabulary.names and not data.vocabulary.free_text)
+    is_own_world = data.split == WHOLE or not (data.folder.published(data.vocabulary) or data.vocabulary.free_text)
     asked = (data.shown_name(data.path_of(question)) for question in data.questions_to_answer if is_own_world)
     names = [*dict.fromkeys((*(data.scenes if is_own_world else ()), *asked))]
     is_divisible = len(names) >= DIVISIBLE and len(set(map(is_aside, names))) > 1

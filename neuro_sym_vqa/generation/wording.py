@@ -5,6 +5,7 @@ from functools import cache
 from random import Random
 
 from neuro_sym_vqa.generation.labels import as_noun
+from neuro_sym_vqa.generation.style import style_of
 from neuro_sym_vqa.generation.templates import Template
 from neuro_sym_vqa.scene.relations import REVERSED
 from neuro_sym_vqa.scene.signs import has_signs
@@ -25,13 +26,13 @@ _ARTICLE = re.compile(r"(?<=[ ;])a (?=(\S+ ?))")
 
 class Wording:
     def __init__(self, vocabulary: Vocabulary, rng: Random) -> None:
-        self.random, self.vocabulary = rng.random, vocabulary
+        self.random, self.vocabulary, self._style = rng.random, vocabulary, style_of(vocabulary)
         self.words_for, self._plural, self._article = cache(self._words_for), cache(plural), cache(article)
 
     def _words_for(self, value: str) -> tuple[str, ...]:
         vocabulary = self.vocabulary
-        if value in _RELATION_WORDS:  # a cup "on the left side of" a table is on it
-            return _RELATION_WORDS[value][: 2 if vocabulary.names else None]
+        if value in _RELATION_WORDS:
+            return _RELATION_WORDS[value][: self._style.direction_wordings]
         said = vocabulary.words_for(value.removeprefix(REVERSED))
         spell = as_noun if value in vocabulary.names else as_words
         return tuple(word.lower() if has_signs(word) else spell(word) for word in said)
@@ -54,7 +55,7 @@ class Wording:
             text, found = _OPTIONAL.subn(lambda match: match[1] if random() < 0.5 else "", text)
         if "other" in text and _plainly_different(template, values):
             text = text.replace(" another ", " a ").replace(" other ", " ")
-        if self.vocabulary.names:
+        if self._style.is_plain:
             text = _TWO_PLURALS.sub(lambda match: _bare_one_first(match, values), text)
         text = " ".join(_PARAMETER.sub(word, text).split()).replace(" ?", "?")
         return _ARTICLE.sub(lambda match: f"{self._article(match[1])} ", text.replace(" a other ", " another "))

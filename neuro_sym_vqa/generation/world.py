@@ -7,13 +7,14 @@ from random import Random
 
 from neuro_sym_vqa.english.named_words import PREPOSITIONS
 from neuro_sym_vqa.generation.labels import unreadable_labels
+from neuro_sym_vqa.generation.style import style_of
 from neuro_sym_vqa.logic.facts import values_of
 from neuro_sym_vqa.logic.relations import gist
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import ANY, ATTRIBUTES, NAME, SceneObject
+from neuro_sym_vqa.scene.objects import ANY, NAME, SceneObject
 from neuro_sym_vqa.scene.relations import OPPOSITE
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import as_words, is_plural, noun_of, nouns_for, role_of
+from neuro_sym_vqa.scene.words import as_words, is_countable, is_plural, noun_of, nouns_for, role_of
 
 Words = tuple[str, ...]
 """An object's value of each of a world's `columns`, or "" where it has none that a question could use."""
@@ -30,8 +31,6 @@ _OFTEN_SEVERAL = 0.3  # of the scenes that have any
 
 def columns_of(vocabulary: Vocabulary) -> tuple[str, ...]:
     """The attributes that a description may give, with the noun last. Of free text, only two exclude rivals."""
-    if not vocabulary.names:
-        return ATTRIBUTES
     if vocabulary.free_text:
         return *_PLAIN, NAME
     unreadable = unreadable_labels(vocabulary)
@@ -42,8 +41,9 @@ def columns_of(vocabulary: Vocabulary) -> tuple[str, ...]:
             return False
         return len(words) > 1 and len(words & _FLAGS) < len(words) - 1 and not all(map(str.isdecimal, words))
 
-    usable = [n for n in vocabulary.attributes if n not in (NAME, ANY)]
-    return *[*filter(is_adjectives, usable)][:_MOST_ATTRIBUTES], NAME
+    *of_the_class, noun = vocabulary.class_attributes
+    further = [name for name in vocabulary.attributes if name not in (*of_the_class, noun, ANY) and is_adjectives(name)]
+    return *[*of_the_class, *further][:_MOST_ATTRIBUTES], noun
 
 
 def has_things(vocabulary: Vocabulary) -> bool:
@@ -70,10 +70,12 @@ def _is_vague(name: str) -> bool:
 
 class World:
     def __init__(self, vocabulary: Vocabulary, scenes: Iterable[SceneGraph] = ()) -> None:
-        self.vocabulary, self.columns = vocabulary, columns_of(vocabulary)
+        self.vocabulary, self.columns, self.style = vocabulary, columns_of(vocabulary), style_of(vocabulary)
         self.has_things, self.stated = has_things(vocabulary), cache(stated_relations)
         self.may_be, self._ranked = cache(self._may_be), cache(lambda k, name: self._values[k, name].most_common())
+        self.are_distinct, self.relations = cache(self._are_distinct), {*vocabulary.relations}
         self._unreadable = unreadable_labels(vocabulary)
+        self._classes = {n: [self._readable(n, v) for v in vocabulary.values(n)] for n in vocabulary.class_attributes}
         self._words: dict[object, Words] = {}
         self._beside: dict[str, list[list[Words]]] = defaultdict(list)
         self._values: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
@@ -97,8 +99,6 @@ class World:
         """The names that partial labels are likely to give to only one of several."""
 
     def words_of(self, thing: SceneObject) -> Words:
-        if not self.vocabulary.names:
-            return thing.attributes
         if (key := (thing.name, thing.facts)) not in self._words:
             self._words[key] = tuple(self._word(thing, attribute) for attribute in self.columns)
         return self._words[key]
@@ -121,16 +121,16 @@ class World:
             return True
         return self.vocabulary.free_text and ("person" in own & other or noun in label.split())
 
+    def _are_distinct(self, nouns: frozenset[str]) -> bool:
+        """Return whether these nouns can be counted, and no word for a class could be said of another class here."""
+        words = self.vocabulary.values(self.columns[-1])
+        return all(is_countable(own) and not any(self.may_be(w, own) for w in words if w != own) for own in nouns)
+
     def plausible(self, objects: list[Words], rng: Random) -> Words:
-        """An object of a scene that has something in common with this one."""
-        if not self.vocabulary.names:
-            return tuple(rng.choice(self.vocabulary.values(name)) for name in self.columns)
-        alike = self._beside.get(rng.choice(objects)[-1]) if objects else None
-        return (
-            rng.choice(rng.choice(alike))
-            if alike
-            else (*[""] * (len(self.columns) - 1), self._readable(NAME, rng.choice(self.vocabulary.names)))
-        )
+        """Return an object of a scene that has something in common with this one, or else one of a random class."""
+        if self._beside and objects and (alike := self._beside.get(rng.choice(objects)[-1])):
+            return rng.choice(rng.choice(alike))
+        return tuple([rng.choice(self._classes[name]) if name in self._classes else "" for name in self.columns])
 
     def rival(self, words: Words, k: int, rng: Random) -> str | None:
         """Another value that such an object might have had."""
@@ -141,5 +141,7 @@ class World:
 
     def is_surprising(self, words: Words, k: int, rng: Random) -> bool:
         """At random, so that the usual value of a noun is asked for no more than the next."""
-        (top, most), (_, second) = [*self._ranked(k, words[-1])[:2], ("", 0), ("", 0)][:2]
+        if not (ranked := self._ranked(k, words[-1])):
+            return True
+        (top, most), (_, second) = [*ranked[:2], ("", 0)][:2]
         return words[k] != top or rng.random() * most < second + (0.25 if most > 1 else 1)

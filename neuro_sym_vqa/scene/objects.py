@@ -126,6 +126,11 @@ class SceneObject:
         return {NAME: self.name} if self.is_named else dict(zip(ATTRIBUTES, self.attributes, strict=True))
 
     @property
+    def noun(self) -> str:
+        """What it is: the last part of its `label`, such as "coffee table" or "cube"."""
+        return [*self.label.values()][-1]
+
+    @property
     def point(self) -> Point:
         """`position`, for code that cannot do without it."""
         if self.position is None:

@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 import neuro_sym_vqa as vqa
+from neuro_sym_vqa.generation import style
 from neuro_sym_vqa.generation.builtin_templates import builtin_templates
 from neuro_sym_vqa.generation.unasked import training_part, with_questions
 from neuro_sym_vqa.scene.words import article, plural
@@ -63,6 +64,41 @@ def test_the_rules_give_the_generated_answer_from_the_english(is_open):
     assert last >= {"query", "choose", "equal"} and ("count" in last) != is_open
 
 
+def test_clevrs_scenes_can_be_asked_about_in_the_everyday_style(monkeypatch):
+    monkeypatch.setattr(style, "LIKE_CLEVR", style.EVERYDAY)
+    scenes = [*vqa.generate_scenes(30)]
+    words, questions = generated(scenes)
+    assert_read_back(scenes, words, questions)
+    assert "choose" in {question.program.steps[-1].operation for question in questions}
+
+
+def test_named_boxes_can_be_asked_about_in_clevrs_style(monkeypatch):
+    monkeypatch.setattr(style, "EVERYDAY", style.LIKE_CLEVR._replace(templates=style.EVERYDAY.templates))
+    scenes = {scene.image: scene for scene in random_scenes(3, 30)}
+    _, questions = generated([*scenes.values()])
+    assert len(questions) > 100 and all(vqa.execute(q.program, scenes[q.image]).value == q.answer for q in questions)
+
+
+def test_clevrs_objects_may_have_a_further_attribute():
+    def patterned(scene):
+        objects = (own.having("pattern", ("plain", "striped")[i % 2]) for i, own in enumerate(scene.objects[:-1]))
+        return replace(scene, objects=(*objects, scene.objects[-1]))
+
+    scenes = [*map(patterned, vqa.generate_scenes(30))]
+    assert_read_back(scenes, *generated(scenes))
+
+
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_clevrs_objects_may_have_only_boxes_and_a_stated_relation(is_listed):
+    def boxed(scene):
+        objects = [vqa.SceneObject(facts=own.facts, box=(*own.pixel, 30, 30)) for own in scene.objects]
+        return vqa.SceneGraph.from_objects(scene.image, objects, links=[(0, "holding", 1)])
+
+    scenes = [*map(boxed, vqa.generate_scenes(30))]
+    words = vqa.CLEVR.covering(scenes) if is_listed else vqa.CLEVR
+    assert_read_back(scenes, words, [*vqa.generate_questions(scenes, vocabulary=words)])
+
+
 @pytest.mark.parametrize("world", ["names", "names and attributes", "CLEVR"])
 def test_a_false_premise_is_worded_like_the_true_questions(world):
     scenes = [*(vqa.generate_scenes(40) if world == "CLEVR" else random_scenes(2, 60))]
@@ -81,7 +117,8 @@ def test_a_false_premise_is_worded_like_the_true_questions(world):
 
     false_openings, true_openings = Counter(map(opening, false)), Counter(opening(q) for q in questions if not q.probe)
     assert len(false) > 50 and len(false_openings) > 5
-    assert all(count < 2 * true_openings[words] + 5 for words, count in false_openings.items())
+    for words, count in false_openings.items():  # No opening is commoner among them by three standard deviations.
+        assert count - true_openings[words] < 3 * (count + true_openings[words]) ** 0.5
 
 
 def test_on_gqas_graphs(gqa_root):
