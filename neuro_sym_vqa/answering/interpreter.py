@@ -91,7 +91,7 @@ class Interpreter:
         try:
             return self.read(text)
         except NotUnderstood:
-            if scene.objects or scene.detector or self.vocabulary.names:
+            if scene.objects or scene.detector or not self._calibrated:
                 raise
         # A scene that someone made without any object does not say which world it is of.
         return Parser(self.vocabulary.extended([{NAME: ["person"]}])).read(text)

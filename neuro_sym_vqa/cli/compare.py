@@ -20,6 +20,7 @@ from neuro_sym_vqa.presentation.score_tables import breakdown_tables
 from neuro_sym_vqa.presentation.spreadsheet import to_csv
 from neuro_sym_vqa.presentation.summary import remarks, sources, verdict
 from neuro_sym_vqa.presentation.tables import to_markdown
+from neuro_sym_vqa.scene.vocabulary import CLEVR
 from neuro_sym_vqa.writing import write_text
 
 
@@ -48,10 +49,8 @@ def compare(
     dataset = o.open_data(data, split, questions, vocabulary)
     if rules and (reasoner or questions):
         raise NsvqaError("--rules are checked exactly, so they take no --reasoner or --questions. Leave those out.")
-    detectors, reasoners = (
-        detector or [default_detector(dataset)],
-        reasoner or [NETWORKS[0], RULES][bool(dataset.vocabulary.names) :],
-    )
+    networks = NETWORKS[:1] if CLEVR.shares_a_class(dataset.vocabulary) else ()
+    detectors, reasoners = detector or [default_detector(dataset)], reasoner or [*networks, RULES]
     for output, suffix in ((report, ".html"), (markdown, ".md"), (csv, ".csv")):
         check_format(output, suffix)
     check_outputs([report, markdown, csv], [vocabulary, rules, *inputs_of(dataset, *detectors, *reasoners)], overwrite)

@@ -23,6 +23,7 @@ from neuro_sym_vqa.pipeline import Pipeline
 from neuro_sym_vqa.presentation.drawing import draw_scene
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import find_pictures, open_picture, save_picture
+from neuro_sym_vqa.scene.vocabulary import CLEVR
 
 
 def detect(
@@ -52,7 +53,7 @@ def detect(
         check_outputs(
             [out, *drawings.values()], [vocabulary, *images, *inputs_of(dataset, detector or DETECTOR)], overwrite
         )
-    if not detector and dataset and dataset.scene_files and not dataset.vocabulary.names:
+    if not detector and dataset and dataset.scene_files and CLEVR.shares_a_class(dataset.vocabulary):
         detector = DETECTOR  # its true scenes say what its pictures are
     pipeline = Pipeline(detector, data=dataset, vocabulary=o.vocabulary_in(vocabulary), device=device)
     found = pipeline.detect_all(images, lambda error: note(f"Left out: {error}"))
@@ -96,7 +97,7 @@ def _of_one_kind(scenes: list[SceneGraph]) -> list[SceneGraph]:
     """A file has one vocabulary, so among photographs a render's objects are named by their shape."""
     if len({scene.detector for scene in scenes}) == 1:
         return scenes
-    return [replace(s, objects=tuple(o if o.is_named else replace(o, name=o.shape) for o in s.objects)) for s in scenes]
+    return [replace(s, objects=tuple(replace(o, name=o.noun) for o in s.objects)) for s in scenes]
 
 
 def _drawing_name(name: str) -> str:

@@ -145,7 +145,7 @@ class Lexer:
         text = _ONE_OF_TWO.sub("any ", text) if "either " in text else text
         text = _ASIDE.sub(" and ", text) if " one is " in text else text
         text = self._with_plain_numbers(text) if _DIGIT.search(text) else text
-        if self._content and "," in text:  # Commas tell a list from a compound noun.
+        if "," in text and "," in self.words:  # Commas tell a list from a compound noun.
             chunks = " , ".join(filter(str.strip, (_PUNCTUATION.sub(" ", part) for part in text.split(",")))).split()
         else:
             chunks = _PUNCTUATION.sub(" ", _LISTED.sub(" or ", text) if "," in text else text).split()
@@ -273,7 +273,7 @@ class Lexer:
         if self.label_words:  # A word that is near another takes its place only with CLEVR's objects.
             lost += tuple(word for word in liberties if word != "several")
         tokens, previous = grouped(tokens), ""
-        for symbol, value in tokens if self._content else ():
+        for symbol, value in tokens:
             if symbol == "N":  # A list without "and" is rarer than a compound, and no thing is named twice.
                 cost += 2 * (previous == "N") + 2 * (len(value.filters) > len({*value.filters}))
             previous = symbol

@@ -9,7 +9,7 @@ import numpy as np
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import SceneObject
+from neuro_sym_vqa.scene.objects import NAME, SceneObject
 from neuro_sym_vqa.scene.words import noun_of, nouns_for
 
 MIN_IOU = 0.5
@@ -37,7 +37,7 @@ def match_objects(truth: SceneGraph, detected: SceneGraph, min_iou: float = MIN_
     iou[:, sorted({*range(len(detected.objects))} - {*detected.evident()})] = 0
     fits = np.where(iou >= min_iou, iou, 0)
     for i, j in zip(*fits.nonzero(), strict=True):
-        fits[i, j] += truth.objects[i].is_named and _are_akin(truth.objects[i].name, detected.objects[j].name)
+        fits[i, j] += any(_are_akin(name, detected.objects[j].name) for name in truth.objects[i].values(NAME))
     rows, columns = linear_sum_assignment(fits, maximize=True)
     return [(int(i), int(j), float(iou[i, j])) for i, j in zip(rows, columns, strict=True) if iou[i, j] >= min_iou]
 

@@ -87,9 +87,9 @@ def corrected(draft: Draft, said: Statements) -> Corrected:
             gone.add(i)
     kept = [i for i in range(len(numbers)) if i not in gone]
     scene, numbers = scene.keeping(kept) if gone else scene, [numbers[i] for i in kept]
-    if draft.vocabulary.covering([scene]).names:  # After a change of detector, a "cube" may stand among named objects.
-        objects = (own if own.is_named else own.having(NAME, own.shape) for own in scene.objects)
-        scene = replace(scene, objects=tuple(objects))
+    # After a change of detector, a "cube" may stand among named objects.
+    noun = draft.vocabulary.covering([scene]).noun
+    scene = replace(scene, objects=tuple(o if o.values(noun) else o.having(noun, o.noun) for o in scene.objects))
     scene = without_labels(scene, {label for label, _ in of_kind(said, REMOVED)})
     words = PictureWords.of(draft.vocabulary, scene)
     return Corrected(scene, shared_vocabulary([words]), numbers, draft, known_as, words)
@@ -104,8 +104,8 @@ def _stated(thing: SceneObject, attribute: str, values: Sequence[str], scene: Sc
     doubted: dict[str, Mapping[str, float]] = {k: v for k, v in (thing.probabilities or {}).items() if k != attribute}
     if not values and thing.embedding and thing.values(attribute):
         doubted[attribute] = dict.fromkeys(thing.values(attribute), 0.0)
-    if not (values or thing.is_named):
-        thing = thing.having(NAME, thing.shape)
+    if not values and attribute in thing.label:  # Without a part of its class, only the noun says what it is.
+        thing = thing.having(NAME, thing.noun)
     resized = attribute == "size" and attribute in thing.label and tuple(values) != thing.values(attribute)
     thing = (
         thing.having(NAME, values[0])

@@ -133,7 +133,7 @@ def _stored(job: TrainingJob, config: DataConfig, codebook: Codebook, sight: Sig
         own = [job.vocabulary.respelt(true[scene.image]) for scene, _ in groups[aside:]]
         train = joined([train, codebook.encode(_varied(own, job, config), learn=True)])
         codebook.hide_words(train, _HIDDEN_WORDS, config.seed)
-    if job.vocabulary.names and len(train.object_counts):
+    if len(train.object_counts):
         codebook.objects = int(train.object_counts.min()), int(train.object_counts.max())
     return train, encoded(groups[:aside], learn=False)
 
@@ -192,8 +192,8 @@ def _has_no_answer(question: Question) -> bool:
 def _recoded(data: TrainingData, codebook: Codebook, grow: bool) -> TrainingData:
     """The same data in the numbering of a network that already exists. With `grow`, new words and answers follow."""
     own = data.codebook
-    if own.objects and grow:
-        ends = *own.objects, *(codebook.objects or ())
+    if own.objects and codebook.objects and grow:
+        ends = *own.objects, *codebook.objects
         codebook.objects = min(ends), max(ends)
     return TrainingData(codebook, codebook.adopt(own, data.train, learn=grow), codebook.adopt(own, data.held_out))
 

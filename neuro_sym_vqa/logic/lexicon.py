@@ -73,8 +73,9 @@ class Lexicon:
             return Fact(attribute, word)
         if said in (own := self._nouns):
             return Fact(vocabulary.noun, own[said])
-        is_spelt_name = not vocabulary.names and {*said.split()} <= {*vocabulary.meanings} and len(said.split()) == 4
-        if is_spelt_name or any(vocabulary.covers(word, name) for name in vocabulary.names):
+        parts = [vocabulary.meanings.get(part, ("",))[0] for part in said.split()]  # as in "small red metal cube"
+        is_a_class = sorted(parts) == sorted(vocabulary.class_attributes)
+        if is_a_class or any(vocabulary.covers(word, name) for name in vocabulary.names):
             return Fact(attribute, word)
         if node and not (noun_of(word) in words().nouns or said in ("he", "she")):
             raise unknown("name", word, (*own, *self._defined), node, _LIST_IT)

@@ -117,10 +117,10 @@ class Vocabulary:
         """Those that have values, with "name" last."""
         return tuple(name for name, values in self._values.items() if values)
 
-    @property
+    @cached_property
     def noun(self) -> str:
         """The attribute that says what a thing is."""
-        return NAME if self.names else "shape"
+        return self.class_attributes[-1]
 
     @property
     def denies_the_unstated(self) -> bool:
@@ -149,8 +149,8 @@ class Vocabulary:
 
     @property
     def world(self) -> str:
-        """For messages."""
-        return f"named objects, such as {self.names[0]!r}" if self.names else "CLEVR's kind of object"
+        """Its first class as an example, for messages."""
+        return f"objects such as {' '.join(self.values(name)[0] for name in self.class_attributes)!r}"
 
     def values(self, attribute: str) -> tuple[str, ...]:
         if attribute not in self._values:
@@ -214,8 +214,8 @@ class Vocabulary:
                 fits = label in self.members(noun)
             elif self.free_text:
                 fits = noun_of(noun) in nouns_for(label)
-            else:  # CLEVR's shapes have no kinds
-                fits = exact_noun(noun) in kinds_of(label) if self.names else label == noun
+            else:
+                fits = exact_noun(noun) in kinds_of(label)
             self._covered[noun, label] = fits
         return self._covered[noun, label]
 
@@ -276,6 +276,11 @@ class Vocabulary:
 
     def has_class(self, thing: SceneObject) -> bool:
         return all(as_words(value) in self.senses.get(name, ()) for name, value in thing.label.items())
+
+    def shares_a_class(self, other: "Vocabulary") -> bool:
+        """Return whether some class is in both, so that a model trained on the one can be of use on the other."""
+        own = self.class_attributes
+        return own == other.class_attributes and all({*self.values(name)} & {*other.values(name)} for name in own)
 
     def respelt(self, scene: SceneGraph) -> SceneGraph:
         """The scene with each name and value as this vocabulary spells it: "Cup" is "cup", and so is a synonym."""

@@ -15,6 +15,7 @@ from neuro_sym_vqa.logic.reader import is_program
 from neuro_sym_vqa.pipeline import Pipeline
 from neuro_sym_vqa.presentation.views import answer_remarks, counterexamples_view, steps_view
 from neuro_sym_vqa.programs.answer import Answer
+from neuro_sym_vqa.scene.vocabulary import CLEVR
 from neuro_sym_vqa.web.schema import Answered, Reply
 
 _WORLDS = 8
@@ -32,7 +33,8 @@ class Reasoners:
 
     def offered(self, work: Corrected) -> list[str]:
         own = [RULES, HYBRID] if work.vocabulary.everyday_scenes else [HYBRID, RULES]
-        return self._offered or [*own, *(() if work.vocabulary.names else NETWORKS), *[LOOKING] * has_photo_extra()]
+        networks = NETWORKS if CLEVR.shares_a_class(work.vocabulary) else ()
+        return self._offered or [*own, *networks, *[LOOKING] * has_photo_extra()]
 
     def answer(
         self, work: Corrected, file: Path, names: Sequence[str], text: str, after: str | None, answered: str | None

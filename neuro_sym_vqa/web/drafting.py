@@ -14,6 +14,7 @@ from neuro_sym_vqa.learning.pretrained import has_photo_extra
 from neuro_sym_vqa.pipeline import Pipeline
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.pictures import Picture
+from neuro_sym_vqa.scene.vocabulary import CLEVR
 from neuro_sym_vqa.web.data_folder import DataFolder
 from neuro_sym_vqa.web.gallery import Found
 
@@ -51,9 +52,8 @@ class Drafts:
         offered = self.offered(found)
         if self._detector in offered:
             return self._detector
-        if self._data.vocabulary.names and not self._data.vocabulary.everyday_scenes and TRUE_SCENES in offered:
-            return TRUE_SCENES
-        return None
+        has_a_detector = self._data.vocabulary.everyday_scenes or CLEVR.shares_a_class(self._data.vocabulary)
+        return TRUE_SCENES if TRUE_SCENES in offered and not has_a_detector else None
 
     def of(self, found: Found, chosen: str | None = None) -> "Future[tuple[str, Draft]]":
         """The detector that is used, and its draft, whose objects are numbered from 0."""
@@ -81,6 +81,6 @@ class Drafts:
             [(dict(o.label), [*map(round, box)]) for o, box in zip(scene.objects, boxes_of(scene), strict=True)]
         )
         vocabulary = pipeline.vocabulary.covering([scene])
-        if vocabulary.names:  # Whichever detector drafts a picture, the export keeps the data's COCO categories.
+        if vocabulary.noun == words.noun:  # Whichever detector drafts it, the export keeps the data's COCO categories.
             vocabulary = replace(vocabulary, categories=self._folder.data.vocabulary.categories)
         return pipeline.detector or "", Draft(scene, vocabulary, range(len(scene.objects)), key)

@@ -94,27 +94,21 @@ def _parser(vocabulary: Vocabulary) -> Any:
 def _suggestions(work: Corrected) -> Iterator[str]:
     """Of each form, the first that has an answer on the scene."""
     scene, vocabulary = work[:2]
-    for form in _forms([scene.objects[i] for i in scene.evident()], bool(vocabulary.names)):
+    for form in _forms([scene.objects[i] for i in scene.evident()]):
         programs = ((text, _parser(vocabulary)(text)) for text in form)
         if found := next((t for t, p in programs if p and execute(p, scene).value), None):
             yield found
 
 
-def _forms(things: Sequence[SceneObject], named: bool) -> list[Iterator[str]]:
-    short = [t.name if named else f"{t.color} {t.shape}" for t in things]
+def _forms(things: Sequence[SceneObject]) -> list[Iterator[str]]:
+    """Return questions in several forms. An object is called by parts of its class: "red cube", or "coffee table"."""
+    short = [" ".join(filter(None, (thing.label.get("color"), thing.noun))) for thing in things]
+    colorless = (" ".join(value for name, value in thing.label.items() if name != "color") for thing in things)
     pairs = [(a, b) for a in short for b in short if a != b][:30]
-    counting = (f"How many {plural(t.name if named else t.shape)} are there?" for t in things)
-    if named:
-        return [
-            (f"What color is the {name}?" for name in short if "person" not in nouns_for(name)),
-            counting,
-            (f"Is the {a} to the left of the {b}?" for a, b in pairs),
-            (f"What is near the {name}?" for name in short),
-        ]
     return [
-        (f"What color is the {t.size} {t.material} {t.shape}?" for t in things),
-        counting,
-        (f"How many things are left of the {name}?" for name in reversed(short)),
-        (f"Is the {a} the same size as the {b}?" for a, b in pairs),
-        (f"What shape is the thing behind the {name}?" for name in short),
+        (f"What color is the {name}?" for name in colorless if "person" not in nouns_for(name)),
+        (f"How many {plural(thing.noun)} are there?" for thing in things),
+        (f"Is the {a} to the left of the {b}?" for a, b in pairs),
+        (f"What is near the {name}?" for name in short),
+        (f"What shape is the thing behind the {name}?" for name in short if any(thing.shape for thing in things)),
     ]

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from PIL import ImageColor
 
-from neuro_sym_vqa import Answer, LoadOptions, Question, Reasoner, SceneGraph
+from neuro_sym_vqa import CLEVR, Answer, LoadOptions, Question, Reasoner, SceneGraph
 from neuro_sym_vqa.toolkit.english import as_words, plain_words
 from neuro_sym_vqa.toolkit.models import has_photo_extra
 from neuro_sym_vqa.toolkit.programs import has_no_program, interpreter, repaired
@@ -75,7 +75,7 @@ class Hybrid:
 
     def _is_about_objects(self, text: str) -> bool:
         """A network answers anything, so it gets only questions on objects, and in colours that it knows."""
-        if self._options.vocabulary.names and not self._options.source:
+        if not (self._options.source or CLEVR.shares_a_class(self._options.vocabulary)):
             return False  # the bundled one knows only CLEVR
         said = as_words(text).split()
         if any(word in ImageColor.colormap and word not in self._plain for word in said):

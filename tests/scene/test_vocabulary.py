@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
-from neuro_sym_vqa import CLEVR, NsvqaError, read_vocabulary
+from neuro_sym_vqa import CLEVR, NsvqaError, Vocabulary, read_vocabulary
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 
 
@@ -33,3 +35,10 @@ def test_a_bad_file_is_refused(tmp_path, text, message):
     (tmp_path / "v.yaml").write_text(text)
     with pytest.raises(NsvqaError, match=message):
         read_vocabulary(tmp_path / "v.yaml")
+
+
+def test_vocabularies_share_a_class_if_each_part_of_it_is_in_both():
+    cups = Vocabulary(names=("cup", "cube"), color=("red",))
+    assert CLEVR.shares_a_class(replace(CLEVR, color=("orange", "red")))
+    assert not CLEVR.shares_a_class(replace(CLEVR, shape=("cone",)))
+    assert not CLEVR.shares_a_class(cups) and cups.shares_a_class(Vocabulary(names=("cup",)))
