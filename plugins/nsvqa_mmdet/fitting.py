@@ -8,7 +8,7 @@ import numpy as np
 
 from neuro_sym_vqa import Vocabulary
 from neuro_sym_vqa.toolkit.files import log
-from neuro_sym_vqa.toolkit.scenes import NAME, boxes_of
+from neuro_sym_vqa.toolkit.scenes import NAME, boxes_of, overlaps
 from nsvqa_mmdet.examples import Example
 
 _MOST_CLASSES = 5000  # names times the values of each attribute
@@ -16,6 +16,9 @@ _SMALL_BOX, _LARGE_BOX = 24, 200  # pixels, which the tenth and the ninetieth pe
 _SIDES = 192, 800
 _ANCHORS = 3
 _FIELD = 211  # pixels that one feature of the ResNet's third stage sees; a longer box needs the fourth stage
+_USUAL_IOU, _LAYERED_IOU = 0.5, 0.7  # above which NMS drops a box
+_NESTED = 0.8  # the share of the smaller box that lies in the larger
+_RARE = 0.02  # of all the boxes
 _MOST_ZOOM, _RELIGHT, _DEGRADED = 0.45, 0.25, 0.1
 
 
@@ -44,6 +47,7 @@ def fit_to_boxes(settings: dict[str, Any], examples: Sequence[Example]) -> None:
         _add_last_stage(model)
     least, most = _fit_anchors(model["rpn_head"]["anchor_generator"], side * sizes)
     _fit_proposals(model, max(len(scene.objects) for _, scene in examples))
+    _fit_suppression(model["test_cfg"]["rcnn"], examples)
     zoom = _safe_zoom(examples)
     # Pictures whose objects keep their size are likely to be from one camera, whose light may tell classes apart too.
     settings |= {"zoom": zoom, "relight": round(_RELIGHT * zoom / _MOST_ZOOM, 2), "degraded": _DEGRADED}
@@ -75,6 +79,23 @@ def _fit_proposals(model: dict[str, Any], most_objects: int) -> None:
         proposals["max_per_img"] = max(proposals["max_per_img"], min(6 * most_objects, 1000))
         proposals["nms_pre"] = max(proposals["nms_pre"], 3 * proposals["max_per_img"])
     model["test_cfg"]["rcnn"]["max_per_img"] = max(model["test_cfg"]["rcnn"]["max_per_img"], 2 * most_objects)
+
+
+def _fit_suppression(settings: dict[str, Any], examples: Sequence[Example]) -> None:
+    """Suppress the kinds of overlap that true boxes rarely have. A vest covers its wearer, but not another vest."""
+    layered = nested = total = 0
+    for scene in (scene for _, scene in examples if scene.objects):
+        boxes, names = boxes_of(scene), np.array([thing.name for thing in scene.objects])
+        iou, areas, is_alike = overlaps(boxes, boxes), np.array([box.area for box in boxes]), names[:, None] == names
+        shared = iou * (areas[:, None] + areas) / (1 + iou)
+        lies_in = (shared > _NESTED * areas[:, None]) & ~np.eye(len(boxes), dtype=bool)
+        layered += int(((iou > _USUAL_IOU) & ~is_alike).any(axis=1).sum())
+        nested += int((lies_in & is_alike).any(axis=1).sum())
+        total += len(boxes)
+    if layered > _RARE * total:
+        settings["same_class_iou"], settings["nms"]["iou_threshold"] = _USUAL_IOU, _LAYERED_IOU
+    if nested < _RARE * total:
+        settings["same_class_nested"] = _NESTED
 
 
 def _safe_zoom(examples: Sequence[Example]) -> float:

@@ -9,9 +9,10 @@ from mmdet.models.roi_heads import Shared2FCBBoxHead
 from mmdet.registry import MODELS
 from mmengine.structures import InstanceData
 from torch import Tensor, nn
-from torchvision.ops import box_iou, nms
+from torchvision.ops import batched_nms, box_area, box_iou, nms
 
 _SAME_OBJECT_IOU = 0.7
+_NESTED_WEIGHT = 0.2  # of the score of a box that is likely a part, or a loose copy, of a better one
 
 
 class AttributeScores(nn.Module):
@@ -50,10 +51,29 @@ class SceneBBoxHead(Shared2FCBBoxHead):
         likely = classes.sum(dim=1) > rcnn_test_cfg.score_thr
         boxes, classes = raw.bboxes[likely].view(-1, 4), classes[likely]
         scores = classes.sum(dim=1)
-        kept = nms(boxes, scores, rcnn_test_cfg.nms.iou_threshold)[: rcnn_test_cfg.max_per_img]
+        kept = batched_nms(boxes, scores, classes.argmax(dim=1), rcnn_test_cfg.get("same_class_iou", 1.0))
+        kept = kept[nms(boxes[kept], scores[kept], rcnn_test_cfg.nms.iou_threshold)][: rcnn_test_cfg.max_per_img]
         # Proposals on the same object vote on its box and class.
         votes = (box_iou(boxes[kept], boxes) > _SAME_OBJECT_IOU) * scores
         votes = votes / votes.sum(dim=1, keepdim=True).clamp(min=1e-9)
         probabilities = votes @ (classes / scores[:, None])
-        labels = probabilities.argmax(dim=1)
-        return InstanceData(bboxes=votes @ boxes, scores=scores[kept], labels=labels, probabilities=probabilities)
+        boxes, scores, labels = votes @ boxes, scores[kept], probabilities.argmax(dim=1)
+        if share := rcnn_test_cfg.get("same_class_nested"):
+            scores = scores.where(~repeats_a_better_box(boxes, labels, share), scores * _NESTED_WEIGHT)
+        return InstanceData(bboxes=boxes, scores=scores, labels=labels, probabilities=probabilities)
+
+
+def repeats_a_better_box(boxes: Tensor, labels: Tensor, share: float) -> Tensor:
+    """Mark each box that shares more than `share` of the smaller one's area with an earlier box of its class.
+
+    `boxes` are (N, 4) corners, the best first. A box that is marked marks no other: a loose box around two people
+    must not take the second one with it.
+    """
+    starts, ends = torch.maximum(boxes[:, None, :2], boxes[:, :2]), torch.minimum(boxes[:, None, 2:], boxes[:, 2:])
+    shared, areas = (ends - starts).clamp(min=0).prod(dim=-1), box_area(boxes)
+    are_nested = ((shared > share * torch.minimum(areas[:, None], areas)) & (labels[:, None] == labels)).triu(1)
+    is_marked = torch.zeros_like(labels, dtype=torch.bool)
+    for better in are_nested.any(dim=1).nonzero()[:, 0].tolist():
+        if not is_marked[better]:
+            is_marked |= are_nested[better]
+    return is_marked

@@ -70,7 +70,8 @@ def test_a_sample_may_need_objects_that_the_scene_as_shown_does_not(tmp_path):
     assert found["probability"].tolist() == [0.25]
 
 
-def test_the_manuals_sql_finds_what_find_does(tmp_path, small_parts):
+def test_the_manuals_sql_finds_what_find_does(tmp_path, small_parts, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     rng, names = Random(1), ["person", "person", "dog", "cup"]
     things = (
         [vqa.SceneObject(name=rng.choice(names), box=(0, 0, 9, 9), score=rng.choice([0.2, 0.9, 0.9])) for _ in range(4)]
