@@ -28,7 +28,7 @@ def compare(
     detector: Annotated[list[str] | None, Option(metavar="A [vs B ...]", help=f"Detectors. {o.BY_DATA}")] = None,
     reasoner: Annotated[
         list[str] | None,
-        Option(metavar="A [vs B ...]", help="Reasoners. Default: rn vs rules; for named objects, rules."),
+        Option(metavar="A [vs B ...]", help="Reasoners. Default: rn vs rules, or rules if no class is CLEVR's."),
     ] = None,
     data: o.Data = None,
     split: o.Split = None,
