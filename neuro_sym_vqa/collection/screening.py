@@ -10,7 +10,7 @@ from neuro_sym_vqa.collection.batch import Batch
 from neuro_sym_vqa.collection.stored_table import StoredTable
 from neuro_sym_vqa.logic.envelope import Envelope
 from neuro_sym_vqa.logic.query import Query, evaluate
-from neuro_sym_vqa.logic.results import Results
+from neuro_sym_vqa.logic.results import Results, as_answer
 from neuro_sym_vqa.logic.sampling import SAMPLES, Samples
 from neuro_sym_vqa.logic.values import Array, JoinTooLarge, Type, high, low
 from neuro_sym_vqa.programs.program import Program
@@ -96,7 +96,7 @@ class Screening:
             if results.type.is_list or results.type is Type.OBJECT:
                 agrees = np.array(results.answers(), object) == np.array(answers, object)[some].repeat(SAMPLES)
             else:
-                agrees = low(results.value) == low(self._results.value)[some].repeat(SAMPLES)  # type: ignore[arg-type]
+                agrees = _read_alike(low(results.value), low(self._results.value)[some].repeat(SAMPLES))  # type: ignore[arg-type]
             probabilities[some] = _share(agrees & results.known, results.known, SAMPLES)
             self._check_known(some, results, SAMPLES)
         return answers, probabilities
@@ -125,6 +125,15 @@ class Screening:
             scenes = scenes[np.argsort(-probability[scenes], kind="stable")[:shortlist]]
         estimate(scenes, SAMPLES)
         return Ranking(self.known | ~may_hold, self.known & may_hold, probability)
+
+
+def _read_alike(first: Array, second: Array) -> Array:
+    """Return where two values give the same answer. Numbers that differ slightly may be rounded to one."""
+    are_alike: Array = first == second
+    if first.dtype == float:
+        close = np.flatnonzero(~are_alike & np.isclose(first, second, rtol=0, atol=1e-4))
+        are_alike[close] = [as_answer(first.item(at)) == as_answer(second.item(at)) for at in close.tolist()]
+    return are_alike
 
 
 def _may_hold(results: Results) -> Array:

@@ -98,7 +98,7 @@ def _text(table: SceneTable, code: int) -> str | None:
 def _objects(table: SceneTable) -> Iterator[_Row]:
     shown, scores = high(table.is_shown()).tolist(), table.scores().tolist()
     codes = {column_of(name): table.attribute(name).tolist() for name in stored_attributes(table.vocabulary)}
-    for place, box in enumerate(boxes_of(table.scene)):
+    for place, box in enumerate(table.boxes().T[: len(table.scene.objects)].tolist()):
         row = {"object": place, "score": scores[place], "is_shown": shown[place], **dict(zip(BOX, box, strict=True))}
         yield OBJECTS, row | {name: _text(table, own[place]) for name, own in codes.items()}
 

@@ -7,6 +7,7 @@ from neuro_sym_vqa.logic.call import Call
 from neuro_sym_vqa.logic.code import Code
 from neuro_sym_vqa.logic.frames import Frame
 from neuro_sym_vqa.logic.values import Array, Type, between
+from neuro_sym_vqa.scene.relations import snapped
 
 _AXES = (("left", "right"), ("top", "bottom"))
 
@@ -18,7 +19,7 @@ def _shared_lengths(frame: Frame, first: Array, second: Array) -> list[Array]:
         starts, ends = map(frame.table.measure, sides)
         start = np.maximum(starts.take(first, axis=-1), starts.take(second, axis=-1))
         end = np.minimum(ends.take(first, axis=-1), ends.take(second, axis=-1))
-        lengths.append(numbers.subtract(end, start))
+        lengths.append(snapped(numbers.subtract(end, start)))
     if (many := frame.table.many) is None:
         return lengths
     return [frame.known(length, "place", np.where(many[first], first, second)) for length in lengths]

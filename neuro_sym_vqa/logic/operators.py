@@ -115,6 +115,7 @@ def arithmetic(node: ast.BinOp, first: Code, second: Code, source: str) -> Code:
             frame.doubt((low(right) <= 0) & (high(right) >= 0) & (low(right) != high(right)))
         result = operation(left, right)
         if kind is ast.Pow:
+            frame.fail((low(left) == 0) & (high(left) == 0) & (high(right) < 0), "it divides by zero", source)
             frame.fail(np.isnan(low(result)), "it takes a root of a negative number", source)
         return result
 

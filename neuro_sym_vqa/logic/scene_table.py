@@ -14,7 +14,17 @@ from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import footprints, viewpoint_of
 from neuro_sym_vqa.scene.graph import EVEN, SceneGraph
 from neuro_sym_vqa.scene.objects import ANY, NAME
-from neuro_sym_vqa.scene.relations import AXES, FRONT, IN_PICTURE, OPPOSITE, RELATIONS, RIGHT, along, are_nested
+from neuro_sym_vqa.scene.relations import (
+    AXES,
+    FRONT,
+    IN_PICTURE,
+    OPPOSITE,
+    RELATIONS,
+    RIGHT,
+    along,
+    are_nested,
+    snapped,
+)
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 _BY_OTHER_FACTS = ("gender", "pose", "activity")  # a name or a relation may say these
@@ -59,7 +69,7 @@ class SceneTable(Table):
         crowds = [crowd.box or Box(*crowd.pixel, 0, 0) for crowd in self.scene.crowds]
         anywhere = [Box(0, 0, *self.scene.image_size)] * self._unlabelled
         boxes = [*viewpoint_of(self.scene).boxes(self.scene), *crowds, *anywhere, Box(0, 0, 1, 1)]
-        return np.array(boxes, float).T.copy()
+        return snapped(np.array(boxes, float).T.copy())
 
     def picture_sizes(self) -> Array:
         return np.array(self.scene.image_size, float)[:, None]

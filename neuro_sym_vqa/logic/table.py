@@ -12,6 +12,7 @@ from neuro_sym_vqa.logic.labels import UNKNOWN, Labels, distinct_codes
 from neuro_sym_vqa.logic.values import Array, Items, between, high, low
 from neuro_sym_vqa.scene.graph import EVEN
 from neuro_sym_vqa.scene.objects import NAME
+from neuro_sym_vqa.scene.relations import snapped
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 BOX_MEASURES = ("x", "y", "width", "height", "area", "left", "top", "right", "bottom")
@@ -213,5 +214,5 @@ class Table(ABC):
             number = width * height if name == "area" else width if name == "width" else height
             return number if self.many is None else np.stack([np.where(self.many, 0, number), number])
         start, length = (left, width) if name in ("x", "left", "right") else (top, height)
-        number = start if name in ("left", "top") else start + (length / 2 if name in ("x", "y") else length)
-        return number if self.many is None else np.where(self.many, [start, start + length], number)
+        number = start if name in ("left", "top") else snapped(start + (length / 2 if name in ("x", "y") else length))
+        return number if self.many is None else np.where(self.many, [start, snapped(start + length)], number)

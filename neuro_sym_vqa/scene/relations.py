@@ -36,6 +36,8 @@ CLEVR_MARGIN = 0.2
 DIRECTION_GAP = 0.4
 """How far apart CLEVR places any two objects, at the least, along each direction."""
 
+_STEPS_A_PIXEL = 1e6
+
 
 def opposite(relation: str) -> str:
     if relation.startswith(REVERSED):
@@ -73,7 +75,8 @@ def relate_boxes(
     """
     nearness = [-depth for depth in depths] if depths else [box.corners[3] for box in boxes]
     centres = [box.centre for box in boxes]
-    axes = {"x": [x for x, _ in centres], "y": [y for _, y in centres], "bottom": nearness}
+    places = [[x for x, _ in centres], [y for _, y in centres], nearness]
+    axes = dict(zip(("x", "y", "bottom"), snapped(np.array(places, float)).tolist(), strict=True))
     found = {name: _beyond([AXES[name][1] * own for own in axes[AXES[name][0]]], 0) for name in names}
     if upright := [name for name in IN_PICTURE if name in found]:
         sides = np.array(boxes, float).reshape(-1, 4)
@@ -82,6 +85,14 @@ def relate_boxes(
             rows = zip(found[name], nested, strict=True)
             found[name] = tuple(tuple(j for j in row if j not in own) if own else row for row, own in rows)
     return found
+
+
+def snapped(pixels: np.ndarray) -> np.ndarray:
+    """Return lengths to a millionth of a pixel, so that 0.1 + 0.2 is 0.3 and boxes that share an edge do so exactly."""
+    scaled: np.ndarray = pixels * _STEPS_A_PIXEL
+    np.rint(scaled, out=scaled)
+    scaled /= _STEPS_A_PIXEL
+    return scaled
 
 
 def are_nested(first: np.ndarray, second: np.ndarray) -> np.ndarray:
