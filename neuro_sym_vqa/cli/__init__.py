@@ -9,7 +9,6 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from pkgutil import resolve_name
@@ -102,12 +101,18 @@ def make_app(chosen: str | None = None) -> typer.Typer:
             if not group:
                 app.command(name, help=plugin.summary)(lambda: None)
             continue
-        with suppress(*() if is_own else [Exception]):  # `doctor` names a plugin's command that fails to load
-            if isinstance(loaded := plugin.load(), typer.Typer):
-                app.add_typer(loaded, name=name)
-            else:
-                kind = SidesCommand if plugin.name in _WITH_SIDES else None
-                (groups[group] if group else app).command(name, cls=kind)(loaded)
+        try:
+            parent, loaded = groups[group] if group else app, plugin.load()
+        except Exception as error:  # A plugin that fails must not take the other commands with it.
+            if is_own:
+                raise
+            if chosen == plugin.name:
+                raise NsvqaError(f"The plugin's command {chosen!r} cannot be loaded: {error}") from None
+            continue
+        if isinstance(loaded, typer.Typer):
+            app.add_typer(loaded, name=name)
+        else:
+            parent.command(name, cls=SidesCommand if plugin.name in _WITH_SIDES else None)(loaded)
     for name, own in groups.items():
         app.add_typer(own, name=name)
     return app

@@ -25,8 +25,10 @@ from neuro_sym_vqa.collection.listing import Listing, list_pictures, rebased, un
 from neuro_sym_vqa.collection.locations import home_of, index_in, inherit_indexes, latest_index
 from neuro_sym_vqa.collection.queries import in_words, query_reading, question_reading
 from neuro_sym_vqa.collection.reading import Job
+from neuro_sym_vqa.collection.stamps import Watch
 from neuro_sym_vqa.collection.store import VERSION, Header, Store, read_header, read_pictures, write_pictures
-from neuro_sym_vqa.datasets.dataset import Dataset, labelled_data_in
+from neuro_sym_vqa.collection.tables import TABLES
+from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset, labelled_data_in
 from neuro_sym_vqa.defaults import PARSER, TRUE_SCENES
 from neuro_sym_vqa.english.parser import Reading
 from neuro_sym_vqa.errors import NsvqaError
@@ -92,6 +94,7 @@ class Collection:
         # Those are of one split of a data set, and their classes may be numbers that only it can name.
         self._has_predictions = not self._plugin.reads_pictures and self._plugin.name != TRUE_SCENES
         self._scenes: Scenes | None = None
+        self._watch = Watch()
 
     def _patterns(self, exclude: Sequence[str]) -> list[str]:
         return [
@@ -116,10 +119,12 @@ class Collection:
         """Return all the pictures, excluded ones too, by their paths from the folder."""
         return {path: Path(file) for path, file in self._files(self._open_data(), Exclusions()).items()}
 
-    def _files(self, data: Dataset | None, exclusions: Exclusions) -> Mapping[str, str]:
+    def _files(self, data: Dataset | None, exclusions: Exclusions, watch: Watch | None = None) -> Mapping[str, str]:
         """A data set's true scene is indexed even if its picture is absent."""
         if data is None:
-            return files_under(self.folder, exclusions)
+            return files_under(self.folder, exclusions, watch)
+        if watch:
+            watch.add({data.root, data.root / VOCABULARY_FILE, *(own.parent for own in data.images.values())})
         places = (data.image_of(Question("", name)) for name in (data.scenes if self._has_true_scenes else data.images))
         paths = ((Path(os.path.relpath(place, self.folder)).as_posix(), place) for place in places)
         return {path: str(place) for path, place in paths if not exclusions.cover(path)}
@@ -166,6 +171,7 @@ class Collection:
     ) -> Update:
         earlier, folder = read_header(self.index), self.folder.resolve()
         remembered = self._patterns(exclude) if exclude is not None else earlier.exclude if earlier else []
+        self._scenes, self._watch = None, Watch()
         data = self._open_data()
         truth = data if self._has_true_scenes else None
         device = "cpu" if ray else self._device  # The cluster may have GPUs that this machine lacks.
@@ -173,7 +179,7 @@ class Collection:
         detection = Detection(self.detector, options)
         source = detection.options.source
         # Their content is noted before they are read, so that an edit in between counts as a change next time.
-        content = None if self._plugin.reads_pictures else _content_of(truth, source)
+        content = None if self._plugin.reads_pictures else _content_of(truth, source, self._watch)
         files = self._chosen_files(data, remembered, are_new=exclude is not None)
         detection.expect(map(Path, files.values()))
         # Stored scenes are cheap to read, and a user's own weights are meant as they are now.
@@ -209,6 +215,7 @@ class Collection:
             elif done.gone and not prune:
                 log.warning(_GONE, f"{done.gone:,}")
             self._scenes = scenes or Scenes(store.parts(), listing.present)
+            self._watch.add(self.index / name for name in ("scenes", *TABLES))
         self._pass_on_warnings()
         return done
 
@@ -222,7 +229,7 @@ class Collection:
 
     def _chosen_files(self, data: Dataset | None, remembered: list[str], are_new: bool) -> Mapping[str, str]:
         exclusions = Exclusions([*remembered, *self._exclude])
-        files = self._files(data, exclusions)
+        files = self._files(data, exclusions, self._watch)
         for pattern in exclusions.patterns:
             if pattern not in exclusions.used and (are_new or pattern in self._exclude):
                 log.warning("Nothing in %s fits --exclude %s.", self.folder, pattern)
@@ -266,6 +273,11 @@ class Collection:
             raise NsvqaError(f"No picture in {self.folder} could be read.")
         return self._scenes
 
+    def _catch_up(self) -> None:
+        """Have the index updated if pictures were added or removed, or labels changed, since the last query."""
+        if self._watch.has_changed:
+            self._scenes = None
+
     @property
     def _rules(self) -> Interpreter:
         assert self.scenes  # the update settles the vocabulary
@@ -294,6 +306,7 @@ class Collection:
 
         if top is not None and top < 1:
             raise NsvqaError("top must be at least 1.")
+        self._catch_up()
         if why := likeness.why_by_likeness(rules := self._rules, self.scenes, query):
             found, note = (
                 likeness.likeliest(rules, self.scenes, query, top),
@@ -322,6 +335,7 @@ class Collection:
         """Return a row for each picture: `image`, `answer`, `probability`, and any `reason`, `guess` and `warning`."""
         from pandas import DataFrame, Series
 
+        self._catch_up()
         asking, reading = self._asking(question_reading, Question(question).text)
         program, frame = reading.program, DataFrame(asking.answers(), dtype=object).astype({"probability": float})
         del frame["is_unknown"]
@@ -358,10 +372,11 @@ class Collection:
             yield scene, objects, [*trace.counterexamples]
 
 
-def _content_of(data: Dataset | None, source: Path | None) -> str | None:
+def _content_of(data: Dataset | None, source: Path | None, watch: Watch) -> str | None:
     """Return a digest of the files that hold stored scenes: a data set's, or else the file or folder `source`."""
     named = sorted(source.rglob("*")) if source and source.is_dir() else [source] if source else []
     files = data.scene_files if data else [*filter(Path.is_file, named)]
+    watch.add({*files, *(file.parent for file in (files if data or (source and source.is_dir()) else ()))})
     return digest(*files, *(file.name for file in files)) if files else None
 
 

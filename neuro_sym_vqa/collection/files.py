@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from itertools import accumulate, islice
 from pathlib import Path
 
+from neuro_sym_vqa.collection.stamps import Watch
 from neuro_sym_vqa.progress import log
 from neuro_sym_vqa.scene.pictures import PICTURE_SUFFIXES, read_frame
 
@@ -68,14 +69,19 @@ def pictures_under(folder: Path, exclusions: Exclusions | None = None) -> dict[s
     return {path: Path(file) for path, file in files_under(folder, exclusions).items()}
 
 
-def files_under(folder: Path, exclusions: Exclusions | None = None) -> dict[str, str]:
-    """As `pictures_under`, but each file is text. A million `Path` objects take seconds to make."""
+def files_under(folder: Path, exclusions: Exclusions | None = None, watch: Watch | None = None) -> dict[str, str]:
+    """As `pictures_under`, but each file is text, since a million `Path` objects take seconds to make.
+
+    Each folder that is listed is added to the `watch`.
+    """
     found: dict[str, str] = {}
 
     def is_kept(start: str, name: str) -> bool:
         return not (_is_system_name(name) or (exclusions and exclusions.patterns and exclusions.match(start + name)))
 
     for place, folders, files in os.walk(folder, onerror=lambda error: log.warning("Cannot list %s.", error.filename)):
+        if watch:
+            watch.add([place])
         start = "".join(f"{part}/" for part in Path(place).relative_to(folder).parts)
         folders[:] = sorted(name for name in folders if is_kept(start, name))
         # No file of the system's has a picture's suffix, unless it is hidden.

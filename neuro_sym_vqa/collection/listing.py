@@ -10,6 +10,7 @@ from urllib.parse import unquote_to_bytes
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from neuro_sym_vqa.collection.stamps import stamp_of
 from neuro_sym_vqa.collection.store import PICTURES, id_of_file, latest_places
 from neuro_sym_vqa.files import digest, is_file, storable
 from neuro_sym_vqa.progress import progress
@@ -68,7 +69,7 @@ def list_pictures(earlier: pa.Table, files: Mapping[str, str], folder: Path, by_
     """
     paths = pa.chunked_array([pa.array(map(written, files), pa.string())])
     places = [*files.values()]
-    stamps = [""] * len(places) if by_name else map(_stamp, progress(places, "Looking for changes", unit=" pictures"))
+    stamps = [""] * len(places) if by_name else map(stamp_of, progress(places, "Looking for changes", unit=" pictures"))
     stamps = pa.array(stamps, pa.string())
     is_as_before = paths.equals(earlier["path"][-len(paths) :])
     known = earlier[-len(paths) :] if is_as_before else earlier.take(latest_places(paths, earlier["path"]))
@@ -91,14 +92,6 @@ def list_pictures(earlier: pa.Table, files: Mapping[str, str], folder: Path, by_
         if not is_elsewhere or not is_inside(row) or is_on_disk(row, folder)
     }
     return Listing(present, pa.Table.from_pylist([*absent.values()], PICTURES))
-
-
-def _stamp(file: str) -> str | None:
-    try:
-        status = os.stat(file)  # noqa: PTH116  (making a Path takes longer than the call)
-    except OSError:
-        return None
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _new_row(path: str, file: str, stamp: str | None) -> Row:

@@ -78,9 +78,9 @@ class Part:
     @cached_property
     def keys(self) -> pa.Table:
         """Each scene's `id` and `revision`. The summaries are far quicker to read than the scenes' many row groups."""
-        with _damage_named(self.file, _REREAD):
+        with damage_named(self.file, _REREAD):
             if not self.has_tables:
-                return _whole(self.file, KEYS)
+                return read_whole(self.file, KEYS)
             _check_footer(self.file)
         return self.read(SUMMARIES, KEYS, as_codes=False)
 
@@ -102,17 +102,17 @@ class Part:
         chosen = range(metadata.num_row_groups) if group is None else [groups[group]] if group in groups else []
         coded = [name for name in columns if as_codes and name in metadata.schema.names]
         with (
-            _damage_named(path, _REMADE),
+            damage_named(path, _REMADE),
             pq.ParquetFile(path, metadata=metadata, pre_buffer=False, read_dictionary=coded) as file,
         ):
             return file.read_row_groups(chosen, columns, use_threads=False)
 
     def tables(self) -> Tables:
-        return {name: _whole(file).replace_schema_metadata() for name, file in self.table_files.items()}
+        return {name: read_whole(file).replace_schema_metadata() for name, file in self.table_files.items()}
 
     def scenes(self) -> pa.Table:
         """A part of an earlier release gets nulls for the columns that it lacks."""
-        with _damage_named(self.file, _REREAD):
+        with damage_named(self.file, _REREAD):
             return pq.read_table(self.file, schema=SCENES, partitioning=None)
 
     def embeddings(self) -> list[tuple[float, ...] | None]:
@@ -127,7 +127,7 @@ class Part:
 
 
 @contextmanager
-def _damage_named(file: Path, outcome: str) -> Iterator[None]:
+def damage_named(file: Path, outcome: str) -> Iterator[None]:
     try:
         yield
     except pa.ArrowInvalid:
@@ -142,14 +142,14 @@ def _check_footer(file: Path) -> None:
             raise pa.ArrowInvalid
 
 
-def _whole(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
+def read_whole(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     with pq.ParquetFile(path) as file:
         return file.read(columns)
 
 
 def _layout_of(file: Path) -> tuple[pq.FileMetaData, dict[str, int]]:
     """Return a table's metadata, and the number of the row group of each value that it is grouped by."""
-    with _damage_named(file, _REMADE):
+    with damage_named(file, _REMADE):
         metadata = pq.read_metadata(file)
     return metadata, {value: number for number, value in enumerate(json.loads(metadata.metadata.get(_GROUPS, "[]")))}
 
@@ -157,7 +157,7 @@ def _layout_of(file: Path) -> tuple[pq.FileMetaData, dict[str, int]]:
 @lru_cache(maxsize=64)
 def _scene_layout(file: Path) -> tuple[pq.FileMetaData, list[int]]:
     """Return the metadata of a file of scenes, and the first row of each of its row groups."""
-    with _damage_named(file, _REREAD):
+    with damage_named(file, _REREAD):
         metadata = pq.read_metadata(file)
     return metadata, [0, *accumulate(metadata.row_group(n).num_rows for n in range(metadata.num_row_groups))]
 

@@ -113,7 +113,10 @@ class Source:
             return
         scenes = self.detection.scenes(self.pictures, lambda error: None)
         for picture, scene in zip(self.pictures, scenes, strict=True):
-            yield Shot(picture, scene, None if scene else self.detection.why_no_scene(picture))
+            yield Shot(picture, scene, None if scene else self._why_no_scene(picture))
+
+    def _why_no_scene(self, picture: Path) -> str:
+        return self.detection.why_no_scene(picture) if picture.exists() else "the picture is absent"
 
     def _frames(self, video: Video) -> Iterator[Shot]:
         """Detectors read files, so each frame is one for a moment. It is named as Ultralytics names its predictions."""

@@ -12,9 +12,8 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from neuro_sym_vqa.collection.part import KEYS, Part, write_table
+from neuro_sym_vqa.collection.part import KEYS, Part, damage_named, read_whole, write_table
 from neuro_sym_vqa.collection.rows import SCENES
 from neuro_sym_vqa.collection.tables import TABLES, Tables
 from neuro_sym_vqa.errors import NsvqaError
@@ -57,9 +56,12 @@ def read_pictures(folder: Path) -> tuple[pa.Table, pa.Table]:
 
     A path's bytes that are not UTF-8 are written as in a URL, and so is a percent sign.
     """
-    files = folder / "pictures.parquet", folder / "absent.parquet"
-    present, absent = (pq.ParquetFile(file).read() if file.is_file() else PICTURES.empty_table() for file in files)
-    return present, absent
+
+    def read(file: Path) -> pa.Table:
+        with damage_named(file, "the pictures will be listed again"):
+            return read_whole(file) if file.is_file() else PICTURES.empty_table()
+
+    return read(folder / "pictures.parquet"), read(folder / "absent.parquet")
 
 
 def write_pictures(folder: Path, present: pa.Table, absent: pa.Table) -> None:

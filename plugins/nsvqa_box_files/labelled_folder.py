@@ -86,7 +86,7 @@ class LabelledFolder(Folder, ABC):
         return [name for name in self._named(split) if "/" in name]
 
     def image_folder(self, split: str) -> Path:
-        folders = {picture.parent.absolute() for picture in self.images(split)}
+        folders = {picture.parent.absolute() for picture in self.images(split) if picture.exists()}
         return Path(os.path.commonpath(folders)) if folders else self.root
 
     def vocabulary(self, split: str, base: Vocabulary, closed: bool) -> Vocabulary:

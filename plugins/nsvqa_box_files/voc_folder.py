@@ -88,7 +88,9 @@ def _listed_splits(root: Path, files: Sequence[Path]) -> dict[str, list[Path]]:
         if (name := split_name(file.stem)) in _SPLITS:
             stems = (line.strip() for line in read_text(file).splitlines())
             splits[name] = [by_stem.get(stem) or files[0].parent / f"{stem}.xml" for stem in stems if stem]
-    return {name: own for name, own in splits.items() if not {*own}.isdisjoint(files)}
+    # A split stays even if it has no labels, or another would be checked in its place.
+    is_used = any(not {*own}.isdisjoint(files) for own in splits.values())
+    return {name: own for name, own in splits.items() if own and is_used}
 
 
 def open_voc(root: Path) -> Folder | None:

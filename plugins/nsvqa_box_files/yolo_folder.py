@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from neuro_sym_vqa import Folder, Vocabulary
-from neuro_sym_vqa.toolkit.datasets import WHOLE, ByImage, base_name
+from neuro_sym_vqa.toolkit.datasets import WHOLE, ByImage
 from neuro_sym_vqa.toolkit.files import log, read_text
 from neuro_sym_vqa.toolkit.scenes import Frame, pictures_in, pictures_under
 from nsvqa_box_files.labelled_folder import LabelledFolder, Labels, picture_name_of, split_name, with_class_numbers
@@ -43,7 +43,7 @@ class YoloFolder(LabelledFolder):
         if missing := found.count(None):
             log.warning("%s of the pictures in %s are not there.", f"{missing:,}", file)
         # A missing picture stays in the split, so that a check of the split cannot pass without it.
-        return (place or self.root / base_name(line) for line, place in zip(lines, found, strict=True))
+        return (place or file.parent / line.replace("\\", "/") for line, place in zip(lines, found, strict=True))
 
     def label_files(self, split: str) -> list[Path]:
         return self._label_files(split)

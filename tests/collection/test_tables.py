@@ -100,11 +100,36 @@ def test_the_facts_of_an_earlier_release_make_way_for_tables_and_no_picture_is_r
     assert (log(), scenes.read_bytes(), (root / "index/facts").exists()) == ([], before, False)
 
 
-@pytest.mark.parametrize("folder", ["scenes", "objects", "summaries"])
-def test_a_file_that_is_cut_off_is_named_and_can_be_deleted(photos, log, nsvqa, folder):
+@pytest.mark.parametrize("pattern", ["scenes/*", "objects/*", "summaries/*", "pictures.parquet"])
+def test_a_file_that_is_cut_off_is_named_and_can_be_deleted(photos, log, nsvqa, pattern):
     whole = nsvqa("find", photos, "two cups", "--detector", "cups", "--index", "own").out
-    (file,) = Path("own", folder).iterdir()
+    (file,) = Path("own").glob(pattern)
     file.write_bytes(file.read_bytes()[:100])
     assert f"{file} is damaged" in nsvqa("find", photos, "two cups", "--index", "own", status=1).err
     file.unlink()
     assert nsvqa("find", photos, "two cups", "--index", "own").out == whole
+
+
+def test_numbers_that_read_alike_are_one_answer(tmp_path):
+    cups = [vqa.SceneObject(name="cup", box=(0, 0, width, 9), score=0.6) for width in (10, 10.00002)]
+    collection = indexed(tmp_path, [vqa.SceneGraph.from_objects("a.png", cups, SIZE)])
+    assert collection.ask('max(x.width for x in objects("cup"))')["probability"].tolist() == [1]
+
+
+def test_a_collection_that_is_kept_notices_changes(photos, log, tmp_path):
+    collection = vqa.Collection(photos, "cups", index=tmp_path / "own")
+    before = {*collection.find("two cups")["image"]}
+    scenes = collection.scenes
+    assert {*collection.find("two cups")["image"]} == before and collection.scenes is scenes
+    moved = Path(min(before)).rename(photos / "1/moved.png")
+    assert {*collection.find("two cups")["image"]} == before - {min(before)} | {str(moved)}
+    shutil.rmtree(tmp_path / "own/objects")
+    assert len(collection.find("two cups")) == len(before)
+
+
+def test_a_collection_that_is_kept_notices_new_labels(tmp_path):
+    scene = vqa.SceneGraph.from_objects("a.png", [vqa.SceneObject(name="cup", box=(0, 0, 9, 9))], SIZE)
+    collection = indexed(tmp_path, [scene])
+    assert len(collection.find("a cup")) == 1
+    indexed(tmp_path, [scene.keeping([])])
+    assert len(collection.find("a cup")) == 0

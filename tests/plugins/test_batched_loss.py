@@ -28,7 +28,7 @@ def loss():
 @pytest.fixture
 def examples(monkeypatch):
     torch.manual_seed(0)
-    monkeypatch.setattr("nsvqa_mmdet.degrading._UNTOUCHED", 1)
+    monkeypatch.setattr("nsvqa_mmdet.examples.DEGRADED", 0)
     pairs = [(path, SAMPLE.scenes[name]) for name, path in SAMPLE.images.items()]
     made = Examples(pairs, Classes(CLEVR), Config({"image_scale": (480, 480), "crop_size": None}))
     return [made[Draw(i, str(i))] for i in range(3)]

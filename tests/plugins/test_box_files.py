@@ -129,6 +129,13 @@ def test_a_check_does_not_pass_without_a_listed_picture(tmp_path, nsvqa, lost):
     assert {Path(own["image"]).stem: own["holds"] for own in map(json.loads, lines)} == {"a": True, "b": None}
 
 
+def test_another_split_is_not_checked_in_place_of_one_that_is_lost(tmp_path, nsvqa):
+    write(tmp_path / "site/Annotations/a.xml", "<annotation></annotation>"), picture(tmp_path / "site/JPEGImages/a.png")
+    write(tmp_path / "site/ImageSets/Main/train.txt", "a"), write(tmp_path / "site/ImageSets/Main/val.txt", "gone")
+    assert vqa.Dataset(tmp_path / "site").split == "val"
+    nsvqa("check", tmp_path / "site", "count(objects()) == 0", status=1)
+
+
 def test_a_split_without_labels_has_no_true_scenes(tmp_path):
     yolo_site(tmp_path, valid={"a": worker(10)}, test={"b": []})
     assert (len(vqa.Dataset(tmp_path, "valid").scenes), len(vqa.Dataset(tmp_path, "test").scenes)) == (1, 0)

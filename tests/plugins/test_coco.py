@@ -73,7 +73,10 @@ def test_a_bad_file_is_refused(tmp_path, old, new, message):
         _ = Dataset(tmp_path).scenes
 
 
-@pytest.mark.parametrize(("sides", "message"), [(("mmdet", "rules"), "mmdet finds CLEVR's"), (("gt", "rn"), "rn was")])
+@pytest.mark.parametrize(
+    ("sides", "message"),
+    [(("mmdet", "rules"), "mmdet finds objects such as 'small gray rubber cube'"), (("gt", "rn"), "rn was")],
+)
 def test_a_pair_that_cannot_work_is_refused(tmp_path, sides, message):
     with_questions(tmp_path / "questions.csv", site(tmp_path, "result.json", "images"))
     with pytest.raises(NsvqaError, match=message):

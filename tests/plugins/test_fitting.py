@@ -35,7 +35,8 @@ def test_coins_of_fixed_sizes_are_not_zoomed_and_keep_the_small_network():
 def test_people_near_and_far_get_zoom_and_depth_and_keep_their_coats():
     def worker(rng):
         height = rng.uniform(60, 580)
-        return [("person", (0, 0, height / 3, height)), ("coat", (0, 0.2 * height, height / 3, 0.6 * height))]
+        person, coat = (0, 0, height / 3, height), (0, 0.2 * height, height / 3, 0.6 * height)
+        return [("person", person), ("coat", coat), ("hat", (0, 0, height / 7, height / 7))]
 
     settings = fitted(worker)
     suppression = settings["model"]["test_cfg"]["rcnn"]

@@ -15,7 +15,7 @@ SAMPLE = Dataset.sample()
 
 
 def test_the_new_labels_are_the_colours_that_a_detector_sees(tmp_path, monkeypatch):
-    monkeypatch.setattr("nsvqa_mmdet.degrading._UNTOUCHED", 1)
+    monkeypatch.setattr("nsvqa_mmdet.examples.DEGRADED", 0)
     pairs = [(path, SAMPLE.scenes[name]) for name, path in SAMPLE.images.items()][:6]
     examples = Examples(pairs, Classes(CLEVR), Config({"image_scale": (480, 480), "crop_size": None, "recolour": 1}))
     detector = Registry().detector("mmdet").load(LoadOptions(device="cpu"))

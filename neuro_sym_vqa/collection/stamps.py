@@ -1,0 +1,28 @@
+"""Noticing that files or folders have changed, without reading them."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+
+def stamp_of(path: Path | str) -> str | None:
+    """Return a file's size and dates, or None if it is absent. A folder's change when it gains or loses an entry."""
+    try:
+        status = os.stat(path)  # noqa: PTH116  (making a Path takes longer than the call)
+    except OSError:
+        return None
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+class Watch:
+    """Some files and folders, as they were when they were added."""
+
+    def __init__(self) -> None:
+        self._stamps: dict[Path | str, str | None] = {}
+
+    def add(self, paths: Iterable[Path | str]) -> None:
+        self._stamps |= {path: stamp_of(path) for path in paths}
+
+    @property
+    def has_changed(self) -> bool:
+        return any(stamp_of(path) != stamp for path, stamp in self._stamps.items())
