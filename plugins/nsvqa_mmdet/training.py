@@ -33,6 +33,7 @@ from nsvqa_mmdet.schedule import Schedule
 from nsvqa_mmdet.splitting import pictures_key, split_pictures
 
 DEFAULT_CONFIG = "faster_rcnn_small.py"
+_AUGMENTATION = ("zoom", "relight", "degraded")  # which were fitted to the pictures that the weights learnt from
 _STEM = "conv1.weight"
 _WORKERS = {"cuda": 4}
 _UNUSED_HOOKS = ("timer", "logger", "param_scheduler", "checkpoint", "runtime_info", "sampler_seed")
@@ -145,6 +146,7 @@ def _config(job: TrainingJob, start: Checkpoint | None, examples: Sequence[Examp
         if start and (adds or not job.config):
             stored = stored_config(start)
             settings |= {key: stored.get(key) for key in ("model", "image_scale", "attributes")}
+            settings |= {key: stored[key] for key in _AUGMENTATION if key in stored and not job.config}
         elif adds:
             raise NsvqaError(f"{job.config} goes on from a trained detector. Name one: --detector mmdet=RUN.")
     if examples and not job.config:
