@@ -105,7 +105,9 @@ class Source:
     def _suited(self, vocabulary: Vocabulary | None, device: str) -> str:
         sample: list[Picture] = [next(self.video.frames()).picture] if self.video else [*sample_of(self.pictures)]
         chooser = Pipeline(None, vocabulary=vocabulary, device=device)
-        return chooser.suited_to_most(sample or self.pictures[:1]).detector or ""
+        detector = chooser.suited_to_most(sample or self.pictures[:1]).detector or ""
+        log.info("No labels are used, so the detector %s reads %s. --detector names another.", detector, self.path)
+        return detector
 
     def shots(self) -> Iterator[Shot]:
         if self.video:
