@@ -70,10 +70,7 @@ class Envelope(Table):
 
     def objects_with(self, attribute: str, word: str) -> Items:
         """Nobody is told what is unknown here, so the quick way also serves for facts that are."""
-        is_there = self._shown & self.fact(attribute, word)
-        rows = high(is_there)[:-1].nonzero()[0]
-        many = None if self.many is None else self.many[rows]
-        return Items(self.size, self.scene_of[rows], rows, low(is_there)[rows], many, rows)
+        return self._objects_among(self.fact(attribute, word))
 
     def link_probabilities(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
         return _unless_certain(self._table.link_probabilities(relation, loosely, subjects, targets))

@@ -159,20 +159,19 @@ class Table(ABC):
     @cached_property
     def objects(self) -> Items:
         """Each scene's list of the objects that are there."""
-        return self._objects_among(True)
+        return self._objects_among(True)._replace(subjects=None)
 
     @column
     def objects_with(self, attribute: str, word: str) -> Items | None:
         """Return each scene's list of the objects that have a name or value, or None if that is unknown of any."""
-        if (holds := self.fact(attribute, word)).ndim > 1:
-            return None
-        found = self._objects_among(holds)
-        return found._replace(subjects=found.values)
+        return None if (holds := self.fact(attribute, word)).ndim > 1 else self._objects_among(holds)
 
-    def _objects_among(self, marked: Array | bool) -> Items:
-        rows = (high(shown := self._shown) & marked)[:-1].nonzero()[0]
-        sure, many = None if shown.ndim == 1 else low(shown)[rows], None if self.many is None else self.many[rows]
-        return Items(self.size, self.scene_of[rows], rows, sure, many)
+    def _objects_among(self, holds: Array | bool) -> Items:
+        """Return each scene's list of the objects that are there, and of which a truth value holds."""
+        is_in = self._shown & holds
+        rows = high(is_in)[:-1].nonzero()[0]
+        sure, many = None if is_in.ndim == 1 else low(is_in)[rows], None if self.many is None else self.many[rows]
+        return Items(self.size, self.scene_of[rows], rows, sure, many, rows)
 
     @cached_property
     def _shown(self) -> Array:
