@@ -31,8 +31,13 @@ def values_of(thing: SceneObject, attribute: str) -> tuple[str, ...]:
     )
 
 
-def label_of(scene: SceneGraph, thing: SceneObject, place: int, attribute: str) -> tuple[str, ...]:
-    """Return the values that the object at this place has of an attribute, whether they are stated or follow."""
+def label_of(
+    scene: SceneGraph, thing: SceneObject, place: int, attribute: str, borrows: bool = True
+) -> tuple[str, ...]:
+    """Return the values that the object at this place has of an attribute, whether they are stated or follow.
+
+    Unless it `borrows`, a value that is stored under another attribute is not taken for one of this.
+    """
     if stated := thing.facts.get(attribute):
         return stated
     if attribute == NAME:
@@ -47,7 +52,7 @@ def label_of(scene: SceneGraph, thing: SceneObject, place: int, attribute: str) 
         offset = thing.pixel[axis] / scene.image_size[axis] - 0.5
         return tuple(side for side, (own, sign) in SIDES.items() if own == axis and sign * offset > 0)
     for name in (attribute, *_ALSO.get(attribute, ())):
-        if found := values_of(thing, name):
+        if found := values_of(thing, name) if borrows else thing.values(name):
             return found
     if attribute in ("activity", "pose"):
         return tuple(verb for verb in _verbs(scene, place) if {"activity", "pose", "sport"} & {*attributes_of(verb)})

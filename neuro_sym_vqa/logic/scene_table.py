@@ -77,7 +77,8 @@ class SceneTable(Table):
     @column
     def attribute(self, name: str) -> Array:
         scene, stated = self.scene, self.vocabulary.attributes
-        labels = [label_of(scene, thing, i, name) for i, thing in enumerate(self._things)]
+        borrows = self.vocabulary.mixed_attributes or name not in stated
+        labels = [label_of(scene, thing, i, name, borrows) for i, thing in enumerate(self._things)]
         # One object's silence is a no, but not that of all the scenes.
         is_unstated = stated == (NAME,) if self.vocabulary.mixed_attributes else name not in stated
         is_unstated &= name not in (*DERIVED, *_BY_OTHER_FACTS)

@@ -76,3 +76,11 @@ def test_a_project_that_says_open_has_all_of_them(tmp_path):
     assert project.vocabulary("earlier") == partial.with_partial_labels()
     assert project.vocabulary(project.keep_vocabulary(partial)) == partial
     project.close()
+
+
+def test_a_value_serves_another_attribute_only_where_they_are_mixed():
+    scene = vqa.SceneGraph.from_objects("a.png", [vqa.SceneObject(name="cup", material="red", box=(0, 0, 9, 9))])
+    words = vqa.Vocabulary(names=("cup",), color=("red", "blue"), material=("red",))
+    text = 'any(x.color == "red" for x in objects())'
+    programs = (vqa.Program.read(text, replace(words, mixed_attributes=own)) for own in (False, True))
+    assert [vqa.execute(program, scene).value for program in programs] == ["no", "yes"]
