@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _NAMED = 5  # pictures with a warning
+_WATCHED = 10_000  # pictures. Looking at each of more would take longer than a query does.
 _GONE = "%s indexed pictures are missing, and are left out. Their scenes are kept until `nsvqa index --prune`."
 _UNSEEN = "%s pictures are not on disk. Their true scenes are searched all the same, so those paths lead to no file."
 
@@ -181,6 +182,7 @@ class Collection:
         # Their content is noted before they are read, so that an edit in between counts as a change next time.
         content = None if self._plugin.reads_pictures else _content_of(truth, source, self._watch)
         files = self._chosen_files(data, remembered, are_new=exclude is not None)
+        self._watch.add(files.values() if len(files) <= _WATCHED and self._plugin.reads_pictures else ())
         detection.expect(map(Path, files.values()))
         # Stored scenes are cheap to read, and a user's own weights are meant as they are now.
         follows = again or bool(truth or content or ((source or detection.rescoring) and not detection.is_fickle))

@@ -127,6 +127,13 @@ def test_a_collection_that_is_kept_notices_changes(photos, log, tmp_path):
     assert len(collection.find("two cups")) == len(before)
 
 
+def test_a_collection_that_is_kept_notices_an_overwritten_picture(photos, log, tmp_path):
+    collection = vqa.Collection(photos, "cups", index=tmp_path / "own")
+    before = {*collection.find("two cups")["image"]}
+    (photos / "0/0.png").write_bytes(Path(min(before)).read_bytes())
+    assert {*collection.find("two cups")["image"]} - before == {str(photos / "0/0.png")}
+
+
 def test_a_collection_that_is_kept_notices_new_labels(tmp_path):
     scene = vqa.SceneGraph.from_objects("a.png", [vqa.SceneObject(name="cup", box=(0, 0, 9, 9))], SIZE)
     collection = indexed(tmp_path, [scene])
