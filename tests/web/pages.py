@@ -57,16 +57,40 @@ def names(page):
     return settled(page).locator(".thing [id^=name-]").evaluate_all("(fields) => fields.map(({ value }) => value)")
 
 
+# These two replace the page's `fetch`. Playwright's `route` takes effect a moment after it returns, and so lets a
+# request through now and then.
+HOLD_ONE_REQUEST = """(path) => {
+  const realFetch = window.fetch;
+  window.sendHeldRequest = null;
+  window.fetch = (url, options) => {
+    if (!url.includes(path)) return realFetch(url, options);
+    window.fetch = realFetch;
+    return new Promise((resolve) => (window.sendHeldRequest = () => resolve(realFetch(url, options))));
+  };
+}"""
+FAIL_REQUESTS = """(path) => {
+  const realFetch = window.fetch;
+  window.reconnect = () => void (window.fetch = realFetch);
+  window.fetch = (url, options) => (url.includes(path) ? Promise.reject(new TypeError()) : realFetch(url, options));
+}"""
+
+
 @contextmanager
-def slow_reply(page):
-    """Hold back the next change until the block ends."""
-    held = []
-    page.route("**/changes", lambda route: held.append(route), times=1)
+def slow_reply(page, path="/changes"):
+    """Hold back the page's next request to `path` until the block ends."""
+    page.evaluate(HOLD_ONE_REQUEST, path)
     yield
-    while not held:
-        page.wait_for_timeout(10)
-    held[0].continue_()
+    page.wait_for_function("() => Boolean(window.sendHeldRequest)", timeout=60_000)
+    page.evaluate("() => sendHeldRequest()")
     settled(page)
+
+
+@contextmanager
+def unreachable(page, path="api/"):
+    """Make the page's requests to `path` fail until the block ends."""
+    page.evaluate(FAIL_REQUESTS, path)
+    yield
+    page.evaluate("() => reconnect()")
 
 
 def export(page, folder):

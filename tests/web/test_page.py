@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from neuro_sym_vqa import Dataset, SceneGraph, SceneObject, evaluate, open_picture, write_scenes
 from serving import running
-from web.pages import answers, ask, export, listening, settled
+from web.pages import answers, ask, export, listening, settled, slow_reply, unreachable
 
 pytestmark = pytest.mark.slow  # they drive a browser through whole pages
 
@@ -67,13 +67,9 @@ def number_of(page, shape):
 
 def test_first_use_loading_and_empty_states_say_what_is_happening(empty):
     expect(empty.locator("#welcome")).to_contain_text("Pick a picture")
-    held = []
-    empty.route("**/api/project/view", lambda route: held.append(route))
-    empty.get_by_alt_text(NAME).click()
-    expect(empty.locator("#status")).to_contain_text("Finding the objects")
-    while not held:
-        empty.wait_for_timeout(20)
-    held[0].continue_()
+    with slow_reply(empty, "project/view"):
+        empty.get_by_alt_text(NAME).click()
+        expect(empty.locator("#status")).to_contain_text("Finding the objects")
     expect(empty.locator("#answers")).to_contain_text("No questions yet")
 
 
@@ -108,11 +104,10 @@ def test_errors_say_what_happened_and_lose_nothing(bench):
     ask(bench, "How many things are there?")
     bench.set_input_files("#file", {"name": "a.png", "mimeType": "image/png", "buffer": b"text"})
     expect(bench.locator("#error")).to_contain_text("not a picture")
-    bench.route("**/api/**", lambda route: route.abort())
-    bench.click("#delete-0")
-    expect(bench.locator("#error")).to_contain_text("The server does not answer")
-    assert bench.locator(".thing").count() == COUNT
-    bench.unroute("**/api/**")
+    with unreachable(bench):
+        bench.click("#delete-0")
+        expect(bench.locator("#error")).to_contain_text("The server does not answer")
+        assert bench.locator(".thing").count() == COUNT
     assert answers(bench) == [str(COUNT - 1)]
     expect(bench.locator("#error")).to_be_hidden()
 
@@ -198,13 +193,12 @@ def test_a_box_is_drawn_and_resized_with_the_pointer(bench):
 
 
 def test_quick_arrows_all_count_and_are_one_step_of_undo(bench):
-    before, held = box_of(bench, 0), []
-    bench.route("**/changes", lambda route: held.append(route), times=1)
-    bench.focus("#box-0")
-    for _ in range(5):
-        bench.keyboard.press("ArrowDown")
-    held[0].continue_()
-    settled(bench).reload()
+    before = box_of(bench, 0)
+    with slow_reply(bench):
+        bench.focus("#box-0")
+        for _ in range(5):
+            bench.keyboard.press("ArrowDown")
+    bench.reload()
     assert box_of(bench, 0)[1] == pytest.approx(before[1] + 50, abs=0.1)
     bench.click("#undo")
     assert box_of(settled(bench), 0) == before
@@ -219,12 +213,12 @@ def test_a_double_click_acts_once(bench):
 def test_two_tabs_see_each_others_corrections_and_a_conflict(bench, address):
     other = bench.context.new_page()
     other.goto(bench.url)
-    settled(other).route("**/revisions*", lambda route: route.abort())
-    bench.select_option("#color-0", "cyan")
-    settled(bench).click("#delete-1")
-    settled(bench)
-    other.select_option("#color-0", "purple")
-    other.click("#delete-2")
+    with unreachable(settled(other), "/revisions"):
+        bench.select_option("#color-0", "cyan")
+        settled(bench).click("#delete-1")
+        settled(bench)
+        other.select_option("#color-0", "purple")
+        other.click("#delete-2")
     for page in (other, bench):
         expect(page.locator(".thing")).to_have_count(COUNT - 2)
         expect(page.locator(".conflict")).to_contain_text(re.compile("cyan.*purple"))
