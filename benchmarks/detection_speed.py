@@ -11,16 +11,16 @@ import torch
 from timing import seconds
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.files import shipped_config
+from neuro_sym_vqa.storage.files import shipped_config
 
 ROUNDS = 3
 
 torch.set_num_threads(1)
 bundled = vqa.Registry().detector("mmdet").load(vqa.LoadOptions(device="cpu"))
 
-from nsvqa_mmdet.building import build_model, read_config  # noqa: E402  (needs MMDetection set up)
 from nsvqa_mmdet.detector import MMDetDetector  # noqa: E402
 from nsvqa_mmdet.inputs import resizing  # noqa: E402
+from nsvqa_mmdet.model_builder import build_model, read_config  # noqa: E402  (needs MMDetection set up)
 
 config = read_config(shipped_config("faster_rcnn_paper.py"))
 config.model.test_cfg.rcnn.score_thr = 1.0

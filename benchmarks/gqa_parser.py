@@ -10,7 +10,7 @@ from collections import Counter
 from itertools import permutations
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.answering.guessing import condition_of
+from neuro_sym_vqa.answering.premise_guesses import condition_of
 from neuro_sym_vqa.logic.relations import gist
 from neuro_sym_vqa.scene.relations import REVERSED
 from neuro_sym_vqa.scene.words import noun_of, nouns_for, value_of

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import neuro_sym_vqa as vqa
 import nsvqa_mmdet
-from neuro_sym_vqa.learning.checkpoints import read_header, read_tensors, save_checkpoint
+from neuro_sym_vqa.models.checkpoints import read_header, read_tensors, save_checkpoint
 
 
 def with_shapes_swapped(file: Path) -> Path:

@@ -18,8 +18,8 @@ import pyarrow as pa
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.collection.files import files_under
-from neuro_sym_vqa.collection.indexing import evaluator_of
-from neuro_sym_vqa.collection.listing import list_pictures
+from neuro_sym_vqa.collection.indexer import evaluator_of
+from neuro_sym_vqa.collection.picture_table import list_pictures
 from neuro_sym_vqa.collection.store import Store, read_header, read_pictures, write_pictures
 
 SQL = {
@@ -85,7 +85,7 @@ def build():
         file.unlink()
     store.write_header(header)
     pictures = root / "pictures"
-    with patch("neuro_sym_vqa.collection.listing.id_of_file", lambda file: sha256(bytes(file)).hexdigest()[:24]):
+    with patch("neuro_sym_vqa.collection.picture_table.id_of_file", lambda file: sha256(bytes(file)).hexdigest()[:24]):
         listing = list_pictures(read_pictures(store.folder)[0], files_under(pictures), pictures, by_name=False)
     write_pictures(store.folder, *listing)
     size = round(len(part.keys) / part.fullness)

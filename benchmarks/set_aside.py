@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.learning.runs import held_out_order
+from neuro_sym_vqa.training.runs import held_out_order
 from nsvqa_clevr.layout import Layout
 
 data, copy = vqa.Dataset(sys.argv[1], "train"), Layout(Path(sys.argv[2]), "train")

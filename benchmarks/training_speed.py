@@ -12,13 +12,13 @@ from plain_rn import PlainRelationNetwork
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.backends.devices import choose_device, has_bfloat16, keep_freed_memory
-from neuro_sym_vqa.files import read_yaml, shipped_config
 from neuro_sym_vqa.generation.questions import questions_by_scene
-from neuro_sym_vqa.learning.batching import Batcher
-from neuro_sym_vqa.learning.config import load_config
-from neuro_sym_vqa.learning.encoding import Codebook
-from neuro_sym_vqa.learning.optimizers import build_optimizer
-from neuro_sym_vqa.learning.steps import ReplayedSteps, Steps
+from neuro_sym_vqa.models.batches import Batcher
+from neuro_sym_vqa.models.config import load_config
+from neuro_sym_vqa.models.encoded_inputs import Codebook
+from neuro_sym_vqa.storage.files import read_yaml, shipped_config
+from neuro_sym_vqa.training.optimizers import build_optimizer
+from neuro_sym_vqa.training.update_steps import ReplayedSteps, Steps
 from nsvqa_rn.network import RelationNetwork
 
 device = choose_device(sys.argv[1] if len(sys.argv) > 1 else "cpu")

@@ -15,8 +15,8 @@ from pathlib import Path
 import yaml
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.answering.bins import bin_of
 from neuro_sym_vqa.answering.calibration import store
+from neuro_sym_vqa.answering.calibration_bins import bin_of
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 

@@ -35,9 +35,8 @@ if TYPE_CHECKING:
     from neuro_sym_vqa.evaluation.compare import compare, evaluate
     from neuro_sym_vqa.generation.questions import generate_questions
     from neuro_sym_vqa.generation.templates import read_templates
-    from neuro_sym_vqa.learning.plugin import neural_plugin
     from neuro_sym_vqa.pipeline import Pipeline, ask
-    from neuro_sym_vqa.presentation.drawing import draw_scene
+    from neuro_sym_vqa.presentation.drawings import draw_scene
     from neuro_sym_vqa.presentation.report import write_report
     from neuro_sym_vqa.programs.answer import Answer
     from neuro_sym_vqa.programs.executor import execute
@@ -50,7 +49,8 @@ if TYPE_CHECKING:
     from neuro_sym_vqa.scene.pictures import open_picture
     from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
     from neuro_sym_vqa.scene.vocabulary_file import read_vocabulary
-    from neuro_sym_vqa.training import train
+    from neuro_sym_vqa.training.entry import train
+    from neuro_sym_vqa.training.neural_plugin import neural_plugin
 
 _NAMES_BY_MODULE = {
     "backends.hooks": "hookimpl",
@@ -71,9 +71,9 @@ _NAMES_BY_MODULE = {
     "evaluation.compare": "compare evaluate",
     "generation.questions": "generate_questions",
     "generation.templates": "read_templates",
-    "learning.plugin": "neural_plugin",
+    "training.neural_plugin": "neural_plugin",
     "pipeline": "Pipeline ask",
-    "presentation.drawing": "draw_scene",
+    "presentation.drawings": "draw_scene",
     "presentation.report": "write_report",
     "programs.answer": "Answer",
     "programs.executor": "execute",
@@ -86,7 +86,7 @@ _NAMES_BY_MODULE = {
     "scene.pictures": "open_picture",
     "scene.vocabulary": "CLEVR Vocabulary",
     "scene.vocabulary_file": "read_vocabulary",
-    "training": "train",
+    "training.entry": "train",
 }
 _MODULES = PROVIDED | {name: f"{__name__}.{own}" for own, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

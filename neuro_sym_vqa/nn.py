@@ -1,13 +1,13 @@
 """Public: the parts of a network for `neural_plugin`, and of any other training run. Importing it imports torch."""
 
-from neuro_sym_vqa.learning.batching import Batch
-from neuro_sym_vqa.learning.config import Positive, Rate, Section, Share
-from neuro_sym_vqa.learning.encoding import Codebook
-from neuro_sym_vqa.learning.network import Network, decoder
-from neuro_sym_vqa.learning.objects import ObjectFeatures, Positions
-from neuro_sym_vqa.learning.optimizers import Muon
-from neuro_sym_vqa.learning.readers import LastStateReader, PhraseReader
-from neuro_sym_vqa.learning.runs import LOG, Run
+from neuro_sym_vqa.models.batches import Batch
+from neuro_sym_vqa.models.config import Positive, Rate, Section, Share
+from neuro_sym_vqa.models.encoded_inputs import Codebook
+from neuro_sym_vqa.models.network import Network, decoder
+from neuro_sym_vqa.models.object_features import ObjectFeatures, Positions
+from neuro_sym_vqa.models.question_encoders import LastStateReader, PhraseReader
+from neuro_sym_vqa.training.optimizers import Muon
+from neuro_sym_vqa.training.runs import LOG, Run
 
 __all__ = [
     "LOG",

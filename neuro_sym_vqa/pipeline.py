@@ -8,18 +8,18 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from neuro_sym_vqa.backends.detection import Detection, NoDetection
 from neuro_sym_vqa.backends.devices import process_group, rank
+from neuro_sym_vqa.backends.loaded_detector import Detection, NoDetection
+from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
 from neuro_sym_vqa.backends.plugins import LoadOptions
-from neuro_sym_vqa.backends.reasoning import Reasoning
 from neuro_sym_vqa.backends.registry import Registry, split_spec
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.defaults import DETECTOR, HYBRID, PARSER, PHOTO_DETECTOR, RULES, TRUE_SCENES
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.learning.pretrained import INSTALL_PHOTO, has_photo_extra
+from neuro_sym_vqa.models.pretrained import INSTALL_PHOTO, has_photo_extra
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.question import Question
-from neuro_sym_vqa.progress import log, progress
+from neuro_sym_vqa.runtime.progress import log, progress
 from neuro_sym_vqa.scene.graph import SceneGraph, warnings_on
 from neuro_sym_vqa.scene.pictures import Picture, UnreadablePicture, as_files, open_picture
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from neuro_sym_vqa.backends.detection import Detection
+from neuro_sym_vqa.backends.loaded_detector import Detection
+from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
 from neuro_sym_vqa.backends.plugins import LoadOptions
-from neuro_sym_vqa.backends.reasoning import Reasoning
 from neuro_sym_vqa.backends.registry import Registry
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.datasets.scenes import scene_from_json, scene_to_json

@@ -5,7 +5,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from neuro_sym_vqa import NsvqaError
-from neuro_sym_vqa.english.grammar.texts import GRAMMAR
+from neuro_sym_vqa.english.grammar.utterances import GRAMMAR
 
 SITE = "site: "
 """How an example begins that is about the building site."""

@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 
 from neuro_sym_vqa.labelling.project import Project
 from neuro_sym_vqa.web.app import make_app
-from neuro_sym_vqa.web.bench import Bench
+from neuro_sym_vqa.web.workbench import Bench
 from scenery import COMMAND
 
 

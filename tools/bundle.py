@@ -7,7 +7,7 @@ Weights are stored in half precision, and files by their last name only.
 import sys
 from pathlib import Path
 
-from neuro_sym_vqa.learning.checkpoints import read_header, read_tensors, save_checkpoint
+from neuro_sym_vqa.models.checkpoints import read_header, read_tensors, save_checkpoint
 
 name, run = sys.argv[1], Path(sys.argv[2])
 shared = {"prior": "baselines", "lstm": "baselines", "rn_paper": "rn"}

@@ -8,10 +8,10 @@ import sys
 from collections import Counter, defaultdict
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.answering.bins import bin_of
 from neuro_sym_vqa.answering.calibration import FILE, store
+from neuro_sym_vqa.answering.calibration_bins import bin_of
 from neuro_sym_vqa.answering.interpreter import Interpreter
-from neuro_sym_vqa.learning import verification
+from neuro_sym_vqa.models import answer_verifier
 
 split = "train" if "train" in vqa.Dataset(sys.argv[1]).folder.splits else "val"
 sets = [vqa.Dataset(sys.argv[1], split, questions=file) for file in sys.argv[2:]]
@@ -32,9 +32,9 @@ for (scene, question), answer in zip(pairs, by_hybrid, strict=True):
 for network in () if vocabulary.free_text else ("rn", "rrn"):
     replies = reasoners[network].load(vqa.LoadOptions()).answers_with_guesses(scenes, questions)
     for question, check, (answer, guess) in zip(questions, by_rules, replies, strict=True):
-        if guess and not check.value and (answer.value or answer.reason == verification.AT_CHANCE):
+        if guess and not check.value and (answer.value or answer.reason == answer_verifier.AT_CHANCE):
             right = int(guess.value == question.answer)
-            records[verification.bin_of_guess(check)].update(
+            records[answer_verifier.bin_of_guess(check)].update(
                 answers=1, right=right, by_chance=guess.chance, claimed=guess.probability
             )
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.programs.describing import describe
+from neuro_sym_vqa.programs.step_descriptions import describe
 
 AMBIGUOUS = "it can be read in two ways"
 

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from neuro_sym_vqa.files import read_json
+from neuro_sym_vqa.storage.files import read_json
 
 FILE = Path(__file__).with_name("calibration.json")
 

@@ -9,9 +9,9 @@ from neuro_sym_vqa.english.parser import Parser
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.reader import is_program
 from neuro_sym_vqa.logic.values import Type
-from neuro_sym_vqa.programs.describing import describe
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.program import Program
+from neuro_sym_vqa.programs.step_descriptions import describe
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.vocabulary import Vocabulary

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neuro_sym_vqa.answering.guessing import noun_at
+from neuro_sym_vqa.answering.premise_guesses import noun_at
 from neuro_sym_vqa.answering.priors import UNKNOWN, Priors, facts_of, kinds_of_question, priors
 from neuro_sym_vqa.programs.answer import spell
 from neuro_sym_vqa.programs.program import Program

@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from neuro_sym_vqa.answering.ambiguity import settled
-from neuro_sym_vqa.answering.bins import COLOUR_NAME, bin_of, other_values
 from neuro_sym_vqa.answering.calibration import calibrated
-from neuro_sym_vqa.answering.estimation import Recognise, estimated, evidence_for, rests_on_a_correction
+from neuro_sym_vqa.answering.calibration_bins import COLOUR_NAME, bin_of, other_values
 from neuro_sym_vqa.answering.guess_model import Evidence, Replies
-from neuro_sym_vqa.answering.guessing import with_a_guess
+from neuro_sym_vqa.answering.photo_guesses import Recognise, estimated, evidence_for, rests_on_a_correction
+from neuro_sym_vqa.answering.premise_guesses import with_a_guess
 from neuro_sym_vqa.answering.premises import without_its_count
 from neuro_sym_vqa.answering.references import unclear_reference
 from neuro_sym_vqa.answering.suggestions import WRITE_A_PROGRAM, advice

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
-from neuro_sym_vqa.answering.guessing import noun_at, question_kinds
-from neuro_sym_vqa.files import read_json
+from neuro_sym_vqa.answering.premise_guesses import noun_at, question_kinds
 from neuro_sym_vqa.logic.relations import implied_by
 from neuro_sym_vqa.programs.program import Program, Step
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.words import noun_of, nouns_for, value_of
+from neuro_sym_vqa.storage.files import read_json
 
 FILE = Path(__file__).with_name("priors.json")
 UNKNOWN = "?"

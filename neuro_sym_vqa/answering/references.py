@@ -6,9 +6,9 @@ from typing import Any
 
 from neuro_sym_vqa.logic.scene_table import SceneTable
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.programs.describing import describe
 from neuro_sym_vqa.programs.executor import answer_on, execute
 from neuro_sym_vqa.programs.program import Program, Step
+from neuro_sym_vqa.programs.step_descriptions import describe
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.relations import RELATIONS

@@ -4,15 +4,15 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from neuro_sym_vqa.answering.bins import bin_of
 from neuro_sym_vqa.answering.calibration import calibrated
+from neuro_sym_vqa.answering.calibration_bins import bin_of
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.answering.references import loosely
 from neuro_sym_vqa.english.lexicon import METALS, meanings
 from neuro_sym_vqa.programs.answer import Answer, Trace, as_a_guess, noted
 from neuro_sym_vqa.programs.executor import execute
+from neuro_sym_vqa.scene.alternative_scenes import MIN_ODDS, chance_as_detected, other_readings
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.readings import MIN_ODDS, chance_as_detected, other_readings
 
 LOOSE = "rules on a loose reference"
 RENAMED = "rules, with a colour by another name"

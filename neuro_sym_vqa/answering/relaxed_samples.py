@@ -12,7 +12,7 @@ import numpy as np
 from neuro_sym_vqa.logic.facts import DERIVED
 from neuro_sym_vqa.logic.labels import UNKNOWN
 from neuro_sym_vqa.logic.relations import WHERE, gist, implied_by
-from neuro_sym_vqa.logic.sampling import Samples
+from neuro_sym_vqa.logic.samples import Samples
 from neuro_sym_vqa.logic.scene_table import SceneTable
 from neuro_sym_vqa.logic.table import column
 from neuro_sym_vqa.logic.values import Array, Type, high, low

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from neuro_sym_vqa.errors import NsvqaError, unknown_name
-from neuro_sym_vqa.progress import log
+from neuro_sym_vqa.runtime.progress import log
 
 if TYPE_CHECKING:
     import torch

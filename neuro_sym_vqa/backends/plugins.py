@@ -20,7 +20,7 @@ from neuro_sym_vqa.errors import unknown_name
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from neuro_sym_vqa.answering.estimation import Recognise
+    from neuro_sym_vqa.answering.photo_guesses import Recognise
     from neuro_sym_vqa.backends.protocols import Detector, QuestionParser, Reasoner
     from neuro_sym_vqa.backends.registry import Registry
     from neuro_sym_vqa.datasets.dataset import Dataset

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from neuro_sym_vqa.checking import texts
+from neuro_sym_vqa.checking import picture_rules
+from neuro_sym_vqa.checking.failure_pictures import MOST_CARDS, Card, marked
 from neuro_sym_vqa.checking.findings import Record, Tally, in_words, record_of, unread_record
-from neuro_sym_vqa.checking.pictures import MOST_CARDS, Card, marked
 from neuro_sym_vqa.checking.rules import Rules, Verdict
-from neuro_sym_vqa.collection.source import Shot, Source
+from neuro_sym_vqa.collection.scene_source import Shot, Source
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, save_picture
 
@@ -19,7 +19,7 @@ from neuro_sym_vqa.scene.pictures import UnreadablePicture, save_picture
 class Check:
     source: Source
     rules: Rules
-    own_texts: texts.OwnTexts | None = None
+    own_texts: picture_rules.OwnTexts | None = None
     draw: Path | None = None
     cards: list[Card] | None = None
     """If it is given, it gets the first failures' pictures."""
@@ -30,7 +30,7 @@ class Check:
     def __post_init__(self) -> None:
         self.tallies = {rule.name: Tally(rule.program, rule.seconds) for rule in self.rules.rules}
         if self.own_texts:
-            self.tallies[texts.NAME] = Tally()
+            self.tallies[picture_rules.NAME] = Tally()
         self._drawn = Counter[str]()
 
     @property
@@ -63,11 +63,11 @@ class Check:
             return
         for text in self.own_texts.texts.get(shot.path, ()):
             if isinstance(rule := self.own_texts.rule(text), str):
-                yield texts.NAME, None, unread_record(shot, text, rule)
+                yield picture_rules.NAME, None, unread_record(shot, text, rule)
                 continue
             verdict = Verdict(rule, rule.table(shot.scene) if shot.scene else None, shot.reason)
             clauses = [{"program": own.program, "holds": own.holds} for own in verdict.clauses]
-            yield texts.NAME, verdict, record_of(shot, verdict) | {"clauses": clauses}
+            yield picture_rules.NAME, verdict, record_of(shot, verdict) | {"clauses": clauses}
 
     def _show(self, shot: Shot, scene: SceneGraph, begun: Sequence[tuple[Verdict, Record, str]]) -> None:
         if self.draw:

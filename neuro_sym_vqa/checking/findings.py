@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from neuro_sym_vqa.checking.rules import Verdict
-from neuro_sym_vqa.collection.source import Shot
-from neuro_sym_vqa.files import storable
+from neuro_sym_vqa.collection.scene_source import Shot
 from neuro_sym_vqa.presentation.tables import Table
 from neuro_sym_vqa.presentation.views import objects_view
+from neuro_sym_vqa.storage.files import storable
 
 _SLACK = 1e-3  # seconds
 _LISTED, _NAMED = 5, 4  # failures of each rule in a terminal, and objects in words

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.answering.references import referents, unclear_reference
+from neuro_sym_vqa.backends.loaded_reasoner import interpreter
 from neuro_sym_vqa.backends.plugins import LoadOptions
-from neuro_sym_vqa.backends.reasoning import interpreter
 from neuro_sym_vqa.checking.clauses import clauses_of, counted_in
 from neuro_sym_vqa.checking.rules_file import RuleBook, WrittenRule, read_rule_book
 from neuro_sym_vqa.checking.zones import Zone, measuring_zones, naming_zones, with_zones, without_zones_as_things
-from neuro_sym_vqa.collection.queries import query_reading
+from neuro_sym_vqa.collection.query_text import query_reading
 from neuro_sym_vqa.defaults import PARSER
 from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
 from neuro_sym_vqa.logic.printer import write

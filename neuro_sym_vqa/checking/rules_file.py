@@ -8,8 +8,8 @@ import msgspec
 
 from neuro_sym_vqa.checking.zones import Zone, read_zone
 from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
-from neuro_sym_vqa.files import is_version, read_yaml
 from neuro_sym_vqa.scene.definition import Definition
+from neuro_sym_vqa.storage.files import is_version, read_yaml
 
 VERSION = 1
 

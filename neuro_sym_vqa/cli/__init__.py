@@ -21,8 +21,8 @@ from neuro_sym_vqa.backends.plugins import CommandPlugin
 from neuro_sym_vqa.backends.registry import Registry
 from neuro_sym_vqa.cli.terminal import NoteHandler, fail
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.progress import COMMAND, log
-from neuro_sym_vqa.writing import discard_unfinished
+from neuro_sym_vqa.runtime.progress import COMMAND, log
+from neuro_sym_vqa.storage.atomic_files import discard_unfinished
 
 _COMMANDS = {
     "ask": ("ask:ask", "Answer a question about a picture, a folder or a video."),

@@ -16,10 +16,10 @@ from neuro_sym_vqa.defaults import HYBRID, PARSER, RULES
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.reader import is_program
 from neuro_sym_vqa.pipeline import Pipeline
-from neuro_sym_vqa.presentation.drawing import draw_steps
+from neuro_sym_vqa.presentation.drawings import draw_steps
 from neuro_sym_vqa.presentation.views import answer_remarks, objects_table, objects_view, steps_table
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.programs.explaining import ExplainedStep, explain
+from neuro_sym_vqa.programs.explanation import ExplainedStep, explain
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.pictures import open_picture, save_picture
@@ -51,7 +51,7 @@ def ask(
     """Answer a question about one picture, or about each in a folder."""
     if is_video(image):
         from neuro_sym_vqa.cli.video import ask_of_video
-        from neuro_sym_vqa.collection.source import Source
+        from neuro_sym_vqa.collection.scene_source import Source
 
         if not question or show_steps or draw or index or exclude or reasoner not in (None, RULES):
             raise NsvqaError("A video takes one question, which the rules answer. For other options, name a picture.")

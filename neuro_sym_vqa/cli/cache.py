@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from neuro_sym_vqa import cache as store
 from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.cli.terminal import say, show_json
+from neuro_sym_vqa.storage import cache as store
 
 
 def cache(

@@ -5,15 +5,15 @@ from typing import Annotated
 
 from typer import Option
 
-from neuro_sym_vqa.backends.detection import Detection
+from neuro_sym_vqa.backends.loaded_detector import Detection
 from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, inputs_of, record_output
 from neuro_sym_vqa.cli.terminal import note, show_table
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.evaluation.calibrating import FEWEST, calibration_text, fit_classes
+from neuro_sym_vqa.evaluation.class_calibration import FEWEST, calibration_text, fit_classes
 from neuro_sym_vqa.pipeline import load_options
 from neuro_sym_vqa.presentation.tables import Table, percent
-from neuro_sym_vqa.writing import write_text
+from neuro_sym_vqa.storage.atomic_files import write_text
 
 
 def calibrate(

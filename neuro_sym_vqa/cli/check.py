@@ -8,21 +8,21 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from neuro_sym_vqa.checking.check import Check
+from neuro_sym_vqa.checking.failure_pictures import write_page
 from neuro_sym_vqa.checking.findings import summary_tables
-from neuro_sym_vqa.checking.formats import CSV_COLUMNS, csv_row, junit_xml
-from neuro_sym_vqa.checking.pictures import write_page
+from neuro_sym_vqa.checking.picture_rules import OwnTexts
+from neuro_sym_vqa.checking.result_formats import CSV_COLUMNS, csv_row, junit_xml
 from neuro_sym_vqa.checking.rules import Rules
 from neuro_sym_vqa.checking.rules_file import RuleBook, read_rule_book
-from neuro_sym_vqa.checking.texts import OwnTexts
 from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, csv_rows, inputs_of, record_output
 from neuro_sym_vqa.cli.terminal import note, show_table
-from neuro_sym_vqa.collection.exporting import check_export_folder, export_pictures
-from neuro_sym_vqa.collection.source import Source
+from neuro_sym_vqa.collection.export import check_export_folder, export_pictures
+from neuro_sym_vqa.collection.scene_source import Source
 from neuro_sym_vqa.defaults import PARSER
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.presentation.tables import Table
-from neuro_sym_vqa.writing import is_occupied, write_bytes
+from neuro_sym_vqa.storage.atomic_files import is_occupied, write_bytes
 
 
 def check(

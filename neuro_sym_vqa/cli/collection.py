@@ -13,13 +13,13 @@ from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, csv_rows, record_output
 from neuro_sym_vqa.cli.terminal import note, say, show_table
 from neuro_sym_vqa.cli.video import find_in_video
-from neuro_sym_vqa.collection.exporting import check_export_folder
-from neuro_sym_vqa.collection.source import Source
+from neuro_sym_vqa.collection.export import check_export_folder
+from neuro_sym_vqa.collection.scene_source import Source
 from neuro_sym_vqa.collection.video import check_rate, is_video
 from neuro_sym_vqa.defaults import PARSER
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.reader import is_program
-from neuro_sym_vqa.presentation.drawing import contact_sheet
+from neuro_sym_vqa.presentation.drawings import contact_sheet
 from neuro_sym_vqa.presentation.tables import Table, percent
 from neuro_sym_vqa.scene.pictures import PICTURE_SUFFIXES, save_picture
 

@@ -21,7 +21,7 @@ from neuro_sym_vqa.presentation.spreadsheet import to_csv
 from neuro_sym_vqa.presentation.summary import remarks, sources, verdict
 from neuro_sym_vqa.presentation.tables import to_markdown
 from neuro_sym_vqa.scene.vocabulary import CLEVR
-from neuro_sym_vqa.writing import write_text
+from neuro_sym_vqa.storage.atomic_files import write_text
 
 
 def compare(

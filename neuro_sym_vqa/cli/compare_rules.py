@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from neuro_sym_vqa.backends.detection import Detection
-from neuro_sym_vqa.checking.agreement import SURE, Agreement, Finding
-from neuro_sym_vqa.checking.pictures import MOST_CARDS, Card, marked, write_page
+from neuro_sym_vqa.backends.loaded_detector import Detection
+from neuro_sym_vqa.checking.failure_pictures import MOST_CARDS, Card, marked, write_page
+from neuro_sym_vqa.checking.rule_scores import SURE, Agreement, Finding
 from neuro_sym_vqa.checking.rules import Rules
 from neuro_sym_vqa.checking.rules_file import read_rule_book
 from neuro_sym_vqa.checking.zones import Zone
@@ -22,7 +22,7 @@ from neuro_sym_vqa.presentation.tables import Table, percent, to_markdown
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, open_picture
-from neuro_sym_vqa.writing import write_text
+from neuro_sym_vqa.storage.atomic_files import write_text
 
 _LISTED = 10  # labels to look at, in a terminal
 _COUNTS = {"pictures": "Pictures", "failures": "True failures", "found": "Found", "false_alarms": "False alarms"}

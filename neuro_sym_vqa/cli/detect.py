@@ -14,16 +14,16 @@ from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, inputs_of, record_output
 from neuro_sym_vqa.cli.terminal import note, say, show_json
 from neuro_sym_vqa.datasets.dataset import Dataset
-from neuro_sym_vqa.datasets.names import distinct_names, index_in_name, split_in_name
+from neuro_sym_vqa.datasets.picture_names import distinct_names, index_in_name, split_in_name
 from neuro_sym_vqa.datasets.scenes import write_scenes
 from neuro_sym_vqa.defaults import DETECTOR
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import read_json
 from neuro_sym_vqa.pipeline import Pipeline
-from neuro_sym_vqa.presentation.drawing import draw_scene
+from neuro_sym_vqa.presentation.drawings import draw_scene
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import find_pictures, open_picture, save_picture
 from neuro_sym_vqa.scene.vocabulary import CLEVR
+from neuro_sym_vqa.storage.files import read_json
 
 
 def detect(

@@ -8,10 +8,10 @@ import typer
 
 from neuro_sym_vqa.backends.devices import choose_device
 from neuro_sym_vqa.backends.registry import Registry
-from neuro_sym_vqa.cache import cache_folder
 from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.cli.terminal import say, show_json
 from neuro_sym_vqa.english.parser import Parser
+from neuro_sym_vqa.storage.cache import cache_folder
 
 
 def _torch() -> str:

@@ -15,14 +15,14 @@ from neuro_sym_vqa.defaults import PROVIDED
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.scene.graph import warnings_on
 from neuro_sym_vqa.scene.vocabulary import CLEVR
-from neuro_sym_vqa.writing import check_vacant, new_folder
+from neuro_sym_vqa.storage.atomic_files import check_vacant, new_folder
 
 
 def dataset(
     out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")], project: o.Project = None
 ) -> None:
     """Write the pictures that are marked done in the workbench as a data set, with COCO's format beside it."""
-    from neuro_sym_vqa.labelling.exporting import by_world, finished, write_dataset
+    from neuro_sym_vqa.labelling.export import by_world, finished, write_dataset
     from neuro_sym_vqa.labelling.project import DRAFT, Project
 
     with closing(Project(project or o.default_project(), create=False)) as kept, new_folder(out) as scratch:

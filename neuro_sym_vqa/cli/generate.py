@@ -9,11 +9,11 @@ from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.cli.terminal import note
 from neuro_sym_vqa.datasets.questions import write_questions
 from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.generation.automatic_splits import check_askable
 from neuro_sym_vqa.generation.builtin_templates import named_templates
-from neuro_sym_vqa.generation.copying import copied
+from neuro_sym_vqa.generation.dataset_copy import copied
 from neuro_sym_vqa.generation.questions import generate_questions
-from neuro_sym_vqa.generation.unasked import check_askable
-from neuro_sym_vqa.progress import progress
+from neuro_sym_vqa.runtime.progress import progress
 
 
 def questions(

@@ -8,7 +8,7 @@ from typer import Option
 
 from neuro_sym_vqa.backends.devices import choose_device
 from neuro_sym_vqa.datasets.dataset import SAMPLE_ROOT, Dataset
-from neuro_sym_vqa.progress import log
+from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.vocabulary_file import read_vocabulary
 

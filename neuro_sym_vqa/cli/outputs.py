@@ -13,11 +13,11 @@ from platformdirs import user_state_path
 from neuro_sym_vqa.backends.registry import split_spec
 from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import digest, is_file
 from neuro_sym_vqa.presentation.tables import as_cell
-from neuro_sym_vqa.progress import plain
+from neuro_sym_vqa.runtime.progress import plain
 from neuro_sym_vqa.scene.pictures import PICTURE_SUFFIXES
-from neuro_sym_vqa.writing import replacing
+from neuro_sym_vqa.storage.atomic_files import replacing
+from neuro_sym_vqa.storage.files import digest, is_file
 
 _OTHER_FORMATS = {*PICTURE_SUFFIXES, ".csv", ".tsv", ".xlsx", ".xls", ".pdf", ".safetensors", ".pth", ".py"}
 

@@ -21,8 +21,8 @@ from neuro_sym_vqa.pipeline import Pipeline, default_detector
 from neuro_sym_vqa.presentation.tables import as_cell
 from neuro_sym_vqa.presentation.views import objects_view
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.progress import plain
-from neuro_sym_vqa.writing import write_text
+from neuro_sym_vqa.runtime.progress import plain
+from neuro_sym_vqa.storage.atomic_files import write_text
 
 _EXTRAS = ("reason", "confidence", "via", "note", "guess")
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}

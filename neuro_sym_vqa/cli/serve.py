@@ -38,7 +38,7 @@ def serve(
 
     from neuro_sym_vqa.labelling.project import Project
     from neuro_sym_vqa.web.app import make_app
-    from neuro_sym_vqa.web.bench import Bench
+    from neuro_sym_vqa.web.workbench import Bench
 
     registry = Registry()
     for spec in reasoner or ():

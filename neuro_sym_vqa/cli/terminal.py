@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from tqdm import tqdm
 
-from neuro_sym_vqa.progress import plain
+from neuro_sym_vqa.runtime.progress import plain
 
 if TYPE_CHECKING:
     from neuro_sym_vqa.presentation.tables import Table

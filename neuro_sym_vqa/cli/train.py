@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
-from neuro_sym_vqa import training
 from neuro_sym_vqa.backends.registry import split_spec
 from neuro_sym_vqa.cli import options as o
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.progress import log
+from neuro_sym_vqa.runtime.progress import log
+from neuro_sym_vqa.training import entry
 
 
 def train(
@@ -43,7 +43,7 @@ def train(
     name, words = split_spec(reasoner or detector or "")[0], o.vocabulary_in(vocabulary)
     out = out or Path("runs") / name
     try:
-        training.train(
+        entry.train(
             out,
             reasoner=reasoner,
             detector=detector,

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
-from neuro_sym_vqa.backends.reasoning import interpreter
+from neuro_sym_vqa.backends.loaded_reasoner import interpreter
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, csv_rows
 from neuro_sym_vqa.cli.terminal import note, say
-from neuro_sym_vqa.collection.asking import Verdict, answer_alone
-from neuro_sym_vqa.collection.queries import query_reading, question_reading
-from neuro_sym_vqa.collection.source import Shot, Source
+from neuro_sym_vqa.collection.query_runner import Verdict, answer_alone
+from neuro_sym_vqa.collection.query_text import query_reading, question_reading
+from neuro_sym_vqa.collection.scene_source import Shot, Source
 from neuro_sym_vqa.english.parser import Reading
 
 _COLUMNS = ("image", "time", "answer", "probability", "reason", "guess", "warning")

@@ -13,32 +13,32 @@ import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
-from neuro_sym_vqa.backends.detection import Detection
-from neuro_sym_vqa.backends.reasoning import interpreter
+from neuro_sym_vqa.backends.loaded_detector import Detection
+from neuro_sym_vqa.backends.loaded_reasoner import interpreter
 from neuro_sym_vqa.backends.registry import Registry, split_spec
-from neuro_sym_vqa.collection import likeness
-from neuro_sym_vqa.collection.asking import Asking, Scenes
-from neuro_sym_vqa.collection.exporting import export_pictures
+from neuro_sym_vqa.collection import embedding_search
+from neuro_sym_vqa.collection.export import export_pictures
+from neuro_sym_vqa.collection.file_stamps import Watch
 from neuro_sym_vqa.collection.files import Exclusions, files_under, pictures_under, relative_pattern, sample_of
-from neuro_sym_vqa.collection.indexing import Indexer, Update, evaluator_of, summary
-from neuro_sym_vqa.collection.listing import Listing, list_pictures, rebased, unwritten
+from neuro_sym_vqa.collection.indexer import Indexer, Update, evaluator_of, summary
 from neuro_sym_vqa.collection.locations import home_of, index_in, inherit_indexes, latest_index
-from neuro_sym_vqa.collection.queries import in_words, query_reading, question_reading
-from neuro_sym_vqa.collection.reading import Job
-from neuro_sym_vqa.collection.stamps import Watch
+from neuro_sym_vqa.collection.picture_reader import Job
+from neuro_sym_vqa.collection.picture_table import Listing, list_pictures, rebased, unwritten
+from neuro_sym_vqa.collection.query_runner import Asking, Scenes
+from neuro_sym_vqa.collection.query_text import in_words, query_reading, question_reading
 from neuro_sym_vqa.collection.store import VERSION, Header, Store, read_header, read_pictures, write_pictures
 from neuro_sym_vqa.collection.tables import TABLES
 from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset, labelled_data_in
 from neuro_sym_vqa.defaults import PARSER, TRUE_SCENES
 from neuro_sym_vqa.english.parser import Reading
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.evaluation.written import selections
-from neuro_sym_vqa.files import digest, storable
+from neuro_sym_vqa.evaluation.written_programs import selections
 from neuro_sym_vqa.pipeline import Pipeline, load_options
 from neuro_sym_vqa.programs.answer import Trace
 from neuro_sym_vqa.programs.question import Question
-from neuro_sym_vqa.progress import log
+from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.storage.files import digest, storable
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -309,9 +309,9 @@ class Collection:
         if top is not None and top < 1:
             raise NsvqaError("top must be at least 1.")
         self._catch_up()
-        if why := likeness.why_by_likeness(rules := self._rules, self.scenes, query):
+        if why := embedding_search.why_by_likeness(rules := self._rules, self.scenes, query):
             found, note = (
-                likeness.likeliest(rules, self.scenes, query, top),
+                embedding_search.likeliest(rules, self.scenes, query, top),
                 f"{why}, so this goes by the whole picture",
             )
             about = {"read_as": f'the picture looks like "{query.strip()}"', "program": None, "note": note}
@@ -360,7 +360,7 @@ class Collection:
     def matches(self, query: str, images: list[str]) -> Iterator[tuple[SceneGraph, list[int], list[int]]]:
         """Yield the scene of each of those pictures, the objects that the query selected, and its counterexamples."""
         scenes, numbers = self.scenes, self._scene_numbers()
-        if likeness.why_by_likeness(self._rules, scenes, query):
+        if embedding_search.why_by_likeness(self._rules, scenes, query):
             yield from ((scenes.scene(numbers[image]), [], []) for image in images)
             return
         asking, reading = self._asking(query_reading, query)

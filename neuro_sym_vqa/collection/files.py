@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from itertools import accumulate, islice
 from pathlib import Path
 
-from neuro_sym_vqa.collection.stamps import Watch
-from neuro_sym_vqa.progress import log
+from neuro_sym_vqa.collection.file_stamps import Watch
+from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.pictures import PICTURE_SUFFIXES, read_frame
 
 _SAMPLED = 5  # pictures that choose the detector, or show that a folder was renamed

@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 from platformdirs import user_data_path
 
 from neuro_sym_vqa.backends.registry import split_spec
-from neuro_sym_vqa.collection.listing import is_on_disk
+from neuro_sym_vqa.collection.picture_table import is_on_disk
 from neuro_sym_vqa.collection.store import HEADER, id_of_file, read_header, read_pictures
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import digest
-from neuro_sym_vqa.progress import log
-from neuro_sym_vqa.writing import link_or_copy, new_folder
+from neuro_sym_vqa.runtime.progress import log
+from neuro_sym_vqa.storage.atomic_files import link_or_copy, new_folder
+from neuro_sym_vqa.storage.files import digest
 
 
 def home_of(folder: Path, split: str | None) -> Path:

@@ -18,7 +18,7 @@ from neuro_sym_vqa.collection.rows import SCENES, scene_in
 from neuro_sym_vqa.collection.tables import GROUPED_BY, SUMMARIES, TABLES, Tables
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.writing import replacing
+from neuro_sym_vqa.storage.atomic_files import replacing
 
 KEYS = ["id", "revision"]
 

@@ -17,10 +17,10 @@ from neuro_sym_vqa.collection.part import KEYS, Part, damage_named, read_whole, 
 from neuro_sym_vqa.collection.rows import SCENES
 from neuro_sym_vqa.collection.tables import TABLES, Tables
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import read_json
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_fields
-from neuro_sym_vqa.writing import write_json
+from neuro_sym_vqa.storage.atomic_files import write_json
+from neuro_sym_vqa.storage.files import read_json
 
 VERSION = 1
 HEADER = "index.json"

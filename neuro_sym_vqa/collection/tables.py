@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from neuro_sym_vqa.logic.labels import UNKNOWN, Label
 from neuro_sym_vqa.logic.relations import is_direction
-from neuro_sym_vqa.logic.sampling import is_uncertain
+from neuro_sym_vqa.logic.samples import is_uncertain
 from neuro_sym_vqa.logic.scene_table import SceneTable
 from neuro_sym_vqa.logic.table import Alternatives
 from neuro_sym_vqa.logic.values import high

@@ -9,7 +9,7 @@ from PIL import Image
 
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.limits import MAX_PIXELS
-from neuro_sym_vqa.progress import log
+from neuro_sym_vqa.runtime.progress import log
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".ts", ".mts", ".wmv", ".flv")
 RATE = 2.0

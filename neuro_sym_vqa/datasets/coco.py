@@ -5,14 +5,14 @@ from itertools import count, repeat
 from pathlib import Path
 from typing import Any
 
-from neuro_sym_vqa.files import storable
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.labels import checkbox_value
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Category, Vocabulary
 from neuro_sym_vqa.scene.words import as_words
-from neuro_sym_vqa.writing import write_json
+from neuro_sym_vqa.storage.atomic_files import write_json
+from neuro_sym_vqa.storage.files import storable
 
 
 def to_coco(scenes: Iterable[SceneGraph], vocabulary: Vocabulary) -> dict[str, Any]:

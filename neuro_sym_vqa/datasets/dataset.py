@@ -10,15 +10,15 @@ from pathlib import Path
 
 from neuro_sym_vqa.backends.registry import Registry
 from neuro_sym_vqa.datasets.folder import has_scenes, open_folder, open_source
-from neuro_sym_vqa.datasets.names import ByImage, base_name
+from neuro_sym_vqa.datasets.picture_names import ByImage, base_name
 from neuro_sym_vqa.datasets.questions import QuestionFile, read_question_file
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import is_file
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import is_copy, read_frame
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 from neuro_sym_vqa.scene.vocabulary_file import read_vocabulary
+from neuro_sym_vqa.storage.files import is_file
 
 SAMPLE_ROOT = Path(__file__).parent.parent / "sample"
 VOCABULARY_FILE = "vocabulary.yaml"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from neuro_sym_vqa.datasets.dataset import Dataset
-from neuro_sym_vqa.datasets.names import base_name, picture_key
+from neuro_sym_vqa.datasets.picture_names import base_name, picture_key
 from neuro_sym_vqa.scene.graph import SceneGraph
 
 _DIGITS = 12  # hexadecimal. Among a million pictures on each side, two agree by chance in one run of 300.

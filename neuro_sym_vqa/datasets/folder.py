@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from neuro_sym_vqa.datasets.names import official_name
-from neuro_sym_vqa.datasets.votes import levelled, soft_accuracy
+from neuro_sym_vqa.datasets.picture_names import official_name
+from neuro_sym_vqa.datasets.vqa_accuracy import levelled, soft_accuracy
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import is_file
 from neuro_sym_vqa.programs.choices import chosen
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import pictures_in
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
+from neuro_sym_vqa.storage.files import is_file
 
 WHOLE = "all"
 """The one split of a folder that is not divided. It serves as train and as val."""

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from neuro_sym_vqa.datasets.documents import check_version, write_document
-from neuro_sym_vqa.datasets.programs import ProgramReader, to_node
+from neuro_sym_vqa.datasets.clevr_programs import ProgramReader, to_node
 from neuro_sym_vqa.datasets.records import Records, as_list, read_records
 from neuro_sym_vqa.datasets.tables import Columns
+from neuro_sym_vqa.datasets.versioned_files import check_version, write_document
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import as_json, storable
 from neuro_sym_vqa.programs.answer import stored_answer
 from neuro_sym_vqa.programs.choices import split_options, true_choice
 from neuro_sym_vqa.programs.question import ProbeLink, Question, length_fault, tidy
-from neuro_sym_vqa.progress import log, progress
+from neuro_sym_vqa.runtime.progress import log, progress
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
+from neuro_sym_vqa.storage.files import as_json, storable
 
 _PICTURE = ("image", "image_filename", "image_path", "filename", "file_name", "image_index")
 _IDS = ("question_id", "questionid", "qid", "id", "index")

@@ -14,7 +14,7 @@ import msgspec
 from neuro_sym_vqa.datasets.parquet import ParquetTable
 from neuro_sym_vqa.datasets.tables import Columns, text_rows, workbook_rows
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import as_text, read_bytes
+from neuro_sym_vqa.storage.files import as_text, read_bytes
 
 _FIRST_LINE = re.compile(rb"\s*([^\r\n]{0,100000})")
 _TEXT_OR_NAN = re.compile(rb'("(?:[^"\\\n]++|\\.)*+")|\bNaN\b|-?\bInfinity\b')

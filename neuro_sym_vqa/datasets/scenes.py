@@ -8,12 +8,11 @@ from typing import Annotated, Any
 
 import msgspec
 
-from neuro_sym_vqa.datasets.documents import check_version, write_document
-from neuro_sym_vqa.datasets.names import distinct_names, official_name
+from neuro_sym_vqa.datasets.picture_names import distinct_names, official_name
+from neuro_sym_vqa.datasets.versioned_files import check_version, write_document
 from neuro_sym_vqa.defaults import DETECTOR
 from neuro_sym_vqa.errors import NsvqaError, located
-from neuro_sym_vqa.files import read_json, storable
-from neuro_sym_vqa.progress import log
+from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.graph import (
     CLEVR_IMAGE_SIZE,
@@ -27,6 +26,7 @@ from neuro_sym_vqa.scene.objects import ATTRIBUTES, NO_PROPERTIES, Point, SceneO
 from neuro_sym_vqa.scene.relations import DIRECTIONS, RELATIONS
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words
+from neuro_sym_vqa.storage.files import read_json, storable
 
 OPEN_FORMAT = 2
 

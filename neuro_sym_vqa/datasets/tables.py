@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import read_bytes
+from neuro_sym_vqa.storage.files import read_bytes
 
 _TITLE_ROWS = 20
 _CLAUSE = re.compile(r"(how|what|which|is|are|do|does|not|and|or|but|if|then|except|excluding|other than) \S", re.I)

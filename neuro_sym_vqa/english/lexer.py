@@ -12,7 +12,7 @@ from neuro_sym_vqa.english.lexicon import SKIP, Token, entries
 from neuro_sym_vqa.english.named_words import OF_A_TABLETOP, SETTLED_BY_BOXES, named_entries
 from neuro_sym_vqa.english.patterns import PhraseTree, expand, words_in
 from neuro_sym_vqa.english.place_words import PHOTOS, PICTURES
-from neuro_sym_vqa.english.spelling import respelt
+from neuro_sym_vqa.english.spell_checker import respelt
 from neuro_sym_vqa.english.stop_words import ROUGHLY, Skipped
 from neuro_sym_vqa.english.tokens import NotUnderstood, as_alternatives, grouped
 from neuro_sym_vqa.programs.question import tidy

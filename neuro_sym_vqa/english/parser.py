@@ -9,14 +9,14 @@ from functools import cached_property, lru_cache
 from itertools import chain, islice, pairwise, takewhile
 from typing import NamedTuple
 
-from neuro_sym_vqa.english.accounting import lost_words
-from neuro_sym_vqa.english.chart import Derivation, Outcome
-from neuro_sym_vqa.english.grammar.texts import GRAMMAR
+from neuro_sym_vqa.english.chart_parser import Derivation, Outcome
+from neuro_sym_vqa.english.grammar.utterances import GRAMMAR
 from neuro_sym_vqa.english.lexer import Lexed, Lexer
 from neuro_sym_vqa.english.prompts import bare_question
-from neuro_sym_vqa.english.semantics.compiling import meaning_of
-from neuro_sym_vqa.english.spelling import edits
+from neuro_sym_vqa.english.semantics.compiler import meaning_of
+from neuro_sym_vqa.english.spell_checker import edits
 from neuro_sym_vqa.english.tokens import UNCLEAR, NotUnderstood
+from neuro_sym_vqa.english.word_coverage import lost_words
 from neuro_sym_vqa.logic.reader import ProgramError, is_program
 from neuro_sym_vqa.programs.executor import NOT_A_LABEL
 from neuro_sym_vqa.programs.program import Program

@@ -5,10 +5,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from neuro_sym_vqa.evaluation.leniency import is_leniently_right
+from neuro_sym_vqa.evaluation.lenient_score import is_leniently_right
 from neuro_sym_vqa.evaluation.refusals import declines, topic_of
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.programs.probing import FALSE_PREMISE
+from neuro_sym_vqa.programs.probe_kinds import FALSE_PREMISE
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.scene.graph import SceneGraph

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from neuro_sym_vqa.backends.reasoning import Reasoning
+from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
 from neuro_sym_vqa.defaults import RULES
 from neuro_sym_vqa.evaluation.cases import Case
-from neuro_sym_vqa.evaluation.divergence import first_fault
 from neuro_sym_vqa.evaluation.faults import Fault, Trial, find_faults, needed_faults, repaired
-from neuro_sym_vqa.evaluation.matching import Matching
+from neuro_sym_vqa.evaluation.first_fault import first_fault
+from neuro_sym_vqa.evaluation.object_matches import Matching
 from neuro_sym_vqa.evaluation.results import Cause
-from neuro_sym_vqa.evaluation.true_scenes import cause_on_the_truth
-from neuro_sym_vqa.evaluation.written import selections
+from neuro_sym_vqa.evaluation.true_scene_causes import cause_on_the_truth
+from neuro_sym_vqa.evaluation.written_programs import selections
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.executor import execute

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from neuro_sym_vqa.backends.detection import Detection, NoDetection
+from neuro_sym_vqa.backends.loaded_detector import Detection, NoDetection
+from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
 from neuro_sym_vqa.backends.plugins import LoadOptions
-from neuro_sym_vqa.backends.reasoning import Reasoning
 from neuro_sym_vqa.backends.registry import Registry
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.defaults import NETWORKS, PARSER, RULES, TRUE_SCENES
@@ -15,19 +15,19 @@ from neuro_sym_vqa.english.parser import Parser
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.evaluation.cases import Case
 from neuro_sym_vqa.evaluation.causes import disagreements
-from neuro_sym_vqa.evaluation.circular import group_copies
+from neuro_sym_vqa.evaluation.circular_eval import group_copies
 from neuro_sym_vqa.evaluation.comparison import Comparison
 from neuro_sym_vqa.evaluation.detection import coco_map
 from neuro_sym_vqa.evaluation.leakage import find_leakage
 from neuro_sym_vqa.evaluation.provenance import about
 from neuro_sym_vqa.evaluation.results import NO_DETECTOR, Result
-from neuro_sym_vqa.evaluation.scoring import Scorer
-from neuro_sym_vqa.files import is_file
-from neuro_sym_vqa.generation.unasked import with_questions
+from neuro_sym_vqa.evaluation.scorer import Scorer
+from neuro_sym_vqa.generation.automatic_splits import with_questions
 from neuro_sym_vqa.pipeline import load_options, nothing_to_answer
 from neuro_sym_vqa.programs.question import Question
-from neuro_sym_vqa.progress import log
+from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.storage.files import is_file
 
 _PARSED = 10_000
 _Scenes = Mapping[Path, SceneGraph]

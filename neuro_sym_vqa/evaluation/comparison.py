@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from neuro_sym_vqa.display import Displayed
 from neuro_sym_vqa.evaluation.groups import Rows
-from neuro_sym_vqa.evaluation.names import short_names
 from neuro_sym_vqa.evaluation.results import Result
+from neuro_sym_vqa.evaluation.side_names import short_names
 from neuro_sym_vqa.evaluation.significance import Difference, paired_difference
 from neuro_sym_vqa.programs.question import tidy
+from neuro_sym_vqa.runtime.notebook_display import Displayed
 
 
 @dataclass(frozen=True)

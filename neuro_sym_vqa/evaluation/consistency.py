@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from neuro_sym_vqa.evaluation.cases import Case
-from neuro_sym_vqa.evaluation.leniency import is_leniently_right
+from neuro_sym_vqa.evaluation.lenient_score import is_leniently_right
 from neuro_sym_vqa.evaluation.refusals import values_in
 from neuro_sym_vqa.evaluation.replies import committed, concluded_count
-from neuro_sym_vqa.programs import probing
+from neuro_sym_vqa.programs import probe_kinds
 from neuro_sym_vqa.programs.answer import Answer, spell
 from neuro_sym_vqa.programs.question import words
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
@@ -102,16 +102,16 @@ def _checks(
     for kind, said in probes.items():
         if not isinstance(said, bool):
             continue
-        if kind in (probing.NEGATION, probing.MIRROR) and isinstance(given, bool):
-            yield [kind], (said == given) == (kind == probing.MIRROR)
-        elif kind == probing.ANY and type(given) is int:
+        if kind in (probe_kinds.NEGATION, probe_kinds.MIRROR) and isinstance(given, bool):
+            yield [kind], (said == given) == (kind == probe_kinds.MIRROR)
+        elif kind == probe_kinds.ANY and type(given) is int:
             yield [kind], said == (given > 0)
-        elif kind == probing.VALUE and isinstance(given, str):  # that probe's text offers the stored answer
+        elif kind == probe_kinds.VALUE and isinstance(given, str):  # that probe's text offers the stored answer
             yield [kind], said == is_leniently_right(given, expected, "", vocabulary)
-        elif kind == probing.PREMISE and takes_it_for_granted:
+        elif kind == probe_kinds.PREMISE and takes_it_for_granted:
             yield [kind], said
-    sides: list[Any] = [probes.get(kind) for kind in probing.SIDES]
+    sides: list[Any] = [probes.get(kind) for kind in probe_kinds.SIDES]
     last = case.program.steps[-1].operation if case.program else ""
     wanted = str if last == "equal" else int
     if last in _COMPARE and isinstance(given, bool) and all(type(side) is wanted for side in sides):
-        yield probing.SIDES, _COMPARE[last](*sides) == given
+        yield probe_kinds.SIDES, _COMPARE[last](*sides) == given

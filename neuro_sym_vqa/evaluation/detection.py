@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from neuro_sym_vqa.datasets.coco import to_coco
-from neuro_sym_vqa.evaluation.matching import MIN_IOU, Matching, boxes_beside
+from neuro_sym_vqa.evaluation.object_matches import MIN_IOU, Matching, boxes_beside
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from neuro_sym_vqa.evaluation.matching import Matching, boxes_beside
+from neuro_sym_vqa.evaluation.object_matches import Matching, boxes_beside
 from neuro_sym_vqa.limits import MAX_OBJECTS
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph, spatial_relations

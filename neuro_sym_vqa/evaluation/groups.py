@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from neuro_sym_vqa.evaluation import skills, written
+from neuro_sym_vqa.evaluation import skills, written_programs
 from neuro_sym_vqa.evaluation.accuracy import Score
 from neuro_sym_vqa.evaluation.cases import Case
 from neuro_sym_vqa.evaluation.subjects import ABSENT, PRESENT, objects_asked_about, presence
@@ -69,7 +69,7 @@ class Groups:
             "by_probe": self._sorted(probe) if any(case.question.probe for case in self.cases) else {},
             "by_presence": self._sorted(lambda case: [presence(case)], (PRESENT, ABSENT)),
             "by_object_name": _rows_by_key(objects_asked_about(self.cases)),
-            "by_function": by_program(lambda program: [written.final_function(program)]),
+            "by_function": by_program(lambda program: [written_programs.final_function(program)]),
             "by_operation": by_program(skills.operations_in),
             "by_relation": by_program(skills.relations_in),
             "by_program_length": by_program(lambda program: [] if program.is_written else [len(program.steps)]),

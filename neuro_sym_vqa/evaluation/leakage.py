@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from neuro_sym_vqa.backends.detection import Detection
-from neuro_sym_vqa.backends.reasoning import Reasoning
+from neuro_sym_vqa.backends.loaded_detector import Detection
+from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
 from neuro_sym_vqa.datasets.dataset import SAMPLE_ROOT, Dataset
 from neuro_sym_vqa.datasets.fingerprints import fingerprints, unpacked
-from neuro_sym_vqa.generation.unasked import is_undivided
-from neuro_sym_vqa.learning.checkpoints import learnt_from
+from neuro_sym_vqa.generation.automatic_splits import is_undivided
+from neuro_sym_vqa.models.checkpoints import learnt_from
 
 
 class Leakage(NamedTuple):

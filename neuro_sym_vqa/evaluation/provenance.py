@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from neuro_sym_vqa.backends.detection import Detection, NoDetection
-from neuro_sym_vqa.backends.reasoning import Reasoning
+from neuro_sym_vqa.backends.loaded_detector import Detection, NoDetection
+from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
 from neuro_sym_vqa.datasets.dataset import SAMPLE_ROOT, Dataset
-from neuro_sym_vqa.files import digest
 from neuro_sym_vqa.programs.question import Question
-from neuro_sym_vqa.progress import COMMAND
+from neuro_sym_vqa.runtime.progress import COMMAND
+from neuro_sym_vqa.storage.files import digest
 
 _SHORT = 12  # digits of a fingerprint
 

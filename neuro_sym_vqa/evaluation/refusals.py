@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from neuro_sym_vqa.evaluation.replies import committed
-from neuro_sym_vqa.evaluation.written import nouns_of
+from neuro_sym_vqa.evaluation.written_programs import nouns_of
 from neuro_sym_vqa.programs.answer import NUMBER_WORDS
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.program import Program

@@ -10,19 +10,19 @@ import numpy as np
 
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.datasets.folder import Metric
-from neuro_sym_vqa.display import Displayed
 from neuro_sym_vqa.evaluation.accuracy import Score
 from neuro_sym_vqa.evaluation.cases import Case, Outcome
-from neuro_sym_vqa.evaluation.circular import Circular
+from neuro_sym_vqa.evaluation.circular_eval import Circular
 from neuro_sym_vqa.evaluation.consistency import Consistency, consistency
 from neuro_sym_vqa.evaluation.detection import DetectionScores
 from neuro_sym_vqa.evaluation.faults import Fault
 from neuro_sym_vqa.evaluation.groups import Groups, Rows, scores
-from neuro_sym_vqa.evaluation.names import short_names
+from neuro_sym_vqa.evaluation.side_names import short_names
 from neuro_sym_vqa.evaluation.skills import skill
 from neuro_sym_vqa.evaluation.weaknesses import Weakness, weakest_skills
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.program import Step
+from neuro_sym_vqa.runtime.notebook_display import Displayed
 from neuro_sym_vqa.scene.graph import SceneGraph
 
 NO_DETECTOR = "none"

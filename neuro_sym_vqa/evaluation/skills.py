@@ -8,7 +8,7 @@ from functools import lru_cache
 from string import ascii_lowercase
 from typing import Any
 
-from neuro_sym_vqa.evaluation import written
+from neuro_sym_vqa.evaluation import written_programs
 from neuro_sym_vqa.logic.facts import ACROSS, DOWN, POSITION
 from neuro_sym_vqa.logic.relations import gist
 from neuro_sym_vqa.logic.values import Type
@@ -34,7 +34,11 @@ _ALIKE = re.compile(r"\b(same|different|differ|alike|match)\b")
 
 def type_of(question: Question, program: Program | None) -> str:
     """Without a program, the stored answer and a few words tell."""
-    if program and program.is_written and (last := written.final_function(program)) in (*QUESTION_TYPES, "measure"):
+    if (
+        program
+        and program.is_written
+        and (last := written_programs.final_function(program)) in (*QUESTION_TYPES, "measure")
+    ):
         return "query_attribute" if last == "measure" else last
     if program or question.answer is None:
         return question_type(program)
@@ -60,7 +64,7 @@ def skill(step: Step) -> str:
 def operations_in(program: Program) -> set[str]:
     """Return the skills that a program needs, less the steps that only join its parts together."""
     if program.is_written:
-        return written.skills_of(program)
+        return written_programs.skills_of(program)
     steps = program.steps
 
     def selection(place: int) -> set[str]:
@@ -80,7 +84,7 @@ def operations_in(program: Program) -> set[str]:
 
 def relations_in(program: Program) -> set[str]:
     if program.is_written:
-        return {*map(gist, written.relations_of(program))}
+        return {*map(gist, written_programs.relations_of(program))}
     return {gist(step.arguments[0].removeprefix(REVERSED)) for step in program.steps if step.operation in _RELATIONS}
 
 
@@ -114,7 +118,7 @@ def blind_answers(questions: Sequence[Question], programs: Sequence[Program | No
         if place is not None:
             kinds.append("lettered options")
         elif program and program.is_written:
-            kinds.append(written.final_function(program))
+            kinds.append(written_programs.final_function(program))
         else:
             kinds.append(skill(program.steps[-1]) if program else type_of(question, None))
         counts[kinds[-1]][question.answer if place is None else ascii_lowercase[place]] += 1

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from neuro_sym_vqa.english.content_words import COCO_SYNONYMS
-from neuro_sym_vqa.evaluation import written
+from neuro_sym_vqa.evaluation import written_programs
 from neuro_sym_vqa.evaluation.cases import Case
 from neuro_sym_vqa.evaluation.refusals import phrases_in
 from neuro_sym_vqa.evaluation.skills import skill
@@ -23,7 +23,7 @@ _IS_THERE = re.compile(r"\s*(is|are) there (an?|any) (?!.*\b(more|fewer|less|equ
 def presence(case: Case) -> str | None:
     """Return whether the object is present or absent, for a question that only asks whether it is there."""
     if case.program and case.program.is_written:
-        asks = written.asks_for_presence(case.program)
+        asks = written_programs.asks_for_presence(case.program)
     elif case.program:
         *steps, last = case.program.steps
         asks = last.operation == "exist" and all(step.operation in ("scene", "filter") for step in steps)
@@ -52,7 +52,7 @@ def _subjects(program: Program, place: int, text: str, modifier: str = "") -> It
     """Yield the noun that each branch of the program selects last, with the question's words for it."""
     step = program.steps[place]
     if program.is_written:
-        yield from ((noun, noun) for noun in written.nouns_of(program))
+        yield from ((noun, noun) for noun in written_programs.nouns_of(program))
     elif step.function == f"filter_{program.vocabulary.noun}":
         if (noun := step.arguments[1]) not in _PRONOUNS:
             yield noun, _as_written(noun, modifier, text)

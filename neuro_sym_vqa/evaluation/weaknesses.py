@@ -9,7 +9,7 @@ from neuro_sym_vqa.evaluation.accuracy import Score
 from neuro_sym_vqa.evaluation.groups import Groups, Rows
 from neuro_sym_vqa.evaluation.significance import below_the_rest
 from neuro_sym_vqa.evaluation.subjects import ABSENT, PRESENT
-from neuro_sym_vqa.programs.probing import FALSE_PREMISE
+from neuro_sym_vqa.programs.probe_kinds import FALSE_PREMISE
 
 ENOUGH = 20  # questions, to judge a skill by
 

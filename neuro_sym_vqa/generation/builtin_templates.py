@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from neuro_sym_vqa.generation.builtin_wordings import COMPARISONS as COMPARE
-from neuro_sym_vqa.generation.drafting import (
+from neuro_sym_vqa.generation.style import style_of
+from neuro_sym_vqa.generation.template_builder import (
     Draft,
     Link,
     Picker,
@@ -18,7 +19,6 @@ from neuro_sym_vqa.generation.drafting import (
     related,
     sharing,
 )
-from neuro_sym_vqa.generation.style import style_of
 from neuro_sym_vqa.generation.templates import (
     CONVERSE,
     RELATION,

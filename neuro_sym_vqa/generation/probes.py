@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from neuro_sym_vqa.generation.filling import Filler
+from neuro_sym_vqa.generation.surface_realizer import Wording
+from neuro_sym_vqa.generation.template_filler import Filler
 from neuro_sym_vqa.generation.templates import Template
-from neuro_sym_vqa.generation.wording import Wording
-from neuro_sym_vqa.programs import probing
+from neuro_sym_vqa.programs import probe_kinds
 from neuro_sym_vqa.programs.program import Program, Step
 from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED
 from neuro_sym_vqa.scene.words import as_words, is_countable
@@ -67,44 +67,48 @@ class Probing:
         operation, inputs, names, _ = self._slots[-1]
         at, negated = [self._places[i] for i in inputs], Step("not", (), (-1,))
         if operation == "exist":
-            yield self._probe(probing.NEGATION, f"Are there no {self._phrase(inputs[0], True)}?", negated)
+            yield self._probe(probe_kinds.NEGATION, f"Are there no {self._phrase(inputs[0], True)}?", negated)
         elif operation == "count":
-            yield self._probe(probing.ANY, f"Are there any {self._phrase(inputs[0], True)}?", Step("exist", (), (*at,)))
+            yield self._probe(
+                probe_kinds.ANY, f"Are there any {self._phrase(inputs[0], True)}?", Step("exist", (), (*at,))
+            )
         elif operation == "query" and names[0] != self._template.vocabulary.noun:
             steps = Step("filter", (names[0], answer), (*at,)), Step("exist", (), (-1,))
             if self._slots[self._slots[self._slots[inputs[0]].inputs[0]].inputs[0]].operation == "scene":
-                yield self._probe(probing.VALUE, f"Is the {self._phrase(inputs[0])} {answer}?", *steps)
+                yield self._probe(probe_kinds.VALUE, f"Is the {self._phrase(inputs[0])} {answer}?", *steps)
         elif operation == "verify":
-            yield self._probe(probing.NEGATION, f"Is the {self._phrase(inputs[0])} not {names[1]}?", negated)
+            yield self._probe(probe_kinds.NEGATION, f"Is the {self._phrase(inputs[0])} not {names[1]}?", negated)
         elif operation == "verify_relation":
             a, b = map(self._phrase, inputs)
-            yield self._probe(probing.NEGATION, f"Is the {a} not {names[0]} the {b}?", negated)
+            yield self._probe(probe_kinds.NEGATION, f"Is the {a} not {names[0]} the {b}?", negated)
             if other := OPPOSITE.get(self._values[names[0]]):
                 steps3 = (
                     Step("relate", (other,), (at[0],)),
                     Step("intersect", (), (at[1], -1)),
                     Step("exist", (), (-1,)),
                 )
-                yield self._probe(probing.MIRROR, f"Is the {b} {self._wording.words_for(other)[0]} the {a}?", *steps3)
+                yield self._probe(
+                    probe_kinds.MIRROR, f"Is the {b} {self._wording.words_for(other)[0]} the {a}?", *steps3
+                )
         elif operation in _COMPARED:
             (text, mirrored), (a, b) = _COMPARED[operation], (self._phrase(i, True) for i in inputs)
-            for kind, phrase, place in zip(probing.SIDES, (a, b), at, strict=True):
+            for kind, phrase, place in zip(probe_kinds.SIDES, (a, b), at, strict=True):
                 yield self._probe(kind, f"How many {phrase} are there?", self._steps[place])
             if all(self._slots[self._slots[self._slots[i].inputs[0]].inputs[0]].operation == "scene" for i in inputs):
-                yield self._probe(probing.MIRROR, text.format(a=a, b=b), Step(mirrored, (), (at[1], at[0])))
+                yield self._probe(probe_kinds.MIRROR, text.format(a=a, b=b), Step(mirrored, (), (at[1], at[0])))
         elif operation == "equal":
             (a, b), attribute = (self._phrase(self._slots[i].inputs[0]) for i in inputs), as_words(names[0])
-            for kind, phrase, place in zip(probing.SIDES, (a, b), at, strict=True):
+            for kind, phrase, place in zip(probe_kinds.SIDES, (a, b), at, strict=True):
                 yield self._probe(kind, f"What {attribute} is the {phrase}?", self._steps[place])
-            yield self._probe(probing.NEGATION, f"Does the {a} have a different {attribute} from the {b}?", negated)
+            yield self._probe(probe_kinds.NEGATION, f"Does the {a} have a different {attribute} from the {b}?", negated)
             mirrored_step = Step("equal", names, (at[1], at[0]))
-            yield self._probe(probing.MIRROR, f"Does the {b} have the same {attribute} as the {a}?", mirrored_step)
+            yield self._probe(probe_kinds.MIRROR, f"Does the {b} have the same {attribute} as the {a}?", mirrored_step)
 
     def _premise(self) -> Iterator[Probe]:
         for slot in [slot for slot in self._slots if slot.operation == "unique"][:1]:
             if is_countable(self._values.get(self._slots[slot.inputs[0]].names[-1]) or "thing"):
                 exists = Step("exist", (), (self._places[slot.inputs[0]],))
-                yield self._probe(probing.PREMISE, f"Is there a {self._phrase(slot.inputs[0])}?", exists)
+                yield self._probe(probe_kinds.PREMISE, f"Is there a {self._phrase(slot.inputs[0])}?", exists)
 
     def _false_premise(self) -> Iterator[Probe]:
         """Ask the question again, with one of its objects swapped for one that is surely absent.
@@ -119,7 +123,7 @@ class Probing:
         for _ in range(_TRIES if described else 0):
             if absent := self._absent_values(rng.choice(described).names):
                 values = self._values | absent
-                yield Probe(probing.FALSE_PREMISE, self._wording.write(template, values), template.program(values))
+                yield Probe(probe_kinds.FALSE_PREMISE, self._wording.write(template, values), template.program(values))
                 return
 
     def _absent_values(self, parameters: Sequence[str]) -> dict[str, str] | None:

@@ -7,13 +7,13 @@ from itertools import chain, count, islice
 from random import Random
 
 from neuro_sym_vqa.generation.builtin_templates import builtin_templates
-from neuro_sym_vqa.generation.filling import Filler
 from neuro_sym_vqa.generation.probes import Probing
 from neuro_sym_vqa.generation.style import Style, style_of
+from neuro_sym_vqa.generation.surface_realizer import Wording
+from neuro_sym_vqa.generation.template_filler import Filler
 from neuro_sym_vqa.generation.templates import Template
-from neuro_sym_vqa.generation.wording import Wording
 from neuro_sym_vqa.generation.world import World
-from neuro_sym_vqa.programs import probing
+from neuro_sym_vqa.programs import probe_kinds
 from neuro_sym_vqa.programs.answer import spell
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.question import ProbeLink, Question
@@ -113,7 +113,7 @@ def questions_by_scene(
             question = Question(text, scene.image, index, answer, program, scene.image_index, family.number)
             questions.append(replace(question, id=str(index)) if probes else question)
             for kind, text, program in Probing(template, values, filler, wording).probes(answer) if probes else ():
-                truth, own = execute(program, scene).value or probing.NONE, next(indices)
+                truth, own = execute(program, scene).value or probe_kinds.NONE, next(indices)
                 link = ProbeLink(kind, str(index))
                 questions.append(
                     Question(text, scene.image, own, truth, program, scene.image_index, id=str(own), probe=link)

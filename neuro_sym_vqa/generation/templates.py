@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import msgspec
 
-from neuro_sym_vqa.datasets.programs import Node, functions_of
+from neuro_sym_vqa.datasets.clevr_programs import Node, functions_of
 from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
-from neuro_sym_vqa.files import read_json
 from neuro_sym_vqa.generation.world import columns_of
 from neuro_sym_vqa.programs.operations import CLEVR_OPERATIONS
 from neuro_sym_vqa.programs.program import Program, Step, make_step
 from neuro_sym_vqa.scene.objects import ANY
 from neuro_sym_vqa.scene.relations import OPPOSITE, RELATIONS
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
+from neuro_sym_vqa.storage.files import read_json
 
 RELATION, STATED, CONVERSE = "relation", "stated", "converse"
 """Kinds of parameter: any relation; one that scenes state; and such a one, from its subject to its object."""

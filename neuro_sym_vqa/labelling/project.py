@@ -19,13 +19,13 @@ import msgspec
 
 from neuro_sym_vqa.datasets.scenes import scene_from_json, scene_to_json
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import digest
 from neuro_sym_vqa.labelling.corrections import Draft
 from neuro_sym_vqa.labelling.statements import Key
 from neuro_sym_vqa.labelling.storage_errors import database_error, file_error
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_fields
-from neuro_sym_vqa.writing import replacing
+from neuro_sym_vqa.storage.atomic_files import replacing
+from neuro_sym_vqa.storage.files import digest
 
 FILE, VERSION = "project.sqlite", 2
 NEW, DRAFT, FINISHED = "new", "draft", "done"

@@ -7,12 +7,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from neuro_sym_vqa.files import digest
 from neuro_sym_vqa.presentation.views import FRAME
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.words import plural
+from neuro_sym_vqa.storage.files import digest
 
 
 class SceneLabel(NamedTuple):

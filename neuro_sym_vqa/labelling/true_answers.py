@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from neuro_sym_vqa.backends.reasoning import Reasoning
+from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
 from neuro_sym_vqa.defaults import RULES
-from neuro_sym_vqa.evaluation.written import objects_by_noun
+from neuro_sym_vqa.evaluation.written_programs import objects_by_noun
 from neuro_sym_vqa.labelling.statements import ANSWER, FORGOTTEN, Statements, of_kind
 from neuro_sym_vqa.pipeline import load_options
 from neuro_sym_vqa.programs.answer import Answer, spell

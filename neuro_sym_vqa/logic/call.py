@@ -3,7 +3,7 @@
 import ast
 from typing import TYPE_CHECKING, NamedTuple
 
-from neuro_sym_vqa.logic.code import Code, Scope, as_list, converted
+from neuro_sym_vqa.logic.compiled_code import Code, Scope, as_list, converted
 from neuro_sym_vqa.logic.reader import ProgramError
 from neuro_sym_vqa.logic.values import Type
 

@@ -7,7 +7,17 @@ from functools import lru_cache
 
 from neuro_sym_vqa.limits import MAX_NODES
 from neuro_sym_vqa.logic import operators, primitives, properties
-from neuro_sym_vqa.logic.code import Code, Lambda, Scope, as_list, constant, converted, single, stand_in, variable
+from neuro_sym_vqa.logic.compiled_code import (
+    Code,
+    Lambda,
+    Scope,
+    as_list,
+    constant,
+    converted,
+    single,
+    stand_in,
+    variable,
+)
 from neuro_sym_vqa.logic.comprehensions import Clause, comprehension, once_for_each_object, without_repeats
 from neuro_sym_vqa.logic.definitions import Function, faulty_definition, function_name, function_of, library
 from neuro_sym_vqa.logic.frames import Frame

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neuro_sym_vqa.logic import lists
-from neuro_sym_vqa.logic.code import Code, Loop
+from neuro_sym_vqa.logic.compiled_code import Code, Loop
 from neuro_sym_vqa.logic.frames import Frame
 from neuro_sym_vqa.logic.labels import UNKNOWN
 from neuro_sym_vqa.logic.values import Array, Items, Type, high, low

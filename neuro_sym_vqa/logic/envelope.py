@@ -6,7 +6,7 @@ import numpy as np
 
 from neuro_sym_vqa.logic.frames import Selection
 from neuro_sym_vqa.logic.labels import UNKNOWN, distinct_codes
-from neuro_sym_vqa.logic.sampling import drawn_attribute, is_uncertain
+from neuro_sym_vqa.logic.samples import drawn_attribute, is_uncertain
 from neuro_sym_vqa.logic.table import Alternatives, Table, column, thresholded
 from neuro_sym_vqa.logic.values import Array, Items, between, high, low
 

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from neuro_sym_vqa.logic import lists, numbers
-from neuro_sym_vqa.logic.code import Code, applied, as_list, broadcasting, constant, converted, misfit
+from neuro_sym_vqa.logic.compiled_code import Code, applied, as_list, broadcasting, constant, converted, misfit
 from neuro_sym_vqa.logic.frames import Frame
 from neuro_sym_vqa.logic.labels import UNKNOWN
 from neuro_sym_vqa.logic.reader import ProgramError

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from neuro_sym_vqa.logic import boxes, lists, numbers, ordering, pairs, quantifiers
+from neuro_sym_vqa.logic import box_functions, lists, numbers, pair_functions, quantifiers, sort_functions
 from neuro_sym_vqa.logic.call import Call
-from neuro_sym_vqa.logic.code import Code, Scope, applied
+from neuro_sym_vqa.logic.compiled_code import Code, Scope, applied
 from neuro_sym_vqa.logic.frames import Frame
 from neuro_sym_vqa.logic.labels import UNKNOWN
 from neuro_sym_vqa.logic.reader import ProgramError
@@ -69,15 +69,19 @@ PRIMITIVES: Mapping[str, Primitive] = {
     "all": Primitive("all(conditions)", partial(quantifiers.quantifier, is_universal=True)),
     "the": Primitive("the(things)", lambda call: quantifiers.the_one(call.items(), call.scope.source)),
     "some": Primitive("some(things)", lambda call: quantifiers.some(call.items(), call.scope.source)),
-    "max": Primitive("max(things, key=...)", partial(ordering.extreme, is_greatest=True), range(1, 9), _OF_EXTREMES),
-    "min": Primitive("min(things, key=...)", partial(ordering.extreme, is_greatest=False), range(1, 9), _OF_EXTREMES),
-    "sorted": Primitive("sorted(things, key=...)", ordering.in_order, keywords=("key", "reverse")),
+    "max": Primitive(
+        "max(things, key=...)", partial(sort_functions.extreme, is_greatest=True), range(1, 9), _OF_EXTREMES
+    ),
+    "min": Primitive(
+        "min(things, key=...)", partial(sort_functions.extreme, is_greatest=False), range(1, 9), _OF_EXTREMES
+    ),
+    "sorted": Primitive("sorted(things, key=...)", sort_functions.in_order, keywords=("key", "reverse")),
     "abs": Primitive("abs(number)", lambda call: applied(Type.NUMBER, numbers.absolute, call.value(0, Type.NUMBER))),
     "round": Primitive("round(number, digits)", _round, range(1, 3)),
     "listed": Primitive("listed(words, separator)", _listed, range(1, 3)),
-    "related": Primitive('related(a, "relation", b)', pairs.related, range(3, 4)),
-    "stated": Primitive('stated(a, "relation", b)', pairs.stated, range(3, 4)),
-    "intersection": Primitive("intersection(a, b)", boxes.intersection, range(2, 3)),
-    "distance": Primitive("distance(a, b)", boxes.distance, range(2, 3)),
-    "hides": Primitive("hides(a, b)", pairs.hides, range(2, 3)),
+    "related": Primitive('related(a, "relation", b)', pair_functions.related, range(3, 4)),
+    "stated": Primitive('stated(a, "relation", b)', pair_functions.stated, range(3, 4)),
+    "intersection": Primitive("intersection(a, b)", box_functions.intersection, range(2, 3)),
+    "distance": Primitive("distance(a, b)", box_functions.distance, range(2, 3)),
+    "hides": Primitive("hides(a, b)", pair_functions.hides, range(2, 3)),
 }

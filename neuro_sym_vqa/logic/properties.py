@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from neuro_sym_vqa.logic import lists, quantifiers
-from neuro_sym_vqa.logic.code import Code, Scope, constant, converted
+from neuro_sym_vqa.logic.compiled_code import Code, Scope, constant, converted
 from neuro_sym_vqa.logic.frames import Frame
 from neuro_sym_vqa.logic.labels import UNKNOWN
 from neuro_sym_vqa.logic.reader import ProgramError, unknown

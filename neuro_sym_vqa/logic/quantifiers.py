@@ -4,7 +4,7 @@ import numpy as np
 
 from neuro_sym_vqa.logic import lists, numbers
 from neuro_sym_vqa.logic.call import Call
-from neuro_sym_vqa.logic.code import Code, converted
+from neuro_sym_vqa.logic.compiled_code import Code, converted
 from neuro_sym_vqa.logic.frames import Frame
 from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN
 from neuro_sym_vqa.logic.reader import ProgramError

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neuro_sym_vqa.logic.code import Code, Scope, variable
+from neuro_sym_vqa.logic.compiled_code import Code, Scope, variable
 from neuro_sym_vqa.logic.compiler import Compiler
 from neuro_sym_vqa.logic.frames import Frame, Run
 from neuro_sym_vqa.logic.reader import ProgramError

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from neuro_sym_vqa.evaluation.cases import Outcome
 from neuro_sym_vqa.evaluation.comparison import Comparison
-from neuro_sym_vqa.evaluation.matching import Matching
+from neuro_sym_vqa.evaluation.object_matches import Matching
 from neuro_sym_vqa.evaluation.results import NO_DETECTOR
 from neuro_sym_vqa.presentation.cards import question_view, side_view
 from neuro_sym_vqa.presentation.tables import Link

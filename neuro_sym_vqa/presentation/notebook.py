@@ -7,13 +7,13 @@ from PIL import Image
 
 from neuro_sym_vqa.evaluation.comparison import Comparison
 from neuro_sym_vqa.evaluation.results import Result
-from neuro_sym_vqa.presentation.drawing import draw_scene
+from neuro_sym_vqa.presentation.drawings import draw_scene
 from neuro_sym_vqa.presentation.main_tables import main_tables
 from neuro_sym_vqa.presentation.report import templates
 from neuro_sym_vqa.presentation.summary import remarks, sources, verdict
 from neuro_sym_vqa.presentation.views import answer_remarks, objects_table, picture_url, steps_table
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.programs.explaining import explain
+from neuro_sym_vqa.programs.explanation import explain
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, open_picture
 

@@ -12,7 +12,7 @@ from neuro_sym_vqa.presentation.main_tables import CAUSES, main_tables
 from neuro_sym_vqa.presentation.score_tables import breakdown_tables
 from neuro_sym_vqa.presentation.summary import remarks, sources, tally, verdict
 from neuro_sym_vqa.presentation.views import data_url
-from neuro_sym_vqa.writing import write_text
+from neuro_sym_vqa.storage.atomic_files import write_text
 
 if TYPE_CHECKING:
     from jinja2 import Environment

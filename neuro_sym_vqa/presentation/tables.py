@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from neuro_sym_vqa.evaluation.groups import Rows
-from neuro_sym_vqa.progress import plain
+from neuro_sym_vqa.runtime.progress import plain
 
 
 class Link(NamedTuple):

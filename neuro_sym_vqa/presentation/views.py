@@ -9,7 +9,7 @@ from PIL import Image
 
 from neuro_sym_vqa.presentation.tables import Table
 from neuro_sym_vqa.programs.answer import Answer, Trace
-from neuro_sym_vqa.programs.explaining import ExplainedStep, explain
+from neuro_sym_vqa.programs.explanation import ExplainedStep, explain
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from neuro_sym_vqa.display import Displayed
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.programs.question import tidy
+from neuro_sym_vqa.runtime.notebook_display import Displayed
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from neuro_sym_vqa.logic.frames import Failure, Frame, Run
-from neuro_sym_vqa.logic.gaps import explain_gaps
 from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN
 from neuro_sym_vqa.logic.printer import write
 from neuro_sym_vqa.logic.reader import read
 from neuro_sym_vqa.logic.results import Results
 from neuro_sym_vqa.logic.scene_table import SceneTable
 from neuro_sym_vqa.logic.table import Table
+from neuro_sym_vqa.logic.unknown_facts import explain_gaps
 from neuro_sym_vqa.logic.values import Items, JoinTooLarge, Type, Value, high, low
 from neuro_sym_vqa.programs.answer import Answer, Trace, noted, with_objects
-from neuro_sym_vqa.programs.describing import describe
 from neuro_sym_vqa.programs.program import Program, Step
+from neuro_sym_vqa.programs.step_descriptions import describe
 from neuro_sym_vqa.programs.translation import INPUTS, StepCompiler, step_compiler
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import Vocabulary

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from neuro_sym_vqa.logic.sampling import SAMPLES, Samples
+from neuro_sym_vqa.logic.samples import SAMPLES, Samples
 from neuro_sym_vqa.logic.scene_table import SceneTable
 from neuro_sym_vqa.logic.values import JoinTooLarge
 from neuro_sym_vqa.programs.executor import evaluate

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from neuro_sym_vqa.display import Displayed
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.limits import MAX_OBJECTS
-from neuro_sym_vqa.progress import log
+from neuro_sym_vqa.runtime.notebook_display import Displayed
+from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.objects import NO_PROPERTIES, Properties, SceneObject, frozen
 from neuro_sym_vqa.scene.relations import ALL_DIRECTIONS, OPPOSITE, REVERSED, Relations, relate, relate_boxes

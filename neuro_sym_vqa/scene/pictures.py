@@ -17,7 +17,7 @@ from pillow_heif import register_heif_opener
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.limits import MAX_PIXELS
 from neuro_sym_vqa.scene.box import Box
-from neuro_sym_vqa.writing import replacing
+from neuro_sym_vqa.storage.atomic_files import replacing
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "HEIF")
 PICTURE_SUFFIXES = (

@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 
 from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
-from neuro_sym_vqa.files import is_version, read_yaml
 from neuro_sym_vqa.scene.definition import Definition
 from neuro_sym_vqa.scene.objects import ANY, ATTRIBUTES, NAME
 from neuro_sym_vqa.scene.vocabulary import BRITISH, CLEVR, OPEN, Category, Vocabulary
 from neuro_sym_vqa.scene.words import as_words
+from neuro_sym_vqa.storage.files import is_version, read_yaml
 
 _SECTIONS = ("attribute", "kind", "relation")
 _FURTHER = ("complete", "definitions", "incomplete", "measured", "open", *OPEN)

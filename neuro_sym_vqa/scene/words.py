@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
-from neuro_sym_vqa.files import read_json
 from neuro_sym_vqa.scene.compounds import main_phrase
 from neuro_sym_vqa.scene.signs import has_signs, spell_signs, without_signs
+from neuro_sym_vqa.storage.files import read_json
 
 FILE = Path(__file__).with_name("words.json")
 

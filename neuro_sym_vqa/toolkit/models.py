@@ -1,11 +1,11 @@
 """Public: devices, checkpoints, training data and others' models."""
 
 from neuro_sym_vqa.backends.devices import agreed, choose_device, has_bfloat16, rank, world_size
-from neuro_sym_vqa.learning.checkpoints import LAST, Checkpoint
-from neuro_sym_vqa.learning.config import DataConfig
-from neuro_sym_vqa.learning.encoding import UNKNOWN, Codebook, Encoded, joined
-from neuro_sym_vqa.learning.overrides import apply_overrides
-from neuro_sym_vqa.learning.pretrained import (
+from neuro_sym_vqa.models.checkpoints import LAST, Checkpoint
+from neuro_sym_vqa.models.config import DataConfig
+from neuro_sym_vqa.models.encoded_inputs import UNKNOWN, Codebook, Encoded, joined
+from neuro_sym_vqa.models.overrides import apply_overrides
+from neuro_sym_vqa.models.pretrained import (
     SAFELY,
     has_photo_extra,
     load_pretrained,

@@ -2,8 +2,8 @@
 
 from neuro_sym_vqa.answering.interpreter import has_no_program
 from neuro_sym_vqa.answering.relaxation import repaired
+from neuro_sym_vqa.backends.loaded_reasoner import interpreter, load_parser
 from neuro_sym_vqa.backends.protocols import NoReply
-from neuro_sym_vqa.backends.reasoning import interpreter, load_parser
 from neuro_sym_vqa.english.parser import with_programs
 from neuro_sym_vqa.evaluation.replies import committed, without_thinking
 from neuro_sym_vqa.logic.facts import POSITION

@@ -1,7 +1,7 @@
 """Public: objects, boxes, relations and pictures."""
 
 from neuro_sym_vqa.collection.files import pictures_under
-from neuro_sym_vqa.evaluation.matching import Matching
+from neuro_sym_vqa.evaluation.object_matches import Matching
 from neuro_sym_vqa.limits import MAX_OBJECTS
 from neuro_sym_vqa.presentation.views import picture_url
 from neuro_sym_vqa.scene.detections import FAINTEST

@@ -22,19 +22,19 @@ from fastapi.staticfiles import StaticFiles
 from starlette.background import BackgroundTask
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.labelling.exporting import Labelled, by_world, finished, write_dataset
+from neuro_sym_vqa.labelling.export import Labelled, by_world, finished, write_dataset
 from neuro_sym_vqa.labelling.history import Outdated
 from neuro_sym_vqa.labelling.storage_errors import NotStored, file_error
 from neuro_sym_vqa.presentation.report import STATIC
 from neuro_sym_vqa.presentation.views import as_jpeg
 from neuro_sym_vqa.scene.pictures import open_picture
+from neuro_sym_vqa.web import edit_lists
 from neuro_sym_vqa.web import schema as s
-from neuro_sym_vqa.web import works
-from neuro_sym_vqa.web.bench import Bench
 from neuro_sym_vqa.web.changes import apply_change, remove_picture
 from neuro_sym_vqa.web.gallery import PAGE, UnknownPicture
 from neuro_sym_vqa.web.guards import UPLOAD_LIMIT, guard
-from neuro_sym_vqa.web.searching import Search
+from neuro_sym_vqa.web.search import Search
+from neuro_sym_vqa.web.workbench import Bench
 
 T = TypeVar("T")
 
@@ -124,17 +124,17 @@ def make_app(bench: Bench, host: str = "127.0.0.1") -> FastAPI:
     @app.post("/api/scene")
     async def scene(work: s.Work) -> s.Scene:
         """The picture's scene, after the edits."""
-        return await in_turn(works.scene_of, bench, work)
+        return await in_turn(edit_lists.scene_of, bench, work)
 
     @app.post("/api/answers")
     async def answers(questions: s.Questions) -> list[s.Answered]:
         """Each reasoner's answer to each question, on the scene after the edits."""
-        return await in_turn(works.answers_to, bench, questions)
+        return await in_turn(edit_lists.answers_to, bench, questions)
 
     @app.post("/api/dataset", **_ZIP)
     async def dataset(saved: Annotated[list[s.Saved], Body(max_length=200)]) -> Response:
         """The pictures, corrected scenes and questions, as a data set."""
-        return await in_turn(lambda: _zipped([works.labelled(bench, work) for work in saved]))
+        return await in_turn(lambda: _zipped([edit_lists.labelled(bench, work) for work in saved]))
 
     @app.get("/api/project")
     async def listing(
@@ -189,7 +189,7 @@ def make_app(bench: Bench, host: str = "127.0.0.1") -> FastAPI:
     @app.post("/api/project/earlier", status_code=204)
     async def earlier(work: s.Earlier, author: str = "anyone") -> None:
         """Take in one picture's work as a browser kept it. The same work is taken once."""
-        await in_turn(works.take_in, bench, work, author)
+        await in_turn(edit_lists.take_in, bench, work, author)
 
     @app.get("/api/project/dataset", **_ZIP)
     def export() -> Response:

@@ -7,8 +7,8 @@ from neuro_sym_vqa.labelling.edits import NoSuchObject, statements_of
 from neuro_sym_vqa.labelling.history import History, Outdated, Writer, from_pairs
 from neuro_sym_vqa.labelling.true_answers import describe_contradiction
 from neuro_sym_vqa.programs.answer import spell
-from neuro_sym_vqa.web.bench import Bench, OpenPicture
 from neuro_sym_vqa.web.schema import Changing, Edit, Step, View
+from neuro_sym_vqa.web.workbench import Bench, OpenPicture
 
 _QUESTIONS = 200
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from neuro_sym_vqa.backends.registry import Registry
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import storable
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
+from neuro_sym_vqa.storage.files import storable
 
 
 class Stamp(NamedTuple):

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from PIL import Image
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.files import storable
 from neuro_sym_vqa.labelling.project import DRAFT, FINISHED, NEW, Project, id_of
 from neuro_sym_vqa.labelling.storage_errors import NotStored, file_error
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, open_picture
+from neuro_sym_vqa.storage.files import storable
 from neuro_sym_vqa.web.data_folder import DataFolder, stamp_of
 from neuro_sym_vqa.web.guards import UPLOAD_LIMIT
 from neuro_sym_vqa.web.schema import Entry, Listing

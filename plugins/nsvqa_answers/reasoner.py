@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from neuro_sym_vqa import Answer, LoadOptions, NsvqaError, Question, SceneGraph
 from neuro_sym_vqa.toolkit.files import located
 from nsvqa_answers.files import Reply, read_replies
-from nsvqa_answers.joining import Join
+from nsvqa_answers.question_join import Join
 
 _MISSING = Answer(None, "the file has no answer to it", missing=True)
 _EMPTY = Answer(None, "its answer in the file is empty", missing=True)

@@ -15,13 +15,16 @@ def nsvqa_register_formats(register: Callable[[FormatPlugin], None]) -> None:
     register(
         FormatPlugin("vqa", "VQA v2, and HowMany-QA inside it", _in("vqa:open_vqa"), submission=_in("vqa:submission"))
     )
-    register(FormatPlugin("tallyqa", "TallyQA's counts, simple and complex", _in("counting:open_tally")))
+    register(FormatPlugin("tallyqa", "TallyQA's counts, simple and complex", _in("tallyqa:open_tally")))
     register(
         FormatPlugin(
-            "daquar", "DAQUAR's questions about rooms", _in("rooms:open_daquar"), submission=_in("rooms:submission")
+            "daquar",
+            "DAQUAR's questions about rooms",
+            _in("daquar_cocoqa:open_daquar"),
+            submission=_in("daquar_cocoqa:submission"),
         )
     )
-    register(FormatPlugin("cocoqa", "Toronto COCO-QA", _in("rooms:open_coco_qa")))
+    register(FormatPlugin("cocoqa", "Toronto COCO-QA", _in("daquar_cocoqa:open_coco_qa")))
     register(
         FormatPlugin(
             "pope", "POPE's questions on what is there", _in("pope:open_pope"), submission=_in("pope:submission")

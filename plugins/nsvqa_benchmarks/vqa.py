@@ -14,7 +14,7 @@ from neuro_sym_vqa import NsvqaError, Program, Question
 from neuro_sym_vqa.toolkit.datasets import Metric, length_fault, soft_accuracy, tidy
 from neuro_sym_vqa.toolkit.files import as_json, read_json
 from nsvqa_benchmarks.benchmark import Answered, Benchmark
-from nsvqa_benchmarks.counting import count_measures
+from nsvqa_benchmarks.tallyqa import count_measures
 
 HOW_MANY = "howmany-"
 METRIC = Metric("VQA accuracy")

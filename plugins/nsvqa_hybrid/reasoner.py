@@ -11,7 +11,7 @@ from neuro_sym_vqa import CLEVR, Answer, LoadOptions, Question, Reasoner, SceneG
 from neuro_sym_vqa.toolkit.english import as_words, plain_words
 from neuro_sym_vqa.toolkit.models import has_photo_extra
 from neuro_sym_vqa.toolkit.programs import has_no_program, interpreter, repaired
-from nsvqa_hybrid.looking import DEFAULT, MODEL, Looking
+from nsvqa_hybrid.vlm_evidence import DEFAULT, MODEL, Looking
 
 _NEURAL = "rrn"
 _OF_OBJECTS = {(word, noun) for word in ("which", "many") for noun in ("shape", "shapes")}

@@ -16,12 +16,12 @@ from torchvision.ops import box_iou, nms
 
 from neuro_sym_vqa import Box, NsvqaError, SceneGraph, SceneObject, Vocabulary, open_picture
 from neuro_sym_vqa.toolkit.scenes import FAINTEST, MAX_OBJECTS, picture_name
-from nsvqa_clevr.heading import settled
+from nsvqa_clevr.camera_yaw import settled
 from nsvqa_clevr.solids import locate
 from nsvqa_mmdet.classes import Classes
 from nsvqa_mmdet.familiarity import Clue, Familiarity, clues
-from nsvqa_mmdet.framing import find_view
 from nsvqa_mmdet.inputs import Preparation
+from nsvqa_mmdet.margins import find_view
 
 _DUPLICATE_IOU = 0.6
 _NAMED_DUPLICATE_IOU = 0.85  # a rider and a horse, or a man and his coat, overlap far more than solids can

@@ -8,13 +8,13 @@ from nsvqa_mmdet.sources import find_source
 def load(options: LoadOptions) -> Detector:
     source = find_source(options.source)
     import_mmdet()
-    from nsvqa_mmdet.loading import load_detector
+    from nsvqa_mmdet.loader import load_detector
 
     return load_detector(source, options)
 
 
 def train(job: TrainingJob) -> None:
     import_mmdet()
-    from nsvqa_mmdet import training
+    from nsvqa_mmdet import runner
 
-    training.train(job)
+    runner.train(job)

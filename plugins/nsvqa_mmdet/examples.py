@@ -17,10 +17,10 @@ from torch.utils.data import Dataset
 from neuro_sym_vqa import Box, SceneGraph, open_picture
 from neuro_sym_vqa.toolkit.scenes import boxes_of
 from nsvqa_mmdet.classes import Classes
-from nsvqa_mmdet.degrading import DEGRADED, degrade, relit
-from nsvqa_mmdet.draws import Draw
+from nsvqa_mmdet.color_augmentation import random_paints, recoloured
+from nsvqa_mmdet.degradations import DEGRADED, degrade, relit
 from nsvqa_mmdet.pixels import bgr_pixels, resized
-from nsvqa_mmdet.recolouring import random_paints, recoloured
+from nsvqa_mmdet.sampler import Draw
 
 Example = tuple[Path, SceneGraph]
 

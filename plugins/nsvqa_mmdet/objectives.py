@@ -16,13 +16,13 @@ from neuro_sym_vqa import TrainingJob, Vocabulary
 from neuro_sym_vqa.nn import Muon
 from neuro_sym_vqa.toolkit.models import has_bfloat16
 from neuro_sym_vqa.toolkit.scenes import Matching
-from nsvqa_mmdet.answers import AnswerLoss, Asked, Sightings, load_reasoner
-from nsvqa_mmdet.batched import BatchedLoss
+from nsvqa_mmdet.answer_loss import AnswerLoss, Asked, Sightings, load_reasoner
+from nsvqa_mmdet.batched_loss import BatchedLoss
+from nsvqa_mmdet.color_augmentation import check_recolouring
 from nsvqa_mmdet.detector import MMDetDetector
 from nsvqa_mmdet.examples import PADDING, Example, Examples, stack_examples
 from nsvqa_mmdet.inputs import described, resizing
 from nsvqa_mmdet.patches import Patches, PatchLoss, patch_scores
-from nsvqa_mmdet.recolouring import check_recolouring
 
 
 class Objective(NamedTuple):

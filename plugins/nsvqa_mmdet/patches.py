@@ -12,10 +12,10 @@ from torch.utils.data import DataLoader, Dataset
 
 from neuro_sym_vqa import Box, NsvqaError, Vocabulary, open_picture
 from neuro_sym_vqa.toolkit.scenes import boxes_of
-from nsvqa_mmdet.degrading import degrade
-from nsvqa_mmdet.draws import Draw
+from nsvqa_mmdet.degradations import degrade
 from nsvqa_mmdet.examples import Example
 from nsvqa_mmdet.patch_classifier import PatchClassifier, cut_out, patch, square_around
+from nsvqa_mmdet.sampler import Draw
 
 _SURROUNDINGS = 1.6
 _MOST_PIXELS = 64  # on a side

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from nsvqa_openai.listing import UNLISTED
 from nsvqa_openai.logprobs import answer_probabilities
+from nsvqa_openai.model_identity import UNLISTED
 from nsvqa_openai.refusals import Failed
 
 NOT_A_COMPLETION = "the server's response is not a chat completion"

@@ -14,8 +14,8 @@ from neuro_sym_vqa.toolkit.files import digest, log, progress
 from neuro_sym_vqa.toolkit.programs import as_prompt, without_thinking
 from neuro_sym_vqa.toolkit.scenes import UnreadablePicture, picture_url
 from nsvqa_openai.completion import Reply
-from nsvqa_openai.listing import UNLISTED, listed_name
 from nsvqa_openai.logprobs import short_answer
+from nsvqa_openai.model_identity import UNLISTED, listed_name
 from nsvqa_openai.refusals import Failed, no_server
 from nsvqa_openai.reuse import ReusePlan, ReusePolicy
 from nsvqa_openai.server import Server

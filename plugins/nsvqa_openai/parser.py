@@ -7,9 +7,9 @@ from neuro_sym_vqa import NotUnderstood, NsvqaError, Program, Vocabulary
 from neuro_sym_vqa.toolkit.files import log
 from neuro_sym_vqa.toolkit.programs import NoReply, without_thinking
 from nsvqa_openai.completion import Reply
-from nsvqa_openai.extraction import extract
 from nsvqa_openai.glossary import Glossary
 from nsvqa_openai.model import ServedModel
+from nsvqa_openai.program_extractor import extract
 from nsvqa_openai.prompts import correction_prompt, first_prompt
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from neuro_sym_vqa import NsvqaError
 from neuro_sym_vqa.toolkit.files import log
-from nsvqa_openai.listing import UNLISTED, name_fixes_weights
+from nsvqa_openai.model_identity import UNLISTED, name_fixes_weights
 from nsvqa_openai.server import ListingUnavailable, Server, ServerOffline
 from nsvqa_openai.settings import Settings
 from nsvqa_openai.store import Origin, Store

@@ -8,7 +8,7 @@ import openai
 from neuro_sym_vqa import NsvqaError
 from nsvqa_openai.client import make_client, read_key
 from nsvqa_openai.completion import NOT_A_COMPLETION, Reply, read_completion
-from nsvqa_openai.listing import UNLISTED, describe, describe_completion
+from nsvqa_openai.model_identity import UNLISTED, describe, describe_completion
 from nsvqa_openai.refusals import Failed, Refusal, no_server
 from nsvqa_openai.settings import Settings
 

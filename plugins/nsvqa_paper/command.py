@@ -9,7 +9,7 @@ from neuro_sym_vqa import Dataset
 from neuro_sym_vqa.toolkit.commands import note, show_table
 from neuro_sym_vqa.toolkit.commands import options as o
 from neuro_sym_vqa.toolkit.models import choose_device
-from nsvqa_paper import running
+from nsvqa_paper import runner
 from nsvqa_paper.experiments import PARTS
 
 _ON_A_GPU = 8  # runs side by side, since one uses a small part of a card
@@ -40,7 +40,7 @@ def reproduce(
 ) -> None:
     """Rerun the paper's experiments, its baselines and its future work. It picks up where it left off."""
     on_gpu = choose_device(device).type == "cuda"
-    options = running.Budget(
+    options = runner.Budget(
         minutes=max_minutes,
         config=config,
         overrides=overrides or [],
@@ -49,7 +49,7 @@ def reproduce(
         pictures=_named(pictures or []),
     )
     measure_on, jobs = o.open_data(data, split, None, None), jobs or (_ON_A_GPU if on_gpu else 1)
-    for table in running.reproduce(out, measure_on, options, part or [], seeds, jobs, device):
+    for table in runner.reproduce(out, measure_on, options, part or [], seeds, jobs, device):
         show_table(table)
     note(f"The tables and charts are in {out}.")
 

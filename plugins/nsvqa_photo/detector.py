@@ -9,17 +9,17 @@ from scipy.special import expit, logit
 
 from neuro_sym_vqa import Detector, LoadOptions, SceneGraph, Vocabulary, open_picture
 from neuro_sym_vqa.toolkit.scenes import OTHER_NAMES, boxes_of, picture_name
-from nsvqa_photo.box_models import BoxModel, ZeroShotModel
-from nsvqa_photo.describing import ATTRIBUTES, described, objects_in, regions_in
+from nsvqa_photo.box_detectors import BoxModel, ZeroShotModel
 from nsvqa_photo.knowledge import knowledge
 from nsvqa_photo.lexicon import knowledge_for
-from nsvqa_photo.looking import look
-from nsvqa_photo.models import SharedSpace
 from nsvqa_photo.names import class_name, names_for
 from nsvqa_photo.objects import WEAKEST_BOX, Candidate, calibrated
+from nsvqa_photo.region_extractor import look
 from nsvqa_photo.regions import AREA, BOX, Region, Sight
 from nsvqa_photo.relations import RELATIONS
+from nsvqa_photo.scene_builder import ATTRIBUTES, described, objects_in, regions_in
 from nsvqa_photo.settings import BOXES, CLASS_BOXES, WORDS, ZERO_SHOT_BOXES, Settings, other_detector
+from nsvqa_photo.siglip_encoder import SharedSpace
 from nsvqa_transformers.models import classes_of
 
 _UNCALIBRATED = "confidence was calibrated with the default models, and this scene is by others"

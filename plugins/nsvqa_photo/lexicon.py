@@ -11,18 +11,18 @@ from neuro_sym_vqa.toolkit.files import digest, recall, remember
 from neuro_sym_vqa.toolkit.models import weights_of
 from nsvqa_photo import whole_picture
 from nsvqa_photo.knowledge import Knowledge, knowledge, noun_text, value_text
-from nsvqa_photo.recognition import Recognition
 from nsvqa_photo.settings import WORDS
+from nsvqa_photo.word_matcher import Recognition
 
 if TYPE_CHECKING:
-    from nsvqa_photo.models import SharedSpace
+    from nsvqa_photo.siglip_encoder import SharedSpace
 
 _last: list[Recognition] = []
 
 
 @cache
 def _space(model: str, device: str) -> "SharedSpace":
-    from nsvqa_photo.models import SharedSpace
+    from nsvqa_photo.siglip_encoder import SharedSpace
 
     return SharedSpace(model, device)
 

@@ -5,7 +5,7 @@ import torch
 
 from neuro_sym_vqa import NsvqaError
 from neuro_sym_vqa.backends.devices import choose_device, has_bfloat16
-from neuro_sym_vqa.learning.steps import Steps
+from neuro_sym_vqa.training.update_steps import Steps
 
 
 def test_a_gpu_that_this_torch_has_no_kernels_for(monkeypatch):

@@ -1,5 +1,5 @@
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.backends.reasoning import interpreter
+from neuro_sym_vqa.backends.loaded_reasoner import interpreter
 
 
 def test_a_lazy_recognise_is_told_the_device(monkeypatch):

@@ -7,7 +7,7 @@ from neuro_sym_vqa import Dataset, NsvqaError, SceneGraph, generate_scenes, loca
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.relations import CLEVR_MARGIN, relate
 from nsvqa_clevr.camera import Camera
-from nsvqa_clevr.heading import squared_up
+from nsvqa_clevr.camera_yaw import squared_up
 from nsvqa_clevr.solids import project_box
 from scenery import SCENE, scene_of, thing
 

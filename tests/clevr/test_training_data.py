@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from neuro_sym_vqa import CLEVR, NsvqaError, Parser, Question, generate_questions, generate_scenes
-from neuro_sym_vqa.files import read_yaml, shipped_config
-from neuro_sym_vqa.learning.config import load_config
-from neuro_sym_vqa.learning.encoding import UNKNOWN, Codebook
-from nsvqa_clevr.generator.relabelling import relabelled
+from neuro_sym_vqa.models.config import load_config
+from neuro_sym_vqa.models.encoded_inputs import UNKNOWN, Codebook
+from neuro_sym_vqa.storage.files import read_yaml, shipped_config
+from nsvqa_clevr.generator.relabelled_questions import relabelled
 from nsvqa_clevr.generator.training_data import generate
 from scenery import SCENE, TINY
 

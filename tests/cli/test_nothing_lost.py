@@ -12,9 +12,9 @@ import sys
 import pytest
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa import progress
-from neuro_sym_vqa.learning.checkpoints import claimed
-from neuro_sym_vqa.writing import _sweep, write_text
+from neuro_sym_vqa.models.checkpoints import claimed
+from neuro_sym_vqa.runtime import progress
+from neuro_sym_vqa.storage.atomic_files import _sweep, write_text
 from scenery import COMMAND, TINY, sets
 
 SAMPLE = vqa.Dataset.sample()

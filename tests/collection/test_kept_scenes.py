@@ -10,7 +10,7 @@ from PIL import Image
 
 import neuro_sym_vqa as vqa
 from cups import HOW_MANY, assert_whole, counts, draw
-from neuro_sym_vqa.collection import listing
+from neuro_sym_vqa.collection import picture_table
 from shelves import draw_shelves
 
 
@@ -39,7 +39,7 @@ def test_missing_pictures_drop_out_and_keep_their_scenes_until_they_are_pruned(p
 
 def test_a_search_of_a_subfolder_costs_the_index_nothing(photos, log, nsvqa, monkeypatch):
     nsvqa("index", photos, "--detector", "cups", "--index", "own", "--workers", 1)
-    monkeypatch.setattr(listing, "id_of_file", lambda file: pytest.fail(f"{file} was opened again"))
+    monkeypatch.setattr(picture_table, "id_of_file", lambda file: pytest.fail(f"{file} was opened again"))
     for part, cups in (("0", 16), ("1", 32)):
         found = nsvqa("find", photos / part, "a cup", "--index", "own")
         assert len(found.out.splitlines()) == cups and "missing" not in found.err

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.collection.asking import Asking
+from neuro_sym_vqa.collection.query_runner import Asking
 
 NAMES, COLORS = ("cup", "table", "dog"), ("red", "blue")
 WORDS = vqa.Vocabulary(names=NAMES, color=COLORS).for_photographs().extended([], ["on"])

@@ -33,7 +33,7 @@ def doubtful_scene(rng, image):
 @pytest.fixture
 def small_parts(monkeypatch):
     """Scenes are read two at a time, and merged into several parts and batches."""
-    monkeypatch.setattr("neuro_sym_vqa.collection.indexing._STORED_BATCH", 2)
+    monkeypatch.setattr("neuro_sym_vqa.collection.indexer._STORED_BATCH", 2)
     monkeypatch.setattr("neuro_sym_vqa.collection.part._FULL_SCENES", 5)
     monkeypatch.setattr("neuro_sym_vqa.collection.batch._OBJECTS_A_BATCH", 40)
 

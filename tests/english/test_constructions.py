@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from neuro_sym_vqa import CLEVR, NotUnderstood, Parser, Pipeline, execute
-from neuro_sym_vqa.english.expectations import possible_answers
+from neuro_sym_vqa.english.answer_types import possible_answers
 from neuro_sym_vqa.english.stop_words import ROUGHLY
 from scenery import SCENE, THINGS, scene_of, thing
 

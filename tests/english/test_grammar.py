@@ -7,11 +7,11 @@ import pytest
 
 from building_site import SITE
 from neuro_sym_vqa import CLEVR, NotUnderstood, Pipeline, execute
-from neuro_sym_vqa.english.grammar.texts import GRAMMAR
+from neuro_sym_vqa.english.grammar.utterances import GRAMMAR
 from neuro_sym_vqa.english.lexer import Lexer
 from neuro_sym_vqa.english.lexicon import entries
 from neuro_sym_vqa.english.named_words import named_entries
-from neuro_sym_vqa.english.semantics.compiling import meaning_of
+from neuro_sym_vqa.english.semantics.compiler import meaning_of
 from neuro_sym_vqa.english.tokens import Filter, Noun
 from rule_examples import faults, is_of_named_objects, is_of_the_site
 from scenery import SCENE, THINGS, scene_of, thing

@@ -4,7 +4,7 @@ import pytest
 
 from living_room import question, write_gqa
 from neuro_sym_vqa import Dataset, LoadOptions, Parser, Question, Registry
-from neuro_sym_vqa.english.grammar.texts import GRAMMAR
+from neuro_sym_vqa.english.grammar.utterances import GRAMMAR
 from neuro_sym_vqa.english.lexer import Lexer
 from neuro_sym_vqa.scene.words import noun_of, nouns_for, value_of
 from rule_examples import faults, is_of_named_objects

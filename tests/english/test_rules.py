@@ -9,7 +9,7 @@ import neuro_sym_vqa as vqa
 from building_site import SITE
 from neuro_sym_vqa.english.named_words import HARMLESS
 from neuro_sym_vqa.english.patterns import expand
-from neuro_sym_vqa.programs.describing import describe
+from neuro_sym_vqa.programs.step_descriptions import describe
 
 ROOM = vqa.SceneGraph.from_objects(
     "room.jpg",

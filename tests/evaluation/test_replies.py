@@ -3,7 +3,7 @@
 import pytest
 
 from neuro_sym_vqa import CLEVR, Vocabulary
-from neuro_sym_vqa.evaluation.leniency import is_leniently_right
+from neuro_sym_vqa.evaluation.lenient_score import is_leniently_right
 
 WORDS = Vocabulary(names=("person",)).with_partial_labels()
 COLOR, COUNT, THERE, OPEN = (

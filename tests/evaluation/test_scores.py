@@ -5,7 +5,7 @@ import pytest
 from neuro_sym_vqa import CLEVR
 from neuro_sym_vqa.evaluation.accuracy import Score
 from neuro_sym_vqa.evaluation.detection import DetectionScores, coco_map
-from neuro_sym_vqa.evaluation.matching import Matching
+from neuro_sym_vqa.evaluation.object_matches import Matching
 from scenery import SCENE, THINGS, scene_of, thing
 
 

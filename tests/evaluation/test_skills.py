@@ -3,7 +3,7 @@ import json
 import pytest
 
 from neuro_sym_vqa import CLEVR, Answer, Dataset, Parser, Question, Vocabulary, evaluate, write_questions, write_scenes
-from neuro_sym_vqa.evaluation.leniency import is_leniently_right
+from neuro_sym_vqa.evaluation.lenient_score import is_leniently_right
 from neuro_sym_vqa.evaluation.skills import blind_answers, type_of
 from neuro_sym_vqa.programs.answer import normalised
 from scenery import SCENE

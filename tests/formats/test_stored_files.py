@@ -23,7 +23,7 @@ from neuro_sym_vqa import (
     write_questions,
     write_scenes,
 )
-from neuro_sym_vqa.learning.checkpoints import read_header
+from neuro_sym_vqa.models.checkpoints import read_header
 from nsvqa_clevr.generator.splits import add_images
 from nsvqa_clevr.layout import Layout
 from scenery import ROOM, SCENE

@@ -9,8 +9,8 @@ import pytest
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.generation import style
+from neuro_sym_vqa.generation.automatic_splits import training_part, with_questions
 from neuro_sym_vqa.generation.builtin_templates import builtin_templates
-from neuro_sym_vqa.generation.unasked import training_part, with_questions
 from neuro_sym_vqa.scene.words import article, plural
 from scenery import TINY, sets
 from shelves import draw_shelves

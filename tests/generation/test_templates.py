@@ -18,7 +18,7 @@ from neuro_sym_vqa import (
     read_templates,
 )
 from neuro_sym_vqa.generation.builtin_templates import builtin_templates
-from neuro_sym_vqa.learning.encoding import Codebook
+from neuro_sym_vqa.models.encoded_inputs import Codebook
 from neuro_sym_vqa.programs.question import question_type
 from scenery import SCENE, scene_of
 

@@ -3,17 +3,17 @@ import torch
 from mmengine import Config
 
 from neuro_sym_vqa import CLEVR, Dataset, NsvqaError, train
-from neuro_sym_vqa.learning.checkpoints import load_weights, read_header
+from neuro_sym_vqa.models.checkpoints import load_weights, read_header
 from nsvqa_mmdet.classes import Classes
-from nsvqa_mmdet.draws import Draw
 from nsvqa_mmdet.examples import Examples, stack_examples
 from nsvqa_mmdet.install import import_mmdet
+from nsvqa_mmdet.sampler import Draw
 from nsvqa_mmdet.sources import BUNDLED
 
 import_mmdet()
 
-from nsvqa_mmdet.batched import BatchedLoss  # noqa: E402
-from nsvqa_mmdet.building import build_model  # noqa: E402
+from nsvqa_mmdet.batched_loss import BatchedLoss  # noqa: E402
+from nsvqa_mmdet.model_builder import build_model  # noqa: E402
 
 SAMPLE = Dataset.sample()
 

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.datasets.votes import levelled
+from neuro_sym_vqa.datasets.vqa_accuracy import levelled
 from nsvqa_benchmarks.wups import similarity
 from scenery import need
 

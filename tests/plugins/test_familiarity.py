@@ -19,7 +19,7 @@ from neuro_sym_vqa import (
     read_scenes,
     train,
 )
-from nsvqa_mmdet.framing import find_view
+from nsvqa_mmdet.margins import find_view
 from nsvqa_mmdet.sources import BUNDLED
 
 SAMPLE = Dataset.sample()
@@ -152,8 +152,8 @@ def test_a_plugin_that_states_no_confidence_gets_the_scenes(tmp_path):
 
 @pytest.mark.slow
 def test_a_run_learns_what_is_familiar_from_its_own_pictures(tmp_path, monkeypatch):
-    monkeypatch.setattr("nsvqa_mmdet.calibrating._STEPS_A_PICTURE", 1 / 40)
-    monkeypatch.setattr("nsvqa_mmdet.calibrating._FEWEST_PICTURES", 27)
+    monkeypatch.setattr("nsvqa_mmdet.familiarity_fit._STEPS_A_PICTURE", 1 / 40)
+    monkeypatch.setattr("nsvqa_mmdet.familiarity_fit._FEWEST_PICTURES", 27)
     overrides = ["steps=1", "validations=1", "optim_wrapper.optimizer.lr=0", "model.backbone.norm_eval=true"]
     train(tmp_path / "run", detector=f"mmdet={BUNDLED}", data=[SAMPLE], overrides=overrides)
     ImageOps.invert(PICTURE).save(tmp_path / "a.png")

@@ -7,7 +7,7 @@ import torch
 from torch.utils.data import DataLoader
 
 from neuro_sym_vqa import Dataset, NsvqaError, evaluate, train
-from neuro_sym_vqa.learning.checkpoints import read_tensors
+from neuro_sym_vqa.models.checkpoints import read_tensors
 from nsvqa_mmdet import install
 from scenery import CHECKOUT
 
@@ -38,11 +38,11 @@ def test_it_needs_a_detector_and_a_network(tmp_path):
 
 def test_it_starts_no_worker_that_would_lack_mmdetection(tmp_path, monkeypatch):
     install.import_mmdet()
-    from nsvqa_mmdet import training
+    from nsvqa_mmdet import runner
 
-    monkeypatch.setattr(training, "_WORKERS", {"cpu": 1}, raising=False)
-    spawning = partial(training.DataLoader, multiprocessing_context="spawn")
-    monkeypatch.setattr(training, "DataLoader", lambda *a, **k: (spawning if k["num_workers"] else DataLoader)(*a, **k))
+    monkeypatch.setattr(runner, "_WORKERS", {"cpu": 1}, raising=False)
+    spawning = partial(runner.DataLoader, multiprocessing_context="spawn")
+    monkeypatch.setattr(runner, "DataLoader", lambda *a, **k: (spawning if k["num_workers"] else DataLoader)(*a, **k))
     wrong, overrides = with_shapes_swapped(tmp_path / "wrong.safetensors"), ["steps=1", "validations=1"]
     train(
         tmp_path / "run",

@@ -22,14 +22,14 @@ from neuro_sym_vqa import (
     read_scenes,
     train,
 )
-from neuro_sym_vqa.files import shipped_config
-from neuro_sym_vqa.learning.checkpoints import read_header, read_tensors, save_checkpoint
-from nsvqa_clevr.heading import settled
+from neuro_sym_vqa.models.checkpoints import read_header, read_tensors, save_checkpoint
+from neuro_sym_vqa.storage.files import shipped_config
+from nsvqa_clevr.camera_yaw import settled
 from nsvqa_mmdet.classes import Classes
-from nsvqa_mmdet.draws import Draw
 from nsvqa_mmdet.examples import Examples
 from nsvqa_mmdet.install import import_mmdet
 from nsvqa_mmdet.patches import Patches
+from nsvqa_mmdet.sampler import Draw
 from nsvqa_mmdet.sources import BUNDLED
 from scenery import TINY, TWO_PROCESSES, sets, thing
 
@@ -88,7 +88,7 @@ def test_folding_the_batch_norms_changes_no_scene(monkeypatch):
     import_mmdet()
     monkeypatch.setattr("nsvqa_mmdet.patch_classifier._SURE", 2)  # every object then gets a closer look
     (folded,) = Registry().detector("mmdet").load(LoadOptions(device="cpu")).detect([FIRST])
-    monkeypatch.setattr("nsvqa_mmdet.loading.fuse_conv_bn", lambda part: part)
+    monkeypatch.setattr("nsvqa_mmdet.loader.fuse_conv_bn", lambda part: part)
     (plain,) = Registry().detector("mmdet").load(LoadOptions(device="cpu")).detect([FIRST])
     assert names(folded) == names(plain) != []
     for one, other in zip(folded.objects, plain.objects, strict=True):

@@ -6,13 +6,13 @@ import pytest
 import torch
 
 from neuro_sym_vqa import CLEVR, Dataset, Question, SceneGraph, evaluate
-from neuro_sym_vqa.files import read_yaml, shipped_config
-from neuro_sym_vqa.learning.batching import Batcher
-from neuro_sym_vqa.learning.config import load_config
-from neuro_sym_vqa.learning.encoding import Codebook
-from neuro_sym_vqa.learning.objects import ObjectFeatures
-from neuro_sym_vqa.learning.optimizers import build_optimizer
-from neuro_sym_vqa.learning.steps import ReplayedSteps, Steps
+from neuro_sym_vqa.models.batches import Batcher
+from neuro_sym_vqa.models.config import load_config
+from neuro_sym_vqa.models.encoded_inputs import Codebook
+from neuro_sym_vqa.models.object_features import ObjectFeatures
+from neuro_sym_vqa.storage.files import read_yaml, shipped_config
+from neuro_sym_vqa.training.optimizers import build_optimizer
+from neuro_sym_vqa.training.update_steps import ReplayedSteps, Steps
 from nsvqa_rn.network import RelationNetwork
 from nsvqa_rrn.network import RecurrentNetwork
 from scenery import CHECKOUT, SCENE, THINGS, scene_of

@@ -12,8 +12,8 @@ import neuro_sym_vqa as vqa
 from mock_server import completion, mock_server
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 from neuro_sym_vqa.toolkit.programs import NoReply, load_parser
-from nsvqa_openai.extraction import extract
 from nsvqa_openai.glossary import Glossary
+from nsvqa_openai.program_extractor import extract
 from nsvqa_openai.prompts import EXAMPLES, NO_PROGRAM
 
 CUPS = 'count(objects("cup"))'

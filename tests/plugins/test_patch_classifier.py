@@ -6,7 +6,7 @@ import torch
 from PIL import Image
 
 from neuro_sym_vqa import CLEVR, Dataset, NsvqaError, Pipeline, open_picture, train
-from neuro_sym_vqa.learning.checkpoints import read_header, read_tensors
+from neuro_sym_vqa.models.checkpoints import read_header, read_tensors
 from neuro_sym_vqa.scene.box import Box
 from nsvqa_mmdet.patch_classifier import PatchClassifier, patch
 from nsvqa_mmdet.sources import BUNDLED

@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 import neuro_sym_vqa as vqa
 from consistency import assert_consistent, assert_follows_the_scene, questions_on
 from neuro_sym_vqa import pipeline as pipelines
-from neuro_sym_vqa.learning import pretrained
+from neuro_sym_vqa.models import pretrained
 from neuro_sym_vqa.testing import check_detector
 from nsvqa_mmdet.studio import is_studio
 

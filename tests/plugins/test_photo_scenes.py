@@ -10,12 +10,12 @@ import neuro_sym_vqa as vqa
 from neuro_sym_vqa.scene.everyday_names import object_names
 from nsvqa_photo import whole_picture
 from nsvqa_photo.colors import BASIC, color_evidence
-from nsvqa_photo.describing import described, objects_in
 from nsvqa_photo.knowledge import knowledge
-from nsvqa_photo.looking import look
 from nsvqa_photo.objects import WEAKEST_BOX, Candidate, distinct_objects
+from nsvqa_photo.region_extractor import look
 from nsvqa_photo.regions import AREA, BOX, ZERO_SHOT, Region, Sight
 from nsvqa_photo.relations import RELATIONS, link_probabilities
+from nsvqa_photo.scene_builder import described, objects_in
 
 KNOWN = knowledge()
 

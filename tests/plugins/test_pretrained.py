@@ -12,10 +12,10 @@ from matplotlib import cbook
 from PIL import Image, ImageDraw
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.learning import pretrained
-from neuro_sym_vqa.learning.pretrained import load_pretrained
+from neuro_sym_vqa.models import pretrained
+from neuro_sym_vqa.models.pretrained import load_pretrained
 from nsvqa_mmdet.studio import is_studio
-from nsvqa_photo import box_models, lexicon, models, settings
+from nsvqa_photo import box_detectors, lexicon, settings, siglip_encoder
 from nsvqa_photo.knowledge import knowledge
 from nsvqa_photo.regions import BOX, Region, Sight
 
@@ -69,7 +69,7 @@ def test_a_box_model_saved_in_half_precision(monkeypatch, tmp_path):
     YolosForObjectDetection(YolosConfig(**sizes, num_detection_tokens=3)).half().save_pretrained(tmp_path)
     YolosImageProcessor().save_pretrained(tmp_path)
     monkeypatch.setattr("nsvqa_transformers.models.has_bfloat16", lambda device: False)
-    model = box_models.BoxModel(str(tmp_path), "cpu")
+    model = box_detectors.BoxModel(str(tmp_path), "cpu")
     assert len(model.find(vqa.open_picture(RENDER))) == 3
     assert model._parts[0].dtype == torch.float32
 
@@ -90,7 +90,7 @@ def test_another_models_classes_and_scores_are_its_own(monkeypatch, tmp_path):
 @pytest.mark.slow
 def test_owls_boxes_and_scores_are_those_that_transformers_gives():
     nouns, picture = ["hat", "flag", "banana"], vqa.open_picture(PORTRAIT)
-    own = box_models.ZeroShotModel(settings.ZERO_SHOT_BOXES, "cpu", nouns, np.ones(3), None)
+    own = box_detectors.ZeroShotModel(settings.ZERO_SHOT_BOXES, "cpu", nouns, np.ones(3), None)
     best, (model, processor) = own.find(picture)[0], own._parts
     with torch.inference_mode():
         output = model(**processor(images=picture, text=[[f"a photo of a {n}" for n in nouns]], return_tensors="pt"))
@@ -111,7 +111,7 @@ def test_words_are_read_on_the_device_that_was_named(monkeypatch):
         used.append(device)
         return SimpleNamespace(words=lambda texts: torch.ones(len(texts), 768).numpy())
 
-    monkeypatch.setattr(models, "SharedSpace", space)
+    monkeypatch.setattr(siglip_encoder, "SharedSpace", space)
     monkeypatch.setattr(lexicon, "_space", lexicon._space.__wrapped__)
     monkeypatch.setattr(lexicon, "remember", lambda *entry: None)
     thing = vqa.SceneObject(

@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from neuro_sym_vqa import train
-from neuro_sym_vqa.files import read_yaml, shipped_config
-from neuro_sym_vqa.learning.config import load_config
+from neuro_sym_vqa.models.config import load_config
+from neuro_sym_vqa.storage.files import read_yaml, shipped_config
 from nsvqa_paper.experiments import PARTS
 from scenery import TINY, sets
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from neuro_sym_vqa import write_report
-from neuro_sym_vqa.evaluation.names import short_names
+from neuro_sym_vqa.evaluation.side_names import short_names
 from neuro_sym_vqa.presentation.main_tables import main_tables
 from neuro_sym_vqa.presentation.summary import remarks, verdict
 from scoring import circular_set, gqa_set, in_order, pope_set, question_set, scored, vqa_set

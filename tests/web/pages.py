@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from neuro_sym_vqa import Dataset
 from neuro_sym_vqa.labelling.project import Project
 from neuro_sym_vqa.web.app import make_app
-from neuro_sym_vqa.web.bench import Bench
+from neuro_sym_vqa.web.workbench import Bench
 from web.diner import REGISTRY
 
 expect.set_options(timeout=60_000)

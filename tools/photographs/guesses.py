@@ -20,7 +20,7 @@ from work import Work
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.answering import guess_model, priors
-from neuro_sym_vqa.backends.reasoning import interpreter
+from neuro_sym_vqa.backends.loaded_reasoner import interpreter
 from nsvqa_photo.knowledge import knowledge
 
 FOLDS = 5

@@ -20,8 +20,8 @@ from neuro_sym_vqa.scene.everyday_names import is_object_name
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
 from neuro_sym_vqa.scene.words import noun_of, nouns_for, role_of
 from nsvqa_photo import knowledge, objects, relations, whole_picture
-from nsvqa_photo.describing import ATTRIBUTES, value_features
 from nsvqa_photo.regions import AREA, BOX, ZERO_SHOT, as_boxes
+from nsvqa_photo.scene_builder import ATTRIBUTES, value_features
 from nsvqa_photo.settings import CLASS_BOXES
 from nsvqa_transformers.models import classes_of
 

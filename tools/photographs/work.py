@@ -9,11 +9,11 @@ import numpy as np
 from safetensors.numpy import save_file
 
 import neuro_sym_vqa as vqa
-from nsvqa_hybrid.looking import DEFAULT
-from nsvqa_photo.box_models import BoxModel, ZeroShotModel
-from nsvqa_photo.looking import look
-from nsvqa_photo.models import SharedSpace
+from nsvqa_hybrid.vlm_evidence import DEFAULT
+from nsvqa_photo.box_detectors import BoxModel, ZeroShotModel
+from nsvqa_photo.region_extractor import look
 from nsvqa_photo.settings import CLASS_BOXES, WORDS, ZERO_SHOT_BOXES
+from nsvqa_photo.siglip_encoder import SharedSpace
 
 space = SharedSpace(WORDS, "auto")
 

@@ -15,7 +15,7 @@ from joblib import Parallel, cpu_count, delayed
 from PIL import Image
 
 from neuro_sym_vqa import CLEVR, SceneGraph
-from neuro_sym_vqa.progress import progress
+from neuro_sym_vqa.runtime.progress import progress
 from nsvqa_clevr.generator.scenes import COGENT, arrangements
 from nsvqa_clevr.generator.splits import add_scenes
 from nsvqa_clevr.layout import Layout

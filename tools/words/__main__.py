@@ -21,7 +21,7 @@ from senses import Senses
 from wordnet import WordNet
 
 from neuro_sym_vqa import Dataset
-from neuro_sym_vqa.answering.guessing import question_kinds
+from neuro_sym_vqa.answering.premise_guesses import question_kinds
 from neuro_sym_vqa.english.content_words import participles
 from neuro_sym_vqa.scene import words as bundled
 

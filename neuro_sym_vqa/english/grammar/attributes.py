@@ -8,7 +8,7 @@ from neuro_sym_vqa.english.semantics import descriptions as d
 from neuro_sym_vqa.english.semantics import sentences as s
 from neuro_sym_vqa.english.semantics.coordination import pair
 from neuro_sym_vqa.english.semantics.descriptions import IT, THESE, THING, THINGS, Phrase
-from neuro_sym_vqa.english.semantics.links import related
+from neuro_sym_vqa.english.semantics.relations import related
 from neuro_sym_vqa.english.semantics.terms import SCENE, held_by, least_common, most_common, term
 from neuro_sym_vqa.scene.relations import opposite
 

@@ -3,45 +3,47 @@
 from functools import partial
 
 from neuro_sym_vqa.english.grammar.nouns import rule
-from neuro_sym_vqa.english.semantics import coordination, links, places, similarity
+from neuro_sym_vqa.english.semantics import coordination, places, relations, similarity
 from neuro_sym_vqa.english.semantics import descriptions as d
 from neuro_sym_vqa.english.semantics import sentences as s
 from neuro_sym_vqa.english.semantics.descriptions import THING, THINGS, Phrase
-from neuro_sym_vqa.english.semantics.links import Toward, related
 from neuro_sym_vqa.english.semantics.measures import at_a_distance
+from neuro_sym_vqa.english.semantics.relations import Toward, related
 from neuro_sym_vqa.english.tokens import Filter
 from neuro_sym_vqa.logic.relations import HAVE
 from neuro_sym_vqa.scene.objects import ATTRIBUTES
 from neuro_sym_vqa.scene.relations import opposite
 
 #: Is the cylinder left of the green cube? = yes
-rule("link", "REL", links.relation)
+rule("link", "REL", relations.relation)
 #: What color is the cube next to the green cube? = red
 #: Are the balls next to each other? = no
 #: The green cube is next to what color? = red
-rule("link", "(near|by)", lambda: links.NEAR)
+rule("link", "(near|by)", lambda: relations.NEAR)
 #: site: How many people are outside the zone? = 2
-rule("link", "outside [of]", lambda: links.relation("in")._replace(is_denied=True))
+rule("link", "outside [of]", lambda: relations.relation("in")._replace(is_denied=True))
 #: site: How many people are far from the forklift? = 2
-rule("link", "far-from", lambda: links.NEAR._replace(is_denied=True))
+rule("link", "far-from", lambda: relations.NEAR._replace(is_denied=True))
 
 # Conditions that can follow a noun directly
 #: How many things are behind the cylinder? = 3
 #: How many things are behind the cylinder and the metal cube? = 2
-rule("relation", "<link> <nps>", links.linked)
+rule("relation", "<link> <nps>", relations.linked)
 #: site: How many bottles are in or on a shelf? = 4
-rule("relation", "<link> or <link> <nps>", lambda *p: d.either(*(links.linked(link, p[2]) for link in p[:2])), cost=1)
+rule(
+    "relation", "<link> or <link> <nps>", lambda *p: d.either(*(relations.linked(link, p[2]) for link in p[:2])), cost=1
+)
 #: site: How many shelves contain only bottles? = 2
-rule("relation", "(only [be] <link>|<link> only) <nps>", links.exclusively, cost=1)
+rule("relation", "(only [be] <link>|<link> only) <nps>", relations.exclusively, cost=1)
 #: site: How many people lack a vest? = 2
-rule("relation", "lacking <nps>", links.lacking)
+rule("relation", "lacking <nps>", relations.lacking)
 for word, way in (("most", "max"), ("least", "min")):
     #: site: How wide is the shelf with the most bottles? = 400
     #: site: How wide is the shelf that contains the fewest bottles? = 300
     rule(
         "relation",
         f"REL the {word} <nominal>",
-        lambda name, p, w=way: links.with_the_most(links.relation(name), w, p),
+        lambda name, p, w=way: relations.with_the_most(relations.relation(name), w, p),
         cost=-3,
     )
     #: site: How wide is the shelf with the most bottles on it? = 400
@@ -49,28 +51,28 @@ for word, way in (("most", "max"), ("least", "min")):
     rule(
         "relation",
         f"(have|with) the {word} <nominal> <link> (it|they)",
-        lambda p, link, w=way: links.with_the_most(link.converse, w, p),
+        lambda p, link, w=way: relations.with_the_most(link.converse, w, p),
         cost=-3,
     )
 #: site: Are any people near each other? = no
-rule("relation", "<link> each other", links.mutual)
+rule("relation", "<link> each other", relations.mutual)
 #: site: Do any two bottles overlap? = no
-rule("relation", "(MUTUAL|INTRANSITIVE)", lambda name: links.mutual(links.relation(name)), cost=1.2)
+rule("relation", "(MUTUAL|INTRANSITIVE)", lambda name: relations.mutual(relations.relation(name)), cost=1.2)
 #: site: Is the top shelf empty? = no
-rule("relation", "empty", links.empty)
+rule("relation", "empty", relations.empty)
 #: What color is the rubber thing with a cylinder to the right of it? = blue
 #: Does the cylinder have more than two cubes behind it? = yes
-rule("relation", "(have|with) <nps> <toward> (it|they)", links.surrounded_by)
+rule("relation", "(have|with) <nps> <toward> (it|they)", relations.surrounded_by)
 #: site: How many shelves without bottles on them are there? = 0
-rule("relation", "without <nps> <toward> (it|they)", lambda *parts: d.negated(links.surrounded_by(*parts)))
+rule("relation", "without <nps> <toward> (it|they)", lambda *parts: d.negated(relations.surrounded_by(*parts)))
 #: site: Does everyone have a helmet on? = no
-rule("relation", "(have|with) <nps> REL", links.stranded, cost=1)
+rule("relation", "(have|with) <nps> REL", relations.stranded, cost=1)
 #: site: Does the forklift have a person within 50 pixels? = yes
-rule("relation", "(have|with) <nps> <gap>", lambda others, gap: links.linked(at_a_distance(*gap), others), cost=1)
+rule("relation", "(have|with) <nps> <gap>", lambda others, gap: relations.linked(at_a_distance(*gap), others), cost=1)
 #: site: Is there a person whose helmet is wider than 20 pixels? = yes
 rule("relation", "of-which <head> <verb-phrase>", lambda part, said: related(HAVE, part.where(said.condition)))
 #: How many things other than cubes are there? = 3
-rule("exception", "except [for] <nps>", links.excepting)
+rule("exception", "except [for] <nps>", relations.excepting)
 #: Are all things except the cylinder red or blue or green? = yes
 rule("relation", "<exception>")
 #: What color is the cube directly behind the cylinder? = red
@@ -335,9 +337,9 @@ rule("relative", "[be] <condition> or <relative>", d.either, cost=1)
 
 # "The ball is behind what?" asks for the thing in front of the ball.
 #: The green cube is behind how many things? = 5
-rule("inverse", "<link>", lambda link: partial(links.linked, link.converse))
+rule("inverse", "<link>", lambda link: partial(relations.linked, link.converse))
 #: The cylinder has how many cubes behind it? = 3
-rule("toward", "<link>", lambda link: Toward(partial(links.linked, link), links.converse_of(link)))
+rule("toward", "<link>", lambda link: Toward(partial(relations.linked, link), relations.converse_of(link)))
 #: The cylinder has how many cubes directly behind it? = 1
 rule("toward", "DIRECTLY", lambda way: Toward(*(partial(places.directly, own) for own in (way, opposite(way)))))
 #: The small red cube is directly behind what? = cylinder

@@ -10,8 +10,8 @@ ball, and a small green rubber cube (the farthest). Those that begin with "site:
 
 from functools import partial
 
-from neuro_sym_vqa.english.chart import Grammar
-from neuro_sym_vqa.english.semantics import coordination, links, places, similarity
+from neuro_sym_vqa.english.chart_parser import Grammar
+from neuro_sym_vqa.english.semantics import coordination, places, relations, similarity
 from neuro_sym_vqa.english.semantics import descriptions as d
 from neuro_sym_vqa.english.semantics.coordination import pair
 from neuro_sym_vqa.english.semantics.descriptions import IT, THING, THINGS, Phrase
@@ -86,13 +86,13 @@ rule("head", "ORD <head> FROM", lambda place, head, side: head.where(places.extr
 #: What color is the partially hidden thing? = red
 rule("head", "hidden <head>", lambda head: head.where(places.placed("hidden_by", THINGS)))
 #: What size are the two touching cubes? = small
-rule("head", "near <head>", lambda head: head.where(links.mutual(links.NEAR)), cost=6)
+rule("head", "near <head>", lambda head: head.where(relations.mutual(relations.NEAR)), cost=6)
 #: How many fully visible cubes are there? = 2
 rule("head", "not hidden <head>", lambda head: head.where(d.negated(places.placed("hidden_by", THINGS))))
 #: site: Are there overlapping bottles? = no
-rule("head", "MUTUAL <head>", lambda name, head: head.where(links.mutual(links.relation(name))))
+rule("head", "MUTUAL <head>", lambda name, head: head.where(relations.mutual(relations.relation(name))))
 #: site: How many empty shelves are there? = 0
-rule("head", "empty <head>", lambda head: head.where(links.empty()))
+rule("head", "empty <head>", lambda head: head.where(relations.empty()))
 #: What shape are the matching things? = sphere
 rule("head", "same N", similarity.matched, cost=3)
 #: Is there a red ball? = no

@@ -8,9 +8,9 @@ from functools import partial
 
 from neuro_sym_vqa.english.grammar.nouns import rule
 from neuro_sym_vqa.english.semantics import claims, measures, places, statements
-from neuro_sym_vqa.english.semantics.links import mutual
 from neuro_sym_vqa.english.semantics.measures import WAYS, sign_of
 from neuro_sym_vqa.english.semantics.quantities import between, bounded
+from neuro_sym_vqa.english.semantics.relations import mutual
 
 #: Are there more than three cubes? = no
 rule("number", "NUM")

@@ -3,7 +3,7 @@
 from functools import partial
 
 from neuro_sym_vqa.english.grammar.nouns import rule
-from neuro_sym_vqa.english.semantics import choices, claims, coordination, links, places, statements
+from neuro_sym_vqa.english.semantics import choices, claims, coordination, places, relations, statements
 from neuro_sym_vqa.english.semantics import descriptions as d
 from neuro_sym_vqa.english.semantics import sentences as s
 from neuro_sym_vqa.english.semantics.coordination import pair
@@ -110,7 +110,7 @@ rule("question", "be the all <conditions>", partial(claims.holds, THINGS), cost=
 #: Are the rubber things in a straight line? = no
 rule("question", "be <nps> [all] line", lambda phrase: term("in_line", phrase.referents()))
 #: Are the two metal things close by? = no
-rule("question", "be <nps> [all] near", lambda phrase: claims.holds(phrase, links.mutual(links.NEAR)), cost=1)
+rule("question", "be <nps> [all] near", lambda phrase: claims.holds(phrase, relations.mutual(relations.NEAR)), cost=1)
 #: Can the cylinder be seen? = yes
 rule("question", "can <np> be there", claims.exists, cost=3)
 #: Can all the cubes be fully seen? = no

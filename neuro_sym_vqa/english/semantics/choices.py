@@ -5,8 +5,8 @@ from collections.abc import Callable
 from neuro_sym_vqa.english.semantics.claims import exists, holds
 from neuro_sym_vqa.english.semantics.coordination import any_of
 from neuro_sym_vqa.english.semantics.descriptions import Condition, Phrase, either, having
-from neuro_sym_vqa.english.semantics.links import related
 from neuro_sym_vqa.english.semantics.places import by_distance
+from neuro_sym_vqa.english.semantics.relations import related
 from neuro_sym_vqa.english.semantics.sentences import completed, count, query
 from neuro_sym_vqa.english.semantics.terms import Term, greater_of, meet, most_common, operations, restricted, term
 from neuro_sym_vqa.english.tokens import Filter, NotUnderstood

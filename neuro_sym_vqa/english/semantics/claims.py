@@ -4,8 +4,8 @@ from fractions import Fraction
 
 from neuro_sym_vqa.english.semantics.coordination import any_of
 from neuro_sym_vqa.english.semantics.descriptions import THINGS, Condition, Phrase
-from neuro_sym_vqa.english.semantics.links import linked, related, relation
 from neuro_sym_vqa.english.semantics.quantities import Quantity, bounded, compared, within
+from neuro_sym_vqa.english.semantics.relations import linked, related, relation
 from neuro_sym_vqa.english.semantics.sentences import count, number, same_value
 from neuro_sym_vqa.english.semantics.terms import (
     SCENE,

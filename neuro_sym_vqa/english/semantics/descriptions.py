@@ -14,7 +14,7 @@ from neuro_sym_vqa.programs.terms import MANY
 from neuro_sym_vqa.scene.words import nouns_for
 
 if TYPE_CHECKING:
-    from neuro_sym_vqa.english.semantics.links import Link
+    from neuro_sym_vqa.english.semantics.relations import Link
 
 _PARTIAL = ("no", "most", "half", "share")
 """Determiners that a question must make something of. They name no set of objects."""

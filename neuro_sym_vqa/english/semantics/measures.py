@@ -4,8 +4,8 @@ from fractions import Fraction
 from typing import Any
 
 from neuro_sym_vqa.english.semantics.descriptions import Condition, Phrase
-from neuro_sym_vqa.english.semantics.links import Link
 from neuro_sym_vqa.english.semantics.quantities import Quantity, between, bounded
+from neuro_sym_vqa.english.semantics.relations import Link
 from neuro_sym_vqa.english.semantics.terms import Term, term
 from neuro_sym_vqa.english.tokens import NotUnderstood
 

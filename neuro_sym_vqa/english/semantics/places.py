@@ -11,8 +11,8 @@ from neuro_sym_vqa.english.semantics.descriptions import (
     negated,
 )
 from neuro_sym_vqa.english.semantics.filters import metal
-from neuro_sym_vqa.english.semantics.links import linked, related
 from neuro_sym_vqa.english.semantics.measures import MEASURES, WAYS, Comparison, comparing
+from neuro_sym_vqa.english.semantics.relations import linked, related
 from neuro_sym_vqa.english.semantics.terms import SCENE, Term, meet, term
 from neuro_sym_vqa.english.tokens import NotUnderstood
 from neuro_sym_vqa.logic.facts import POSITION

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from neuro_sym_vqa.english.semantics.coordination import pair
 from neuro_sym_vqa.english.semantics.descriptions import Condition, Phrase
-from neuro_sym_vqa.english.semantics.links import Link, linked, relation
 from neuro_sym_vqa.english.semantics.quantities import bounded, compared
+from neuro_sym_vqa.english.semantics.relations import Link, linked, relation
 from neuro_sym_vqa.english.semantics.similarity import ODD, odd
 from neuro_sym_vqa.english.semantics.terms import (
     Term,

@@ -12,7 +12,7 @@ from neuro_sym_vqa.toolkit.datasets import named_templates, questions_by_scene
 from neuro_sym_vqa.toolkit.files import log, progress, side_by_side
 from neuro_sym_vqa.toolkit.models import Codebook, DataConfig, Encoded, joined
 from neuro_sym_vqa.toolkit.programs import with_programs
-from nsvqa_clevr.generator.relabelling import relabelled
+from nsvqa_clevr.generator.relabelled_questions import relabelled
 from nsvqa_clevr.generator.scenes import generate_scenes
 
 # Of the words in people's questions, so that the network learns to read past one that it does not know.

@@ -1,0 +1,144 @@
+"""The scenes of a picture, a folder, a data set or a video, one at a time and without an index."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from PIL import Image
+
+from neuro_sym_vqa.backends.loaded_detector import Detection
+from neuro_sym_vqa.backends.registry import Registry, split_spec
+from neuro_sym_vqa.collection.files import Exclusions, pictures_under, relative_pattern, sample_of
+from neuro_sym_vqa.collection.video import Video, check_rate, is_video
+from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset, labelled_data_in
+from neuro_sym_vqa.defaults import TRUE_SCENES
+from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.pipeline import Pipeline, load_options
+from neuro_sym_vqa.programs.question import Question
+from neuro_sym_vqa.runtime.progress import log, progress
+from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.pictures import Picture, open_picture
+from neuro_sym_vqa.scene.vocabulary import Vocabulary
+from neuro_sym_vqa.scene.vocabulary_file import read_vocabulary
+
+_FRAMES = 200_000  # of a video, among which stored predictions must have one
+
+
+class Shot(NamedTuple):
+    """A picture, or a frame of a video."""
+
+    path: Path
+    scene: SceneGraph | None
+    reason: str | None = None
+    """Why it has no scene."""
+    time: float | None = None
+    duration: float = 0
+    frame: Image.Image | None = None
+
+    def picture(self) -> Image.Image:
+        """Raises `UnreadablePicture`."""
+        return self.frame or open_picture(self.path)
+
+
+class Source:
+    """Without a `detector`, a labelled data set gives its true scenes, and other pictures get the one that suits them.
+
+    `data` is the data set that a single picture, a video or a plain folder belongs to.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        detector: str | None = None,
+        *,
+        data: Path | None = None,
+        split: str | None = None,
+        vocabulary: Vocabulary | None = None,
+        exclude: Sequence[str] = (),
+        rate: float | None = None,
+        device: str = "auto",
+    ) -> None:
+        if not path.exists():
+            raise NsvqaError(f"There is no file or folder {path}. Check the path.")
+        check_rate(path, rate)
+        self.path, self.video, registry = path, Video(path, rate) if is_video(path) else None, Registry()
+        name, stored = split_spec(detector or TRUE_SCENES)
+        # A detector that reads pictures takes the whole folder, as in `find`. Stored boxes are of one split.
+        by_split = bool(split) or not registry.detector(name).reads_pictures
+        if data or (path.is_dir() and (split or (detector and name == TRUE_SCENES and not stored))):
+            self.data: Dataset | None = Dataset(data or path, split, vocabulary=vocabulary, registry=registry)
+        else:
+            self.data = labelled_data_in(path, vocabulary, registry) if path.is_dir() and by_split else None
+        if not (vocabulary or self.data) and path.is_dir() and (path / VOCABULARY_FILE).is_file():
+            vocabulary = read_vocabulary(path / VOCABULARY_FILE)
+        self.pictures = [] if self.video else self._pictures(None if data else self.data, name, exclude)
+        detector = detector or (TRUE_SCENES if self.data and not self.video else self._suited(vocabulary, device))
+        self.detection = Detection(detector, load_options(self.data, vocabulary, device, registry))
+        if self.pictures:
+            self.detection.expect(self.pictures)
+
+    @property
+    def labels(self) -> Dataset | None:
+        """The data set that has the pictures' true boxes, if there is one."""
+        return self.data or (labelled_data_in(self.path) if self.path.is_dir() else None)
+
+    def _pictures(self, data: Dataset | None, detector: str, exclude: Sequence[str]) -> list[Path]:
+        if not self.path.is_dir():
+            return [self.path]
+        exclusions = Exclusions(relative_pattern(pattern, self.path) for pattern in exclude if pattern)
+        if data:
+            names = dict.fromkeys((*data.images, *(data.scenes if detector == TRUE_SCENES else ())))
+            places = (data.images.get(name) or data.image_of(Question("", name)) for name in names)
+            found = [own for own in places if not exclusions.cover(Path(os.path.relpath(own, self.path)).as_posix())]
+            if others := [split for split in data.folder.splits if split != data.split]:
+                log.info("This is the split %s. --split takes another: %s.", data.split, ", ".join(others))
+        else:
+            found = [*pictures_under(self.path, exclusions).values()]
+            if video := next(filter(is_video, sorted(self.path.iterdir())), None):
+                log.warning("Only the folder's pictures are read. Name a video, such as %s, by itself.", video)
+        if not found:
+            raise NsvqaError(f"There are no pictures in {self.path}. Check the path.")
+        return [*dict.fromkeys(found)]
+
+    def _suited(self, vocabulary: Vocabulary | None, device: str) -> str:
+        sample: list[Picture] = [next(self.video.frames()).picture] if self.video else [*sample_of(self.pictures)]
+        chooser = Pipeline(None, vocabulary=vocabulary, device=device)
+        detector = chooser.suited_to_most(sample or self.pictures[:1]).detector or ""
+        log.info("No labels are used, so the detector %s reads %s. --detector names another.", detector, self.path)
+        return detector
+
+    def shots(self) -> Iterator[Shot]:
+        if self.video:
+            yield from self._frames(self.video)
+            return
+        scenes = self.detection.scenes(self.pictures, lambda error: None)
+        for picture, scene in zip(self.pictures, scenes, strict=True):
+            yield Shot(picture, scene, None if scene else self._why_no_scene(picture))
+
+    def _why_no_scene(self, picture: Path) -> str:
+        return self.detection.why_no_scene(picture) if picture.exists() else "the picture is absent"
+
+    def _frames(self, video: Video) -> Iterator[Shot]:
+        """Detectors read files, so each frame is one for a moment. It is named as Ultralytics names its predictions."""
+        with TemporaryDirectory(prefix="nsvqa-") as scratch:
+            for number, time, duration, picture in progress(video.frames(), "Reading the video", unit=" frames"):
+                picture.save(file := Path(scratch, f"{video.path.stem}_{number}.bmp"))
+                if number == 1:
+                    self.detection.expect(file.with_stem(f"{video.path.stem}_{own}") for own in range(1, _FRAMES))
+                scene = self.detection.uncached(file)
+                file.unlink()
+                yield Shot(video.path, scene, None if scene else "the scene is absent", time, duration, picture)
+        self._check_stored_frames(video)
+
+    def _check_stored_frames(self, video: Video) -> None:
+        """Refuse stored predictions that go on after the video has ended, since they must be of another one."""
+        names = () if self.detection.plugin.reads_pictures else getattr(self.detection.detector, "pictures", ())
+        parts = (Path(name).stem.rpartition("_") for name in names)
+        numbers = [int(end) for start, _, end in parts if start.lower() == video.path.stem.lower() and end.isdecimal()]
+        if not video.damage and (last := max(numbers, default=0)) > video.last_frame:
+            raise NsvqaError(
+                f"The predictions go up to frame {last:,}, and {video.path} has {video.last_frame:,} frames, so these "
+                "results are not to be trusted. Predict again on this very file."
+            )

@@ -1,1 +1,0 @@
-"""Encodings, batching, the trainer and checkpoints."""

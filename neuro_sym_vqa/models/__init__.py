@@ -1,0 +1,1 @@
+"""Neural networks: their inputs, their building blocks and their weights."""

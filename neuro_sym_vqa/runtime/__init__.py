@@ -1,0 +1,1 @@
+"""Progress bars, worker processes and notebook display."""

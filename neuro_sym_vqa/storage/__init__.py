@@ -1,0 +1,1 @@
+"""Reading files, writing them atomically, and the cache."""

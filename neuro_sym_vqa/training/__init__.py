@@ -1,0 +1,1 @@
+"""Training a reasoner or a detector."""

@@ -1,0 +1,16 @@
+import os
+from functools import partial
+
+import pytest
+
+from neuro_sym_vqa.runtime.workers import side_by_side
+
+
+@pytest.mark.slow
+def test_workers_follow_the_callers_folder_and_settings(tmp_path, monkeypatch):
+    calls = [os.getcwd, partial(os.getenv, "NSVQA_CACHE_MB")]
+    for name, megabytes in (("first", "1"), ("second", "1"), ("second", "2"), ("second", None)):
+        (tmp_path / name).mkdir(exist_ok=True)
+        monkeypatch.chdir(tmp_path / name)
+        monkeypatch.setenv("NSVQA_CACHE_MB", megabytes) if megabytes else monkeypatch.delenv("NSVQA_CACHE_MB")
+        assert side_by_side(calls, 2) == [str(tmp_path / name), megabytes]
