@@ -147,7 +147,7 @@ class Pipeline:
             return self.suited_to(image).ask(image, question)
         if scene and self._has_detected:  # the scene is likely the detector's, which knows words that this one may lack
             self._paired()
-        looks = not self.needs_scene or self._reasoning.plugin.may_look
+        looks = not self.needs_scene or self._reasoning.plugin.uses_image
         picture: Any = scene.backdrop if scene else image
         with as_files([picture] if scene is None or (looks and picture is not None) else []) as files:
             scene = scene or self._paired().one(files[0]).displayed_on(picture)

@@ -28,7 +28,7 @@ def rules_in(derivation):
 
 def is_of_named_objects(rule):
     """Its examples are about the living room, and the others' about CLEVR's objects."""
-    return Path(rule.written[0]).name == "named.py"
+    return Path(rule.written[0]).name == "named_objects.py"
 
 
 def is_of_the_site(rule):

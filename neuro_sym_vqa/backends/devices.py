@@ -98,7 +98,7 @@ def process_group(device_name: str) -> Iterator[None]:
         dist.destroy_process_group()
 
 
-def agreed(value: float) -> float:
+def broadcast(value: float) -> float:
     """The first process's value, in every process. It also makes them wait for each other."""
     if world_size() == 1:
         return value

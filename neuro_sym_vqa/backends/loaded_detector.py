@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import msgspec
 
 from neuro_sym_vqa.backends import score_calibration
-from neuro_sym_vqa.backends.devices import agreed, rank, world_size
+from neuro_sym_vqa.backends.devices import broadcast, rank, world_size
 from neuro_sym_vqa.backends.plugins import DetectorPlugin, LoadOptions
 from neuro_sym_vqa.backends.protocols import Detector, check_results
 from neuro_sym_vqa.backends.registry import split_spec
@@ -166,7 +166,7 @@ class Detection:
         if world_size() > 1 and self.key:
             for _ in self.scenes(images[rank() :: world_size()], lambda error: None):
                 pass
-            agreed(0)
+            broadcast(0)
 
     def _cached(self, images: list[Path], on_unreadable: OnUnreadable) -> dict[Path, SceneGraph]:
         if not (self.key and self.plugin.reads_pictures):

@@ -138,7 +138,7 @@ class Reasoning:
             if len(images) != len(questions):
                 raise NsvqaError(f"{self.plugin.name} reads the picture. Give it the picture's path, not a scene.")
             questions = [replace(question, image=str(image)) for question, image in zip(questions, images, strict=True)]
-        elif self.plugin.may_look:
+        elif self.plugin.uses_image:
             files = {image: str(image) if is_file(image) else None for image in set(images)}
             questions = [replace(q, image=files[images[i]] if images else None) for i, q in enumerate(questions)]
         distinct = {id(scene): scene for scene in scenes}

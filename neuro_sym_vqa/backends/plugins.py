@@ -185,7 +185,7 @@ class ReasonerPlugin:
     train: Callable[[TrainingJob], None] | None = None
     needs: Literal["scene", "picture", "nothing"] = "scene"
     """One that needs no scene runs without a detector, and gets empty scenes. A picture's path is `Question.image`."""
-    may_look: bool = False
+    uses_image: bool = False
     """Besides the scene, it gets the picture's path as `Question.image`, or None where there is no picture."""
     settings: tuple[str, ...] = ()
     """The keys that it takes, as NAME=PATH,key=value."""

@@ -124,8 +124,8 @@ def _read(
 ) -> tuple[list[tuple[Question, Path]], Counter[str]]:
     """Return the questions that can be scored, with their pictures, and how many were left out for what reason."""
     needs_picture = any(reasoning.plugin.needs == "picture" for reasoning in reasonings)
-    may_look = any(r.plugin.may_look for r in reasonings) or any(d.plugin.reads_pictures for d in detections)
-    find_picture = data.image_of if needs_picture or may_look else data.path_of  # the second unpacks no picture
+    uses_image = any(r.plugin.uses_image for r in reasonings) or any(d.plugin.reads_pictures for d in detections)
+    find_picture = data.image_of if needs_picture or uses_image else data.path_of  # the second unpacks no picture
     answered = [(question, find_picture(question)) for question in questions if question.answer is not None]
     if not answered:
         raise NsvqaError(f"{data.questions_file} has no answers to score against. Use `nsvqa predict`.")

@@ -1,6 +1,6 @@
 """Public: devices, checkpoints, training data and others' models."""
 
-from neuro_sym_vqa.backends.devices import agreed, choose_device, has_bfloat16, rank, world_size
+from neuro_sym_vqa.backends.devices import broadcast, choose_device, has_bfloat16, rank, world_size
 from neuro_sym_vqa.models.checkpoints import LAST, Checkpoint
 from neuro_sym_vqa.models.config import DataConfig
 from neuro_sym_vqa.models.encoded_inputs import UNKNOWN, Codebook, Encoded, joined

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from neuro_sym_vqa.backends.devices import agreed, rank
+from neuro_sym_vqa.backends.devices import broadcast, rank
 from neuro_sym_vqa.backends.plugins import TrainingJob
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.models.checkpoints import (
@@ -63,7 +63,7 @@ class Run:
         if job.resume:
             self._restore()
         else:
-            agreed(0)  # every process has seen the folder empty
+            broadcast(0)  # every process has seen the folder empty
             self.save()
 
     held_out_order = staticmethod(held_out_order)

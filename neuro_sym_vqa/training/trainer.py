@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn.parallel import DistributedDataParallel
 
-from neuro_sym_vqa.backends.devices import agreed, rank, world_size
+from neuro_sym_vqa.backends.devices import broadcast, rank, world_size
 from neuro_sym_vqa.models.batches import Batcher
 from neuro_sym_vqa.models.config import TrainingConfig
 from neuro_sym_vqa.models.encoded_inputs import TYPES
@@ -46,9 +46,9 @@ class Trainer:
             while state.done < 1:
                 before = state.done
                 losses.append(self._some_steps())
-                if not math.isfinite(agreed(losses[-1])):
+                if not math.isfinite(broadcast(losses[-1])):
                     raise self.run.diverged()
-                state.seconds = agreed(time.monotonic() - started)
+                state.seconds = broadcast(time.monotonic() - started)
                 state.done = self._done()
                 bar.set_postfix_str(f"loss {np.mean(losses[-50:]):.3f}", refresh=False)
                 bar.update(int(1000 * state.done) - bar.n)

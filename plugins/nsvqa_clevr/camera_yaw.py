@@ -24,7 +24,7 @@ _SURE = 0.9
 _STRAY = 0.01  # how likely a pair is that breaks the rule, so that no one wrong box decides
 
 
-def settled(objects: Sequence[SceneObject]) -> list[SceneObject]:
+def fit_camera_yaw(objects: Sequence[SceneObject]) -> list[SceneObject]:
     """Objects from `locate`, less each doubtful one that would stand inside a surer one, and squared up."""
 
     def repeats(thing: SceneObject, other: SceneObject) -> bool:

@@ -8,4 +8,4 @@ from neuro_sym_vqa import ReasonerPlugin, hookimpl, lazy
 @hookimpl
 def nsvqa_register_reasoners(register: Callable[[ReasonerPlugin], None]) -> None:
     load = lazy("nsvqa_hybrid.reasoner:Hybrid")
-    register(ReasonerPlugin("hybrid", "Rules, and where they fail rrn, or on photographs vlm", load, may_look=True))
+    register(ReasonerPlugin("hybrid", "Rules, and where they fail rrn, or on photographs vlm", load, uses_image=True))

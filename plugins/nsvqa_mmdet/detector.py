@@ -16,7 +16,7 @@ from torchvision.ops import box_iou, nms
 
 from neuro_sym_vqa import Box, NsvqaError, SceneGraph, SceneObject, Vocabulary, open_picture
 from neuro_sym_vqa.toolkit.scenes import FAINTEST, MAX_OBJECTS, picture_name
-from nsvqa_clevr.camera_yaw import settled
+from nsvqa_clevr.camera_yaw import fit_camera_yaw
 from nsvqa_clevr.solids import locate
 from nsvqa_mmdet.classes import Classes
 from nsvqa_mmdet.familiarity import Clue, Familiarity, clues
@@ -149,7 +149,7 @@ class MMDetDetector:
                 else:
                     objects.append(locate(box, **values, image_size=size, **found))
         objects = objects[:MAX_OBJECTS]
-        return sorted(objects if self.vocabulary.names else settled(objects), key=lambda thing: thing.pixel)
+        return sorted(objects if self.vocabulary.names else fit_camera_yaw(objects), key=lambda thing: thing.pixel)
 
     def _merge(self, found: Any) -> tuple[Tensor, Tensor, Tensor]:
         """Join the boxes that a per-class NMS left on one object."""

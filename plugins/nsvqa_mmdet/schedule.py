@@ -10,7 +10,7 @@ from mmengine.hooks import Hook
 
 from neuro_sym_vqa.nn import Run
 from neuro_sym_vqa.toolkit.files import log, progress
-from neuro_sym_vqa.toolkit.models import agreed, rank
+from neuro_sym_vqa.toolkit.models import broadcast, rank
 
 _WARM_UP = 0.03
 _DECAY = 0.6
@@ -45,7 +45,7 @@ class Schedule(Hook):
     def after_train_iter(self, runner: Any, batch_idx: int, data_batch: Any = None, outputs: Any = None) -> None:
         state, minutes = self.run.state, self.config.max_minutes
         state.step += 1
-        state.seconds = agreed(time.monotonic() - self.started)
+        state.seconds = broadcast(time.monotonic() - self.started)
         self.losses.append(outputs["loss"].item())
         if not math.isfinite(self.losses[-1]):
             raise self.run.diverged()

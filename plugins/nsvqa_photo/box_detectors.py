@@ -20,7 +20,7 @@ _TEXTS = 128
 _PROMPTED = 60  # nouns, for a model that reads them again with each picture
 
 
-class BoxModel(ObjectDetector):
+class HuggingFaceDetector(ObjectDetector):
     def __init__(self, name: str, device: str) -> None:
         super().__init__(name, device, _SIZE)
 

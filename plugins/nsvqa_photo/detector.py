@@ -9,17 +9,17 @@ from scipy.special import expit, logit
 
 from neuro_sym_vqa import Detector, LoadOptions, SceneGraph, Vocabulary, open_picture
 from neuro_sym_vqa.toolkit.scenes import OTHER_NAMES, boxes_of, picture_name
-from nsvqa_photo.box_detectors import BoxModel, ZeroShotModel
+from nsvqa_photo.box_detectors import HuggingFaceDetector, ZeroShotModel
 from nsvqa_photo.knowledge import knowledge
 from nsvqa_photo.lexicon import knowledge_for
 from nsvqa_photo.names import class_name, names_for
 from nsvqa_photo.objects import WEAKEST_BOX, Candidate, calibrated
-from nsvqa_photo.region_extractor import look
+from nsvqa_photo.region_extractor import extract_regions
 from nsvqa_photo.regions import AREA, BOX, Region, Sight
 from nsvqa_photo.relations import RELATIONS
 from nsvqa_photo.scene_builder import ATTRIBUTES, described, objects_in, regions_in
 from nsvqa_photo.settings import BOXES, CLASS_BOXES, WORDS, ZERO_SHOT_BOXES, Settings, other_detector
-from nsvqa_photo.siglip_encoder import SharedSpace
+from nsvqa_photo.siglip_encoder import SiglipEncoder
 from nsvqa_transformers.models import classes_of
 
 _UNCALIBRATED = "confidence was calibrated with the default models, and this scene is by others"
@@ -31,7 +31,7 @@ Finder = Callable[[Path, Image.Image], list[Region]]
 class PhotoDetector:
     def __init__(self, settings: Settings, options: LoadOptions) -> None:
         self._settings, self._device = settings, options.device
-        self._space, known = SharedSpace(settings.words, options.device), knowledge()
+        self._space, known = SiglipEncoder(settings.words, options.device), knowledge()
         self._classes: list[str] = []
         self._is_zero_shot = False
         self._finders = [self._finder(name, options) for name in settings.boxes]
@@ -55,7 +55,11 @@ class PhotoDetector:
         self._is_zero_shot |= classes is None
         texts = known.tables["zero_shot_texts"] if name == ZERO_SHOT_BOXES else None
         uses = known.tables["noun_uses"]
-        model = BoxModel(name, self._device) if classes else ZeroShotModel(name, self._device, known.nouns, uses, texts)
+        model = (
+            HuggingFaceDetector(name, self._device)
+            if classes
+            else ZeroShotModel(name, self._device, known.nouns, uses, texts)
+        )
         return lambda _, picture: model.find(picture)
 
     def detect(self, images: Sequence[Path]) -> list[SceneGraph]:
@@ -66,7 +70,7 @@ class PhotoDetector:
         picture = open_picture(image)
         found = [region for find in self._finders for region in find(image, picture)]
         weakest = WEAKEST_BOX if self._settings.merged else 0  # `photo=regions` lists every box
-        return look(picture, found, self._space, knowledge_for(self._space.name, self._device), weakest)
+        return extract_regions(picture, found, self._space, knowledge_for(self._space.name, self._device), weakest)
 
     def scene_of(self, image: Path, sight: Sight) -> SceneGraph:
         model, known = self._space.name, knowledge_for(self._space.name, self._device)

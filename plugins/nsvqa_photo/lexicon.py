@@ -15,16 +15,16 @@ from nsvqa_photo.settings import WORDS
 from nsvqa_photo.word_matcher import Recognition
 
 if TYPE_CHECKING:
-    from nsvqa_photo.siglip_encoder import SharedSpace
+    from nsvqa_photo.siglip_encoder import SiglipEncoder
 
 _last: list[Recognition] = []
 
 
 @cache
-def _space(model: str, device: str) -> "SharedSpace":
-    from nsvqa_photo.siglip_encoder import SharedSpace
+def _space(model: str, device: str) -> "SiglipEncoder":
+    from nsvqa_photo.siglip_encoder import SiglipEncoder
 
-    return SharedSpace(model, device)
+    return SiglipEncoder(model, device)
 
 
 @lru_cache(maxsize=256)

@@ -7,7 +7,7 @@ from scipy.special import softmax
 from nsvqa_photo.colors import color_evidence
 from nsvqa_photo.knowledge import Knowledge
 from nsvqa_photo.regions import BOX, ZERO_SHOT, Region, Sight, as_boxes, coverage, propose
-from nsvqa_photo.siglip_encoder import SharedSpace
+from nsvqa_photo.siglip_encoder import SiglipEncoder
 
 _SHARPNESS = 130
 _BY_USE = 0.6  # the weight of the logarithm of a noun's use
@@ -15,7 +15,9 @@ _CLOSE_UPS = 12
 _SMALL = 0.15  # of the picture
 
 
-def look(picture: Image.Image, found: list[Region], space: SharedSpace, known: Knowledge, weakest: float = 0) -> Sight:
+def extract_regions(
+    picture: Image.Image, found: list[Region], space: SiglipEncoder, known: Knowledge, weakest: float = 0
+) -> Sight:
     """Return the picture's regions with their features.
 
     One pass over the picture serves every region. The surest small boxes get a close-up besides, which is costly, and

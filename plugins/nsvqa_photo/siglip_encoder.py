@@ -19,7 +19,7 @@ _MARGIN = 0.1
 _TEXTS = 16
 
 
-class SharedSpace(Pretrained):
+class SiglipEncoder(Pretrained):
     """A SigLIP model of a fixed resolution. Each tower is loaded when it is first needed."""
 
     @cached_property

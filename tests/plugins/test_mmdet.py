@@ -24,7 +24,7 @@ from neuro_sym_vqa import (
 )
 from neuro_sym_vqa.models.checkpoints import read_header, read_tensors, save_checkpoint
 from neuro_sym_vqa.storage.files import shipped_config
-from nsvqa_clevr.camera_yaw import settled
+from nsvqa_clevr.camera_yaw import fit_camera_yaw
 from nsvqa_mmdet.classes import Classes
 from nsvqa_mmdet.examples import Examples
 from nsvqa_mmdet.install import import_mmdet
@@ -98,7 +98,7 @@ def test_folding_the_batch_norms_changes_no_scene(monkeypatch):
 
 def test_a_doubtful_object_inside_another_is_dropped():
     sure, inside, apart = (thing("small red metal cube", x, 0, score=s) for x, s in ((0, 0.99), (0.4, 0.7), (1, 0.7)))
-    assert [kept.pixel for kept in settled([sure, inside, apart])] == [sure.pixel, apart.pixel]
+    assert [kept.pixel for kept in fit_camera_yaw([sure, inside, apart])] == [sure.pixel, apart.pixel]
 
 
 @pytest.mark.slow

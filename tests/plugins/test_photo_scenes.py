@@ -12,7 +12,7 @@ from nsvqa_photo import whole_picture
 from nsvqa_photo.colors import BASIC, color_evidence
 from nsvqa_photo.knowledge import knowledge
 from nsvqa_photo.objects import WEAKEST_BOX, Candidate, distinct_objects
-from nsvqa_photo.region_extractor import look
+from nsvqa_photo.region_extractor import extract_regions
 from nsvqa_photo.regions import AREA, BOX, ZERO_SHOT, Region, Sight
 from nsvqa_photo.relations import RELATIONS, link_probabilities
 from nsvqa_photo.scene_builder import described, objects_in
@@ -136,7 +136,7 @@ def test_a_box_that_is_too_weak_to_be_an_object_needs_no_close_up():
     boxes = [Region((0.3 * i, 0.1, 0.3 * i + 0.2, 0.3), BOX, score, "cup") for i, score in enumerate(scores)]
     for weakest in (0, WEAKEST_BOX):
         space = RandomSpace(known.noun_vectors.shape[1])
-        sight = look(picture, boxes, space, known, weakest)
+        sight = extract_regions(picture, boxes, space, known, weakest)
         scenes.append(described("a.png", sight, objects_in(sight, known, lambda _: 0.9, ["cup"]), known, "random"))
         asked.append(space.asked)
     assert asked == [3, 2]

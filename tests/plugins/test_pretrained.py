@@ -69,7 +69,7 @@ def test_a_box_model_saved_in_half_precision(monkeypatch, tmp_path):
     YolosForObjectDetection(YolosConfig(**sizes, num_detection_tokens=3)).half().save_pretrained(tmp_path)
     YolosImageProcessor().save_pretrained(tmp_path)
     monkeypatch.setattr("nsvqa_transformers.models.has_bfloat16", lambda device: False)
-    model = box_detectors.BoxModel(str(tmp_path), "cpu")
+    model = box_detectors.HuggingFaceDetector(str(tmp_path), "cpu")
     assert len(model.find(vqa.open_picture(RENDER))) == 3
     assert model._parts[0].dtype == torch.float32
 
@@ -111,7 +111,7 @@ def test_words_are_read_on_the_device_that_was_named(monkeypatch):
         used.append(device)
         return SimpleNamespace(words=lambda texts: torch.ones(len(texts), 768).numpy())
 
-    monkeypatch.setattr(siglip_encoder, "SharedSpace", space)
+    monkeypatch.setattr(siglip_encoder, "SiglipEncoder", space)
     monkeypatch.setattr(lexicon, "_space", lexicon._space.__wrapped__)
     monkeypatch.setattr(lexicon, "remember", lambda *entry: None)
     thing = vqa.SceneObject(

@@ -10,12 +10,12 @@ from safetensors.numpy import save_file
 
 import neuro_sym_vqa as vqa
 from nsvqa_hybrid.vlm_evidence import DEFAULT
-from nsvqa_photo.box_detectors import BoxModel, ZeroShotModel
-from nsvqa_photo.region_extractor import look
+from nsvqa_photo.box_detectors import HuggingFaceDetector, ZeroShotModel
+from nsvqa_photo.region_extractor import extract_regions
 from nsvqa_photo.settings import CLASS_BOXES, WORDS, ZERO_SHOT_BOXES
-from nsvqa_photo.siglip_encoder import SharedSpace
+from nsvqa_photo.siglip_encoder import SiglipEncoder
 
-space = SharedSpace(WORDS, "auto")
+space = SiglipEncoder(WORDS, "auto")
 
 
 def save(tables, words, file):
@@ -35,7 +35,7 @@ class Work:
     def __init__(self, folder, known):
         self.folder, self._known = Path(folder), known
         self.folder.mkdir(exist_ok=True)
-        self.boxes = BoxModel(CLASS_BOXES, "auto")
+        self.boxes = HuggingFaceDetector(CLASS_BOXES, "auto")
         self.zero_shot = ZeroShotModel(ZERO_SHOT_BOXES, "auto", known.nouns, None, known.tables.get("zero_shot_texts"))
 
     def kept(self, name, make):
@@ -46,7 +46,7 @@ class Work:
     def sight(self, image):
         def make():
             picture = vqa.open_picture(image)
-            return look(picture, self.boxes.find(picture) + self.zero_shot.find(picture), space, self._known)
+            return extract_regions(picture, self.boxes.find(picture) + self.zero_shot.find(picture), space, self._known)
 
         return self.kept(Path(image).name, make)
 

@@ -3,8 +3,16 @@
 from functools import partial
 
 # Each of these adds its rules to GRAMMAR. Of two readings that cost the same, the earlier rule's holds.
-
-from neuro_sym_vqa.english.grammar import named_objects  # noqa: F401  # isort: skip
+from neuro_sym_vqa.english.grammar import (
+    conditions,
+    counts,
+    yes_no,
+    attributes,
+    values,
+    named_objects,
+    quantities,
+    statements,
+)  # noqa: E501, F401  # isort: skip
 from neuro_sym_vqa.english.grammar.nouns import GRAMMAR, rule
 from neuro_sym_vqa.english.semantics import choices, counterfactuals, discourse, places
 from neuro_sym_vqa.english.semantics import descriptions as d
