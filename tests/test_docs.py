@@ -1,67 +1,77 @@
-import importlib
+"""The manual is true: its commands print what it shows, its examples run, and its generated pages are current."""
+
 import re
-import runpy
 import shlex
-from pathlib import Path
+import subprocess
+import sys
+import tomllib
 
 import pytest
+import yaml
 from typer.main import get_command
 
 import neuro_sym_vqa
-from neuro_sym_vqa import nn, testing, toolkit
+from manual import MANUAL, agrees, assert_page_is_true, code_blocks, transcript
+from neuro_sym_vqa import nn, testing
 from neuro_sym_vqa.cli import make_app
 from scenery import CHECKOUT, TINY, sets
 
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted(MANUAL.rglob("*.md"))]
+# test_package.py follows these two, since they install a plugin.
+PLUGIN_GUIDES = {"write-a-plugin", "add-your-network"}
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (CHECKOUT / page).read_text(), re.DOTALL)
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/first-answer.md"])
-@pytest.mark.slow
-def test_the_commands_run(nsvqa, tmp_path, page):
-    (tmp_path / "neuro_sym_vqa").symlink_to(CHECKOUT / "neuro_sym_vqa")
-    lines = [line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("nsvqa ")]
-    assert lines
-    for line in lines:
-        words = shlex.split(line, comments=True)[1:]
-        outcome = nsvqa(*words, *(sets(*TINY) if words[0] == "train" else ()))
-        if promised := re.search(r"# prints (\w+)", line):
-            assert outcome.out.split()[-1] == promised[1]
+def shortened(command):
+    """Cut a guide's minutes of training down to a few steps."""
+    overrides = ["steps=30", "validations=1"] if "--detector mmdet" in command else TINY
+    return re.sub(r"--max-minutes \d+", shlex.join(sets(*overrides)), command)
 
 
 @pytest.mark.parametrize(
-    "page", ["docs/api.md", "docs/checking.md", "docs/worlds.md", "docs/collections.md", "docs/language.md"]
+    "page", [page for page in PAGES if transcript(page) and page.stem not in PLUGIN_GUIDES], ids=lambda page: page.stem
 )
-def test_the_python_examples_run(tmp_path, monkeypatch, capsys, page):
+@pytest.mark.slow
+def test_the_commands_print_what_the_page_shows(page, tmp_path):
+    assert_page_is_true(page, tmp_path, shortened)
+
+
+def test_every_guide_shows_output():
+    guides = sorted((MANUAL / "how-to").glob("*.md"))
+    assert guides and [page.name for page in guides if not any(shown for _, shown, _ in transcript(page))] == []
+
+
+def test_other_output_than_a_page_shows_is_noticed():
+    assert agrees("Score\n...\n3 of 4\n", "Score\nsome rows\n3  of 4\n", numbers_vary=False)
+    assert not agrees("3 of 4\n", "2 of 4\n", numbers_vary=False)
+    assert agrees("3 of 4\n", "2 of 4\n", numbers_vary=True)
+    assert not agrees("3 of 4\n", "none of 4\n", numbers_vary=True)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["tutorial", "how-to/check-rules", "how-to/search-a-folder", "reference/data-formats", "reference/query-language"],
+)
+def test_the_python_examples_run(tmp_path, monkeypatch, capsys, name):
     monkeypatch.chdir(tmp_path)
-    code = "\n".join(blocks(page, "python"))
+    code = "\n".join(code_blocks(MANUAL / f"{name}.md", "python"))
     exec(code, {})
-    assert capsys.readouterr().out.split() == re.findall(r"# (\w+)$", code, re.MULTILINE)
+    assert capsys.readouterr().out.split() == re.findall(r"# (\w+)$", code, re.MULTILINE) != []
 
 
-def test_the_api_page_names_the_whole_public_api():
-    page = (CHECKOUT / "docs/api.md").read_text()
+def test_the_generated_pages_are_current(tmp_path):
+    subprocess.run([sys.executable, CHECKOUT / "tools/manual", tmp_path], check=True)
+    for name in ("commands.md", "python.md"):
+        assert (tmp_path / name).read_text() == (MANUAL / "reference" / name).read_text(), "Run: python tools/manual"
+
+
+def test_the_python_reference_has_the_whole_public_api():
+    page = (MANUAL / "reference/python.md").read_text()
     public = [name for module in (neuro_sym_vqa, nn, testing) for name in module.__all__]
-    assert [name for name in public if not re.search(rf"`{name}\b", page)] == []
-
-
-def test_the_toolkit_has_the_names_that_the_api_page_shows():
-    rows = re.findall(r"^\| `toolkit\.(\w+)` \|(.*)", (CHECKOUT / "docs/api.md").read_text(), re.MULTILINE)
-    assert len(rows) == len([*Path(toolkit.__file__).parent.glob("[!_]*.py")])
-    for subject, names in rows:
-        module = importlib.import_module(f"{toolkit.__name__}.{subject}")
-        assert [name for name in re.findall(r"`(\w+)`", names) if not hasattr(module, name)] == []
-
-
-def test_the_command_reference_is_current():
-    assert runpy.run_path(CHECKOUT / "docs/write_commands.py")["page"]() == (CHECKOUT / "docs/commands.md").read_text()
+    assert [name for name in public if not re.search(rf"^(###|-) `(testing\.)?{name}`", page, re.MULTILINE)] == []
 
 
 def test_the_architecture_page_names_every_part_of_the_core():
-    page, core = (CHECKOUT / "docs/architecture.md").read_text(), CHECKOUT / "neuro_sym_vqa"
+    page, core = (MANUAL / "explanation/architecture.md").read_text(), CHECKOUT / "neuro_sym_vqa"
     parts = [path.name for path in core.glob("[!_]*.py")] + [path.parent.name for path in core.glob("*/__init__.py")]
     assert [part for part in parts if f"`{part}`" not in page] == []
 
@@ -71,13 +81,26 @@ def test_links_lead_somewhere():
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
+def test_the_source_files_that_pages_name_exist():
+    folders = "neuro_sym_vqa", "plugins", "configs", "tools", "benchmarks", "examples", "tests"
+    files = [path.as_posix() for folder in folders for path in (CHECKOUT / folder).rglob("*.py")]
+    named = {name for page in PAGES for name in re.findall(r"(?<![\w/*=.])([a-z][a-z_/]*\.py)\b", page.read_text())}
+    assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []
+
+
+def test_the_version_is_the_same_everywhere():
+    version = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["version"]
+    assert re.search(r"^## (\S+)", (CHECKOUT / "CHANGELOG.md").read_text(), re.MULTILINE)[1] == version
+    assert yaml.safe_load((CHECKOUT / "CITATION.cff").read_text())["version"] == version
+
+
 @pytest.mark.slow
 def test_every_command_in_the_docs_parses():
     faults, count = [], 0
-    for page in [*PAGES, CHECKOUT / "CHANGELOG.md"]:
+    for page in PAGES:
         text = page.read_text().replace("\\\n", " ")
         code = "\n".join(map("".join, re.findall(r"```\w*\n(.*?)```|^(    .*?)$", text, re.DOTALL | re.MULTILINE)))
-        for line in re.findall(r"^ *nsvqa (.*)", code, re.MULTILINE) + re.findall(r"`nsvqa ([^`]* --[^`]*)`", text):
+        for line in re.findall(r"^[ $]*nsvqa (.*)", code, re.MULTILINE) + re.findall(r"`nsvqa ([^`]* --[^`]*)`", text):
             command, words, count = get_command(make_app()), shlex.split(line, comments=True), count + 1
             while hasattr(command, "commands") and words and words[0] in command.commands:
                 command = command.commands[words.pop(0)]

@@ -10,6 +10,7 @@ import zipfile
 
 import pytest
 
+from manual import MANUAL, assert_page_is_true, code_blocks
 from scenery import CHECKOUT, TINY, sets
 
 PIP = ["-m", "pip", "--quiet"]
@@ -63,25 +64,22 @@ def test_an_install_detects_trains_and_compares(tmp_path, wheel, source):
 
 
 @pytest.mark.slow
-def test_the_tutorials_plugin(tmp_path, wheel):
-    tutorial, example = (CHECKOUT / "docs/plugins.md").read_text(), CHECKOUT / "examples/nsvqa-guess"
-    assert all((example / name).read_text() in tutorial for name in ("pyproject.toml", "nsvqa_guess.py"))
+def test_the_guide_to_a_plugin(tmp_path, wheel):
+    guide, example = MANUAL / "how-to/write-a-plugin.md", CHECKOUT / "examples/nsvqa-guess"
+    assert all((example / name).read_text() in guide.read_text() for name in ("pyproject.toml", "nsvqa_guess.py"))
     run = environment(tmp_path, wheel, example)
-    run("python", "-c", tutorial.split("```python\n")[2].partition("```")[0] + "test_guess()")
-    commands = [line.split() for line in tutorial.splitlines() if line.startswith("nsvqa ")]
-    assert ["guess" in run(*command) for command in commands] == [True, True]
-    rules, guess = json.loads(run(*commands[1], "--json"))["runs"]
-    assert 0.2 < guess["accuracy"] < rules["accuracy"] == 1
+    run("python", "-c", code_blocks(guide, "python")[-1] + "test_guess()")
+    assert_page_is_true(guide, tmp_path, programs=tmp_path / "env/bin")
 
 
 @pytest.mark.slow
-def test_the_tutorials_network(tmp_path, wheel):
-    tutorial, example = (CHECKOUT / "docs/networks.md").read_text(), CHECKOUT / "examples/nsvqa-transformer"
-    code = (example / "nsvqa_transformer.py").read_text()
-    assert code in tutorial and len(code.splitlines()) < 60
-    run = environment(tmp_path, wheel, example)
-    training, scoring = (line.split() for line in tutorial.splitlines() if line.startswith("nsvqa "))
-    run(*training, *sets(*TINY, "training.steps=60", "model.layers=1"))
+def test_the_guide_to_a_network(tmp_path, wheel):
+    guide, example = MANUAL / "how-to/add-your-network.md", CHECKOUT / "examples/nsvqa-transformer"
+    assert code_blocks(guide, "python") == [(example / "nsvqa_transformer.py").read_text()]
+    environment(tmp_path, wheel, example)
+    few_steps = " ".join(sets(*TINY, "training.steps=60", "model.layers=1"))
+    assert_page_is_true(
+        guide, tmp_path, lambda command: command.replace("--max-minutes 1", few_steps), tmp_path / "env/bin"
+    )
     first, last = map(json.loads, (tmp_path / "runs/transformer/log.jsonl").read_text().splitlines())
     assert last["loss"] < first["loss"]
-    assert json.loads(run(*scoring, "--json"))["runs"][0]["unanswered"] == 0
