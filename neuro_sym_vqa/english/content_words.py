@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from neuro_sym_vqa.english.attribute_words import checkboxes, shared_values
+from neuro_sym_vqa.english.lattice import Matches, Sense
 from neuro_sym_vqa.english.lexicon import FORM, Token, meanings
 from neuro_sym_vqa.english.named_words import PREPOSITIONS
 from neuro_sym_vqa.logic.definitions import BOX_RELATIONS
@@ -40,16 +40,6 @@ almost only also too enough why when kinds here"""
 ONLY_GRAMMAR = frozenset((*_CLOSED.split(), *NUMBERS))
 
 
-class Sense(NamedTuple):
-    tokens: tuple[Token, ...]
-    cost: float = 0
-    """Beyond the 1 that any phrase costs, by which the longest wins."""
-    unknown: str = ""
-    """The word, if no label and no list has it."""
-    refusal: str = ""
-    """Why a question is declined if this sense is in its likeliest reading."""
-
-
 @lru_cache(maxsize=1 << 14)
 def participles(verb: str) -> list[str]:
     """What "sits" or "carry" may be with -ing."""
@@ -70,6 +60,32 @@ def _defined_words(vocabulary: Vocabulary) -> dict[str, list[Sense]]:
     defined = [own.word for own in vocabulary.definitions if not own.variables[1:]]
     plural = {form: [Sense(_noun(word, True, True))] for word in defined for form in plurals(word)}
     return plural | {word: [Sense(_adjective(ANY, word)), Sense(_noun(word, False, True), 0.5)] for word in defined}
+
+
+class NoContentWords:
+    """The content words of a vocabulary whose labels are all entries of the lexicon. It has no sense for any word."""
+
+    free_text = False
+
+    def senses(self, phrase: str) -> tuple[Sense, ...]:
+        """Return no senses."""
+        return ()
+
+    def is_label(self, phrase: str) -> bool:
+        """Return False."""
+        return False
+
+    def may_begin_with(self, word: str) -> bool:
+        """Return False."""
+        return False
+
+    def phrases(self, question: Sequence[str], start: int) -> Matches:
+        """Return no phrases."""
+        return []
+
+    def guesses(self, word: str) -> list[Sense]:
+        """Return no guesses."""
+        return []
 
 
 class ContentWords:
@@ -129,9 +145,13 @@ class ContentWords:
                     own[word].append(Sense(_adjective(attribute, value)))
         return own
 
-    def is_own(self, said: str) -> bool:
+    def is_label(self, said: str) -> bool:
         """Whether it is a label of a vocabulary that lists them all."""
         return said in self._own
+
+    def may_begin_with(self, word: str) -> bool:
+        """Return whether the word has a sense here, could be guessed at, or begins a phrase that has a sense."""
+        return bool(self.senses(word) or self._goes_on(word) or self.guesses(word))
 
     def phrases(self, said: Sequence[str], at: int) -> list[tuple[int, Sense]]:
         """Each sense of each phrase that begins at this word, with where the phrase ends."""

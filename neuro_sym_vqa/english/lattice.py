@@ -1,153 +1,78 @@
-"""Every way to take the words of a question about named objects, from the likeliest on."""
+"""The word lattice: a graph whose paths are the ways to read a question's words, and a search for the cheapest.
 
-from collections.abc import Iterator, Sequence
+The nodes are the positions between words. An edge is a phrase in one of its senses. Each edge costs 1 plus the cost of
+its sense, so that a few long phrases beat many short ones.
+"""
+
+from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
 from itertools import count
+from typing import NamedTuple
 
-from neuro_sym_vqa.english.content_words import ContentWords, Sense
-from neuro_sym_vqa.english.lexicon import BREAK, Token
-from neuro_sym_vqa.english.named_words import OF_RULES, STRONG
+from neuro_sym_vqa.english.lexicon import Token
 
+_COST_DIGITS = 6  # Costs are rounded, so that two paths tie whatever the order in which their costs were added.
+
+
+class Sense(NamedTuple):
+    """One meaning of a word or phrase."""
+
+    tokens: tuple[Token, ...]
+    """What the grammar gets in its place."""
+    cost: float = 0
+    """How unlikely the sense is. This is added to the 1 that every phrase costs."""
+    unknown: str = ""
+    """The word itself, if it is neither a label nor in a word list."""
+    refusal: str = ""
+    """Why a question is declined if this sense is in its likeliest reading."""
+
+
+UNKNOWN_WORD = Sense((), 10)
+"""The sense of a word that has no other. It keeps the lattice connected, so that every question has a path."""
+
+Matches = list[tuple[int, Sense]]
+"""The phrases that begin at one word, as (end position, sense) pairs."""
 Edge = tuple[int, int, Sense]
-"""A phrase's start and end, and one way to read it."""
-NO_SENSE = Sense((), 10)
-
-_Senses = list[tuple[int, Sense]]  # of the phrases that begin at one word, each after its end
-# What a scene states counts for more than what its geometry suggests.
-_RIVALLED = dict.fromkeys(("near", "hidden", "hides", "reflected", "reflects", "atop", "empty"), 3.0)
-_THINGS = ("thing", "things", "object", "objects", "item", "items")
-_ASKING = {"what", "which", "where", "who", "how"}
-_DETERMINERS = ("the", "a", "an")
-_BEFORE_NO_ARTICLE = (*_DETERMINERS, "any", "no", "many", "every", "each", "this")
+"""A phrase's start position, its end position and one of its senses."""
+Path = tuple[Edge, ...]
+Segment = tuple[Path, int, float]
+"""Consecutive edges with no choice between them, the position at which they end, and their total cost."""
 
 
-def _dearer(sense: Sense, more: float) -> Sense:
-    return Sense(sense.tokens, sense.cost + more, sense.unknown, sense.refusal) if more else sense
+def cheapest_paths(length: int, segments_from: Callable[[int], list[Segment]]) -> Iterator[tuple[Path, float]]:
+    """Yield every path through a lattice with its cost, cheapest first.
 
+    This is an A* search with an exact heuristic, so a caller pays only for the paths that it takes.
 
-def _of(symbol: str, senses: _Senses) -> _Senses:
-    return [(end, sense) for end, sense in senses if sense.tokens and sense.tokens[0].symbol == symbol]
+    Args:
+        length: The number of words.
+        segments_from: Returns the ways to go on from a position, of which there must be at least one.
+            It is called only for the positions that some path reaches.
+    """
+    segments: dict[int, list[Segment]] = {}
+    reached = {0}
+    for position in range(length):
+        if position in reached:
+            segments[position] = segments_from(position)
+            for _, end, _ in segments[position]:
+                reached.add(end)
 
+    cost_to_finish = {length: 0.0}
+    for position in reversed(segments):
+        cost_to_finish[position] = min([cost + cost_to_finish[end] for _, end, cost in segments[position]])
 
-class Lattice:
-    """By word, `own` has the grammar's phrases that begin there, and `labels` the nouns, values and relations."""
-
-    def __init__(self, content: ContentWords, words: Sequence[str], own: list[_Senses], labels: list[_Senses]) -> None:
-        self._content, self._words = content, words
-        self._senses = [*map(self._weighed, range(len(words)), own, labels), []]
-        self._nouns = [_of("noun", senses) for senses in self._senses]
-        self._adjectives = [_of("adjective", senses) for senses in self._senses]
-
-    def _weighed(self, at: int, own: _Senses, labels: _Senses) -> _Senses:
-        """Where a phrase is both the grammar's and a label, one of the two costs more."""
-        found = own + labels
-        if own and labels:
-            phrases = {end: " ".join(self._words[at:end]) for end, _ in own}
-            strong = {end for end, said in phrases.items() if said in STRONG and not self._content.is_own(said)}
-            weak = {end for end, sense in labels if sense.cost < 1 and end not in strong}
-            found = [(end, _dearer(s, _RIVALLED.get(s.tokens[0].symbol, 0.5) * (end in weak))) for end, s in own]
-            found += [(end, _dearer(sense, 2 * (end in strong))) for end, sense in labels]
-        if self._words[at] in ("a", "an") and self._content.is_own(self._words[at]):
-            found = self._beside_an_article(at, found)
-        single = [sense.tokens[-1].symbol for end, sense in found if end == at + 1]
-        if OF_RULES.issuperset(single):
-            guesses = self._content.guesses(self._words[at])
-            found += [(at + 1, sense) for sense in guesses or [NO_SENSE] * (not single)]
-        return found
-
-    def _beside_an_article(self, at: int, senses: _Senses) -> _Senses:
-        """The label "A" is the last resort, except where no article can stand: "an A box", "no A", "A boxes"."""
-        following = _of("noun", self._content.phrases(self._words, at + 1))
-        is_label = (at and self._words[at - 1] in _BEFORE_NO_ARTICLE) or (
-            following and all(sense.tokens[0].value[1] for _, sense in following)
-        )
-        if is_label:
-            return [(end, sense) for end, sense in senses if sense.tokens[0].symbol != "a"]
-        return [(end, _dearer(s, 6 * (end == at + 1 and s.tokens[0].symbol != "a"))) for end, s in senses]
-
-    def _edges(self, at: int) -> list[Edge]:
-        found = self._senses[at]
-        if self._nouns[at] or self._adjectives[at]:
-            found = [*self._placed(at), *self._in_runs(at), *self._compounds(at)]
-        if len(found) > 1:  # of two that are the same, the cheaper
-            found = [*{(end, s.tokens): (end, s) for end, s in sorted(found, key=lambda f: -f[1].cost)}.values()]
-        return [(at, end, sense) for end, sense in found]
-
-    def _placed(self, at: int) -> _Senses:
-        """Of a word that is a noun and an adjective, as "orange" is, the place in a noun phrase says which."""
-        senses = self._senses[at]
-        if not (both := dict(self._nouns[at]).keys() & dict(self._adjectives[at]).keys()):
-            return senses
-        start = at
-        while earlier := [i for i in range(start) if start in dict(self._adjectives[i])]:
-            start = earlier[0]
-        if at >= len(self._words) - 2 and self._is_subject_and_predicate():
-            wrong = dict.fromkeys(both, "noun" if at == len(self._words) - 1 else "adjective")  # Is the orange orange?
-        elif start and self._words[start - 1] in _DETERMINERS:
-            wrong = {end: "noun" if self._goes_on(end) else "adjective" for end in both}
-        elif (both == {len(self._words)} and self._is_predicate(at)) or self._is_before_a_thing(both):
-            wrong = dict.fromkeys(both, "noun")
-        else:
-            return senses
-        return [(end, _dearer(s, 1.5 * (end in both and s.tokens[0].symbol == wrong[end]))) for end, s in senses]
-
-    def _is_subject_and_predicate(self) -> bool:
-        """Return whether the text ends as "is the cup red" does, with no question word before it."""
-        return self._words[-4:-2] in (["is", "the"], ["are", "the"]) and _ASKING.isdisjoint(self._words)
-
-    def _is_before_a_thing(self, ends: set[int]) -> bool:
-        """As in "orange objects" and "orange round objects"."""
-        further = {later for end in ends for later, _ in self._adjectives[end]}
-        is_next = any(word in _THINGS for end in ends for word in self._words[end : end + 1])
-        return is_next or (bool(further) and self._is_before_a_thing(further))
-
-    def _is_predicate(self, at: int) -> bool:
-        """As in "Is the napkin not paper?"."""
-        is_asked = self._words[0] in ("is", "are", "does", "do") and self._words[1:2] == ["the"]
-        return is_asked and self._words[at - 1] in ("not", "look")
-
-    def _goes_on(self, at: int) -> bool:
-        """Whether a noun phrase has more words from here on."""
-        said = [*self._words[at : at + 2], "", ""]
-        if said[0] in ("and", "or"):
-            return bool(self._adjectives[at + 1])
-        has_more = said[0] == "one" or self._nouns[at] or self._adjectives[at]
-        is_verb = said[:2] in (["can", "you"], ["match", "the"])
-        return bool(has_more) and said[0] not in ("left", "right", "on", "in") and not is_verb
-
-    def _in_runs(self, at: int) -> Iterator[tuple[int, Sense]]:
-        """An adjective may end its phrase. "Black and white" is one description, but "red and blue cups" may be two."""
-        for end, sense in self._adjectives[at]:
-            if self._adjectives[end]:
-                yield end, _dearer(sense._replace(tokens=(*sense.tokens, Token(BREAK))), 1.5)
-            if self._words[end : end + 1] == ["and"] and (more := self._adjectives[end + 1]):
-                yield from [] if self._nouns[more[-1][0]] else [(end + 1, _dearer(sense, 0.7))]
-
-    def _compounds(self, at: int) -> Iterator[tuple[int, Sense]]:
-        """Two nouns that no list has as one: "sofa lamp"."""
-        for middle, first in self._nouns[at] if self._content.free_text else ():
-            for end, last in self._nouns[middle]:
-                (kind, *_), (name, *rest) = first.tokens[0].value, last.tokens[0].value
-                if kind and name:
-                    whole = Token("noun", (f"{kind} {name}", *rest))
-                    yield end, Sense((whole,), first.cost + last.cost + 3, first.unknown or last.unknown)
-
-    def paths(self) -> Iterator[tuple[tuple[Edge, ...], float]]:
-        """With their costs. Each phrase costs 1 besides its own."""
-        edges = [*map(self._edges, range(len(self._words)))]
-        rest = [0.0] * (len(edges) + 1)
-        for at in reversed(range(len(edges))):
-            rest[at] = min([1 + sense.cost + rest[end] for _, end, sense in edges[at]])
-        order = count()
-        heap: list[tuple[float, int, int, tuple[Edge, ...]]] = [(round(rest[0], 6), 0, 0, ())]
-        while heap:
-            cost, _, at, path = heappop(heap)
-            while at < len(edges) and len(edges[at]) == 1:  # Most words can be taken in only one way.
-                path += (edge := edges[at][0],)
-                at = edge[1]
-            if at == len(edges):
-                yield path, cost
-                continue
-            for edge in edges[at]:
-                further = round(cost - rest[at] + 1 + edge[2].cost + rest[edge[1]], 6)
-                heappush(heap, (further, -next(order), edge[1], (*path, edge)))
+    # An entry holds the cost of its cheapest completion, a tie-breaker that favours the newest, a position and a path.
+    order = count()
+    heap: list[tuple[float, int, int, Path]] = [(round(cost_to_finish[0], _COST_DIGITS), 0, 0, ())]
+    while heap:
+        total, _, position, path = heappop(heap)
+        while position < length and len(segments[position]) == 1:
+            edges, position, _ = segments[position][0]
+            path += edges
+        if position == length:
+            yield path, total
+            continue
+        cost_so_far = total - cost_to_finish[position]
+        for edges, end, cost in segments[position]:
+            estimate = round(cost_so_far + cost + cost_to_finish[end], _COST_DIGITS)
+            heappush(heap, (estimate, -next(order), end, path + edges))

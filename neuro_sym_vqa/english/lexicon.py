@@ -132,7 +132,7 @@ _PLAIN = {
     "be there": f"(can|do) (you|i|we) (see|find|count|spot)|(can|does) one (see|find)|[can] be (seen|found)"
     "|do (we|i) have|have (we|i) got|(would|will) there be"
     f"|[would|will] remain|remains|exist|does {PICTURE} (have|contain|show)",
-    "what be": "tell me|name|what s",
+    "what be": "tell me|name|what s|whats",
     "share": "share|shares|shared",
     "match": "match|matches",
     "different": "different|distinct|differing|differently",
@@ -229,8 +229,6 @@ _SPECIAL = {
     "same stuff": (Token("same"), Token("ATTR", "material")),
     "stuff": (Token("noun", (None, True)),),
     "what else": (Token("what"), Token("other"), Token("noun", (None, False))),
-    "[can] reflect [the] light": (Token("adjective", ("material", "metal", False)),),
-    "dark blue": (Token("adjective", ("color", "blue", False)),),
     "one": (Token("one"),),
     "ones": (Token("ones"),),
     "anything": (Token("any"), Token("noun", (None, False))),
@@ -240,7 +238,6 @@ _SPECIAL = {
     "nothing": (Token("no"), Token("noun", (None, False))),
     "others|rest": (Token("other"), Token("noun", (None, True))),
     f"(does|do) {PICTURE} (contain|have|show)": (Token("be"), Token("there")),
-    "[light] (blue green|green blue)|(light|sky|baby|pale) blue": (Token("adjective", ("color", "cyan", False)),),
 }
 
 
@@ -267,9 +264,7 @@ def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
     for symbol, table in _VALUED.items():
         halves = symbol == "SIDE" and vocabulary.partial_objects
         yield from ((said, (Token(symbol, Half.of(value) if halves else value),)) for value, said in table.items())
-    for pattern, tokens in _SPECIAL.items():
-        if tokens[0].symbol != "adjective" or (tokens[0].value[1] in vocabulary.meanings and not vocabulary.names):
-            yield pattern, tokens
+    yield from _SPECIAL.items()
     for pattern, shapes, affirmed in shape_words(vocabulary):
         yield pattern, (Token("SHAPED", shapes),) if affirmed else (Token("not"), Token("SHAPED", shapes))
     yield f"(missing|absent) [from {PICTURE}]|not (present|pictured|represented|found)", (Token("ABSENT", vocabulary),)
@@ -278,7 +273,7 @@ def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
 
 
 def _own_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
-    """The vocabulary's attributes, relations, nouns and adjectives. Those of named objects are `ContentWords`."""
+    """The vocabulary's attributes and directions, and the nouns for any object."""
     for name in (*dict(vocabulary.others), "shape"):
         # The grammar has its own words for the noun, and "helmets" are not the values of the checkbox `helmet`.
         if name == vocabulary.noun or checkbox_value(name, False) in vocabulary.values(name):
@@ -286,23 +281,8 @@ def _own_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...
         attribute = FORM if name == "shape" else name
         yield as_words(name), (Token("ATTR", attribute),)
         yield plural(as_words(name)), (Token("ATTRS", attribute),)
-    known, has_metal = meanings(vocabulary), "metal" in vocabulary.material
-    if vocabulary.names:
-        known = dict.fromkeys(_THINGS, ("name", None))
-        yield "(kind|type|sort) of thing", (Token("shape"),)
-    else:
-        yield from ((as_words(relation), (Token("REL", relation),)) for relation in vocabulary.relations)
     for way, said in IN_FULL.items() if vocabulary.partial_relations else ():
         yield PLACE_WORDS["REL"][way], (Token("REL", said),)
-    nouns = {word: value for word, (attribute, value) in known.items() if attribute == vocabulary.noun}
-    yield from ((form, (Token("noun", (value, True)),)) for word, value in nouns.items() for form in plurals(word))
-    for word, value in nouns.items():
-        if value:
-            yield f"(have|has) a {word} shape", (Token("a"), Token("noun", (value, False)))
-    for word, (attribute, value) in known.items():
-        metallic = word in METALS and word not in vocabulary.meanings and has_metal
-        yield word, (Token("noun", (value, False)) if word in nouns else _adjective(attribute, value, metallic),)
-
-
-def _adjective(attribute: str, value: str | None, metallic: bool = False) -> Token:
-    return Token("adjective", (FORM if attribute == "shape" else attribute, value, metallic))
+    for noun in _THINGS:
+        yield from ((form, (Token("noun", (None, True)),)) for form in plurals(noun))
+        yield noun, (Token("noun", (None, False)),)

@@ -69,7 +69,7 @@ _SYMBOLS = {
     "used to make": "used to make",
     "be": "(look|looks) like|seem [to be]|do you think",
     "what": "(what|which) (kind|kinds|type|types|sort) of|what all",
-    "shape": "name|type|kind|species",
+    "shape": "name|type|kind|species|(kind|type|sort) of thing",
     "shapes": "names|types|kinds",
     "shapes of": "(types|kinds|sorts) of",
     "or": "or (maybe|is it|are they)",

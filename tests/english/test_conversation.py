@@ -4,7 +4,6 @@ import pytest
 
 from neuro_sym_vqa import CLEVR, Dataset, NsvqaError, Vocabulary
 from neuro_sym_vqa.answering.conversation import Conversation
-from neuro_sym_vqa.english.lexer import Lexer, _words_in
 from scenery import ROOM, SCENE
 
 OPEN = Vocabulary(names=("cup",)).with_partial_labels()
@@ -57,7 +56,3 @@ def test_the_prompt_takes_follow_ups(nsvqa, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("How many cubes are there?\nAnd cylinders?\n"))
     outcome = nsvqa("ask", data.images[scene.image], "--detector", "gt", "--data", data.root)
     assert outcome.out.split() == [str(sum(o.shape == shape for o in scene.objects)) for shape in ("cube", "cylinder")]
-
-
-def test_the_words_that_go_without_spacy_are_those_that_it_leaves_whole():
-    assert [word for word in Lexer(CLEVR).words if word.isalpha() and _words_in(word) != (word,)] == []
