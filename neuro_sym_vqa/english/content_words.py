@@ -1,4 +1,8 @@
-"""The nouns, adjectives and relations of a world of named objects, each in all its senses."""
+"""The open word classes of a world of named objects: its nouns, adjectives and relations, each in all its senses.
+
+These come from the vocabulary's labels and from the everyday word lists of `scene/words.py`. They are too many and
+too inflected to be listed as patterns, so a phrase's senses are worked out when it is first met.
+"""
 
 import math
 import re
@@ -7,7 +11,7 @@ from functools import lru_cache
 
 from neuro_sym_vqa.english.attribute_words import checkboxes, shared_values
 from neuro_sym_vqa.english.lattice import Matches, Sense
-from neuro_sym_vqa.english.lexicon import FORM, Token, meanings
+from neuro_sym_vqa.english.lexicon import Token, grammar_attribute, meanings, named_adjective, named_noun
 from neuro_sym_vqa.english.named_words import PREPOSITIONS
 from neuro_sym_vqa.logic.definitions import BOX_RELATIONS
 from neuro_sym_vqa.logic.relations import gist
@@ -28,42 +32,83 @@ from neuro_sym_vqa.scene.words import (
     words,
 )
 
-_GUESS = 4.0  # the cost of a word that nothing is known of
-COCO_SYNONYMS = {"sports ball": "ball", "hair drier": "hair dryer"}  # COCO's, which people copy
-_ON_PHOTOGRAPHS = {"lady": "woman", "ladies": "women", "guy": "man", "guys": "men", "raining": "rainy"}
+COCO_SYNONYMS = {"sports ball": "ball", "hair drier": "hair dryer"}
+"""COCO's class names that people copy into questions, each with the everyday word."""
+_PHOTOGRAPH_SYNONYMS = {"lady": "woman", "ladies": "women", "guy": "man", "guys": "men", "raining": "rainy"}
 """Everyday words, each with the one that a photograph's scene has for it."""
-_SHOWN_BY_BOXES = {*BOX_RELATIONS} - {"near"}  # the grammar has its own words for nearness
-_CLOSED = """a an the is are and or that this what which who there not 's of any it no do does you how both either all
-same doing other many more than as be several single each every most
+_MEASURABLE_RELATIONS = {*BOX_RELATIONS} - {"near"}  # The lexicon has its own phrases for nearness.
+_CLOSED_CLASS = """a an the is are and or that this what which who there not 's of any it no do does you how both either
+all same doing other many more than as be several single each every most
 few dozen dozens hundred hundreds thousand thirty forty fifty sixty seventy eighty ninety lots none nothing nobody never
 almost only also too enough why when kinds here"""
-ONLY_GRAMMAR = frozenset((*_CLOSED.split(), *NUMBERS))
+ONLY_GRAMMAR = frozenset((*_CLOSED_CLASS.split(), *NUMBERS))
+"""The function words. One is read as a noun or an adjective only if the vocabulary lists it as a label."""
+_GUESS_COST = 4.0  # of a sense for a word that nothing is known of
 
 
 @lru_cache(maxsize=1 << 14)
 def participles(verb: str) -> list[str]:
-    """What "sits" or "carry" may be with -ing."""
+    """Return every form that may be the verb's present participle: for "sits", "sitting" among many non-words."""
     stems = dict.fromkeys((verb, verb.removesuffix("s"), verb.removesuffix("es"), re.sub("ies$", "y", verb)))
-    return [f"{form}ing" for s in stems if s for form in (s, s.removesuffix("e"), s + s[-1], re.sub("ie$", "y", s))]
+    forms = []
+    for stem in filter(None, stems):
+        forms += [stem, stem.removesuffix("e"), stem + stem[-1], re.sub("ie$", "y", stem)]
+    return [f"{form}ing" for form in forms]
 
 
-def _noun(name: str | None, plural: bool, kind: bool) -> tuple[Token, ...]:
-    return (Token("noun", (name, plural, True, kind)),)
+def _noun(name: str | None, plural: bool, kind: bool = True) -> tuple[Token, ...]:
+    return (named_noun(name, plural, kind),)
 
 
 def _adjective(attribute: str, value: str) -> tuple[Token, ...]:
-    return (Token("adjective", (FORM if attribute == "shape" else attribute, value, False, True)),)
+    return (named_adjective(attribute, value),)
 
 
-def _defined_words(vocabulary: Vocabulary) -> dict[str, list[Sense]]:
-    """A word that is defined of one object may stand as an adjective ("tiny cups") or as a noun ("violators")."""
-    defined = [own.word for own in vocabulary.definitions if not own.variables[1:]]
-    plural = {form: [Sense(_noun(word, True, True))] for word in defined for form in plurals(word)}
-    return plural | {word: [Sense(_adjective(ANY, word)), Sense(_noun(word, False, True), 0.5)] for word in defined}
+def _label_senses(vocabulary: Vocabulary) -> dict[str, list[Sense]]:
+    """Return the senses of each word for a name, a kind or a value that the vocabulary lists."""
+    kinds = dict(vocabulary.kinds)
+    labels = {word: (attribute, value) for word, (attribute, value) in meanings(vocabulary).items() if value}
+    senses: dict[str, list[Sense]] = {}
+    for word, (attribute, value) in labels.items():
+        if attribute == NAME:
+            for form in plurals(word) - labels.keys():
+                senses[form] = [Sense(_noun(value, True, value in kinds))]
+            senses[word] = [Sense(_noun(value, False, value in kinds))]
+        else:
+            senses[word] = [Sense(_adjective(attribute, value))]
+    for attribute in vocabulary.attributes[:-1]:  # "Orange" may be both a name and a colour.
+        for word, value in vocabulary.senses[attribute].items():
+            if labels[word][0] == NAME:
+                senses[word].append(Sense(_adjective(attribute, value)))
+    return senses
+
+
+def _defined_senses(vocabulary: Vocabulary) -> dict[str, list[Sense]]:
+    """Return the senses of each word that is defined of one object: an adjective ("tiny") and a noun ("violators")."""
+    defined = [definition.word for definition in vocabulary.definitions if len(definition.variables) == 1]
+    senses = {form: [Sense(_noun(word, True))] for word in defined for form in plurals(word)}
+    return senses | {word: [Sense(_adjective(ANY, word)), Sense(_noun(word, False), 0.5)] for word in defined}
+
+
+def _synonyms(vocabulary: Vocabulary) -> dict[str, str]:
+    """Return the phrases that are replaced by others before they are looked up."""
+    synonyms = {as_words(word): as_words(value) for word, value in vocabulary.synonyms}
+    if not vocabulary.free_text:
+        return synonyms
+    everyday = {name + ending: word + ending for name, word in COCO_SYNONYMS.items() for ending in ("", "s")}
+    if not vocabulary.denies_the_unstated:
+        everyday |= _PHOTOGRAPH_SYNONYMS
+    return synonyms | {word: other for word, other in everyday.items() if singular(word) not in vocabulary.names}
+
+
+def _rarity_cost(count: int, highest_count: int) -> float:
+    """Return the cost of a part of speech that a word has `count` times in questions. The commonest costs least."""
+    log_ratio = math.log((highest_count + 1) / (count + 1))
+    return round(log_ratio / 2) / 2 + (1.2 if count == 0 else 0)
 
 
 class NoContentWords:
-    """The content words of a vocabulary whose labels are all entries of the lexicon. It has no sense for any word."""
+    """Stands in for `ContentWords` where all the labels are entries of the lexicon. It has no sense for any word."""
 
     free_text = False
 
@@ -89,185 +134,235 @@ class NoContentWords:
 
 
 class ContentWords:
-    """The vocabulary's words, and then those of `words()`.
+    """Gives phrases their senses as nouns, adjectives and relations: by the vocabulary, or else by the word lists.
 
-    Unless labels are free text, a value or a relation has a sense only if the scenes state its like.
+    Unless labels are free text, a value or a relation has a sense only if the scenes state something like it.
+
+    Attributes:
+        free_text: Whether any word may be a label.
+        senses: A cached function that returns the senses of a phrase.
     """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary, self.free_text, known = vocabulary, vocabulary.free_text, words()
-        self._own = ({} if self.free_text else self._own_words()) | _defined_words(vocabulary)
-        self._synonyms = {as_words(word): as_words(value) for word, value in vocabulary.synonyms}
-        if self.free_text:
-            everyday = {a + s: b + s for a, b in COCO_SYNONYMS.items() for s in ("", "s")}
-            everyday |= {} if vocabulary.denies_the_unstated else _ON_PHOTOGRAPHS
-            self._synonyms |= {a: b for a, b in everyday.items() if singular(a) not in vocabulary.names}
-        labels = {name: dict.fromkeys(vocabulary.senses[name], 1) for name in vocabulary.attributes}
+        self._vocabulary = vocabulary
+        self.free_text = vocabulary.free_text
+        self._labels = ({} if self.free_text else _label_senses(vocabulary)) | _defined_senses(vocabulary)
+        self._synonyms = _synonyms(vocabulary)
+        self._collect_nouns()
+        self._collect_attributes()
+        self._collect_relations()
+        self._prefixes = self._phrase_prefixes()
+        self.senses = lru_cache(maxsize=1 << 17)(self._senses_uncached)
+        self._may_continue = lru_cache(maxsize=1 << 17)(self._may_continue_uncached)
+
+    def _collect_nouns(self) -> None:
+        """Set the nouns with their counts of uses, and those that fit some label."""
+        vocabulary = self._vocabulary
         # Free-text labels overlap, so GQA's looser synonyms and kinds suit them.
-        self._noun_of, kinds = (noun_of, nouns_for) if self.free_text else (exact_noun, kinds_of)
-        self._kinds = {noun for name in vocabulary.names for noun in kinds(name)}
-        self._nouns = {self._noun_of(name): 1 for name in (*labels.pop(NAME), *dict(vocabulary.kinds))} | known.nouns
+        self._canonical_noun = noun_of if self.free_text else exact_noun
+        covering = nouns_for if self.free_text else kinds_of
+        self._covering_nouns = {noun for name in vocabulary.names for noun in covering(name)}
+        names = (*vocabulary.senses[NAME], *dict(vocabulary.kinds))
+        self._nouns = {self._canonical_noun(name): 1 for name in names} | words().nouns
         self._nouns |= {name: max(1, self._nouns.get(name, 0)) for name in vocabulary.complete}
-        self._values = {word: 1 for table in labels.values() for word in table} | known.values
-        self._stated = {as_words(name): name for name in vocabulary.relations}
-        self._stated |= {own.word: own.word for own in vocabulary.definitions if own.variables[1:]}
-        self._gists = {*map(gist, self._stated), *_SHOWN_BY_BOXES}
-        self._relations = (
-            dict.fromkeys((*self._stated, "overlapping"), 1) | known.relations | dict.fromkeys(PREPOSITIONS.values(), 1)
+
+    def _collect_attributes(self) -> None:
+        """Set the values with their counts of uses, the attributes' names, and the words that must be refused."""
+        vocabulary = self._vocabulary
+        attributes = [name for name in vocabulary.attributes if name != NAME]
+        self._values = {word: 1 for name in attributes for word in vocabulary.senses[name]} | words().values
+        self._shared_values = shared_values(vocabulary)
+        checkbox_nouns = checkboxes(vocabulary)
+        self._checkbox_by_noun = {
+            noun_of(noun): name for name, noun in checkbox_nouns.items() if noun_of(noun) not in self._covering_nouns
+        }
+        self._attributes = {as_words(name): name for name in attributes if name not in checkbox_nouns}
+        if self.free_text:
+            everyday = {name: name for names in words().attributes.values() for name in names}
+            self._attributes = everyday | self._attributes
+
+    def _collect_relations(self) -> None:
+        """Set the relations that the vocabulary states or defines, all known relations, and the verbs."""
+        vocabulary = self._vocabulary
+        defined = [definition.word for definition in vocabulary.definitions if len(definition.variables) > 1]
+        self._stated_relations = {as_words(name): name for name in vocabulary.relations}
+        self._stated_relations |= {word: word for word in defined}
+        self._decidable_relations = {*map(gist, self._stated_relations), *_MEASURABLE_RELATIONS}
+        self._relations = {*self._stated_relations, "overlapping", *words().relations, *PREPOSITIONS.values()}
+        first_words = [phrase.split()[0] for phrase in (*self._relations, *self._values) if phrase]
+        self._verbs = {word for word in first_words if re.fullmatch(r"\w+(ing|ed)", word)}
+        before_a_preposition = {phrase.split()[0] for phrase in self._relations if " " in phrase}
+        self._verbs |= before_a_preposition - {*PREPOSITIONS, "next", "close"}
+
+    def _phrase_prefixes(self) -> set[str]:
+        """Return every proper prefix of every known phrase, without spaces."""
+        tables = (
+            *(self._labels, self._synonyms, self._nouns, self._values, self._relations, self._attributes),
+            *(PREPOSITIONS, words().other_nouns, words().other_values),
         )
-        usual = (name for names in known.attributes.values() for name in names) if self.free_text else ()
-        boxes, self._shared = checkboxes(vocabulary), shared_values(vocabulary)
-        self._ticked = {noun_of(thing): name for name, thing in boxes.items() if noun_of(thing) not in self._kinds}
-        self._attributes = {name: name for name in usual} | {as_words(n): n for n in labels if n not in boxes}
-        starts = [said.split()[0] for said in (*self._relations, *self._values) if said]
-        self._verbs = {word for word in starts if re.fullmatch(r"\w+(ing|ed)", word)}
-        self._verbs |= {said.split()[0] for said in self._relations if " " in said} - {*PREPOSITIONS, "next", "close"}
-        lists = self._own, self._synonyms, self._nouns, self._values, self._relations, self._attributes, PREPOSITIONS
-        phrases = (said.replace(" ", "") for table in (*lists, known.other_nouns, known.other_values) for said in table)
-        self._starts = {phrase[:end] for phrase in phrases for end in range(1, len(phrase))}
-        self.senses = lru_cache(maxsize=1 << 17)(self._senses)
-        self._goes_on = lru_cache(maxsize=1 << 17)(self._may_go_on)
+        phrases = (phrase.replace(" ", "") for table in tables for phrase in table)
+        return {phrase[:end] for phrase in phrases for end in range(1, len(phrase))}
 
-    def _own_words(self) -> dict[str, list[Sense]]:
-        vocabulary, kinds, own = self._vocabulary, dict(self._vocabulary.kinds), dict[str, list[Sense]]()
-        known = {word: meant for word, meant in meanings(vocabulary).items() if meant[1]}
-        for word, (attribute, value) in known.items():
-            if attribute == NAME:
-                own |= {
-                    form: [Sense(_noun(value, True, value in kinds))] for form in plurals(word) if form not in known
-                }
-            own[word] = [
-                Sense(_noun(value, False, value in kinds) if attribute == NAME else _adjective(attribute, value or ""))
-            ]
-        for attribute in vocabulary.attributes[:-1]:  # "orange" may be a name and a colour
-            for word, value in vocabulary.senses[attribute].items():
-                if known[word][0] == NAME:
-                    own[word].append(Sense(_adjective(attribute, value)))
-        return own
-
-    def is_label(self, said: str) -> bool:
-        """Whether it is a label of a vocabulary that lists them all."""
-        return said in self._own
+    def is_label(self, phrase: str) -> bool:
+        """Return whether the vocabulary defines the phrase, or lists it among labels that are not free text."""
+        return phrase in self._labels
 
     def may_begin_with(self, word: str) -> bool:
-        """Return whether the word has a sense here, could be guessed at, or begins a phrase that has a sense."""
-        return bool(self.senses(word) or self._goes_on(word) or self.guesses(word))
+        """Return whether the word has a sense here, could be guessed at, or may begin a phrase that has a sense."""
+        return bool(self.senses(word) or self._may_continue(word) or self.guesses(word))
 
-    def phrases(self, said: Sequence[str], at: int) -> list[tuple[int, Sense]]:
-        """Each sense of each phrase that begins at this word, with where the phrase ends."""
-        found: list[tuple[int, Sense]] = []
-        if 0 < at < len(said) and said[at] == "can" and singular(said[at - 1], self._nouns) != said[at - 1]:
-            return found  # "How many people can sit?"
-        for end in range(at + 1, len(said) + 1):
-            if said[end - 1] == ",":
+    def phrases(self, question: Sequence[str], start: int) -> Matches:
+        """Return each sense of each phrase that begins at this position among the question's words."""
+        if 0 < start < len(question) and question[start] == "can":
+            previous = question[start - 1]
+            if singular(previous, self._nouns) != previous:  # After a plural it is a verb: "How many people can sit?"
+                return []
+        matches: Matches = []
+        for end in range(start + 1, len(question) + 1):
+            if question[end - 1] == ",":
                 break
-            phrase = " ".join(said[at:end])
+            phrase = " ".join(question[start:end])
             for sense in self.senses(phrase):
-                found.append((end, sense))
-            if not self._goes_on(phrase):
+                matches.append((end, sense))
+            if not self._may_continue(phrase):
                 break
-        return found
+        return matches
 
     def guesses(self, word: str) -> list[Sense]:
-        """For a word that has no sense. It matches only a label that is spelt the same."""
+        """Return costly senses for a word that has no other, if labels are free text.
+
+        Such a word matches only a label that is spelt the same.
+        """
         if not (self.free_text and word.isalpha()) or word in ONLY_GRAMMAR or word.endswith("ly"):
             return []
-        verb = [Sense((Token("REL", word),), _GUESS - 1, word)] if word.endswith(("ing", "ed")) else []
-        noun = _noun(noun_of(word), singular(word) != word, True)
-        return [Sense(noun, _GUESS, noun_of(word)), Sense(_adjective("attribute", word), _GUESS + 0.5, word), *verb]
+        noun = noun_of(word)
+        senses = [
+            Sense(_noun(noun, singular(word) != word), _GUESS_COST, noun),
+            Sense(_adjective(ANY, word), _GUESS_COST + 0.5, word),
+        ]
+        if word.endswith(("ing", "ed")):
+            senses.append(Sense((Token("REL", word),), _GUESS_COST - 1, word))
+        return senses
 
-    def _may_go_on(self, said: str) -> bool:
-        """Whether it begins a known phrase, however that is spaced, or a verb with a preposition."""
-        verb, _, rest = said.partition(" ")
-        forms, rest = (verb, *participles(verb)), rest.replace(" ", "")
-        if any(form + rest in self._starts for form in forms):
+    def _may_continue_uncached(self, phrase: str) -> bool:
+        """Return whether the phrase begins a known one, however that is spaced, or a verb with a preposition."""
+        verb, _, rest = phrase.partition(" ")
+        rest = rest.replace(" ", "")
+        forms = (verb, *participles(verb))
+        if any(form + rest in self._prefixes for form in forms):
             return True
-        return (verb.endswith("ing") or not self._verbs.isdisjoint(forms)) and (not rest or rest in self._starts)
+        is_verb = verb.endswith("ing") or not self._verbs.isdisjoint(forms)
+        return is_verb and (not rest or rest in self._prefixes)
 
-    def _senses(self, said: str) -> tuple[Sense, ...]:
-        said = said.replace("_", " ")
-        relations = [sense for sense in self._as_relation(said) if self._is_stated(sense.tokens[0].value)]
-        if relations and said not in PREPOSITIONS:  # a verb is more often the sentence's own than said of the last noun
-            (verb,) = relations
-            relations = [Sense((Token("be"), *verb.tokens), verb.cost), verb._replace(cost=verb.cost + 0.6)]
-            relations = [verb] if said.split()[0].endswith("ing") and not self.free_text else relations
-        if said in self._own or said in ONLY_GRAMMAR:
-            is_a_thing = noun_of(said) in self._ticked and said in words().nouns and said not in words().values
-            found = *self._own.get(said, ()), *[Sense(_noun(noun_of(said), False, True))] * is_a_thing
-            return *map(self._checked, found), *(relations if said == "of" else ())
-        return *map(self._checked, self._as_word(self._synonyms.get(said, said))), *relations
+    def _senses_uncached(self, phrase: str) -> tuple[Sense, ...]:
+        """Return the phrase's senses. A label or a function word gets none from the word lists."""
+        phrase = phrase.replace("_", " ")
+        relations = self._relation_senses(phrase)
+        if phrase in self._labels or phrase in ONLY_GRAMMAR:
+            senses = [*self._labels.get(phrase, ())]
+            if noun_of(phrase) in self._checkbox_by_noun and phrase in words().nouns and phrase not in words().values:
+                senses.append(Sense(_noun(noun_of(phrase), False)))
+            relations = relations if phrase == "of" else []
+        else:
+            senses = [*self._word_list_senses(self._synonyms.get(phrase, phrase))]
+        return *map(self._with_refusal, senses), *relations
 
-    def _checked(self, sense: Sense) -> Sense:
-        """Refuse a checkbox as a noun, since no box shows it, and a value that does not say whose it is."""
-        symbol, value = sense.tokens[0]
-        if symbol == "noun" and (name := self._ticked.get(value[0])):
-            why = f'`{name}` is a checkbox, and no class. Ask about things "with" or "without" {value[0]}'
+    def _with_refusal(self, sense: Sense) -> Sense:
+        """Mark as refused a checkbox as a noun, since no box shows it, and a value that several attributes have."""
+        symbol, meaning = sense.tokens[0]
+        if symbol == "noun" and (checkbox := self._checkbox_by_noun.get(meaning.name)):
+            why = f'`{checkbox}` is a checkbox, and no class. Ask about things "with" or "without" {meaning.name}'
             return sense._replace(refusal=why)
-        if symbol == "adjective" and (names := self._shared.get(word := as_words(value[1]))):
-            choices = " or ".join(f'"{word} {as_words(name)}"' for name in names)
-            return sense._replace(refusal=f'"{word}" is a value of {" and of ".join(names)}. Say {choices}')
+        if symbol == "adjective":
+            word = as_words(meaning.value)
+            if attributes := self._shared_values.get(word):
+                choices = " or ".join(f'"{word} {as_words(name)}"' for name in attributes)
+                return sense._replace(refusal=f'"{word}" is a value of {" and of ".join(attributes)}. Say {choices}')
         return sense
 
-    def _as_word(self, said: str) -> Iterator[Sense]:
-        """A class that a word seldom has costs more."""
-        noun, value = self._noun_of(said), value_of(said)
-        if " " in said and " " not in noun and said.split()[0] in ONLY_GRAMMAR:  # "be at" is no beat
+    def _word_list_senses(self, phrase: str) -> Iterator[Sense]:
+        """Yield the phrase's senses as a noun, a value, an attribute, a comparative and a verb without an object."""
+        noun, value = self._canonical_noun(phrase), value_of(phrase)
+        if " " in phrase and " " not in noun and phrase.split()[0] in ONLY_GRAMMAR:  # "Be at" does not spell "beat".
             return
-        counts = self._nouns.get(noun, self._nouns.get(noun_of(noun))), self._values.get(value)
-        most = max(count or 0 for count in counts)
-        as_noun, as_value = (
-            None if n is None else round(math.log((most + 1) / (n + 1)) / 2) / 2 + 1.2 * (n == 0) for n in counts
-        )
-        if as_noun is not None and (
-            self.free_text or " " not in said or noun in self._kinds or not self._has_own_head(said)
-        ):
-            plural = singular(said, self._nouns, words().other_nouns) != said
-            yield Sense(_noun(noun, plural, True), as_noun, "" if self.free_text or noun in self._kinds else said)
-        if as_value is not None and (meant := self._as_value(value)):
-            yield Sense(_adjective(*meant), as_value)
-        if (attribute := singular(said, self._attributes)) in self._attributes:
-            name = self._attributes[attribute]
-            yield Sense((Token("ATTR" if attribute == said else "ATTRS", FORM if name == "shape" else name),), -0.1)
-        if self.free_text and " " not in said and said.endswith("er"):
-            stems = (value_of(stem) for stem in (said[:-2], said[:-1], said[:-3], said[:-3] + "y"))
-            yield from [Sense((Token("MORE", stem),), 0.2) for stem in stems if stem in self._values][:1]
-        doing = (meant for form in participles(said) if form in self._values and (meant := self._as_value(form)))
-        yield from [Sense(_adjective(*meant), 2) for meant in doing][:1]  # "Who sits?"
+        noun_count = self._nouns.get(noun, self._nouns.get(noun_of(noun)))
+        value_count = self._values.get(value)
+        highest_count = max(noun_count or 0, value_count or 0)
 
-    def _has_own_head(self, said: str) -> bool:
-        """A "red cup" is a cup that is red, where the labels have both words."""
-        return all(word in self._own for word in said.split())
+        may_be_a_label = self.free_text or noun in self._covering_nouns
+        # A "red cup" is a cup that is red, where the labels have both words.
+        is_compositional = " " in phrase and all(word in self._labels for word in phrase.split())
+        if noun_count is not None and (may_be_a_label or not is_compositional):
+            is_plural = singular(phrase, self._nouns, words().other_nouns) != phrase
+            cost = _rarity_cost(noun_count, highest_count)
+            yield Sense(_noun(noun, is_plural), cost, unknown="" if may_be_a_label else phrase)
+        if value_count is not None and (adjective := self._as_adjective(value)):
+            yield Sense(adjective, _rarity_cost(value_count, highest_count))
 
-    def _as_value(self, value: str) -> tuple[str, str] | None:
+        attribute = singular(phrase, self._attributes)
+        if attribute in self._attributes:
+            symbol = "ATTR" if attribute == phrase else "ATTRS"
+            yield Sense((Token(symbol, grammar_attribute(self._attributes[attribute])),), -0.1)
+        if self.free_text and " " not in phrase and phrase.endswith("er"):  # "older", "wider", "bigger", "happier"
+            for stem in map(value_of, (phrase[:-2], phrase[:-1], phrase[:-3], phrase[:-3] + "y")):
+                if stem in self._values:
+                    yield Sense((Token("MORE", stem),), 0.2)
+                    break
+        for form in participles(phrase):  # "Who sits?" asks who is sitting.
+            if form in self._values and (adjective := self._as_adjective(form)):
+                yield Sense(adjective, 2)
+                break
+
+    def _as_adjective(self, value: str) -> tuple[Token, ...] | None:
+        """Return the tokens of a value under its attribute, or None if the scenes state nothing like it."""
+        vocabulary = self._vocabulary
+        if not (self.free_text and vocabulary.mixed_attributes):
+            for attribute in vocabulary.attributes[:-1]:
+                for label in vocabulary.values(attribute):
+                    if value_of(label) == value:
+                        return _adjective(attribute, label)
         attributes = attributes_of(value)
-        for name in () if self.free_text and self._vocabulary.mixed_attributes else self._vocabulary.attributes[:-1]:
-            if same := [own for own in self._vocabulary.values(name) if value_of(own) == value]:
-                return name, same[0]
         if self.free_text:
-            return next(iter(attributes), "attribute"), value
-        if any(stated.split()[:1] == [value] for stated in self._stated):  # "sitting", of one who is "sitting on"
-            return "attribute", value
-        return next(((name, value) for name in attributes if name in self._vocabulary.attributes), None)
+            return _adjective(next(iter(attributes), ANY), value)
+        if self._begins_a_stated_relation(value):  # One who is "sitting on" something is "sitting".
+            return _adjective(ANY, value)
+        return next((_adjective(name, value) for name in attributes if name in vocabulary.attributes), None)
 
-    def _as_relation(self, said: str) -> Iterator[Sense]:
-        verb, _, rest = said.partition(" ")
-        if whole := self._stated.get(said) or PREPOSITIONS.get(said):
-            yield Sense((Token("REL", whole),))
-            return
-        after = PREPOSITIONS.get(rest, None if rest else "")
+    def _relation_senses(self, phrase: str) -> list[Sense]:
+        """Return the phrase's senses as a preposition or a verb, if the scenes can tell whether it holds."""
+        sense = self._as_relation(phrase)
+        if sense is None or not self._is_decidable(sense.tokens[0].value):
+            return []
+        if phrase in PREPOSITIONS or (phrase.split()[0].endswith("ing") and not self.free_text):
+            return [sense]
+        # A verb is more often the sentence's main one, which the grammar reads after "be", than said of the last noun.
+        return [Sense((Token("be"), *sense.tokens), sense.cost), sense._replace(cost=sense.cost + 0.6)]
+
+    def _as_relation(self, phrase: str) -> Sense | None:
+        """Return the phrase as a relation: a known one, an inflection of one, or a verb with a preposition."""
+        if relation := self._stated_relations.get(phrase) or PREPOSITIONS.get(phrase):
+            return Sense((Token("REL", relation),))
+        verb, _, rest = phrase.partition(" ")
         forms = verb, *participles(verb)
         for form in forms:
-            if (whole := f"{form} {rest if after is None else after}".strip()) in self._relations:
-                yield Sense((Token("REL", self._stated.get(whole, whole)),), 0.2 * (form != verb))
-                return
-        for form in forms if after is not None else ():
-            if form in self._verbs or (rest and form == verb and form.endswith("ing") and form != "being"):
-                if form not in self._nouns or not rest or form != verb:
-                    yield Sense((Token("REL", f"{form} {after}".strip()),), 0.8)
-                return
+            relation = f"{form} {PREPOSITIONS.get(rest, rest)}".strip()
+            if relation in self._relations:
+                return Sense((Token("REL", self._stated_relations.get(relation, relation)),), 0.2 * (form != verb))
+        if rest and rest not in PREPOSITIONS:
+            return None
+        for form in forms:
+            is_as_typed = bool(rest) and form == verb
+            if form in self._verbs or (is_as_typed and form.endswith("ing") and form != "being"):
+                if is_as_typed and form in self._nouns:  # "Building on" is a noun before a preposition.
+                    return None
+                return Sense((Token("REL", f"{form} {PREPOSITIONS.get(rest, '')}".strip()),), 0.8)
+        return None
 
-    def _is_stated(self, relation: str) -> bool:
-        """Whether the scenes can tell, by their labels, their boxes or a definition."""
-        wanted = gist(relation)
-        by_verb = any(stated.split()[:1] == [relation] for stated in self._stated)
-        return self.free_text or by_verb or wanted in self._gists or wanted in OPPOSITE
+    def _begins_a_stated_relation(self, verb: str) -> bool:
+        return any(relation.split()[:1] == [verb] for relation in self._stated_relations)
+
+    def _is_decidable(self, relation: str) -> bool:
+        """Return whether the scenes can tell if the relation holds, by their labels, their boxes or a definition."""
+        if self.free_text or self._begins_a_stated_relation(relation):
+            return True
+        return gist(relation) in self._decidable_relations or gist(relation) in OPPOSITE

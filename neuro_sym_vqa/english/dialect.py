@@ -11,10 +11,10 @@ from typing import NamedTuple
 from neuro_sym_vqa.english.content_words import ContentWords, NoContentWords
 from neuro_sym_vqa.english.lattice import Sense
 from neuro_sym_vqa.english.lexicon import SKIP, Token, entries
-from neuro_sym_vqa.english.named_words import OF_A_TABLETOP, SETTLED_BY_BOXES, named_entries
+from neuro_sym_vqa.english.named_words import MEASURED_BY_BOXES, TABLETOP_WORDS, named_entries
 from neuro_sym_vqa.english.patterns import expand, words_in
-from neuro_sym_vqa.english.place_words import PHOTOS, PICTURES
-from neuro_sym_vqa.english.stop_words import ROUGHLY, Skipped
+from neuro_sym_vqa.english.place_words import PHOTOS, TABLETOP_PICTURE_WORDS
+from neuro_sym_vqa.english.stop_words import APPROXIMATIONS, SkipRule
 from neuro_sym_vqa.english.tabletop_words import tabletop_entries
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import plurals
@@ -71,7 +71,7 @@ class Dialect:
             elif self.last_resort_words.isdisjoint(phrase):
                 senses = (sense,)
             else:  # If such a phrase is skipped, that is harmless nowhere.
-                tokens = (Token(SKIP, Skipped()),) if symbol == SKIP else sense.tokens
+                tokens = (Token(SKIP, SkipRule()),) if symbol == SKIP else sense.tokens
                 senses = (Sense(tokens, _LAST_RESORT_COST),)
         return senses
 
@@ -111,7 +111,7 @@ def dialect_of(vocabulary: Vocabulary) -> Dialect:
     label_words = words_of_labels(vocabulary)
     classes = {word for word, (attribute, _) in vocabulary.meanings.items() if attribute == vocabulary.noun}
     class_words = set() if vocabulary.free_text else classes
-    approximations = {word: meaning for word, meaning in ROUGHLY.items() if word not in label_words}
+    approximations = {word: meaning for word, meaning in APPROXIMATIONS.items() if word not in label_words}
     common_entries = [Entry(pattern, Sense(tokens)) for pattern, tokens in entries(vocabulary)]
 
     # The two sets of phrases contradict each other, so no vocabulary can have both. Of solids on a table, "above"
@@ -120,13 +120,13 @@ def dialect_of(vocabulary: Vocabulary) -> Dialect:
         further = [Entry(pattern, Sense(tokens)) for pattern, tokens in tabletop_entries(vocabulary)]
         return Dialect(
             entries=common_entries + further,
-            picture_words=PICTURES - label_words,
+            picture_words=TABLETOP_PICTURE_WORDS - label_words,
             approximations=approximations,
             class_words=class_words,
             negated_classes=_negated_classes(classes),
         )
     further = [Entry(pattern, Sense(tokens, cost), True) for pattern, tokens, cost in named_entries(vocabulary)]
-    measurable = {*SETTLED_BY_BOXES, "tall"}
+    measurable = {*MEASURED_BY_BOXES, "tall"}
     return Dialect(
         entries=common_entries + further,
         picture_words=PHOTOS,
@@ -136,6 +136,6 @@ def dialect_of(vocabulary: Vocabulary) -> Dialect:
         content_words=ContentWords(vocabulary),
         label_words=set() if vocabulary.free_text else label_words,
         literal_symbols=("noun", "REL", "ATTR", "MORE", *(["adjective"] if vocabulary.free_text else [])),
-        excluded_words=SETTLED_BY_BOXES,
-        last_resort_words=OF_A_TABLETOP,
+        excluded_words=MEASURED_BY_BOXES,
+        last_resort_words=TABLETOP_WORDS,
     )

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from neuro_sym_vqa.english.dialect import Dialect
 from neuro_sym_vqa.english.lattice import UNKNOWN_WORD, Matches, Sense
 from neuro_sym_vqa.english.lexicon import BREAK, SKIP, Token
-from neuro_sym_vqa.english.named_words import OF_RULES, STRONG
+from neuro_sym_vqa.english.named_words import RULE_SYMBOLS, STRONG
 from neuro_sym_vqa.english.place_words import PHOTOS
 
 _GEOMETRIC_SYMBOLS = frozenset(("near", "hidden", "hides", "reflected", "reflects", "atop", "empty"))
@@ -83,7 +83,7 @@ class Disambiguator:
             matches = self._article_or_label(start, matches)
 
         one_word_symbols = [sense.tokens[-1].symbol for end, sense in matches if end == start + 1]
-        if OF_RULES.issuperset(one_word_symbols):
+        if RULE_SYMBOLS.issuperset(one_word_symbols):
             guesses = self._content.guesses(word)
             if not (guesses or one_word_symbols):
                 guesses = [UNKNOWN_WORD]
@@ -126,7 +126,7 @@ class Disambiguator:
     def _article_or_label(self, start: int, matches: Matches) -> Matches:
         """Make the label "A" the last resort, except where no article can stand: "an A box", "no A", "A boxes"."""
         next_nouns = _with_symbol("noun", self._content.phrases(self._words, start + 1))
-        is_before_a_plural = next_nouns and all(sense.tokens[0].value[1] for _, sense in next_nouns)
+        is_before_a_plural = next_nouns and all(sense.tokens[0].value.plural for _, sense in next_nouns)
         if is_before_a_plural or (start and self._words[start - 1] in _NEVER_BEFORE_AN_ARTICLE):
             return [(end, sense) for end, sense in matches if _symbol(sense) != "a"]
         return [
@@ -208,7 +208,7 @@ class Disambiguator:
             return
         for middle, first in self._nouns[start]:
             for end, second in self._nouns[middle]:
-                (kind, *_), (name, *rest) = first.tokens[0].value, second.tokens[0].value
-                if kind and name:
-                    compound = Token("noun", (f"{kind} {name}", *rest))
+                modifier, head = first.tokens[0].value, second.tokens[0].value
+                if modifier.name and head.name:
+                    compound = Token("noun", head._replace(name=f"{modifier.name} {head.name}"))
                     yield end, Sense((compound,), first.cost + second.cost + 3, first.unknown or second.unknown)

@@ -20,9 +20,9 @@ from neuro_sym_vqa.english.disambiguation import Disambiguator
 from neuro_sym_vqa.english.lattice import UNKNOWN_WORD, Edge, Matches, Path, Segment, Sense, cheapest_paths
 from neuro_sym_vqa.english.lexicon import SKIP, Token
 from neuro_sym_vqa.english.patterns import PhraseTree
-from neuro_sym_vqa.english.spell_checker import respelt
-from neuro_sym_vqa.english.stop_words import Skipped
-from neuro_sym_vqa.english.tokens import as_alternatives, grouped
+from neuro_sym_vqa.english.spell_checker import correct_spelling
+from neuro_sym_vqa.english.stop_words import SkipRule
+from neuro_sym_vqa.english.tokens import group_tokens, mark_alternatives
 from neuro_sym_vqa.english.word_splitter import WordSplitter
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
@@ -32,13 +32,13 @@ _MIN_CORRECTED_LENGTH = 6  # With free-text labels, a shorter word is more likel
 _PENALTY = 2  # for each skipped phrase that matters, and for each unlikely noun phrase
 
 
-class Lexed(NamedTuple):
+class Tokenization(NamedTuple):
     """The tokens of one path through a question's words, with notes on how the words were read."""
 
     tokens: list[Token]
     unknown: list[str]
     """The words that have no sense, and are in none of the tokens."""
-    liberties: dict[str, str]
+    approximations: dict[str, str]
     """The words that were read as something near them, with what that is."""
     cost: float = 0
     """How unlikely this way to read the words is."""
@@ -91,9 +91,9 @@ class Lexer:
         """Return the word that this one is a typo for, or else the word itself."""
         if self._dialect.content_words.senses(word) or (self._free_text and len(word) < _MIN_CORRECTED_LENGTH):
             return word
-        return respelt(word, self._correct_spellings, lambda known: repr(self._matches([known], 0) or known))
+        return correct_spelling(word, self._correct_spellings, lambda known: repr(self._matches([known], 0) or known))
 
-    def read(self, words: Sequence[str]) -> Lexed:
+    def read(self, words: Sequence[str]) -> Tokenization:
         """Return the tokens of the likeliest path."""
         return self.lexed(words, *next(self.paths(words)))
 
@@ -102,8 +102,7 @@ class Lexer:
 
         The longest phrase is the only choice at a position unless one of its words is ambiguous.
         """
-        picture_words = self._dialect.picture_words
-        keys = words if picture_words.isdisjoint(words) else ["picture" if w in picture_words else w for w in words]
+        keys = words if self._dialect.picture_words.isdisjoint(words) else [*map(self._key, words)]
         is_ambiguous = [*map(self._is_ambiguous, words)]
         disambiguator = None
 
@@ -119,10 +118,13 @@ class Lexer:
 
         return cheapest_paths(len(words), segments_from)
 
+    def _key(self, word: str) -> str:
+        """Return the word as the lexicon's patterns have it."""
+        return "picture" if word in self._dialect.picture_words else word
+
     def _is_ambiguous_uncached(self, word: str) -> bool:
         """Return whether the word can be read otherwise than as part of a phrase's main sense."""
-        key = "picture" if word in self._dialect.picture_words else word
-        return key in self._ambiguous_words or self._dialect.content_words.may_begin_with(word)
+        return self._key(word) in self._ambiguous_words or self._dialect.content_words.may_begin_with(word)
 
     def _unambiguous_segment(self, keys: Sequence[str], is_ambiguous: list[bool], start: int) -> Segment:
         """Return the longest phrases from `start` on, up to the first that has an ambiguous word.
@@ -161,13 +163,13 @@ class Lexer:
             return [(start + 1, number)]
         return matches
 
-    def lexed(self, words: Sequence[str], path: Path, cost: float) -> Lexed:
+    def lexed(self, words: Sequence[str], path: Path, cost: float) -> Tokenization:
         """Return the tokens of one of the `paths`. Their cost is the path's, plus any penalties."""
         tokens: list[Token] = []
         unknown: list[str] = []
         guessed: tuple[str, ...] = ()
         refusal = ""
-        skipped: list[tuple[int, str, Skipped]] = []  # Each has the index of the token that follows it.
+        skipped: list[tuple[int, str, SkipRule]] = []  # Each has the index of the token that follows it.
         for start, end, (sense_tokens, _, guessed_word, sense_refusal) in path:
             if not sense_tokens:
                 unknown.append(words[start])
@@ -183,7 +185,7 @@ class Lexer:
         unused: tuple[str, ...] = ()
         for index, phrase, rule in skipped:
             if phrase == ",":
-                tokens[index - 1 : index + 1] = as_alternatives(tokens, index)
+                tokens[index - 1 : index + 1] = mark_alternatives(tokens, index)
             previous, following = (tokens[i].symbol if 0 <= i < len(tokens) else "" for i in (index - 1, index))
             approximations = {word: meaning for word, meaning in approximations.items() if word not in phrase.split()}
             if not rule.is_harmless(previous, following):
@@ -192,15 +194,16 @@ class Lexer:
         if self.label_words:  # Among a labeller's own labels, a word that is only near one gives a guess at most.
             unused += tuple(word for word in approximations if word != "several")
 
-        tokens = grouped(tokens)
-        return Lexed(tokens, unknown, approximations, _with_noun_penalties(cost, tokens), guessed, refusal, unused)
+        tokens = group_tokens(tokens)
+        cost = _with_noun_penalties(cost, tokens)
+        return Tokenization(tokens, unknown, approximations, cost, guessed, refusal, unused)
 
     def _approximations(self, words: Sequence[str], path: Path) -> dict[str, str]:
         """Return the words that this path reads as something near them, with what that is."""
         meanings = self._dialect.approximations
         if meanings.keys().isdisjoint(words):
             return {}
-        approximations = {}
+        approximations: dict[str, str] = {}
         for start, end, sense in path:
             if not (sense.tokens and sense.tokens[0].symbol in self._dialect.literal_symbols):
                 approximations |= {word: meanings[word] for word in words[start:end] if word in meanings}

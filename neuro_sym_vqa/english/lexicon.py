@@ -1,14 +1,25 @@
-"""The words and set phrases that the grammar knows, and the symbol that each becomes.
+"""The lexicon: the words and set phrases that serve every vocabulary, and the tokens that each becomes.
 
-A symbol in capitals carries a value. stop_words.py has the phrases that become none.
+Phrases are written in the notation of patterns.py. A lower-case symbol is a word of the grammar. One in capitals
+carries a value:
+
+    ATTR, ATTRS   an attribute, in the singular and the plural: "colour"
+    NUM, ORD      a cardinal and an ordinal number: "three", "third"
+    TIMES         how often: "twice"
+    PARTS         the denominator of one part: "a third of"
+    FRACTIONS     the denominator after a numerator: "thirds of"
+    SHAPED        the shapes that have a feature: "can roll"
+    ABSENT        the vocabulary, whose values may be missing from a scene: "not present"
+
+place_words.py has the symbols for places and rankings, and stop_words.py the phrases that become no token.
 """
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from neuro_sym_vqa.english.place_words import PICTURE, PLACE_WORDS, Half
-from neuro_sym_vqa.english.shape_words import shape_words
-from neuro_sym_vqa.english.stop_words import SKIPPED
+from neuro_sym_vqa.english.shape_words import shape_feature_patterns
+from neuro_sym_vqa.english.stop_words import SKIP_RULES
 from neuro_sym_vqa.programs.answer import NUMBER_WORDS, NUMBERS
 from neuro_sym_vqa.scene.labels import checkbox_value
 from neuro_sym_vqa.scene.relations import IN_FULL
@@ -17,24 +28,74 @@ from neuro_sym_vqa.scene.words import as_words, plural, plurals
 
 
 class Token(NamedTuple):
+    """A terminal symbol of the grammar, with any value that it carries: Token("NUM", 3)."""
+
     symbol: str
     value: Any = None
 
 
+class NounValue(NamedTuple):
+    """The value of a token "noun". The last two fields become those of a `Filter` in tokens.py."""
+
+    name: str | None
+    """The name, kind or shape. It is None for a noun that fits any object, such as "thing"."""
+    plural: bool
+    everyday: bool = False
+    kind: bool = False
+
+
+class AdjectiveValue(NamedTuple):
+    """The value of a token "adjective". Its fields become those of a `Filter` in tokens.py."""
+
+    attribute: str
+    value: str
+    metallic: bool = False
+    everyday: bool = False
+
+
+PatternEntry = tuple[str, tuple[Token, ...]]
+"""A pattern, and the tokens that each of its phrases becomes."""
+
 SKIP = "skipped"
+"""The symbol of a phrase that the grammar never sees. Its value is a `SkipRule`."""
 BREAK = "break"
-"""Between two adjectives that are not of one phrase: "the shirt that is white striped"."""
-
-
-FORM = "<form>"
-"""To the grammar, "shape" is whatever says what a thing is. Where that is a name, a real shape goes by this."""
+"""The symbol between two adjectives that are not of one phrase: "the shirt that is white striped"."""
+_GEOMETRIC_SHAPE = "<form>"
 
 
 def real_name(attribute: str, vocabulary: Vocabulary) -> str:
-    return vocabulary.noun if attribute == "shape" else "shape" if attribute == FORM else attribute
+    """Return the vocabulary's name for one of the grammar's attributes.
+
+    To the grammar, "shape" is whichever attribute says what a thing is: the shape in CLEVR, and elsewhere the name.
+    The geometric shape of a named object therefore needs another name there.
+    """
+    if attribute == "shape":
+        return vocabulary.noun
+    return "shape" if attribute == _GEOMETRIC_SHAPE else attribute
 
 
-_EVERYDAY = {
+def grammar_attribute(attribute: str) -> str:
+    """Return the grammar's name for an attribute other than the one that says what a thing is."""
+    return _GEOMETRIC_SHAPE if attribute == "shape" else attribute
+
+
+def noun_token(shape: str | None, plural: bool) -> Token:
+    """Return the token of a noun for a shape such as "cube", or with None for any object."""
+    return Token("noun", NounValue(shape, plural))
+
+
+def named_noun(name: str | None, plural: bool, kind: bool = True) -> Token:
+    """Return the token of a noun for named objects. With `kind`, the objects may have narrower names of their own."""
+    return Token("noun", NounValue(name, plural, everyday=True, kind=kind))
+
+
+def named_adjective(attribute: str, value: str) -> Token:
+    """Return the token of an adjective for named objects."""
+    return Token("adjective", AdjectiveValue(grammar_attribute(attribute), value, everyday=True))
+
+
+# Everyday synonyms of CLEVR's values. They count in any vocabulary that has the value.
+_EVERYDAY_SYNONYMS = {
     "yellow": "gold golden",
     "gray": "silver chrome",
     "cyan": "teal turquoise aqua aquamarine",
@@ -48,15 +109,17 @@ _EVERYDAY = {
     "sphere": "circle orb globe round circular spherical",
     "cylinder": "cylindrical cylindric tube barrel",
 }
+# The colours that also say that a thing is metal.
 METALS = ("gold", "golden", "silver", "chrome", "bronze", "copper")
-_THINGS = ("thing", "object", "item", "figure", "form", "solid", "piece", "entity")
+_GENERIC_NOUNS = ("thing", "object", "item", "figure", "form", "solid", "piece", "entity")
 _MUST = "must|should|shall|(has|have|needs|need|ought) to"
 _ALLOWED = "(allowed|permitted)"
 _PARTLY = "[being] [partially|partly|mostly|mainly|slightly|almost|[over] half|semi|somewhat"
 _PARTLY += "|[almost] (completely|entirely|totally)]"
 _HIDDEN = "(hidden|obscured|blocked|covered|obstructed|occluded|concealed)"
 
-_PLAIN = {
+# Each key is one or more symbols without values, and each value is the pattern that becomes them.
+_PATTERNS_BY_SYMBOLS = {
     "be": "is|are|'s|'re|be|was|were|(would|will) be|looks|look|(seem|seems) [to be]|stands|comes|come|appear [to be]"
     "|appears [to be]|sits|sit|lies|lie|lay",
     "do": "do|does",
@@ -158,13 +221,15 @@ _PLAIN = {
     "least": "least|fewest",
     "least common": "most (underrepresented|uncommon|rare)|rarest",
 }
-_AS_THEY_ARE = (
+# Each of these words is its own symbol.
+_LITERAL_WORDS = (
     "there of as than to in or both with equal most majority half no none neither nor by out at count "
     "outnumber unique from plus minus non many on for per unless even odd without away where including last mostly"
 )
 
 _TENS = dict(enumerate(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2))
-_VALUED: dict[str, dict[Any, str]] = {
+# The patterns by symbol, and then by the value that the symbol carries.
+_PATTERNS_BY_VALUE: dict[str, dict[Any, str]] = {
     **PLACE_WORDS,
     "ORD": {1: "first", 2: "second|2nd", 3: "third|3rd", 4: "fourth|4th", 5: "fifth|5th"},
     "PARTS": {
@@ -173,7 +238,7 @@ _VALUED: dict[str, dict[Any, str]] = {
     "FRACTIONS": {3: "thirds of", 4: "(quarters|fourths) of"},
     "TIMES": {1: "[only] once", 2: "twice", 3: "three times"},
     "NUM": {n: f"{word}|{n}" for word, n in NUMBERS.items()}
-    | {10 * tens + n: f"{word} {NUMBER_WORDS[n] * bool(n)}" for tens, word in _TENS.items() for n in range(10)}
+    | {10 * tens + n: f"{word} {NUMBER_WORDS[n]}" if n else word for tens, word in _TENS.items() for n in range(10)}
     | {100: "(a|one) hundred", 1: "1", 2: "two|2|a couple of", 12: "twelve|12|a dozen"},
     "ATTR": {
         "size": "size|height",
@@ -182,7 +247,8 @@ _VALUED: dict[str, dict[Any, str]] = {
     },
     "ATTRS": {"size": "sizes", "color": "colors|colours", "material": "materials|finishes|textures"},
 }
-_SPECIAL = {
+# Patterns with their tokens in full, where the tables above cannot express those.
+_TOKENS_BY_PATTERN = {
     "how (big|large|small)": (Token("what"), Token("ATTR", "size")),
     "shape|(type|kind) of (object|shape)|name of the shape": (Token("shape"),),
     "shapes|(types|kinds|varieties|sorts) of (objects|shapes)": (Token("shapes"),),
@@ -218,8 +284,8 @@ _SPECIAL = {
         )
     },
     "(shaped|shape) like": (Token("same"), Token("shape"), Token("as")),
-    "identical shapes": (Token("identical"), Token("noun", (None, True))),
-    "matching shapes": (Token("same"), Token("noun", (None, True))),
+    "identical shapes": (Token("identical"), noun_token(None, plural=True)),
+    "matching shapes": (Token("same"), noun_token(None, plural=True)),
     "stands (apart|away) from": (Token("be"), Token("CLOSEST", "farthest")),
     **{
         f"(to|in|on) the {word} [and] [to the] {side} of": (Token("REL", depth), Token("and"), Token("REL", side))
@@ -227,62 +293,81 @@ _SPECIAL = {
         for side in ("left", "right")
     },
     "same stuff": (Token("same"), Token("ATTR", "material")),
-    "stuff": (Token("noun", (None, True)),),
-    "what else": (Token("what"), Token("other"), Token("noun", (None, False))),
+    "stuff": (noun_token(None, plural=True),),
+    "what else": (Token("what"), Token("other"), noun_token(None, plural=False)),
     "one": (Token("one"),),
     "ones": (Token("ones"),),
-    "anything": (Token("any"), Token("noun", (None, False))),
-    "something": (Token("any", "some"), Token("noun", (None, False))),
-    "(anything|something) else": (Token("any"), Token("other"), Token("noun", (None, False))),
-    "everything": (Token("all"), Token("noun", (None, True))),
-    "nothing": (Token("no"), Token("noun", (None, False))),
-    "others|rest": (Token("other"), Token("noun", (None, True))),
+    "anything": (Token("any"), noun_token(None, plural=False)),
+    "something": (Token("any", "some"), noun_token(None, plural=False)),
+    "(anything|something) else": (Token("any"), Token("other"), noun_token(None, plural=False)),
+    "everything": (Token("all"), noun_token(None, plural=True)),
+    "nothing": (Token("no"), noun_token(None, plural=False)),
+    "others|rest": (Token("other"), noun_token(None, plural=True)),
     f"(does|do) {PICTURE} (contain|have|show)": (Token("be"), Token("there")),
 }
 
 
 def meanings(vocabulary: Vocabulary) -> dict[str, tuple[str, str | None]]:
-    """Each word for objects, with its attribute and value. "Thing" is a shape word without a value."""
-    known = vocabulary.meanings
-    everyday = {word: known[value] for value, words in _EVERYDAY.items() if value in known for word in words.split()}
+    """Return each word for objects with its (attribute, value), everyday synonyms and kinds included.
+
+    A generic noun such as "thing" has the value None.
+    """
+    listed = vocabulary.meanings
+    generic = dict.fromkeys(_GENERIC_NOUNS, (vocabulary.noun, None))
+    everyday: dict[str, tuple[str, str]] = {}
+    for value, synonyms in _EVERYDAY_SYNONYMS.items():
+        if value in listed:
+            everyday |= dict.fromkeys(synonyms.split(), listed[value])
     kinds = {as_words(kind): (vocabulary.noun, kind) for kind, _ in vocabulary.kinds}
-    return {**dict.fromkeys(_THINGS, (vocabulary.noun, None)), **everyday, **known, **kinds}
+    return {**generic, **everyday, **listed, **kinds}
 
 
 def plain_words(vocabulary: Vocabulary) -> dict[str, str]:
-    """Each word for objects, everyday ones and plurals too, with the vocabulary's own word or "thing"."""
+    """Return the vocabulary's own word for each word that describes objects, in the singular and the plural.
+
+    Args:
+        vocabulary: The names and values to find words for.
+
+    Returns:
+        A table such as {"balls": "sphere", "gold": "yellow", "items": "thing", ...}.
+    """
     return {
         form: value or "thing" for word, (_, value) in meanings(vocabulary).items() for form in (*plurals(word), word)
     }
 
 
-def entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
-    """Patterns and their tokens. Of two entries for one phrase, the later holds."""
-    yield from ((pattern, (Token(SKIP, rule),)) for pattern, rule in SKIPPED.items())
-    yield from ((word, (Token(word),)) for word in _AS_THEY_ARE.split())
-    yield from ((pattern, tuple(map(Token, symbols.split()))) for symbols, pattern in _PLAIN.items())
-    for symbol, table in _VALUED.items():
-        halves = symbol == "SIDE" and vocabulary.partial_objects
-        yield from ((said, (Token(symbol, Half.of(value) if halves else value),)) for value, said in table.items())
-    yield from _SPECIAL.items()
-    for pattern, shapes, affirmed in shape_words(vocabulary):
-        yield pattern, (Token("SHAPED", shapes),) if affirmed else (Token("not"), Token("SHAPED", shapes))
+def entries(vocabulary: Vocabulary) -> Iterator[PatternEntry]:
+    """Yield the patterns that serve every vocabulary, with their tokens. Of two for one phrase, the later holds."""
+    for pattern, rule in SKIP_RULES.items():
+        yield pattern, (Token(SKIP, rule),)
+    for word in _LITERAL_WORDS.split():
+        yield word, (Token(word),)
+    for symbols, pattern in _PATTERNS_BY_SYMBOLS.items():
+        yield pattern, tuple(map(Token, symbols.split()))
+    for symbol, patterns in _PATTERNS_BY_VALUE.items():
+        means_half = symbol == "SIDE" and vocabulary.partial_objects
+        for value, pattern in patterns.items():
+            yield pattern, (Token(symbol, Half.of(value) if means_half else value),)
+    yield from _TOKENS_BY_PATTERN.items()
+    for pattern, shapes, is_affirmed in shape_feature_patterns(vocabulary):
+        yield pattern, (Token("SHAPED", shapes),) if is_affirmed else (Token("not"), Token("SHAPED", shapes))
     yield f"(missing|absent) [from {PICTURE}]|not (present|pictured|represented|found)", (Token("ABSENT", vocabulary),)
     yield "(does|do) (not|n't) appear", (Token("be"), Token("ABSENT", vocabulary))
-    yield from _own_entries(vocabulary)
+    yield from _attribute_name_entries(vocabulary)
+    if vocabulary.partial_relations:  # Directions are then looked up under the labellers' wording.
+        for direction, wording in IN_FULL.items():
+            yield PLACE_WORDS["REL"][direction], (Token("REL", wording),)
+    for noun in _GENERIC_NOUNS:
+        for form in plurals(noun):
+            yield form, (noun_token(None, plural=True),)
+        yield noun, (noun_token(None, plural=False),)
 
 
-def _own_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
-    """The vocabulary's attributes and directions, and the nouns for any object."""
+def _attribute_name_entries(vocabulary: Vocabulary) -> Iterator[PatternEntry]:
+    """Yield the names of the attributes that the tables above do not cover, in the singular and the plural."""
     for name in (*dict(vocabulary.others), "shape"):
         # The grammar has its own words for the noun, and "helmets" are not the values of the checkbox `helmet`.
         if name == vocabulary.noun or checkbox_value(name, False) in vocabulary.values(name):
             continue
-        attribute = FORM if name == "shape" else name
-        yield as_words(name), (Token("ATTR", attribute),)
-        yield plural(as_words(name)), (Token("ATTRS", attribute),)
-    for way, said in IN_FULL.items() if vocabulary.partial_relations else ():
-        yield PLACE_WORDS["REL"][way], (Token("REL", said),)
-    for noun in _THINGS:
-        yield from ((form, (Token("noun", (None, True)),)) for form in plurals(noun))
-        yield noun, (Token("noun", (None, False)),)
+        yield as_words(name), (Token("ATTR", grammar_attribute(name)),)
+        yield plural(as_words(name)), (Token("ATTRS", grammar_attribute(name)),)

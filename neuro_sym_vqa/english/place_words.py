@@ -1,35 +1,33 @@
-"""The phrases for where things stand and how they rank, by the symbol that each becomes and its value."""
+"""The lexicon's phrases for where objects are and how they rank. Each becomes one of these symbols:
+
+REL        a relation to another object: "left of"
+DIRECTLY   the same, with "directly" or its like before it
+SIDE       a region of the scene: "on the left"
+EST, ER    a superlative and a comparative: "leftmost", "larger"
+CLOSEST    a superlative of distance: "nearest to"
+ORDER      the side from which objects are listed: "from left to right"
+FROM       the side from which they are counted: "from the left"
+"""
 
 PICTURE = "(the|this) picture"
-PICTURES = frozenset(
-    [
-        "picture",
-        "image",
-        "photo",
-        "scene",
-        "pic",
-        "frame",
-        "bunch",
-        "screen",
-        "photograph",
-        "group",
-        "grouping",
-        "set",
-        "collection",
-        "table",
-    ]
-)
-"""Each of these reads as "picture" in any phrase."""
+"""The pattern for the picture itself. The lexer puts "picture" in the place of each of its synonyms."""
+_TABLETOP_SYNONYMS = "picture image photo scene pic frame bunch screen photograph group grouping set collection table"
+TABLETOP_PICTURE_WORDS = frozenset(_TABLETOP_SYNONYMS.split())
+"""Those synonyms where objects have no names, as in CLEVR."""
 PHOTOS = frozenset(("picture", "image", "photo", "scene", "pic", "photograph", "frame", "shot"))
+"""Those synonyms where objects have names, and a table is therefore a table."""
 PHOTOS |= {f"{word}s" for word in PHOTOS}
-"""Those that do where objects have names. There a table is a table."""
 
 
 class Half(str):
-    """A half of the picture. Where labels are partial, the leftmost labelled cup need not be "the cup on the left"."""
+    """A side that means a half of the picture, and not a rank among the objects.
+
+    Where labels are partial, the leftmost labelled cup need not be "the cup on the left".
+    """
 
     @classmethod
     def of(cls, side: str) -> str:
+        """Return the half on this side of the scene. A corner such as "front left" is returned as it is."""
         return side if " " in side else cls({"front": "bottom", "behind": "top"}.get(side, side))
 
 
@@ -45,10 +43,12 @@ _RELATIONS = {
     "|(farther|further) [away|back] than",
 }
 
+# The patterns by symbol, and then by the value that the symbol carries.
 PLACE_WORDS: dict[str, dict[str, str]] = {
     "REL": _RELATIONS,
     "DIRECTLY": {
-        way: f"(directly|immediately|just|right|straight|close) ({words})" for way, words in _RELATIONS.items()
+        direction: f"(directly|immediately|just|right|straight|close) ({words})"
+        for direction, words in _RELATIONS.items()
     },
     "SIDE": {
         side: f"[way] (to|on|at|in|toward|towards) [the|your] [far|very far|very|{_FAR}] {words} [of {PICTURE}]"

@@ -1,4 +1,4 @@
-"""The question in a prompt that was written for a language model."""
+"""Extracting the question from a prompt that was written for a language model."""
 
 import re
 
@@ -6,7 +6,7 @@ _TAG = re.compile(
     r"</?(image|img)[ _]?\d*>|<\|[a-z_]+\|>|\b(question|user|q)\s*:|\b((short )?answer|assistant|a)\s*:\s*$", re.I
 )
 _SENTENCE = re.compile(r"[^.?!\n]+[.?!\n]*")
-_OF_THE_REPLY = re.compile(
+_FORMAT_INSTRUCTION = re.compile(
     r"\W*(please |just |only )*(\w+ (closely|carefully) and )?"
     r"(answer|reply|respond|say|output|give|provide|keep|use|return|write|be|think|do not|don't|no|your)\b"
     r".*\b(answer|reply|response|words?|phrase|sentence|number|digits?|yes|brief|briefly|concise|concisely|short"
@@ -15,8 +15,13 @@ _OF_THE_REPLY = re.compile(
 )
 
 
-def bare_question(prompt: str) -> str:
-    """Without its tags, and without the sentences that only say what form the reply should take."""
-    sentences = _SENTENCE.findall(text := _TAG.sub("\n", prompt))
-    kept = [s for s in sentences if s.strip() and ("?" in s or not _OF_THE_REPLY.match(s))]
-    return "".join(kept) if 0 < len(kept) < sum(bool(s.strip()) for s in sentences) else text
+def extract_question(prompt: str) -> str:
+    """Return the prompt without its tags, and without the sentences that only say what form the reply should take.
+
+    "<image> Is there a cat? Answer with a single word." leaves "Is there a cat?". If every sentence is such an
+    instruction, all are kept.
+    """
+    text = _TAG.sub("\n", prompt)
+    sentences = [sentence for sentence in _SENTENCE.findall(text) if sentence.strip()]
+    kept = [sentence for sentence in sentences if "?" in sentence or not _FORMAT_INSTRUCTION.match(sentence)]
+    return "".join(kept) if 0 < len(kept) < len(sentences) else text

@@ -5,7 +5,7 @@ Such a vocabulary is small and gives each word one meaning, so all its nouns, ad
 
 from collections.abc import Iterator
 
-from neuro_sym_vqa.english.lexicon import METALS, Token, meanings
+from neuro_sym_vqa.english.lexicon import METALS, AdjectiveValue, PatternEntry, Token, meanings, noun_token
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words, plurals
 
@@ -17,11 +17,11 @@ _PARAPHRASES = {
 """How people describe some of CLEVR's values, with the attribute and the value."""
 
 
-def tabletop_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
+def tabletop_entries(vocabulary: Vocabulary) -> Iterator[PatternEntry]:
     """Yield patterns with their tokens. Of two entries for one phrase, the later holds."""
     for pattern, (attribute, value) in _PARAPHRASES.items():
         if value in vocabulary.meanings:
-            yield pattern, (Token("adjective", (attribute, value, False)),)
+            yield pattern, (Token("adjective", AdjectiveValue(attribute, value)),)
     for relation in vocabulary.relations:
         yield as_words(relation), (Token("REL", relation),)
 
@@ -29,13 +29,13 @@ def tabletop_entries(vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token,
     shapes = {word: shape for word, (attribute, shape) in words.items() if attribute == vocabulary.noun}
     for word, shape in shapes.items():
         for form in plurals(word):
-            yield form, (Token("noun", (shape, True)),)
+            yield form, (noun_token(shape, plural=True),)
     for word, shape in shapes.items():
         if shape:
-            yield f"(have|has) a {word} shape", (Token("a"), Token("noun", (shape, False)))
+            yield f"(have|has) a {word} shape", (Token("a"), noun_token(shape, plural=False))
     for word, (attribute, meaning) in words.items():
         if word in shapes:
-            yield word, (Token("noun", (meaning, False)),)
-        else:
+            yield word, (noun_token(meaning, plural=False),)
+        elif meaning:
             is_metallic = word in METALS and word not in vocabulary.meanings and "metal" in vocabulary.material
-            yield word, (Token("adjective", (attribute, meaning, is_metallic)),)
+            yield word, (Token("adjective", AdjectiveValue(attribute, meaning, is_metallic)),)

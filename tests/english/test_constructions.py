@@ -10,7 +10,7 @@ import pytest
 
 from neuro_sym_vqa import CLEVR, NotUnderstood, Parser, Pipeline, execute
 from neuro_sym_vqa.english.answer_types import possible_answers
-from neuro_sym_vqa.english.stop_words import ROUGHLY
+from neuro_sym_vqa.english.stop_words import APPROXIMATIONS
 from scenery import SCENE, THINGS, scene_of, thing
 
 PARSER = Parser()
@@ -127,7 +127,7 @@ SENTENCES = {
 @pytest.mark.parametrize(("text", "expected"), (PLACES | VALUES | LIKENESS | QUANTITIES | SHAPES | SENTENCES).items())
 def test_answers(text, expected):
     program, corrections, *_ = PARSER.read(text)
-    assert (execute(program, SCENE).value, set(corrections) - set(ROUGHLY)) == (expected, set())
+    assert (execute(program, SCENE).value, set(corrections) - set(APPROXIMATIONS)) == (expected, set())
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 import neuro_sym_vqa as vqa
 from building_site import SITE
-from neuro_sym_vqa.english.named_words import HARMLESS
+from neuro_sym_vqa.english.named_words import NAMED_SKIP_RULES
 from neuro_sym_vqa.english.patterns import expand
 from neuro_sym_vqa.programs.step_descriptions import describe
 
@@ -185,7 +185,9 @@ PLACES_FOR_HARMLESS_WORDS = (
 )
 
 
-@pytest.mark.parametrize("pattern", [pattern for pattern, rule in HARMLESS.items() if rule.after or rule.before])
+@pytest.mark.parametrize(
+    "pattern", [pattern for pattern, rule in NAMED_SKIP_RULES.items() if rule.after or rule.before]
+)
 def test_a_harmless_phrase_changes_no_program(pattern):
     parser = vqa.Parser(vqa.CLEVR.covering([SITE]))
     for phrase in map(" ".join, expand(pattern)):

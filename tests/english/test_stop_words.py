@@ -4,7 +4,7 @@ import pytest
 
 from neuro_sym_vqa import NotUnderstood, Parser, Pipeline
 from neuro_sym_vqa.english.patterns import expand
-from neuro_sym_vqa.english.stop_words import ROUGHLY, SKIPPED
+from neuro_sym_vqa.english.stop_words import APPROXIMATIONS, SKIP_RULES
 from scenery import SCENE, scene_of, thing
 
 ask = Pipeline(reasoner="rules").ask
@@ -78,7 +78,7 @@ def test_harmless_words_need_no_note(text):
 
 
 def test_every_skipped_phrase_is_named_where_it_describes_a_thing_or_is_harmless_anywhere():
-    for pattern, rule in SKIPPED.items():
+    for pattern, rule in SKIP_RULES.items():
         for phrase in map(" ".join, expand(pattern)) if "*" not in rule.after else ():
             assert Parser().read(f"Are there any {phrase} red cubes?").lost == (phrase,)
 
@@ -87,7 +87,7 @@ def test_a_rough_reading_is_named():
     assert (
         ask(SCENE, "Is a tall thing touching the ball?").note == 'read "tall" as "large", read "touching" as "next to"'
     )
-    assert set(ROUGHLY) <= Parser()._lexer.words
+    assert set(APPROXIMATIONS) <= Parser()._lexer.words
 
 
 def test_gold_and_silver_are_metal_unless_said_to_be_matte():
