@@ -1,4 +1,7 @@
-"""Other readings of a detected scene, from the detector's own probabilities."""
+"""The scenes that a detector found nearly as likely as the one it reported, by its own probabilities.
+
+Each differs in one or two details: an object is a false detection, or has another value of an attribute.
+"""
 
 import itertools
 import math
@@ -9,59 +12,85 @@ from typing import NamedTuple
 from neuro_sym_vqa.scene.graph import SceneGraph
 
 MIN_ODDS = 0.01
-"""Against the detector's own reading. Anything less likely is not worth trying."""
+"""The lowest odds, against the detected scene, at which an alternative is worth trying."""
 
-_MOST_CHANGES = 8
+_MAX_CHANGES = 8  # Only the likeliest single changes are tried, alone and in pairs.
 
 
 class _Change(NamedTuple):
+    """One detail that the detector may have got wrong."""
+
     odds: float
-    thing: int
+    object_index: int
     attribute: str | None
-    """None takes the object for a false detection."""
+    """None means that the object is a false detection."""
     value: str = ""
 
+    @property
+    def target(self) -> tuple[int, str | None]:
+        """What is changed. Two changes with the same target cannot both be made."""
+        return self.object_index, self.attribute
 
-class Reading(NamedTuple):
+
+class AlternativeScene(NamedTuple):
+    """A detected scene with one or two details changed."""
+
     odds: float
+    """Its probability divided by that of the detected scene."""
     scene: SceneGraph
     kept: list[int]
     """The index that each of its objects has in the detected scene."""
     description: str
+    """The changes in words, to follow "takes": "the cup as red and the fork as not being there"."""
 
 
-def other_readings(scene: SceneGraph) -> list[Reading]:
-    """The plausible scenes that differ from this one in one or two details, likeliest first."""
-    if not (changes := _changes(scene)):
-        return []
-    changes = sorted(changes, key=lambda change: -change.odds)[:_MOST_CHANGES]
-    pairs = [(a, b) for a, b in itertools.combinations(changes, 2) if a[1:3] != b[1:3]]
-    groups = [(change,) for change in changes] + [pair for pair in pairs if pair[0].odds * pair[1].odds >= MIN_ODDS]
-    return sorted((_apply(scene, group) for group in groups), key=lambda reading: -reading.odds)
+def other_readings(scene: SceneGraph) -> list[AlternativeScene]:
+    """Return the plausible scenes that differ from this one in one or two details, likeliest first."""
+    changes = sorted(_plausible_changes(scene), key=lambda change: -change.odds)[:_MAX_CHANGES]
+    singles = [(change,) for change in changes]
+    pairs = [
+        (first, second)
+        for first, second in itertools.combinations(changes, 2)
+        if first.target != second.target and first.odds * second.odds >= MIN_ODDS
+    ]
+    alternatives = [_apply(scene, group) for group in (*singles, *pairs)]
+    return sorted(alternatives, key=lambda alternative: -alternative.odds)
 
 
 def chance_as_detected(scene: SceneGraph) -> float:
-    """That the detector has every detail right, by its own account."""
-    return 1 / math.prod(1 + change.odds for change in _changes(scene))
+    """Return the probability that the detector has every detail right, by its own account."""
+    return 1 / math.prod(1 + change.odds for change in _plausible_changes(scene))
 
 
-def _changes(scene: SceneGraph) -> list[_Change]:
+def _plausible_changes(scene: SceneGraph) -> list[_Change]:
+    """Return each single change to an object that counts, if its odds reach `MIN_ODDS`."""
     changes = []
-    for i, thing in ((i, scene.objects[i]) for i in scene.evident()):
+    for index in scene.evident():
+        thing = scene.objects[index]
         if thing.score:
-            changes.append(_Change((1 - thing.score) / thing.score, i, None))
-        for attribute, shares in thing.probabilities.items() if thing.probabilities else ():
-            held = thing.values(attribute)  # of several values, none is another's rival
-            if len(held) == 1 and (own := shares.get(held[0], 0)) > 0:
-                changes += [_Change(p / own, i, attribute, v) for v, p in shares.items() if v != held[0]]
+            changes.append(_Change((1 - thing.score) / thing.score, index, None))
+        for attribute, probabilities in (thing.probabilities or {}).items():
+            values = thing.values(attribute)
+            # Where an object has several values of an attribute, they do not exclude each other.
+            if len(values) != 1 or probabilities.get(values[0], 0) <= 0:
+                continue
+            for value, probability in probabilities.items():
+                if value != values[0]:
+                    changes.append(_Change(probability / probabilities[values[0]], index, attribute, value))
     return [change for change in changes if change.odds >= MIN_ODDS]
 
 
-def _apply(scene: SceneGraph, changes: Sequence[_Change]) -> Reading:
-    objects, said = list(scene.objects), []
-    for _, i, attribute, value in changes:
-        said.append(f"the {scene.objects[i].name} " + (f"as {value}" if attribute else "as not being there"))
-        objects[i] = objects[i].having(attribute, value) if attribute else objects[i]
-    kept = [i for i in range(len(objects)) if (i, None) not in [change[1:3] for change in changes]]
+def _apply(scene: SceneGraph, changes: Sequence[_Change]) -> AlternativeScene:
+    """Return the scene with these changes made."""
+    objects = list(scene.objects)
+    removed = set()
+    phrases = []
+    for _, index, attribute, value in changes:
+        if attribute:
+            objects[index] = objects[index].having(attribute, value)
+        else:
+            removed.add(index)
+        phrases.append(f"the {scene.objects[index].name} as {value if attribute else 'not being there'}")
+    kept = [index for index in range(len(objects)) if index not in removed]
     changed = replace(scene, objects=tuple(objects)).keeping(kept)
-    return Reading(math.prod(change.odds for change in changes), changed, kept, " and ".join(said))
+    return AlternativeScene(math.prod(change.odds for change in changes), changed, kept, " and ".join(phrases))

@@ -1,4 +1,4 @@
-"""Making a scene from the arrays that a detector gives."""
+"""Building a scene from the arrays of boxes, names and scores that any object detector gives."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -12,17 +12,8 @@ from neuro_sym_vqa.scene.labels import class_names
 from neuro_sym_vqa.scene.objects import SceneObject
 
 FAINTEST = 0.05
-"""The least score that a detector keeps. Below its threshold it does not count, but makes answers less sure."""
-_DIGITS = 6  # of a score, so that 0.7 in 32 bits reaches a threshold of 0.7
-
-
-@lru_cache(maxsize=1 << 8)
-def _spelt(labels: frozenset[str]) -> Mapping[str, str]:
-    return class_names(labels)
-
-
-def _as_array(values: Any) -> np.ndarray:
-    return np.asarray(values.tolist() if hasattr(values, "tolist") else values, float)  # a tensor may be on a GPU
+"""The lowest score that a detector keeps. An object below its threshold does not count, but lowers confidence."""
+_SCORE_DIGITS = 6  # Scores are rounded, so that 0.7 in 32 bits reaches a threshold of 0.7.
 
 
 def scene_from_boxes(
@@ -34,39 +25,86 @@ def scene_from_boxes(
     threshold: float | Mapping[str, float] = EVEN,
     image: str = "picture.png",
 ) -> SceneGraph:
-    """Return the scene of a picture whose `size` is (width, height).
+    """Return the scene that a detector's output describes.
 
-    `boxes` has a row of left, top, right and bottom for each object, in pixels. It may instead be supervision's
-    `Detections`, which bring their names and scores. An object counts if its score reaches `threshold`, which may be
-    given by class. Without scores, the boxes are taken to be true.
+    Args:
+        boxes: A list, array or tensor of shape (objects, 4), with left, top, right and bottom in pixels. It may
+            instead be supervision's `Detections`, which bring their own names and scores.
+        names: Each object's class, as text.
+        scores: Each object's score, from 0 to 1. Without scores, the boxes are taken to be true.
+        size: The picture's width and height.
+        threshold: The score from which an object counts, or a mapping from class names to such scores.
+            A class that the mapping leaves out has a threshold of 0.5.
+        image: The picture's file name.
+
+    Returns:
+        A scene with an object for every box, including those below the threshold.
+
+    Raises:
+        NsvqaError: If the arguments do not fit each other or their ranges, there are too many boxes, or two classes
+            would be the same word in a question.
     """
     if hasattr(boxes, "xyxy") and hasattr(boxes, "confidence"):
         names = boxes.data.get("class_name") if names is None else names
-        boxes, scores = boxes.xyxy, boxes.confidence if scores is None else scores
-    corners, names = _as_array(boxes), [] if names is None else [*names]
+        scores = boxes.confidence if scores is None else scores
+        boxes = boxes.xyxy
+    corners = _checked_corners(boxes)
+    names = [] if names is None else [*names]
+    if len(names) != len(corners) or not all(isinstance(name, str) for name in names):
+        raise NsvqaError(f"Each of the {len(corners)} boxes needs a name, as text. Look class numbers up first.")
+    object_scores = _checked_scores(scores, len(corners))
+    _check_threshold(threshold)
+
+    class_thresholds = threshold if isinstance(threshold, Mapping) else {}
+    spellings = _cached_class_names(frozenset(map(str, (*names, *class_thresholds))))
+    xywh = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]]).round(2).tolist()
+    rows = zip(names, xywh, object_scores, strict=True)
+    return SceneGraph(
+        image=image,
+        objects=tuple(SceneObject(name=spellings[name], box=box, score=score) for name, box, score in rows),
+        relations={},  # The spatial ones are worked out when they are asked for.
+        image_size=(int(size[0]), int(size[1])),
+        threshold=EVEN if isinstance(threshold, Mapping) else threshold,
+        thresholds={spellings[name]: value for name, value in class_thresholds.items()} or None,
+    )
+
+
+@lru_cache(maxsize=1 << 8)
+def _cached_class_names(labels: frozenset[str]) -> Mapping[str, str]:
+    return class_names(labels)
+
+
+def _as_array(values: Any) -> np.ndarray:
+    """Return a list, an array or a tensor as an array of floats. `tolist` also fetches a tensor from a GPU."""
+    return np.asarray(values.tolist() if hasattr(values, "tolist") else values, float)
+
+
+def _checked_corners(boxes: Any) -> np.ndarray:
+    """Return the boxes as an array of shape (objects, 4), or raise `NsvqaError` if they are malformed."""
+    corners = _as_array(boxes)
     check_object_count(len(corners))
     if len(corners) and not (corners.shape[1:] == (4,) and np.isfinite(corners).all()):
         raise NsvqaError("boxes must have four numbers for each object: left, top, right and bottom.")
     corners = corners.reshape(-1, 4)
     if (corners[:, 2:] < corners[:, :2]).any():
         raise NsvqaError("A box ends before it begins. Give left, top, right and bottom, and not a width and a height.")
-    if len(names) != len(corners) or not all(isinstance(name, str) for name in names):
-        raise NsvqaError(f"Each of the {len(corners)} boxes needs a name, as text. Look class numbers up first.")
-    likely = [None] * len(corners) if scores is None else _as_array(scores).ravel().round(_DIGITS).tolist()
-    if len(likely) != len(corners) or not all(score is None or 0 <= score <= 1 for score in likely):
-        raise NsvqaError(f"Each of the {len(corners)} boxes needs a score from 0 to 1.")
-    by_class = threshold if isinstance(threshold, Mapping) else {}
-    if not all(0 <= own <= 1 for own in (threshold.values() if isinstance(threshold, Mapping) else [threshold])):
+    return corners
+
+
+def _checked_scores(scores: Any, count: int) -> list[float | None]:
+    """Return a score, or None, for each of `count` objects. Raise `NsvqaError` if the scores do not fit."""
+    if scores is None:
+        return [None] * count
+    rounded = _as_array(scores).ravel().round(_SCORE_DIGITS).tolist()
+    if len(rounded) != count or not all(0 <= score <= 1 for score in rounded):
+        raise NsvqaError(f"Each of the {count} boxes needs a score from 0 to 1.")
+    return [*rounded]
+
+
+def _check_threshold(threshold: float | Mapping[str, float]) -> None:
+    """Raise `NsvqaError` unless it is a number from 0 to 1, or a mapping from names to such numbers."""
+    by_class = threshold if isinstance(threshold, Mapping) else {"": threshold}
+    if not all(0 <= value <= 1 for value in by_class.values()):
         raise NsvqaError(f"A threshold is from 0 to 1, not {threshold}.")
     if not all(isinstance(name, str) for name in by_class):
         raise NsvqaError("Thresholds go by the classes' names. Look class numbers up first.")
-    spelt, sides = _spelt(frozenset(map(str, (*names, *by_class)))), corners[:, 2:] - corners[:, :2]
-    rows = zip(names, np.hstack([corners[:, :2], sides]).round(2).tolist(), likely, strict=True)
-    return SceneGraph(
-        image=image,
-        objects=tuple(SceneObject(name=spelt[name], box=box, score=score) for name, box, score in rows),
-        relations={},  # The spatial ones are worked out when they are asked for.
-        image_size=(int(size[0]), int(size[1])),
-        threshold=EVEN if isinstance(threshold, Mapping) else threshold,
-        thresholds={spelt[name]: own for name, own in by_class.items()} or None,
-    )

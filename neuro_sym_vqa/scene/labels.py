@@ -1,4 +1,4 @@
-"""The names that a labelling tool's or a detector's classes go by."""
+"""Normalising the class names and values of a labelling tool or a detector: "Hard_Hat" becomes "hard hat"."""
 
 import re
 import unicodedata
@@ -10,17 +10,17 @@ from neuro_sym_vqa.scene.signs import has_signs, without_signs
 from neuro_sym_vqa.scene.words import as_words
 
 _SEPARATORS = re.compile(r"[\s_\x00-\x1f\x7f]+|(?<=[^\W_])-(?=[^\W_])")
-_SHORT = 2  # letters and digits
+_MAX_CODE_LENGTH = 2  # The most letters and digits that a code such as "AB-" has.
 
 
-def _as_written(label: str) -> str:
-    """Return the label in small letters, with single spaces between its words, and with all its signs."""
+def _with_all_signs(label: str) -> str:
+    """Return the label in lower case, with single spaces between its words, and with all its signs."""
     return _SEPARATORS.sub(" ", unicodedata.normalize("NFKC", label).lower()).strip()
 
 
-def _simplified(label: str) -> str:
+def _without_stray_signs(label: str) -> str:
     """Return the label without signs that are likely to be stray, such as the hyphen that ends a Roboflow class."""
-    plain = _as_written(without_signs(unicodedata.normalize("NFKC", label), keep="+#"))
+    plain = _with_all_signs(without_signs(unicodedata.normalize("NFKC", label), keep="+#"))
     return plain if has_signs(plain) else as_words(plain)
 
 
@@ -30,30 +30,33 @@ def spellings(labels: Iterable[str]) -> dict[str, str]:
     Labels that differ only in case, spaces, `_` or a joining hyphen are one. A sign is kept in a short label,
     and in all if any has a "+" or two differ in a sign. Otherwise it is taken to be stray.
     """
-    alike = defaultdict(set)
+    groups = defaultdict(set)  # Each holds the labels that are the same but for signs, case and separators.
     for label in labels:
-        alike[as_words(without_signs(unicodedata.normalize("NFKC", label)))].add(label)
-    every = [label for group in alike.values() for label in group]
-    signs_count = any(len(set(map(as_words, group))) > 1 for group in alike.values()) or any(
-        has_signs(_simplified(label)) for label in every
-    )
-    kept = {label for label in every if has_signs(label) and (signs_count or _is_short(label))}
-    return {label: (_as_written(label) if label in kept else _simplified(label)) or "unnamed" for label in every}
+        groups[as_words(without_signs(unicodedata.normalize("NFKC", label)))].add(label)
+    all_labels = [label for group in groups.values() for label in group]
+    differ_in_a_sign = any(len(set(map(as_words, group))) > 1 for group in groups.values())
+    signs_matter = differ_in_a_sign or any(has_signs(_without_stray_signs(label)) for label in all_labels)
+    names = {}
+    for label in all_labels:
+        keeps_signs = has_signs(label) and (signs_matter or _is_code(label))
+        names[label] = (_with_all_signs(label) if keeps_signs else _without_stray_signs(label)) or "unnamed"
+    return names
 
 
-def _is_short(label: str) -> bool:
-    """Whether it is a code, such as "K" or "AB-", in which case and signs are likely to be meant."""
-    return 0 < sum(map(str.isalnum, label)) <= _SHORT
+def _is_code(label: str) -> bool:
+    """Return whether it is a code, such as "K" or "AB-", in which case and signs are likely to be meant."""
+    return 0 < sum(map(str.isalnum, label)) <= _MAX_CODE_LENGTH
 
 
 def class_names(labels: Iterable[str]) -> dict[str, str]:
     """Return `spellings`, or raise `NsvqaError` if two classes differ in a way that a question cannot show."""
-    names, first = spellings(labels), dict[str, str]()
+    names = spellings(labels)
+    first_labels: dict[str, str] = {}  # by the words that a question would use
     for label, name in sorted(names.items()):
-        other = first.setdefault(as_words(name), label)
-        if _marks(other) != _marks(label):
+        other = first_labels.setdefault(as_words(name), label)
+        if _unspelt_marks(other) != _unspelt_marks(label):
             raise NsvqaError(f"The classes {other!r} and {label!r} would be one word in a question. Rename one.")
-        if _is_short(label) and [*filter(str.isalpha, other)] != [*filter(str.isalpha, label)]:
+        if _is_code(label) and [*filter(str.isalpha, other)] != [*filter(str.isalpha, label)]:
             raise NsvqaError(
                 f"The classes {other!r} and {label!r} differ only in case, which a question ignores. "
                 "Rename one, or spell them alike if they are one class."
@@ -61,7 +64,7 @@ def class_names(labels: Iterable[str]) -> dict[str, str]:
     return names
 
 
-def _marks(label: str) -> list[str]:
+def _unspelt_marks(label: str) -> list[str]:
     """Return the marks that may carry meaning and are not spelt as signs."""
     return re.findall(r"[*%$=^~!?@|]|['\"](?!\w)|(?<=\d)\.(?=\d)", label)
 

@@ -1,4 +1,4 @@
-"""One object of a scene."""
+"""One object of a scene: its name, attributes, box and score."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,66 +11,79 @@ from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.scene.box import Box
 
 NAME = "name"
-"""Where an attribute is wanted, this stands for the object's name."""
+"""Where an attribute is expected, this stands for the object's name."""
 ANY = "attribute"
-"""And this for whichever attribute has the value."""
+"""Where an attribute is expected, this stands for whichever attribute has the value."""
 ATTRIBUTES = ("size", "color", "material", "shape")
-"""CLEVR's, in the order of an English noun phrase: "small red metal cube". They are facts like any other."""
+"""CLEVR's attributes, in the order of a noun phrase: "small red metal cube". They are facts like any other."""
 
 Point = tuple[float, float, float]
 Properties = Mapping[str, tuple[str, ...]]
+"""The values of each attribute."""
 NO_PROPERTIES: Properties = immutabledict()
 
 
-class _SpeltName(str):
-    """The name of an object that has none of its own. Its type tells `replace` to spell it anew."""
+class _DerivedName(str):
+    """A name made of an object's four CLEVR attributes. Its type tells `replace` to derive it again."""
 
 
 def frozen(properties: Mapping[str, str | Iterable[str]]) -> Properties:
-    """One value may be given as it is."""
-    values = ((name, (given,) if isinstance(given, str) else tuple(given)) for name, given in properties.items())
-    return immutabledict((name, given) for name, given in values if given) or NO_PROPERTIES
+    """Return a hashable copy without the attributes that have no values. A single value may be given as a string."""
+    as_tuples = {name: (given,) if isinstance(given, str) else tuple(given) for name, given in properties.items()}
+    return immutabledict((name, values) for name, values in as_tuples.items() if values) or NO_PROPERTIES
 
 
 @lru_cache(maxsize=1 << 12)
-def _facts(given: Properties, shorthands: tuple[tuple[str, str], ...]) -> tuple[Properties, str]:
-    """With the name that they spell, if they do. Objects that are alike share them."""
+def _merge_facts(given: Properties, shorthands: tuple[tuple[str, str], ...]) -> tuple[Properties, str]:
+    """Return the facts with the shorthands applied, and the name that they spell, or "" if they spell none.
+
+    The cache lets objects that are alike use the same instances.
+    """
     facts = frozen({**given, **{name: value or () for name, value in shorthands}})
-    four = [facts[name][0] for name in ATTRIBUTES if name in facts]
-    return facts, _SpeltName(" ".join(four)) if len(four) == len(ATTRIBUTES) else ""
+    values = [facts[name][0] for name in ATTRIBUTES if name in facts]
+    return facts, _DerivedName(" ".join(values)) if len(values) == len(ATTRIBUTES) else ""
 
 
 def _shorthand(attribute: str) -> Any:
+    """Return a property for the attribute's first value, which is "" if there is none."""
     return property(lambda self: self.facts.get(attribute, ("",))[0])
 
 
 @dataclass(frozen=True, slots=True, init=False)
 class SceneObject:
-    """Facts about one object, where it is and, if it was detected, how sure the detector was.
+    """The facts about one object, where it is and, if it was detected, how sure the detector was.
 
-    It needs a `box` or a `pixel`, and either a `name` or a size, a color, a material and a shape, which then spell one.
-    `properties={"pose": "sitting"}` and `color="red"` are shorthands that state facts, and can be read back so.
+    The constructor takes the attributes below as keywords. It needs a `box` or a `pixel`. It also needs either a `name`,
+    or a size, a colour, a material and a shape, which then spell one. Otherwise it raises `NsvqaError`.
+
+    `color="red"` states a fact, and reads back as `thing.color`; so do `size`, `material` and `shape`.
+    `properties={"pose": "sitting"}` states any facts, and replaces all of `facts` but those four.
+
+    Attributes:
+        name: What it is called, such as "coffee table" or "small red metal cube".
+        facts: Its attributes, each with any number of values, such as {"color": ("black", "white")}.
+        box: Its bounding box, if that is known.
+        pixel: Its centre in the picture, from the top-left corner. By default, this is the box's centre.
+        position: Its centre in world units. The ground is at z = 0.
+        depth: The distance of its centre along the camera's axis.
+        rotation: Its angle about the vertical. CLEVR draws it from 0 to 360 and applies it as radians.
+        score: The detector's probability that the object is there, or None for a label.
+        probabilities: Those of its facts, by attribute or "name" and then by value. A fact that has none is certain.
+        embedding: An image model's vector for the object.
+        unknown: The attributes that a labeller left undefined. A question whose answer depends on one gets no answer.
     """
 
     name: str
-    """Such as "coffee table" or "small red metal cube"."""
     facts: Properties
-    """Its attributes, each with any number of values: {"color": ("black", "white"), "pose": ("sitting",)}."""
     box: Box | None
     pixel: tuple[float, float]
-    """The centre in the picture, from its top-left corner. By default, the box's."""
     position: Point | None
-    """The centre in world units. The ground is z = 0."""
     depth: float | None
-    """The centre's distance along the camera's axis."""
     rotation: float | None
-    """About the vertical. CLEVR draws it from 0 to 360 and applies it as radians."""
     score: float | None
     probabilities: Mapping[str, Mapping[str, float]] | None
-    """By attribute or "name", then by value. A fact that has none is certain."""
     embedding: tuple[float, ...] | None
     unknown: tuple[str, ...]
-    """The attributes that a labeller left undefined. A question whose answer depends on one gets no answer."""
 
     size, color, material, shape = map(_shorthand, ATTRIBUTES)
 
@@ -91,16 +104,23 @@ class SceneObject:
         unknown: Iterable[str] = (),
         **shorthands: str,
     ) -> None:
-        if strange := shorthands.keys() - ATTRIBUTES:
-            raise TypeError(f"SceneObject has no field {min(strange)!r}. Put it in `properties`.")
+        if unexpected := shorthands.keys() - ATTRIBUTES:
+            raise TypeError(f"SceneObject has no field {min(unexpected)!r}. Put it in `properties`.")
         if properties is not None:
-            facts = frozen({**{name: facts[name] for name in ATTRIBUTES if name in facts}, **properties})
-        facts, spelt = _facts(facts if type(facts) is immutabledict else frozen(facts), tuple(shorthands.items()))
-        if not (name := spelt if not name or type(name) is _SpeltName else name):
+            clevr_facts = {attribute: facts[attribute] for attribute in ATTRIBUTES if attribute in facts}
+            facts = frozen({**clevr_facts, **properties})
+        elif type(facts) is not immutabledict:
+            facts = frozen(facts)
+        facts, derived_name = _merge_facts(facts, tuple(shorthands.items()))
+        if not name or type(name) is _DerivedName:
+            name = derived_name
+        if not name:
             raise NsvqaError("An object needs a name, or else a size, a color, a material and a shape.")
         box = None if box is None else Box(*box)
-        if (pixel := (box and box.centre) if pixel is None else pixel) is None:
-            raise NsvqaError(f"The {name} has no place. Give it a box.")
+        if pixel is None:
+            if box is None:
+                raise NsvqaError(f"The {name} has no place. Give it a box.")
+            pixel = box.centre
         embedding = None if embedding is None else tuple(map(float, embedding))
         unknown = tuple(attribute for attribute in unknown if attribute not in facts) if unknown else ()
         values = name, facts, box, pixel, position, depth, rotation, score, probabilities, embedding, unknown
@@ -109,20 +129,22 @@ class SceneObject:
 
     @property
     def properties(self) -> Properties:
+        """Another name for `facts`."""
         return self.facts
 
     @property
     def attributes(self) -> tuple[str, str, str, str]:
-        """CLEVR's four, in `ATTRIBUTES` order. One that it lacks is ""."""
+        """Its size, colour, material and shape. One that it lacks is ""."""
         return self.size, self.color, self.material, self.shape
 
     @property
     def is_named(self) -> bool:
-        return type(self.name) is not _SpeltName
+        """Whether it has a name of its own, and not one that is spelt from CLEVR's four attributes."""
+        return type(self.name) is not _DerivedName
 
     @property
     def label(self) -> Mapping[str, str]:
-        """What makes its class for a detector: its name, or else CLEVR's four attributes."""
+        """Its class for a detector, by attribute: its name, or else CLEVR's four attributes."""
         return {NAME: self.name} if self.is_named else dict(zip(ATTRIBUTES, self.attributes, strict=True))
 
     @property
@@ -132,28 +154,51 @@ class SceneObject:
 
     @property
     def point(self) -> Point:
-        """`position`, for code that cannot do without it."""
+        """Its `position`, for code that cannot do without one. This raises `NsvqaError` if there is none."""
         if self.position is None:
             raise NsvqaError(f"The {self.name} has a box but no position, and this needs one.")
         return self.position
 
     def values(self, attribute: str) -> tuple[str, ...]:
-        """All that it has of an attribute, or its own name."""
+        """Return all its values of an attribute.
+
+        Args:
+            attribute: An attribute such as "color", or "name".
+
+        Returns:
+            The values, of which there may be none. A name that is spelt from attributes does not count.
+        """
         if attribute == NAME:
             return (self.name,) if self.is_named else ()
         return self.facts.get(attribute, ())
 
     def described(self) -> dict[str, tuple[str, ...]]:
-        """`values` of everything that it has any of."""
-        return {name: found for name in (NAME, *ATTRIBUTES, *self.facts) if (found := self.values(name))}
+        """Return the `values` of each attribute that has any, with the name first."""
+        return {name: values for name in (NAME, *ATTRIBUTES, *self.facts) if (values := self.values(name))}
 
     def having(self, attribute: str, value: str) -> "SceneObject":
-        """The same object with only this value of the attribute."""
+        """Return a copy that has only one value of an attribute.
+
+        Args:
+            attribute: An attribute such as "color", or "name".
+            value: The new value.
+
+        Returns:
+            The changed object.
+        """
         if attribute == NAME:
             return replace(self, name=value)
         return replace(self, facts={**self.facts, attribute: (value,)})
 
     def shifted(self, right: float, down: float) -> "SceneObject":
-        """The same object in a picture whose content is moved by so many pixels."""
+        """Return a copy that is moved within the picture.
+
+        Args:
+            right: How many pixels to move it to the right.
+            down: How many pixels to move it down.
+
+        Returns:
+            The object with its box and pixel moved. Its position in the world is unchanged.
+        """
         box = self.box and self.box._replace(x=self.box.x + right, y=self.box.y + down)
         return replace(self, pixel=(self.pixel[0] + right, self.pixel[1] + down), box=box)

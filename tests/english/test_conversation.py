@@ -1,3 +1,5 @@
+"""A follow-up such as "And cylinders?" is rewritten as a question that stands alone."""
+
 import io
 
 import pytest

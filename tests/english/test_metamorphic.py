@@ -20,12 +20,12 @@ LISTS = (
     "How many {0}s, {1}s and {2}s are there?",
 )
 OPPOSITES = (
-    ("Is there a {a} that is {said}?", "Is there no {a} that is {said}?"),
-    ("Every {a} is {said}", "Not every {a} is {said}"),
-    ("Every {a} must be {said}", "Is there a {a} that is not {said}?"),
-    ("No {a} may be {said}", "Is any {a} {said}?"),
-    ("At least {m} {as} are {said}", "Fewer than {m} {as} are {said}"),
-    ("Is the largest {a} {said}?", "Is the largest {a} not {said}?"),
+    ("Is there a {a} that is {condition}?", "Is there no {a} that is {condition}?"),
+    ("Every {a} is {condition}", "Not every {a} is {condition}"),
+    ("Every {a} must be {condition}", "Is there a {a} that is not {condition}?"),
+    ("No {a} may be {condition}", "Is any {a} {condition}?"),
+    ("At least {m} {as} are {condition}", "Fewer than {m} {as} are {condition}"),
+    ("Is the largest {a} {condition}?", "Is the largest {a} not {condition}?"),
 )
 parse, pipeline = vqa.Parser(VOCABULARY).parse, vqa.Pipeline("gt", "rules", vocabulary=VOCABULARY)
 
@@ -42,7 +42,7 @@ def random_fields(rng):
     return {"a": a, "b": b, "n": rng.randint(2, 3), "m": rng.randint(2, 3), "size": rng.randint(10, 90)}
 
 
-def filled(form, fields, *listed):
+def fill_template(form, fields, *listed):
     return form.format(*listed, **fields, **{"as": plural(fields["a"]), "bs": plural(fields["b"])})
 
 
@@ -66,10 +66,10 @@ def test_reordering_a_list_changes_nothing(form):
 def test_negating_flips_the_answer(forms):
     rng, flipped = random.Random(1), []
     for _ in range(60):
-        fields, said, scene = random_fields(rng), random_condition(rng), random_scene(rng)
-        if "every" in said and forms[0].startswith(("No", "At least")):
+        fields, condition, scene = random_fields(rng), random_condition(rng), random_scene(rng)
+        if "every" in condition and forms[0].startswith(("No", "At least")):
             continue  # "Is any crate on every ramp?" may give each ramp its own crate, and "no crate" cannot.
-        texts = [filled(form.replace("{said}", said), fields) for form in forms]
+        texts = [fill_template(form.replace("{condition}", condition), fields) for form in forms]
         answers = [pipeline.ask(scene, text).value for text in texts]
         if all(answers):
             assert sorted(answers) == ["no", "yes"], texts
@@ -81,9 +81,9 @@ def test_negating_flips_the_answer(forms):
 def test_changing_a_number_or_a_noun_changes_the_program(form):
     rng = random.Random(2)
     for _ in range(15):
-        whole, fields = form.replace("{said}", random_condition(rng)), random_fields(rng)
+        whole, fields = form.replace("{condition}", random_condition(rng)), random_fields(rng)
         other_noun = next(name for name in NAMES if name not in fields.values())
         for name, value in fields.items():
-            changed = filled(whole, fields | {name: other_noun if isinstance(value, str) else value + 1})
-            if changed != (text := filled(whole, fields)):
+            changed = fill_template(whole, fields | {name: other_noun if isinstance(value, str) else value + 1})
+            if changed != (text := fill_template(whole, fields)):
                 assert str(parse(changed)) != str(parse(text)), (text, changed)

@@ -83,7 +83,7 @@ def test_plain_questions(partial, reasoner):
 
 @pytest.mark.parametrize("text", ["How many men are riding a cat?", "Is there a blue can?", "Is the man sitting?"])
 def test_what_complete_labels_never_state_is_unknown(text):
-    boxes = SceneGraph.from_objects("a.jpg", [replace(one, color="") for one in THINGS], (800, 500))
+    boxes = SceneGraph.from_objects("a.jpg", [replace(item, color="") for item in THINGS], (800, 500))
     assert pipeline(False, scenes=[boxes]).ask(boxes, text).value is None
 
 
@@ -91,13 +91,10 @@ def test_what_complete_labels_never_state_is_unknown(text):
 def test_bare_boxes_deny_no_colour(partial):
     rng = random.Random(0)
     for scene in (random_scene(rng) for _ in range(10)):
-        boxes = SceneGraph.from_objects("a.jpg", [replace(one, color="") for one in scene.objects], (800, 500))
-        ask, noun, said = (
-            pipeline(partial, scenes=[boxes]).ask,
-            rng.choice(NAMES),
-            rng.choice(COLORS),
-        )
-        answers = [ask(boxes, form.format(noun, said)).value for form in ("Are any {}s {}?", "How many {}s are {}?")]
+        boxes = SceneGraph.from_objects("a.jpg", [replace(item, color="") for item in scene.objects], (800, 500))
+        ask = pipeline(partial, scenes=[boxes]).ask
+        noun, color = rng.choice(NAMES), rng.choice(COLORS)
+        answers = [ask(boxes, form.format(noun, color)).value for form in ("Are any {}s {}?", "How many {}s are {}?")]
         assert answers == [None, None] or (answers == ["no", "0"] and ask(boxes, f"Is there a {noun}?").value == "no")
         assert ask(boxes, "Is there a cup?").value == "yes"
 
@@ -129,13 +126,15 @@ def test_answers_never_contradict_each_other(partial):
     ask = pipeline(partial, scenes=scenes).ask
     for scene in scenes:
         noun, color = rng.choice(NAMES), rng.choice(COLORS)
-        said = rng.choice([color, "on the plate", "left of the cup", "in the top half"])
+        predicate = rng.choice([color, "on the plate", "left of the cup", "in the top half"])
         opposites = [
             (f"Is there a {color} {noun}?", f"Is there no {color} {noun}?"),
             (f"Is the cup {color}?", f"Is the cup not {color}?"),
             ("Is the cup left of the plate?", "Is the cup right of the plate?"),
         ]
         assert [{ask(scene, text).value for text in pair} for pair in opposites] == [{"yes", "no"}] * 3
-        every, some, rest = (ask(scene, f"How many {noun}s are {how}?") for how in ("there", said, f"not {said}"))
+        every, some, rest = (
+            ask(scene, f"How many {noun}s are {how}?") for how in ("there", predicate, f"not {predicate}")
+        )
         assert int(some.value) + int(rest.value) == int(every.value) == len(every.trace.results[-2])
-        assert ask(scene, f"Are any {noun}s {said}?").value == ("no" if some.value == "0" else "yes")
+        assert ask(scene, f"Are any {noun}s {predicate}?").value == ("no" if some.value == "0" else "yes")

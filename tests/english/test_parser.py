@@ -1,3 +1,5 @@
+"""The parser's main constructions, errors and corrections, on CLEVR's objects."""
+
 import json
 
 import pytest

@@ -1,3 +1,5 @@
+"""Questions about a scene with partial, free-text labels, as GQA's are."""
+
 import json
 
 import pytest

@@ -1,3 +1,5 @@
+"""The pattern notation, and the trie that expands it lazily."""
+
 import pytest
 
 from neuro_sym_vqa.english.patterns import PhraseTree, expand
@@ -6,8 +8,12 @@ PATTERNS = ["[way] (to|on) [the [far]] left", "on the left|left [of]", "[a] [a] 
 
 
 def phrases_of(tree):
-    meaning, branches = tree.content
-    return [meaning] * bool(meaning[1]) + [own for branch in branches.values() for own in phrases_of(branch)]
+    """Yield each phrase of the tree with its entries."""
+    (phrase, entries), branches = tree.content
+    if entries:
+        yield phrase, entries
+    for branch in branches.values():
+        yield from phrases_of(branch)
 
 
 @pytest.mark.parametrize(
@@ -21,4 +27,5 @@ def test_a_pattern_stands_for_each_phrase_once(pattern, phrases):
 def test_the_tree_has_each_phrase_with_its_patterns_in_order():
     tree = PhraseTree.of([(pattern, pattern) for pattern in PATTERNS], lambda phrase, entries: (phrase, entries))
     every = {phrase for pattern in PATTERNS for phrase in expand(pattern)}
-    assert dict(phrases_of(tree)) == {phrase: [own for own in PATTERNS if phrase in expand(own)] for phrase in every}
+    expected = {phrase: [pattern for pattern in PATTERNS if phrase in expand(pattern)] for phrase in every}
+    assert dict(phrases_of(tree)) == expected

@@ -83,7 +83,7 @@ How many bottles are left of every bottle? = 0 | How many bottles are left of ev
 
 @pytest.mark.parametrize(
     ("scene", "text", "expected"),
-    [(scene, *case) for scene, own in ((ROOM, ABOUT_THE_ROOM), (SITE, ABOUT_THE_SITE)) for case in cases(own)],
+    [(scene, *case) for scene, text in ((ROOM, ABOUT_THE_ROOM), (SITE, ABOUT_THE_SITE)) for case in cases(text)],
     ids=lambda part: part if isinstance(part, str) else "",
 )
 def test_it_is_read_as_it_is_meant(scene, text, expected):
@@ -120,7 +120,7 @@ def test_it_is_read_as_it_is_meant(scene, text, expected):
         ("If there are men, one must wear a helmet", 'what "one" stands for'),
     ],
 )
-def test_or_is_declined_with_the_reason(text, reason):
+def test_what_cannot_be_read_is_declined_with_the_reason(text, reason):
     answer = ask(ROOM, text)
     assert answer.value is None
     assert re.search(reason, answer.reason)
@@ -142,7 +142,10 @@ def test_two_readings_are_both_given_only_where_they_differ():
 
 def test_a_search_leaves_out_the_pictures_on_which_the_readings_differ(tmp_path, caplog):
     scenes = {"all.png": [2, 3], "some.png": [2, 3, 7], "none.png": [7]}
-    kept = (vqa.SceneGraph.from_objects(n, [SITE.objects[i] for i in own], (1000, 600)) for n, own in scenes.items())
+    kept = (
+        vqa.SceneGraph.from_objects(name, [SITE.objects[i] for i in indices], (1000, 600))
+        for name, indices in scenes.items()
+    )
     vqa.write_scenes(tmp_path / "set/scenes.json", kept)
     pictures = vqa.Collection(tmp_path / "set", "gt")
     assert [Path(image).name for image in pictures.find("people wear helmets")["image"]] == ["all.png"]

@@ -39,7 +39,7 @@ def test_a_word_that_changes_the_meaning_is_read(text, expected):
 
 
 @pytest.mark.parametrize("text", ["Is the ball left of most cubes?", "How many non things are there?"])
-def test_or_refused(text):
+def test_a_word_that_cannot_be_read_is_refused(text):
     with pytest.raises(NotUnderstood):
         Parser().parse(text)
 
@@ -56,7 +56,7 @@ def test_or_refused(text):
         ("There are two metal things; what color is the one nearest the ball?", "metal"),
     ],
 )
-def test_or_is_named_and_leaves_only_a_guess(text, word):
+def test_an_unused_word_is_named_and_leaves_only_a_guess(text, word):
     answer = ask(SCENE, text)
     assert (answer.value, answer.reason) == (None, f'the reading makes no use of "{word}"')
     assert answer.guess and answer.confidence < 0.9
@@ -83,7 +83,7 @@ def test_every_skipped_phrase_is_named_where_it_describes_a_thing_or_is_harmless
             assert Parser().read(f"Are there any {phrase} red cubes?").lost == (phrase,)
 
 
-def test_a_rough_reading_is_named():
+def test_an_approximate_reading_is_named():
     assert (
         ask(SCENE, "Is a tall thing touching the ball?").note == 'read "tall" as "large", read "touching" as "next to"'
     )

@@ -10,7 +10,7 @@ import neuro_sym_vqa as vqa
 from boxes import ask, scene, thing
 from neuro_sym_vqa.collection.store import HEADER, read_header
 from neuro_sym_vqa.labelling.project import Project
-from neuro_sym_vqa.scene.vocabulary import OPEN
+from neuro_sym_vqa.scene.vocabulary import LABEL_FLAGS
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 
 THINGS = (
@@ -30,28 +30,29 @@ CASES = {
     "everyday_scenes": ("Which room is this?", None, "kitchen"),
 }
 ALWAYS = {"Is the table dark blue?": "yes", "What is on the table?": "book", "How many red cups are there?": "2"}
-SETS = [own for size in range(len(OPEN) + 1) for own in combinations(OPEN, size)]
+SETS = [facts for size in range(len(LABEL_FLAGS) + 1) for facts in combinations(LABEL_FLAGS, size)]
 
 
-@pytest.mark.parametrize("facts", [own for own in SETS if len(own) in (0, 1, len(OPEN))], ids="+".join)
+@pytest.mark.parametrize("facts", [facts for facts in SETS if len(facts) in (0, 1, len(LABEL_FLAGS))], ids="+".join)
 def test_an_answer_turns_on_its_own_fact_alone(facts):
     wanted = {text: answers[name in facts] for name, (text, *answers) in CASES.items()} | ALWAYS
-    entries = {name: name in facts for name in OPEN}
+    entries = {name: name in facts for name in LABEL_FLAGS}
     assert {text: ask(ROOM, text, **entries).value for text in wanted} == wanted
 
 
-@pytest.mark.parametrize("fact", OPEN)
+@pytest.mark.parametrize("fact", LABEL_FLAGS)
 def test_generated_questions_are_read_back_with_their_answers(fact):
     vocabulary = vocabulary_from_dict({"name": ["cup"], fact: True}).covering([ROOM])
     questions = list(vqa.generate_questions([ROOM] * 3, vocabulary=vocabulary))
     pipeline = vqa.Pipeline(vocabulary=vocabulary)
     assert questions
-    assert [pipeline.ask(ROOM, own.text).value for own in questions] == [own.answer for own in questions]
+    answers = [pipeline.ask(ROOM, question.text).value for question in questions]
+    assert answers == [question.answer for question in questions]
 
 
 def test_every_set_of_facts_is_stored_and_has_a_data_key_of_its_own():
     every = [vqa.Vocabulary(names=("cup",), **dict.fromkeys(facts, True)) for facts in SETS]
-    assert [vocabulary_from_dict(own.to_dict()) for own in every] == every
+    assert [vocabulary_from_dict(vocabulary.to_dict()) for vocabulary in every] == every
     assert len({*map(repr, every)}) == len(SETS)
 
 
@@ -82,5 +83,5 @@ def test_a_value_serves_another_attribute_only_where_they_are_mixed():
     scene = vqa.SceneGraph.from_objects("a.png", [vqa.SceneObject(name="cup", material="red", box=(0, 0, 9, 9))])
     words = vqa.Vocabulary(names=("cup",), color=("red", "blue"), material=("red",))
     text = 'any(x.color == "red" for x in objects())'
-    programs = (vqa.Program.read(text, replace(words, mixed_attributes=own)) for own in (False, True))
+    programs = (vqa.Program.read(text, replace(words, mixed_attributes=mixed)) for mixed in (False, True))
     assert [vqa.execute(program, scene).value for program in programs] == ["no", "yes"]

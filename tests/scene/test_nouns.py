@@ -101,7 +101,7 @@ def test_a_noun_covers_its_kinds_and_synonyms_even_if_it_is_a_label(noun, label)
 
 
 @pytest.mark.parametrize(("noun", "label"), NO_KINDS)
-def test_a_noun_does_not_cover_what_only_sounds_or_looks_like_it(noun, label):
+def test_a_noun_does_not_cover_what_only_resembles_it(noun, label):
     assert not vocabulary(label).covers(noun, label)
     assert not vocabulary(label, noun).covers(noun, label)
     assert not vocabulary(label).with_partial_labels().covers(noun, label)
@@ -150,10 +150,10 @@ def test_what_a_label_leaves_open(noun, label, others, is_possible):
 
 
 def test_own_kinds_override():
-    own = vocabulary("cell", "dead cell", "mouse", "cat", kinds={"cell": ["cell"], "animal": ["mouse"]})
-    assert own.covers("cell", "cell") and not own.covers("cell", "dead cell")
-    assert own.covers("animal", "mouse") and not own.covers("animal", "cat")
-    assert not own.may_cover("animal", "cat")
+    custom = vocabulary("cell", "dead cell", "mouse", "cat", kinds={"cell": ["cell"], "animal": ["mouse"]})
+    assert custom.covers("cell", "cell") and not custom.covers("cell", "dead cell")
+    assert custom.covers("animal", "mouse") and not custom.covers("animal", "cat")
+    assert not custom.may_cover("animal", "cat")
 
 
 def test_clevrs_shapes_have_no_kinds():

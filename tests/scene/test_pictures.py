@@ -1,3 +1,5 @@
+"""Opening pictures of every format, orientation and state of damage."""
+
 import numpy as np
 import pytest
 from PIL import Image

@@ -1,3 +1,5 @@
+"""CLEVR's vocabulary, and the files that change it."""
+
 from dataclasses import replace
 
 import pytest
