@@ -53,8 +53,8 @@ def _shorthand(attribute: str) -> Any:
 class SceneObject:
     """The facts about one object, where it is and, if it was detected, how sure the detector was.
 
-    The constructor takes the attributes below as keywords. It needs a `box` or a `pixel`. It also needs either a `name`,
-    or a size, a colour, a material and a shape, which then spell one. Otherwise it raises `NsvqaError`.
+    The constructor takes the attributes below as keywords. It needs a `box` or a `pixel`. It also needs either a
+    `name`, or a size, a colour, a material and a shape, which then spell one. Otherwise it raises `NsvqaError`.
 
     `color="red"` states a fact, and reads back as `thing.color`; so do `size`, `material` and `shape`.
     `properties={"pose": "sitting"}` states any facts, and replaces all of `facts` but those four.

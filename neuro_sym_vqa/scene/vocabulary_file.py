@@ -81,7 +81,7 @@ def vocabulary_from_dict(content: Mapping[str, Any]) -> Vocabulary:
 
 
 def vocabulary_from_fields(fields: Mapping[str, Any]) -> Vocabulary:
-    """Return the vocabulary that an index or a project stored. Earlier releases stored `open` for all of `LABEL_FLAGS`."""
+    """Return the vocabulary that an index or a project stored. In old ones, `open` stands for all `LABEL_FLAGS`."""
     return msgspec.convert(
         {**dict.fromkeys(LABEL_FLAGS, fields.get("open", False)), **fields}, Vocabulary, strict=False
     )
