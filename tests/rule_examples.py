@@ -1,4 +1,4 @@
-"""The examples of a grammar: the lines "#: question = answer" above each rule."""
+"""Helpers that check the grammar's examples, which are the lines "#: question = answer" above each rule."""
 
 import linecache
 from itertools import islice, takewhile
@@ -7,19 +7,21 @@ from pathlib import Path
 from neuro_sym_vqa import NsvqaError
 from neuro_sym_vqa.english.grammar.utterances import GRAMMAR
 
-SITE = "site: "
-"""How an example begins that is about the building site."""
+EXAMPLE_PREFIX = "#: "
+SITE_PREFIX = "site: "
+"""How an example begins if it is about the scene in building_site.py."""
 
 
 def examples_of(rule):
-    file, line = rule.written
-    above = takewhile(
-        lambda text: text.startswith("#: "), (text.strip() for text in linecache.getlines(file)[line - 2 :: -1])
-    )
-    return [text[3:].split(" = ") for text in above]
+    """Return the question and the answer of each example directly above the rule."""
+    file, line_number = rule.written
+    lines_above = (line.strip() for line in reversed(linecache.getlines(file)[: line_number - 1]))
+    examples = takewhile(lambda line: line.startswith(EXAMPLE_PREFIX), lines_above)
+    return [example.removeprefix(EXAMPLE_PREFIX).split(" = ") for example in examples]
 
 
 def rules_in(derivation):
+    """Yield every rule that a derivation uses."""
     yield derivation.rule
     for part in derivation.parts:
         if not isinstance(part, int):
@@ -27,33 +29,44 @@ def rules_in(derivation):
 
 
 def is_of_named_objects(rule):
-    """Its examples are about the living room, and the others' about CLEVR's objects."""
-    return Path(rule.written[0]).name == "named_objects.py"
+    """Return whether the rule's examples are about the scene in living_room.py."""
+    file, _ = rule.written
+    return Path(file).name == "named_objects.py"
 
 
-def is_of_the_site(rule):
-    return any(text.startswith(SITE) for text, _ in examples_of(rule))
+def has_site_example(rule):
+    """Return whether the rule's examples are about the scene in building_site.py."""
+    return any(question.startswith(SITE_PREFIX) for question, _ in examples_of(rule))
 
 
-def derivations(lexer, text):
-    """Yield the cheapest few, for the likeliest ways to take its words. The cheapest of all may have no meaning."""
-    words, _ = lexer.split(text)
-    for lexed in (lexer.lexed(words, *path) for path in islice(lexer.paths(words), 30)):
-        if found := GRAMMAR.parse("text", [token.symbol for token in lexed.tokens], margin=3).derivation:
-            yield from (found, *(other for _, other in islice(found.variants(), 24)))
+def derivations(lexer, question):
+    """Yield the cheapest few derivations for the likeliest senses of the words. The cheapest may have no meaning."""
+    words, _ = lexer.split(question)
+    for path in islice(lexer.paths(words), 30):
+        symbols = [token.symbol for token in lexer.lexed(words, *path).tokens]
+        cheapest = GRAMMAR.parse("text", symbols, margin=3).derivation
+        if cheapest:
+            yield cheapest
+            yield from (variant for _, variant in islice(cheapest.variants(), 24))
+
+
+def is_derived_with(rule, lexer, question):
+    """Return whether one of the question's cheapest derivations uses the rule."""
+    try:
+        return any(used is rule for derivation in derivations(lexer, question) for used in rules_in(derivation))
+    except NsvqaError:
+        return False
 
 
 def faults(rules, lexer, ask):
-    """Each wrong answer, and each rule that no example of its own is read by."""
+    """Yield a message for each example that `ask` answers wrongly, and each rule that none of its examples uses."""
     for rule in rules:
-        place, used = f"{Path(rule.written[0]).name}:{rule.written[1]}", False
-        for text, wanted in examples_of(rule):
-            answer = ask(text := text.removeprefix(SITE))
-            if answer.value != wanted:
-                yield f"{place}: {text} gives {answer.value or answer.reason}, not {wanted}"
-            try:
-                used |= any(other is rule for found in derivations(lexer, text) if found for other in rules_in(found))
-            except NsvqaError:
-                continue
-        if not used:
-            yield f"{place}: no example uses this rule: {examples_of(rule)}"
+        file, line_number = rule.written
+        location = f"{Path(file).name}:{line_number}"
+        examples = [(question.removeprefix(SITE_PREFIX), expected) for question, expected in examples_of(rule)]
+        for question, expected in examples:
+            answer = ask(question)
+            if answer.value != expected:
+                yield f"{location}: {question} gives {answer.value or answer.reason}, not {expected}"
+        if not any(is_derived_with(rule, lexer, question) for question, _ in examples):
+            yield f"{location}: no example uses this rule: {examples}"

@@ -1,7 +1,8 @@
-"""List the grammar's costs that change nothing: python tools/idle_costs.py QUESTIONS...
+"""List the grammar's rules whose costs change nothing: python tools/idle_costs.py QUESTION_FILE...
 
-A cost is idle if, without it and those listed before it, each of these questions and of the rules' own examples has the
-same derivation, and stays on its side of the limits that the parser sets on a reading's cost.
+It prints the file and line of each rule whose cost is idle. A cost is idle if it can be set to zero, along with those
+printed before it, and every question keeps its derivation and stays on the same side of the limits on a reading's cost.
+The questions are those in the files, and the rules' own examples.
 """
 
 import re
@@ -16,51 +17,82 @@ from neuro_sym_vqa.english.lexer import Lexer
 from neuro_sym_vqa.english.parser import MAX_MENDED_COST
 
 
-class Watched:
-    """Stands in for a rule, with a cost that can be changed, and notes the sentences whose parse looks at it."""
+class RuleProbe:
+    """Stands in for a rule. Its cost can be changed, and it records the sentences whose parses read that cost."""
+
+    current_sentence = ()
+    """The symbols that are being parsed."""
 
     def __init__(self, rule):
-        self.written, self.worth, self.met_in = rule.written, rule.cost, set()
+        self.trial_cost = rule.cost
+        self.sentences = set()
 
     @property
     def cost(self):
-        self.met_in.add(sentence)
-        return self.worth
+        """The cost, as the chart parser reads it."""
+        self.sentences.add(RuleProbe.current_sentence)
+        return self.trial_cost
 
 
-def watch(branch):
-    if branch.ending:
-        branch.ending = by_line[branch.ending.written].setdefault(id(branch.ending), Watched(branch.ending))
-    for rest in (branch.words | branch.rules).values():
-        watch(rest)
+def install_probes():
+    """Replace every rule in the grammar by a probe. Return the probes by file and line, since a loop adds several."""
+    probes = defaultdict(dict)
+
+    def install(branch):
+        if rule := branch.ending:
+            branch.ending = probes[rule.written].setdefault(id(rule), RuleProbe(rule))
+        for rest in (branch.words | branch.rules).values():
+            install(rest)
+
+    for root in GRAMMAR._roots.values():
+        install(root)
+    return {location: list(by_rule.values()) for location, by_rule in probes.items()}
 
 
-def reading(symbols):
-    global sentence
-    derivation, cost, _ = GRAMMAR.parse("text", sentence := symbols)
+def parse_outcome(symbols):
+    """Return all that costs decide about a sentence: its derivation, and whether it passes each of the two limits."""
+    RuleProbe.current_sentence = symbols
+    derivation, cost, _ = GRAMMAR.parse("text", symbols)
     return derivation, cost >= RARE, cost > MAX_MENDED_COST
 
 
-def symbols_of(text):
+def symbols_of(lexer, text):
+    """Return the symbols of a text, or none if the lexer refuses it."""
     try:
-        return tuple(token.symbol for token in lexer.read(lexer.split(text)[0]).tokens)
+        words, _ = lexer.split(text)
+        return tuple(token.symbol for token in lexer.read(words).tokens)
     except NotUnderstood:
         return ()
 
 
-lexer, by_line = Lexer(CLEVR), defaultdict(dict)
-for root in GRAMMAR._roots.values():
-    watch(root)
-texts = [question.text for file in sys.argv[1:] for question in read_questions(file)]
-texts += [text for file in {f for f, _ in by_line} for text in re.findall("#: (.*) = ", Path(file).read_text())]
-before = {symbols: reading(symbols) for symbols in set(map(symbols_of, texts))}
-print(f"{len(texts):,} questions, in {len(before):,} forms")
-for (file, line), group in sorted(by_line.items()):
-    if costs := {rule: rule.worth for rule in group.values() if rule.worth}:
-        for rule in costs:
-            rule.worth = 0
-        if all(reading(symbols) == before[symbols] for rule in costs for symbols in sorted(rule.met_in, key=len)):
+def try_zero_cost(probes, baseline):
+    """Set the probes' costs to zero, and return whether no outcome changed. If one did, restore the costs."""
+    costs = [probe.trial_cost for probe in probes]
+    for probe in probes:
+        probe.trial_cost = 0
+    affected = (symbols for probe in probes for symbols in sorted(probe.sentences, key=len))
+    if all(parse_outcome(symbols) == baseline[symbols] for symbols in affected):
+        return True
+    for probe, cost in zip(probes, costs, strict=True):
+        probe.trial_cost = cost
+    return False
+
+
+def main(question_files):
+    """Print the location of each rule whose cost is idle."""
+    lexer = Lexer(CLEVR)
+    probes_by_location = install_probes()
+    texts = [question.text for file in question_files for question in read_questions(file)]
+    for grammar_file in {file for file, _ in probes_by_location}:
+        texts += re.findall("#: (.*) = ", Path(grammar_file).read_text())
+    sentences = {symbols_of(lexer, text) for text in texts}
+    baseline = {symbols: parse_outcome(symbols) for symbols in sentences}
+    print(f"{len(texts):,} questions, with {len(baseline):,} distinct sequences of symbols")
+    for (file, line), probes in sorted(probes_by_location.items()):
+        with_cost = [probe for probe in probes if probe.trial_cost]
+        if with_cost and try_zero_cost(with_cost, baseline):
             print(f"{file}:{line}")
-        else:
-            for rule, cost in costs.items():
-                rule.worth = cost
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -13,62 +13,81 @@ from neuro_sym_vqa.english.lexicon import entries
 from neuro_sym_vqa.english.named_words import named_entries
 from neuro_sym_vqa.english.semantics.compiler import meaning_of
 from neuro_sym_vqa.english.tokens import Filter, Noun
-from rule_examples import faults, is_of_named_objects, is_of_the_site
+from rule_examples import faults, has_site_example, is_of_named_objects
 from scenery import SCENE, THINGS, scene_of, thing
 
-RED, GOLD, CUBE = Filter("color", "red"), Filter("color", "yellow", metallic=True), Filter("shape", "cube")
-VALUES = defaultdict(list, A=[(RED,), (GOLD,), (Filter("size", "large", negated=True),)])
-VALUES["N"] = [Noun(filters, plural) for filters in ((), (CUBE,), (RED, CUBE), (GOLD,)) for plural in (False, True)]
-VALUES.update(ASIDE=["left"], MORE=["old"], SETTING=["room"], DECIMAL=[2.5])
-for _, tokens, *_ in (*entries(CLEVR), *named_entries(CLEVR.covering([SITE]))):
-    for symbol, value in tokens:
-        VALUES[symbol].append(value)
+RED = Filter("color", "red")
+GOLD = Filter("color", "yellow", metallic=True)
+CUBE = Filter("shape", "cube")
 
 
-def endings(branch, symbols=()):
+def sample_values():
+    """Return some values that each capital symbol can carry."""
+    values = defaultdict(list, ASIDE=["left"], MORE=["old"], SETTING=["room"], DECIMAL=[2.5])
+    values["A"] = [(RED,), (GOLD,), (Filter("size", "large", negated=True),)]
+    values["N"] = [Noun(filters, plural) for filters in ((), (CUBE,), (RED, CUBE), (GOLD,)) for plural in (False, True)]
+    for _, tokens, *_ in (*entries(CLEVR), *named_entries(CLEVR.covering([SITE]))):
+        for symbol, value in tokens:
+            values[symbol].append(value)
+    return values
+
+
+def productions_in(branch, symbols=()):
+    """Yield the symbols and the action of each production in a branch of the grammar's trie."""
     if branch.ending:
         yield symbols, branch.ending.action
     for symbol, rest in (branch.words | branch.rules).items():
-        yield from endings(rest, (*symbols, symbol))
+        yield from productions_in(rest, (*symbols, symbol))
 
 
-RULES = {name: list(endings(root)) for name, root in GRAMMAR._roots.items()}
-SIMPLEST = {name: sorted(found, key=lambda rule: "".join(rule[0]).count("<"))[:3] for name, found in RULES.items()}
+def count_categories(production):
+    """Return how many of a production's symbols are categories, such as <np>."""
+    symbols, _ = production
+    return sum(symbol.startswith("<") for symbol in symbols)
 
 
-def meaning(rule, rng, depth):
-    symbols, action = rule
-    parts = [
-        meaning(rng.choice((RULES if depth else SIMPLEST)[symbol]), rng, max(depth - 1, 0))
-        if symbol in RULES
-        else rng.choice(VALUES[symbol])
-        for symbol in symbols
-        if symbol in RULES or symbol.isupper()
-    ]
+VALUES = sample_values()
+PRODUCTIONS = {category: list(productions_in(root)) for category, root in GRAMMAR._roots.items()}
+SIMPLEST = {category: sorted(productions, key=count_categories)[:3] for category, productions in PRODUCTIONS.items()}
+
+
+def random_meaning(production, rng, depth):
+    """Return the meaning of a random derivation. Below `depth` it uses only the simplest productions, so it ends."""
+    symbols, action = production
+    choices = PRODUCTIONS if depth else SIMPLEST
+    parts = []
+    for symbol in symbols:
+        if symbol in PRODUCTIONS:
+            parts.append(random_meaning(rng.choice(choices[symbol]), rng, max(depth - 1, 0)))
+        elif symbol.isupper():
+            parts.append(rng.choice(VALUES[symbol]))
     return action(*parts)
 
 
 def test_every_rule_has_an_example_that_it_answers():
-    scene, lexer, pipeline = scene_of(*THINGS, thing("small blue rubber sphere", 2.4, 1.6)), Lexer(CLEVR), Pipeline()
-    rules = [rule for rule in GRAMMAR.rules if not (is_of_named_objects(rule) or is_of_the_site(rule))]
-    assert not [*faults(rules, lexer, lambda text: pipeline.ask(scene, text))]
+    scene = scene_of(*THINGS, thing("small blue rubber sphere", 2.4, 1.6))
+    pipeline = Pipeline()
+    rules = [rule for rule in GRAMMAR.rules if not (is_of_named_objects(rule) or has_site_example(rule))]
+    assert not [*faults(rules, Lexer(CLEVR), lambda text: pipeline.ask(scene, text))]
 
 
 @pytest.mark.slow
-def test_so_has_every_rule_about_boxes():
+def test_every_rule_about_boxes_has_an_example_that_it_answers():
     vocabulary = CLEVR.covering([SITE])
-    rules, pipeline = filter(is_of_the_site, GRAMMAR.rules), Pipeline("gt", "rules", vocabulary=vocabulary)
+    pipeline = Pipeline("gt", "rules", vocabulary=vocabulary)
+    rules = filter(has_site_example, GRAMMAR.rules)
     assert not [*faults(rules, Lexer(vocabulary), lambda text: pipeline.ask(SITE, text))]
 
 
 @pytest.mark.slow
 def test_any_derivation_gives_a_program_or_is_refused():
     rng = random.Random(0)
-    for name in ("<text>", "<question>"):
-        for rule in RULES[name] * (50 if name == "<text>" else 4):
+    for category, repeats in (("<text>", 50), ("<question>", 4)):
+        for production in PRODUCTIONS[category] * repeats:
             try:
-                found = meaning(rule, rng, rng.randrange(4))
-                program = (meaning_of(*found) if name == "<text>" else meaning_of(found)).programs[-1]
+                meaning = random_meaning(production, rng, rng.randrange(4))
+                question, topic = meaning if category == "<text>" else (meaning, None)
+                program = meaning_of(question, topic).programs[-1]
             except NotUnderstood:
                 continue
             for scene in (SCENE, scene_of()):

@@ -1,240 +1,346 @@
-"""The grammar of questions that ask for an attribute of the things that they describe."""
+"""Rules for questions that ask for an object's attribute, or which object it is: "What colour is the cube?".
+
+<wh-attr>   "What colour", as the attribute's name
+<rank>      "Third" or "last", as a function from the side where counting starts to a `Condition`
+"""
 
 from functools import partial
 
-from neuro_sym_vqa.english.grammar.nouns import rule
-from neuro_sym_vqa.english.semantics import choices, coordination, places
-from neuro_sym_vqa.english.semantics import descriptions as d
-from neuro_sym_vqa.english.semantics import sentences as s
+from neuro_sym_vqa.english.grammar.registry import rule
+from neuro_sym_vqa.english.semantics import choices, coordination, places, wh_questions
+from neuro_sym_vqa.english.semantics.conditions import with_values
 from neuro_sym_vqa.english.semantics.coordination import pair
-from neuro_sym_vqa.english.semantics.descriptions import IT, THESE, THING, THINGS, Phrase
+from neuro_sym_vqa.english.semantics.descriptions import IT, THESE, THEY, THING, THINGS, NounPhrase
+from neuro_sym_vqa.english.semantics.noun_phrases import from_noun
 from neuro_sym_vqa.english.semantics.relations import related
 from neuro_sym_vqa.english.semantics.terms import SCENE, held_by, least_common, most_common, term
+from neuro_sym_vqa.english.semantics.wh_questions import identify, query
 from neuro_sym_vqa.scene.relations import opposite
 
 #: Which is larger, the cylinder or the green cube? = cylinder
 rule(
     "question",
-    "(what|that) be ER the <side> or the <side>",
-    lambda way, a, b: choices.which_fits(a, b, places.extreme(way)),
+    "(what|that) be ER the <compared> or the <compared>",
+    lambda direction, first, second: choices.choose_subject(first, second, places.superlative(direction)),
 )
 #: What color cube is the cylinder right of? = red
-rule("question", "<wanted> <head> be <np> <inverse>", lambda name, head, p, of: s.query(name, head, of(p)), cost=2)
+rule(
+    "question",
+    "<wh-attr> <head> be <np> <inverse>",
+    lambda attribute, head, subject, relation: query(attribute, head, relation(subject)),
+    cost=2,
+)
 #: What color is the green cube closest to? = red
-rule("question", "<wanted> be <np> <inverse>", lambda name, known, of: s.query(name, THING, of(known)), cost=2)
+rule(
+    "question",
+    "<wh-attr> be <np> <inverse>",
+    lambda attribute, subject, relation: query(attribute, THING, relation(subject)),
+    cost=2,
+)
 #: Which cube is the green cube closest to? = red
-rule("question", "(what|that) <head> be <np> <inverse>", lambda head, known, of: s.identify(head, of(known)), cost=2)
+rule(
+    "question",
+    "(what|that) <head> be <np> <inverse>",
+    lambda head, subject, relation: identify(head, relation(subject)),
+    cost=2,
+)
 #: What material is the cylinder? = metal
-rule("wanted", "(what|that) [one|same] <attr>")
+rule("wh-attr", "(what|that) [one|same] <attr>")
 #: What colors are shared by the balls? = blue
-rule("wanted", "(what|that) <kinds>", cost=0.5)
+rule("wh-attr", "(what|that) <plural-attr>", cost=0.5)
 #: Which of the three shapes does not appear among the rubber things? = cylinder
-rule("wanted", "that of the NUM <kinds>", lambda _, name: name, cost=2)
+rule("wh-attr", "that of the NUM <plural-attr>", lambda _, attribute: attribute, cost=2)
 #: What size does the cylinder have? = large
 #: Which size has the cylinder got? = large
-rule("question", "<wanted> (be <asked>|do <nps> (have [in common]|share [in common]))", s.query)
+rule("question", "<wh-attr> (be <queried>|do <nps> (have [in common]|share [in common]))", query)
 #: What is the color of the cylinder? = yellow
-rule("question", "(what|that) be [the] (<attr>|<kinds>) of <asked>", s.query)
+rule("question", "(what|that) be [the] (<attr>|<plural-attr>) of <queried>", query)
 #: Color of the cylinder? = yellow
-rule("question", "<attr> of <np>", s.query, cost=8)
+rule("question", "<attr> of <np>", query, cost=8)
 #: What is the color the balls share? = blue
-rule("question", "what be the <attr> [that] <nps> [share|have]", s.query, cost=4)
+rule("question", "what be the <attr> [that] <nps> [share|have]", query, cost=4)
 #: What is the cylinder's color? = yellow
-rule("question", "what be the <nominal> [be] <attr>", lambda p, name: s.query(name, p._replace(plural=False)), cost=2)
+rule(
+    "question",
+    "what be the <nominal> [be] <attr>",
+    lambda phrase, attribute: query(attribute, phrase._replace(plural=False)),
+    cost=2,
+)
 #: What size is shared by the metal things? = large
-rule("question", "<wanted> be (share|common) (by|in|among) <nps>", s.query)
+rule("question", "<wh-attr> be (share|common) (by|in|among) <nps>", query)
 #: What is the color shared by the balls? = blue
-rule("question", "what be the <attr> [that be] share by <nps>", s.query)
+rule("question", "what be the <attr> [that be] share by <nps>", query)
 #: Which color has two cubes? = red
-rule("question", "<wanted> have NUM N", lambda name, n, noun: held_by(name, n, d.from_noun(noun).objects()))
+rule(
+    "question",
+    "<wh-attr> have NUM N",
+    lambda attribute, number, noun: held_by(attribute, number, from_noun(noun).objects()),
+)
 #: What size is there besides the large things? = small
 rule(
     "question",
     "what [other] <attr> be [there] except <np>",
-    lambda name, known: term("query", name, term("difference", SCENE, known.objects())),
+    lambda attribute, excepted: term("query", attribute, term("difference", SCENE, excepted.objects())),
 )
 #: The cylinder is right of what color cube? = red
-rule("question", "<np> be <inverse> <wanted> [<head>]", lambda p, of, name, head=THING: s.query(name, head, of(p)))
+rule(
+    "question",
+    "<np> be <inverse> <wh-attr> [<head>]",
+    lambda subject, relation, attribute, head=THING: query(attribute, head, relation(subject)),
+)
 #: The cylinder is right of what cube? = red
-rule("question", "<np> be <inverse> (what [<head>]|that <head>)", lambda p, of, head=THING: s.identify(head, of(p)))
+rule(
+    "question",
+    "<np> be <inverse> (what [<head>]|that <head>)",
+    lambda subject, relation, head=THING: identify(head, relation(subject)),
+)
 #: There is a cylinder. What is its color? = yellow
-rule("question", "what be (its|that) <attr>", lambda name: s.query(name, IT))
+rule("question", "what be (its|that) <attr>", lambda attribute: query(attribute, IT))
 #: The balls are what color? = blue
 rule(
     "question",
-    "<nps> (be [all|both] [made of]|have|share) <wanted> [in common]",
-    lambda phrase, name: s.query(name, phrase),
+    "<nps> (be [all|both] [made of]|have|share) <wh-attr> [in common]",
+    lambda phrase, attribute: query(attribute, phrase),
 )
 #: The color of the cylinder is what? = yellow
-rule("question", "the <attr> of <nps> be what", s.query)
+rule("question", "the <attr> of <nps> be what", query)
 #: What is the cylinder made of? = metal
-rule(
-    "question",
-    "((what|that) [ATTR] (be <nps>|do <nps> be) made of|<nps> be made of what)",
-    lambda *p: s.query("material", p[-1]),
-)
+rule("question", "((what|that) (be <nps>|do <nps> be) made of|<nps> be made of what)", partial(query, "material"))
+#: What material is the cylinder made of? = metal
+rule("question", "(what|that) ATTR (be <nps>|do <nps> be) made of", lambda _, phrase: query("material", phrase))
 #: What color cube is left of the cylinder? = red
-rule("question", "<wanted> [of] <nominal> <verbs>", s.query, cost=1)
+rule("question", "<wh-attr> [of] <nominal> <wh-predicate>", query, cost=1)
 #: What color is left of the nearest ball? = red
-rule("question", "<wanted> <verbs>", lambda name, condition: s.query(name, THING, condition), cost=1.2)
+rule("question", "<wh-attr> <wh-predicate>", lambda attribute, condition: query(attribute, THING, condition), cost=1.2)
 #: Which metal thing is yellow? = cylinder
 #: Which things are red? = large red metal cube and small red rubber cube
-rule("question", "(what|that) <nominal> <verbs>", s.name_or_list, cost=1.5)
+rule("question", "(what|that) <nominal> <wh-predicate>", wh_questions.identify_or_list, cost=1.5)
 #: Which balls or cylinders are metal? = large yellow metal cylinder
-rule("question", "(what|that) <list> <verbs>", lambda listed, said: s.listed(coordination.counted(listed), said))
+rule(
+    "question",
+    "(what|that) <list> <wh-predicate>",
+    lambda phrases, condition: wh_questions.list_objects(coordination.as_union(phrases), condition),
+)
 #: What two cubes have the same color? = red
 rule(
     "question",
-    "(what|that) NUM <nominal> <verbs>",
-    lambda n, p, said: s.identify(p._replace(determiner="the", number=n, plural=True), said),
+    "(what|that) NUM <nominal> <wh-predicate>",
+    lambda number, phrase, condition: identify(
+        phrase._replace(determiner="the", number=number, plural=True), condition
+    ),
     cost=3,
 )
 #: What color can be seen behind the small red cube? = green
-rule("question", "<wanted> be there <relation>", lambda name, where: s.query(name, THING, where), cost=4)
+rule(
+    "question", "<wh-attr> be there <relation>", lambda attribute, condition: query(attribute, THING, condition), cost=4
+)
 #: What color cube can be found left of the cylinder? = red
-rule("question", "<wanted> <head> be there <relation>", s.query, cost=4)
+rule("question", "<wh-attr> <head> be there <relation>", query, cost=4)
 #: Remove the rubber things and the cubes. What color is left? = yellow
-rule("question", "(what|that) <attr> be there", lambda name: s.query(name, THINGS), cost=4)
+rule("question", "(what|that) <attr> be there", lambda attribute: query(attribute, THINGS), cost=4)
 #: What is the yellow thing in the shape of? = cylinder
-rule("question", "what be <np> in the shape of", partial(s.query, "shape"))
+rule("question", "what be <np> in the shape of", partial(query, "shape"))
 #: List the metal things. = large red metal cube and large yellow metal cylinder
 #: The ball left of the cylinder. = small blue rubber sphere
-rule("question", "list <np>", lambda p: term("listed", p.referents()) if p.determiner == "the" else s.listed(p))
+rule(
+    "question",
+    "list <np>",
+    lambda phrase: (
+        term("listed", phrase.referents()) if phrase.determiner == "the" else wh_questions.list_objects(phrase)
+    ),
+)
 #: What colors are the cubes? = green and red
 rule(
     "question",
-    "((what|that) <kinds> (be|do) <np> [have]|(list|what be) [the] <kinds> of <np>)",
-    lambda name, phrase: term("every_value", name, phrase.objects()),
+    "((what|that) <plural-attr> (be|do) <np> [have]|(list|what be) [the] <plural-attr> of <np>)",
+    lambda attribute, phrase: term("every_value", attribute, phrase.objects()),
     cost=-0.1,
 )
 #: What sizes are there? = large and small
-rule("question", "((what|that) <kinds> be there|list [the] <kinds>)", lambda name: term("every_value", name, SCENE))
+rule(
+    "question",
+    "((what|that) <plural-attr> be there|list [the] <plural-attr>)",
+    lambda attribute: term("every_value", attribute, SCENE),
+)
 #: Which shapes are large? = cube and cylinder
 rule(
     "question",
-    "(what|that) <kinds> be <conditions>",
-    lambda name, said: term("every_value", name, THINGS.where(said).objects()),
+    "(what|that) <plural-attr> be <conditions>",
+    lambda attribute, condition: term("every_value", attribute, THINGS.where(condition).objects()),
     cost=1.6,
 )
 #: From left to right, what is the third thing? = cylinder
 #: From front to back, what is the last cube? = green
-rule("question", "ORDER (what|that) be the <rank> <head>", lambda way, rank, head: s.identify(head, rank(way)))
+rule(
+    "question", "ORDER (what|that) be the <rank> <head>", lambda direction, rank, head: identify(head, rank(direction))
+)
 #: From right to left, what size is the last thing? = large
-rule("question", "ORDER <wanted> be the <rank> <head>", lambda way, name, rank, head: s.query(name, head, rank(way)))
+rule(
+    "question",
+    "ORDER <wh-attr> be the <rank> <head>",
+    lambda direction, attribute, rank, head: query(attribute, head, rank(direction)),
+)
 #: From left to right, what color is the second thing? = blue
-rule("rank", "ORD", lambda place: lambda start: places.extreme(start, place))
+rule("rank", "ORD", lambda ordinal: lambda start: places.superlative(start, ordinal))
 #: From left to right, what color is the last thing? = green
-rule("rank", "last", lambda: lambda start: places.extreme(opposite(start)))
+rule("rank", "last", lambda: lambda start: places.superlative(opposite(start)))
 #: Where is the green cube? = back right
-rule("question", "where be <np>", lambda phrase: term("where", phrase.the_one()))
+rule("question", "where be <np>", lambda phrase: term("where", phrase.unique_object()))
 #: How do the red cubes differ? = size and material
 rule(
     "question",
     "(how do <nps> differ|[in] what [trait] do <nps> differ [in]|how be <nps> different)",
-    s.differences,
+    wh_questions.differences,
     cost=3,
 )
 #: How does the cylinder differ from the metal cube? = color and shape
-rule("question", "how (do <np> differ|be <np> different) (from|than) <np>", lambda *two: s.differences(pair(*two)))
+rule(
+    "question",
+    "how (do <np> differ|be <np> different) (from|than) <np>",
+    lambda first, second: wh_questions.differences(pair(first, second)),
+)
 #: What is the yellow thing? = cylinder
-rule("question", "(what|that) be <np>", s.identify, cost=1.5)
+rule("question", "(what|that) be <np>", identify, cost=1.5)
 #: What is left of the nearest ball? = cube
-rule("question", "what <verbs>", partial(s.identify, THING), cost=3)
-for word, comparative, operation in (("most", "more", most_common), ("least", "less", least_common)):
+rule("question", "what <wh-predicate>", partial(identify, THING), cost=3)
+for word, comparative, pick in (("most", "more", most_common), ("least", "less", least_common)):
     #: What is the most common shape? = cube
     #: What is the least common shape? = cylinder
     rule(
         "question",
         f"((what|that) be the {word} [common] <attr> [(of|among|in|out of) <np>]"
-        f"|(<wanted>|what be the <attr> [that]) (be|occurs|be common|be share|be there) "
+        f"|(<wh-attr>|what be the <attr> [that]) (be|occurs|be common|be share|be there) "
         f"[the|in the] ({word} [common]|majority) [of] [(among|of|in|out of) <np>]"
-        f"|<wanted> (have|be|do) the {word} <nominal> [have|share]"
-        f"|<wanted> (have|be) {comparative} (<nominal>|common)"
-        f"|<wanted> of <nominal> (be|occurs|be there) [the] {word} [common|of])",
-        lambda name, phrase=THINGS, o=operation: o(name, phrase.objects()),
+        f"|<wh-attr> (have|be|do) the {word} <nominal> [have|share]"
+        f"|<wh-attr> (have|be) {comparative} (<nominal>|common)"
+        f"|<wh-attr> of <nominal> (be|occurs|be there) [the] {word} [common|of])",
+        lambda attribute, phrase=THINGS, pick=pick: pick(attribute, phrase.objects()),
         cost=-1,
     )
 
+# Looser wordings, as people write them
 #: What size is the cube is green? = small
-rule("question", "<wanted> be <np> be <conditions>", s.query, cost=6)  # "that" is left out
+rule("question", "<wh-attr> be <np> be <conditions>", query, cost=6)  # "that" is left out
 #: What color is on the cylinder? = yellow
-rule("question", "<wanted> be on <np>", s.query, cost=3)
+rule("question", "<wh-attr> be on <np>", query, cost=3)
 #: What color of the cylinder? = yellow
-rule("question", "<wanted> of <np>", s.query, cost=5)
+rule("question", "<wh-attr> of <np>", query, cost=5)
 #: What size does the cylinder share with the metal cube? = large
-rule("question", "<wanted> do <np> share with <np>", lambda name, a, b: s.query(name, pair(a, b)))
+rule(
+    "question",
+    "<wh-attr> do <np> share with <np>",
+    lambda attribute, first, second: query(attribute, pair(first, second)),
+)
 #: What is the cube made of that is green? = rubber
-rule("question", "(what|that) [ATTR] be <np> made of <modifier>", lambda *p: s.query("material", *p[-2:]), cost=2)
+rule("question", "(what|that) be <np> made of <modifier>", partial(query, "material"), cost=2)
+#: What material is the cube made of that is green? = rubber
+rule(
+    "question",
+    "(what|that) ATTR be <np> made of <modifier>",
+    lambda _, phrase, modifier: query("material", phrase, modifier),
+    cost=2,
+)
 #: What is the color behind the small red cube? = green
-rule("question", "what be the <attr> <relation>", lambda name, where: s.query(name, THING, where), cost=6)
+rule(
+    "question", "what be the <attr> <relation>", lambda attribute, condition: query(attribute, THING, condition), cost=6
+)
 #: What is the same color of the balls? = blue
-rule("question", "what be the same <attr> of <nps>", s.query)
+rule("question", "what be the same <attr> of <nps>", query)
 #: Which of the cubes is metal? = red
 rule(
     "question",
-    "(what|that) of <np> <verbs>",
-    lambda p, said: s.identify(p._replace(plural=False, number=None), said),
+    "(what|that) of <np> <wh-predicate>",
+    lambda phrase, condition: identify(phrase._replace(plural=False, number=None), condition),
     cost=2,
 )
 #: Which one is yellow? = cylinder
-rule("question", "that [one] <verbs>", partial(s.identify, THESE._replace(plural=False)), cost=2)
+rule("question", "that [one] <wh-predicate>", partial(identify, THESE._replace(plural=False)), cost=2)
 #: The yellow thing is what? = cylinder
-rule("question", "<np> be what", s.identify, cost=2)
+rule("question", "<np> be what", identify, cost=2)
 #: The cylinder is right of a cube of what color? = red
-rule("question", "<np> be <inverse> a <head> of <wanted>", lambda p, of, head, name: s.query(name, head, of(p)))
+rule(
+    "question",
+    "<np> be <inverse> a <head> of <wh-attr>",
+    lambda subject, relation, head, attribute: query(attribute, head, relation(subject)),
+)
 #: The balls have what color thing between them? = yellow
 rule(
     "question",
-    "<np> have <wanted> [<head>] between [they]",
-    lambda p, name, head=THING: s.query(name, head, places.placed("between", p)),
+    "<np> have <wh-attr> [<head>] between [they]",
+    lambda phrase, attribute, head=THING: query(attribute, head, places.graded_relation("between", phrase)),
 )
 #: Right of what color cube is the cylinder? = red
 rule(
     "question",
-    "REL <wanted> [<head>] be <np>",
-    lambda r, name, *p: s.query(name, (THING, *p)[-2], related(opposite(r), p[-1])),
+    "REL <wh-attr> <head> be <np>",
+    lambda relation, attribute, head, subject: query(attribute, head, related(opposite(relation), subject)),
+)
+#: Right of what color is the nearest ball? = red
+rule(
+    "question",
+    "REL <wh-attr> be <np>",
+    lambda relation, attribute, subject: query(attribute, THING, related(opposite(relation), subject)),
 )
 #: There is a cylinder of what color? = yellow
-rule("question", "there be <np> of <wanted>", lambda p, name: s.query(name, p._replace(determiner="the")))
+rule(
+    "question",
+    "there be <np> of <wh-attr>",
+    lambda phrase, attribute: query(attribute, phrase._replace(determiner="the")),
+)
 #: What color is the cylinder, red or yellow? = yellow
-rule("question", "<wanted> be <nps> A or A", choices.query_among, cost=3)
+rule("question", "<wh-attr> be <nps> A or A", choices.query_or_choose, cost=3)
 #: There is a cylinder. What color is this? = yellow
-rule("question", "what (<attr>|<kinds>) be (that|the)", lambda name: s.query(name, IT), cost=3)
+rule("question", "what (<attr>|<plural-attr>) be (that|the)", lambda attribute: query(attribute, IT), cost=3)
 #: There are two balls. What are their colors? = blue
-rule("question", "what be (there|its) <kinds>", lambda name: s.query(name, IT._replace(plural=True)), cost=3)
+rule("question", "what be (there|its) <plural-attr>", lambda attribute: query(attribute, THEY), cost=3)
 #: Which is behind the metal cube, the cylinder or the green cube? = cube
 rule(
     "question",
-    "(what|that) be <relation> the <side> or the <side>",
-    lambda said, a, b: choices.which_fits(a, b, said),
+    "(what|that) be <relation> the <compared> or the <compared>",
+    lambda condition, first, second: choices.choose_subject(first, second, condition),
     cost=3,
 )
 #: What is the most common rubber size? = small
 rule(
     "question",
     "what be the most common A <attr>",
-    lambda a, name: most_common(name, Phrase(filters=a).objects()),
+    lambda adjectives, attribute: most_common(attribute, NounPhrase(filters=adjectives).objects()),
 )
 #: What do the metal things have in common? = large
-rule("question", "what do <nps> [all] (have|share) in common", s.in_common)
+rule("question", "what do <nps> [all] (have|share) in common", wh_questions.in_common)
 #: Of the balls, what is the only color? = blue
-rule("question", "what be the only <attr> [that be|there be]", lambda name: s.query(name, THINGS))
+rule("question", "what be the only <attr> [that be|there be]", lambda attribute: query(attribute, THINGS))
 #: What color is the cylinder right of that is metal? = red
 rule(
     "question",
-    "<wanted> be <np> <inverse> <modifier>",
-    lambda name, p, of, said: s.query(name, THING, of(p), said),
+    "<wh-attr> be <np> <inverse> <modifier>",
+    lambda attribute, subject, relation, condition: query(attribute, THING, relation(subject), condition),
     cost=5,
 )
 #: What is the shiny color of the cube? = red
-rule("question", "what be the A <attr> of <np>", lambda a, name, p: s.query(name, p, d.having(a)), cost=3)
+rule(
+    "question",
+    "what be the A <attr> of <np>",
+    lambda adjectives, attribute, phrase: query(attribute, phrase, with_values(adjectives)),
+    cost=3,
+)
 #: What yellow thing is there? = cylinder
-rule("question", "(what|that) <nominal> be there", s.identify, cost=5)
+rule("question", "(what|that) <nominal> be there", identify, cost=5)
 #: Behind the small red cube is what? = cube
-rule("question", "<relation> be what [<head>]", lambda where, head=THING: s.identify(head, where), cost=3)
+rule("question", "<relation> be what [<head>]", lambda condition, head=THING: identify(head, condition), cost=3)
 #: Behind the small red cube is what color? = green
-rule("question", "<relation> be <wanted> [<head>]", lambda where, name, head=THING: s.query(name, head, where), cost=3)
+rule(
+    "question",
+    "<relation> be <wh-attr> [<head>]",
+    lambda condition, attribute, head=THING: query(attribute, head, condition),
+    cost=3,
+)
 #: What is the small red cube hidden by? = cylinder
-rule("question", "what (be|do) <np> <inverse>", lambda known, of: s.identify(THING, of(known)), cost=5.5)
+rule("question", "what (be|do) <np> <inverse>", lambda subject, relation: identify(THING, relation(subject)), cost=5.5)
 #: Which cube does the cylinder obscure? = red
-rule("question", "(what|that) <head> do <np> <inverse>", lambda head, known, of: s.identify(head, of(known)), cost=4)
+rule(
+    "question",
+    "(what|that) <head> do <np> <inverse>",
+    lambda head, subject, relation: identify(head, relation(subject)),
+    cost=4,
+)

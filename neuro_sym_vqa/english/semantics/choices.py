@@ -1,138 +1,202 @@
-"""Questions that offer their answers: "Is it red or blue?", "Are there more cubes or balls?" """
+"""Alternative questions, which offer their answers: "Is it red or blue?", "Are there more cubes or balls?"."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from neuro_sym_vqa.english.semantics.claims import exists, holds
+from neuro_sym_vqa.english.semantics.conditions import disjoin, with_values
 from neuro_sym_vqa.english.semantics.coordination import any_of
-from neuro_sym_vqa.english.semantics.descriptions import Condition, Phrase, either, having
+from neuro_sym_vqa.english.semantics.counting import count, resolve_ellipsis
+from neuro_sym_vqa.english.semantics.descriptions import Condition, NounPhrase, in_set
+from neuro_sym_vqa.english.semantics.filters import repeats_an_attribute
 from neuro_sym_vqa.english.semantics.places import by_distance
 from neuro_sym_vqa.english.semantics.relations import related
-from neuro_sym_vqa.english.semantics.sentences import completed, count, query
-from neuro_sym_vqa.english.semantics.terms import Term, greater_of, meet, most_common, operations, restricted, term
+from neuro_sym_vqa.english.semantics.terms import (
+    Term,
+    first_input,
+    greater_of,
+    most_common,
+    operation_of,
+    operations_in,
+    restrict_domain,
+    term,
+)
+from neuro_sym_vqa.english.semantics.wh_questions import query
 from neuro_sym_vqa.english.tokens import Filter, NotUnderstood
 from neuro_sym_vqa.logic.relations import gist
 
-Choice = tuple[str, Condition]
-"""An answer, and what must hold for it."""
+_CHOICES_DO_NOT_FIT = "the choices do not fit the question"
 
 
-def with_options(question: Term, *options: tuple[Filter, ...]) -> Term:
-    """ "Which is larger: red or blue?" The options say which attribute is wanted, and of which things."""
-    question = question[2][0] if question[0] == "which" else question
-    attribute = _contrast(options[0], options[-1])
-    if attribute is None or question[0] != "query":
-        raise NotUnderstood("the choices do not fit the question")
-    (asked,), (among,) = question[1:]
-    if among[0] in ("commonest", "rarest") and among[1] == (asked,):
-        among = term(among[0], attribute, *among[2])
-    elif (asked, among[0]) == (attribute, "unique") and operations(among).isdisjoint(
-        ("extreme", "nearest", "farthest")
-    ):
-        return question  # "what colour is the ball: red or blue?"
-    offered = any_of(tuple(Phrase(filters=option) for option in options)).objects()
-    return restricted(term("query", attribute, among), offered)
+class Choice(NamedTuple):
+    """One of the answers that a question offers, with the condition under which it is right."""
+
+    answer: str
+    condition: Condition
 
 
-def _contrast(first: tuple[Filter, ...], second: tuple[Filter, ...]) -> str | None:
-    """The one attribute for which the two sides name different values."""
-    found = {a.attribute for a in first for b in second if a.attribute == b.attribute and a[:3] != b[:3]}
-    return found.pop() if len(found) == 1 else None
+def choice_of(filters: tuple[Filter, ...]) -> Choice:
+    """Return the choice that some adjectives, or a noun with its adjectives, offer. Its answer is the last word."""
+    if not filters:
+        raise NotUnderstood(_CHOICES_DO_NOT_FIT)
+    last = filters[-1]
+    if last.everyday and len(filters) > 1 and last.attribute != "shape":
+        raise NotUnderstood(_CHOICES_DO_NOT_FIT)
+    return Choice(last.value, with_values(filters))
 
 
-def which_of(subject: Phrase, first: tuple[Filter, ...], second: tuple[Filter, ...]) -> Term:
-    """ "Is it red or blue?" asks for the colour; "are any red or blue?" asks for yes or no."""
-    attribute = _contrast(first, second)
+def _contrasting_attribute(first: tuple[Filter, ...], second: tuple[Filter, ...]) -> str | None:
+    """Return the attribute for which two descriptions give different values, or None unless there is exactly one."""
+    attributes = {
+        left.attribute
+        for left in first
+        for right in second
+        if left.attribute == right.attribute and (left.value, left.negated) != (right.value, right.negated)
+    }
+    return attributes.pop() if len(attributes) == 1 else None
+
+
+def _query_parts(question: Term) -> tuple[Term, str, Term]:
+    """Return a question that asks for an attribute without its "which" mark, then that attribute and the objects."""
+    if operation_of(question) == "which":
+        question = first_input(question)
+    operation, arguments, inputs = question
+    if operation != "query":
+        raise NotUnderstood(_CHOICES_DO_NOT_FIT)
+    (attribute,) = arguments
+    (objects,) = inputs
+    return question, attribute, objects
+
+
+def restrict_to_options(question: Term, *options: tuple[Filter, ...]) -> Term:
+    """Return "Which is larger: red or blue?". The options say which attribute is asked for, and of which objects."""
+    attribute = _contrasting_attribute(options[0], options[-1])
+    if attribute is None:
+        raise NotUnderstood(_CHOICES_DO_NOT_FIT)
+    question, asked_attribute, objects = _query_parts(question)
+    operation, arguments, inputs = objects
+    if operation in ("commonest", "rarest") and arguments == (asked_attribute,):
+        objects = term(operation, attribute, *inputs)
+    elif operation == "unique" and asked_attribute == attribute:
+        has_superlative = operations_in(objects) & {"extreme", "nearest", "farthest"}
+        if not has_superlative:  # "What colour is the ball: red or blue?"
+            return question
+    domain = any_of(tuple(NounPhrase(filters=option) for option in options)).objects()
+    return restrict_domain(term("query", attribute, objects), domain)
+
+
+def attach_choices(question: Term, choices: tuple[Choice, ...]) -> Term:
+    """Return "What is the cup made of, glass or metal?". The choices are tested on the objects of the question."""
+    _, _, objects = _query_parts(question)
+    if operation_of(objects) == "unique":
+        objects = first_input(objects)
+    return choose_condition(NounPhrase((in_set(objects),), determiner="the"), choices)
+
+
+def choose_value(subject: NounPhrase, first: tuple[Filter, ...], second: tuple[Filter, ...]) -> Term:
+    """Return "Is it red or blue?", which asks for the colour. "Are any red or blue?" asks for yes or no."""
     if first and second and first[0].everyday:
-        return chooses(subject, (offered(first), offered(second)))
-    if attribute and (
-        subject.determiner in ("the", "most", "") or (subject.determiner == "all" and attribute in ("size", "material"))
-    ):
+        return choose_condition(subject, (choice_of(first), choice_of(second)))
+    attribute = _contrasting_attribute(first, second)
+    # Everything is large or small, so "Are all cubes large or small?" can only ask which.
+    is_exhaustive = attribute in ("size", "material")
+    if attribute and (subject.determiner in ("the", "most", "") or (subject.determiner == "all" and is_exhaustive)):
         return query(attribute, subject)
-    return holds(subject, either(having(first), having(second)))
+    return holds(subject, disjoin(with_values(first), with_values(second)))
 
 
-def offered(filters: tuple[Filter, ...]) -> Choice:
-    if not filters or (filters[-1].everyday and filters[1:] and filters[-1].attribute != "shape"):
-        raise NotUnderstood("the choices do not fit the question")
-    return filters[-1].value, having(filters)
-
-
-def chooses(subject: Phrase, choices: tuple[Choice, ...]) -> Term:
-    """ "Is the cup left or right?" asks which; "is any cup?" asks for yes or no."""
+def choose_condition(subject: NounPhrase, choices: tuple[Choice, ...]) -> Term:
+    """Return "Is the cup on the left or the right?", which asks which. With "any cup", it asks for yes or no."""
+    answers = [choice.answer for choice in choices]
+    conditions = [choice.condition for choice in choices]
     if subject.determiner not in ("the", ""):
-        return holds(subject, either(*(said for _, said in choices)))
-    return term("choose", *(name for name, _ in choices), *(holds(subject, said) for _, said in choices))
+        return holds(subject, disjoin(*conditions))
+    return term("choose", *answers, *(holds(subject, condition) for condition in conditions))
 
 
-def which_exists(first: Phrase, second: Phrase) -> Term:
-    return term("choose", *(offered(phrase.filters)[0] for phrase in (first, second)), exists(first), exists(second))
+def choose_existing(first: NounPhrase, second: NounPhrase) -> Term:
+    """Return "Is this a dog or a cat?", which asks which of them the picture has."""
+    answers = choice_of(first.filters).answer, choice_of(second.filters).answer
+    return term("choose", *answers, exists(first), exists(second))
 
 
-def with_choices(question: Term, choices: tuple[Choice, ...]) -> Term:
-    """ "What is the cup made of, glass or metal?" is about the things that the question is."""
-    question = question[2][0] if question[0] == "which" else question
-    if question[0] != "query":
-        raise NotUnderstood("the choices do not fit the question")
-    among = question[2][0][2][0] if question[2][0][0] == "unique" else question[2][0]
-    return chooses(Phrase((Condition(lambda left, _: meet(left, among)),), determiner="the"), choices)
+def query_or_choose(attribute: str, subject: NounPhrase, first: tuple[Filter, ...], second: tuple[Filter, ...]) -> Term:
+    """Return "What colour is the cup, red or yellow?". Only a named object's answer is held to the two choices."""
+    return choose_value(subject, first, second) if first[0].everyday else query(attribute, subject)
 
 
-def query_among(attribute: str, subject: Phrase, first: tuple[Filter, ...], second: tuple[Filter, ...]) -> Term:
-    return which_of(subject, first, second) if first[0].everyday else query(attribute, subject)
+def choose_by_adjective(adjective: str, first: NounPhrase, second: NounPhrase) -> Term:
+    """Return "Which is older, the cat or the dog?". The answer is the one that is labelled "old"."""
+    condition = with_values([Filter("attribute", adjective, everyday=True)])
+    answers = choice_of(first.filters).answer, choice_of(second.filters).answer
+    return term("choose", *answers, holds(first, condition), holds(second, condition))
 
 
-def more_so(value: str, first: Phrase, second: Phrase) -> Term:
-    """ "Which is older?" is answered by the one that is said to be old."""
-    said = having([Filter("attribute", value, everyday=True)])
-    return term("choose", *(offered(p.filters)[0] for p in (first, second)), holds(first, said), holds(second, said))
+def choose_commoner_value(things: NounPhrase, first: tuple[Filter, ...], second: tuple[Filter, ...]) -> Term:
+    """Return "Are more of the cubes red or metal?"."""
+    with_first = things._replace(filters=things.filters + first)
+    with_second = things._replace(filters=things.filters + second)
+    return choose_by_count(most_common, with_first, with_second)
 
 
-def more_of(things: Phrase, first: tuple[Filter, ...], second: tuple[Filter, ...]) -> Term:
-    """ "Are more of the cubes red or metal?" """
-    return choose(most_common, *(things._replace(filters=things.filters + own) for own in (first, second)))
-
-
-def _choice(first: Phrase, second: Phrase) -> tuple[str, Term]:
-    first, second = completed(first, second)
-    shapes = ([part for part in side.filters if part.attribute == "shape"] for side in (first, second))
-    attribute = _contrast(first.filters, second.filters) or _contrast(*map(tuple, shapes))
+def _attribute_and_candidates(first: NounPhrase, second: NounPhrase) -> tuple[str, Term]:
+    """Return the attribute that tells two phrases apart, and the objects that fit either."""
+    first, second = resolve_ellipsis(first, second)
+    first_shape = tuple(part for part in first.filters if part.attribute == "shape")
+    second_shape = tuple(part for part in second.filters if part.attribute == "shape")
+    attribute = _contrasting_attribute(first.filters, second.filters) or _contrasting_attribute(
+        first_shape, second_shape
+    )
     if attribute is None:
         raise NotUnderstood("the two choices must differ in shape, or in exactly one attribute")
     return attribute, term("union", first.objects(), second.objects())
 
 
-def choose(pick: Callable[[str, Term], Term], first: Phrase, second: Phrase) -> Term:
-    """The value of which there are more, or fewer."""
-    first, second = completed(first, second)
-    # Gold things may be brown, so they cannot be told by their colour. A list of colours has to be.
-    listed = any(len(p.filters) > len({part.attribute for part in p.filters}) for p in (first, second))
-    metallic = not listed and any(part.metallic and part.value == "yellow" for part in first.filters + second.filters)
-    if (_contrast(first.filters, second.filters) and not metallic) or not (first.filters and second.filters):
-        return pick(*_choice(first, second))
-    # "More cubes or red things": each side goes by its last word that the other does not share.
-    sides = ((first, second), (second, first))
-    names = [[f.value for f in own.filters if f not in other.filters and not f.negated][-1:] for own, other in sides]
-    if not all(names):
+def choose_by_count(pick: Callable[[str, Term], Term], first: NounPhrase, second: NounPhrase) -> Term:
+    """Return "Are there more cubes or balls?". `pick` is `most_common` for "more", and `least_common` for "fewer"."""
+    first, second = resolve_ellipsis(first, second)
+    # Gold things may be brown, so their colour does not tell the two sides apart. A list of colours has no other way.
+    has_list = repeats_an_attribute(first.filters) or repeats_an_attribute(second.filters)
+    has_gold = not has_list and any(part.metallic and part.value == "yellow" for part in first.filters + second.filters)
+    differ_in_one_attribute = _contrasting_attribute(first.filters, second.filters) and not has_gold
+    if differ_in_one_attribute or not (first.filters and second.filters):
+        return pick(*_attribute_and_candidates(first, second))
+    answers = _distinguishing_value(first, second), _distinguishing_value(second, first)  # "more cubes or red things"
+    first_count, second_count = count(first), count(second)
+    if pick is most_common:
+        return greater_of(*answers, first_count, second_count)
+    return greater_of(*answers, second_count, first_count)
+
+
+def _distinguishing_value(phrase: NounPhrase, other: NounPhrase) -> str:
+    """Return the last of a phrase's values that the other phrase lacks."""
+    values = [part.value for part in phrase.filters if part not in other.filters and not part.negated]
+    if not values:
         raise NotUnderstood("the two choices must differ")
-    counts = [count(first), count(second)]
-    return greater_of(names[0][0], names[1][0], *(counts if pick is most_common else counts[::-1]))
+    return values[-1]
 
 
-def which_fits(first: Phrase, second: Phrase, condition: Condition) -> Term:
-    """ "Is the cube or the ball nearer?" """
-    attribute, candidates = _choice(first, second)
-    return term("query", attribute, term("unique", condition.narrow(candidates, 1)))
+def choose_subject(first: NounPhrase, second: NounPhrase, condition: Condition) -> Term:
+    """Return "Is the cube or the ball nearer?"."""
+    attribute, candidates = _attribute_and_candidates(first, second)
+    return term("query", attribute, term("unique", condition.select(candidates, 1)))
 
 
-def which_way(subject: Phrase, first: str, second: str, anchor: Phrase) -> Term:
-    """ "Is the cube left or right of the ball?" asks which; "is any cube?" asks for yes or no."""
-    ways = related(first, anchor), related(second, anchor)
-    if not (subject.is_one or (subject.everyday and subject.determiner == "the")):
-        return holds(subject, either(*ways))
-    names = (short if (short := gist(way)) in ("left", "right", "front") else way for way in (first, second))
-    return term("choose", *names, *(holds(subject, way) for way in ways))
+def choose_relation(subject: NounPhrase, first: str, second: str, anchor: NounPhrase) -> Term:
+    """Return "Is the cube left or right of the ball?", which asks which. With "any cube", it asks for yes or no."""
+    conditions = related(first, anchor), related(second, anchor)
+    if not (subject.is_definite_singular or (subject.is_named and subject.determiner == "the")):
+        return holds(subject, disjoin(*conditions))
+    claims = [holds(subject, condition) for condition in conditions]
+    return term("choose", _relation_as_answer(first), _relation_as_answer(second), *claims)
 
 
-def which_is_closer(subject: Phrase, way: str, first: Phrase, second: Phrase) -> Term:
-    """ "Is the cube closer to the ball or to the cylinder?" """
-    return which_fits(first, second, by_distance(way, subject))
+def _relation_as_answer(relation: str) -> str:
+    """Return "left" for "to the left of", and likewise "right" and "front". Other relations keep their names."""
+    short_name = gist(relation)
+    return short_name if short_name in ("left", "right", "front") else relation
+
+
+def choose_by_distance(subject: NounPhrase, direction: str, first: NounPhrase, second: NounPhrase) -> Term:
+    """Return "Is the cube closer to the ball or to the cylinder?". `direction` is "nearest" or "farthest"."""
+    return choose_subject(first, second, by_distance(direction, subject))

@@ -1,250 +1,275 @@
-"""What makes a yes-or-no question or a statement true. The subject's determiner says how many must fit."""
+"""The truth conditions of statements and yes-or-no questions.
+
+`exists` interprets "there is ...", and `holds` interprets a subject with a predicate. In both, the noun phrase's
+determiner says how many objects must fit. They also decide which of two quantifiers takes the wider scope.
+"""
 
 from fractions import Fraction
 
-from neuro_sym_vqa.english.semantics.coordination import any_of
-from neuro_sym_vqa.english.semantics.descriptions import THINGS, Condition, Phrase
-from neuro_sym_vqa.english.semantics.quantities import Quantity, bounded, compared, within
-from neuro_sym_vqa.english.semantics.relations import linked, related, relation
-from neuro_sym_vqa.english.semantics.sentences import count, number, same_value
+from neuro_sym_vqa.english.semantics.counting import count
+from neuro_sym_vqa.english.semantics.descriptions import Condition, NounPhrase
+from neuro_sym_vqa.english.semantics.quantities import Quantity, bounded, compare, constant, in_range
+from neuro_sym_vqa.english.semantics.relations import linked, related
 from neuro_sym_vqa.english.semantics.terms import (
     SCENE,
     Term,
-    about,
     alternatives,
-    joined_by,
-    meet,
-    supposed,
+    connect,
+    existential_reading,
+    intersect,
+    operation_of,
     term,
     unlikely,
+    with_default_topic,
 )
+from neuro_sym_vqa.english.semantics.wh_questions import have_same_value
 from neuro_sym_vqa.english.tokens import NotUnderstood
 from neuro_sym_vqa.logic.relations import HAVE, HAVING
 from neuro_sym_vqa.programs.terms import MANY
 from neuro_sym_vqa.scene.relations import REVERSED
 from neuro_sym_vqa.scene.words import attributes_of
 
-_SHARES = {"most": bounded(">", Fraction(1, 2)), "half": bounded("==", Fraction(1, 2))}
+_PROPORTIONS = {"most": bounded(">", Fraction(1, 2)), "half": bounded("==", Fraction(1, 2))}
 
 
-def exists(phrase: Phrase, *conditions: Condition) -> Term:
-    """Return that there are as many such things as the phrase says, or else any."""
+# Existential sentences
+
+
+def exists(phrase: NounPhrase, *conditions: Condition) -> Term:
+    """Return the claim that there are as many such objects as the phrase says: "there are at least two red cubes"."""
     if phrase.members:
-        return _each_exists(phrase, conditions)
+        return _list_exists(phrase, conditions)
     if phrase.determiner == "all":
         raise NotUnderstood("it does not say what must hold of them all")
     phrase = phrase.where(*conditions)
-    spread = next((c for c in phrase.conditions if c.is_spread), None)
-    if spread is None or spread.each is None or phrase.determiner in ("no", "the"):
-        return _in_one_place(phrase) or _in_several_places(phrase) or _counted(phrase)
-    # "A bottle on every shelf" gives each shelf its own. "A person near every car" may mean one for all.
-    link, groups = spread.each
-    for_each = holds(groups, linked(link.converse, phrase.without(spread)))
-    return for_each if link.is_place or link.is_order else alternatives(for_each, _counted(phrase))
+    distributive = next((condition for condition in phrase.conditions if condition.is_distributive), None)
+    if distributive is None or distributive.universal is None or phrase.determiner in ("no", "the"):
+        return _count_in_one_place(phrase) or _count_of_places(phrase) or _count_in_scene(phrase)
+    # "A bottle on every shelf" gives each shelf its own. "A person near every car" may also mean one for all.
+    link, groups = distributive.universal
+    for_each = holds(groups, linked(link.converse, phrase.without(distributive)))
+    return for_each if link.is_locative or link.is_ordering else alternatives(for_each, _count_in_scene(phrase))
 
 
-def exists_with(phrase: Phrase, condition: Condition) -> Term:
-    """In "Are there balls, cubes and cylinders?", the balls are not said to be cubes."""
-    if condition.noun and phrase.name:
+def exists_with_predicate(phrase: NounPhrase, condition: Condition) -> Term:
+    """Return the claim "there is a cube both red and small".
+
+    A noun is unlikely as the predicate: in "Are there balls, cubes and cylinders?", the balls are not said to be cubes.
+    """
+    if condition.is_nominal and phrase.name:
         raise NotUnderstood("two nouns stand side by side")
-    return unlikely(exists(phrase, condition)) if condition.noun else exists(phrase, condition)
+    claim = exists(phrase, condition)
+    return unlikely(claim) if condition.is_nominal else claim
 
 
-def all_of_which(phrase: Phrase, condition: Condition) -> Term:
-    """ "Two people, wearing helmets" leaves no room for a third without one."""
-    return term("and", exists(phrase), exists(phrase, condition)) if phrase.size else exists(phrase, condition)
+def exists_nonrestrictive(phrase: NounPhrase, condition: Condition) -> Term:
+    """Return the claim "two people, wearing helmets". After the comma, there can be no third person without one."""
+    if phrase.cardinality:
+        return term("and", exists(phrase), exists(phrase, condition))
+    return exists(phrase, condition)
 
 
-def _in_several_places(phrase: Phrase) -> Term | None:
-    """ "Sheep in two pens" counts the pens that have sheep."""
-    for condition in (
-        phrase.conditions if phrase.determiner in ("", "any") and phrase.plural and not phrase.size else ()
-    ):
-        link, places = condition.link, condition.anchor
-        if link and link.is_place and places and places.size:
-            return _counted(places.where(linked(link.converse, phrase.without(condition))))
-    return None
-
-
-def per(things: Phrase, groups: Phrase) -> Term:
-    """ "At most three goats per pen" does not say whether they are in it, on it or its own."""
-    if not things.size:
+def exists_per(things: NounPhrase, groups: NounPhrase) -> Term:
+    """Return the readings of "at most three goats per pen": the goats are in it, are on it, or belong to it."""
+    if not things.cardinality:
         raise NotUnderstood('"per" needs a number before it')
-    each = groups._replace(determiner="all")
-    return alternatives(*(holds(each, related(name, things)) for name in (f"{REVERSED}in", f"{REVERSED}on", HAVE)))
+    every_group = groups._replace(determiner="all")
+    relations = (f"{REVERSED}in", f"{REVERSED}on", HAVE)
+    return alternatives(*(holds(every_group, related(relation, things)) for relation in relations))
 
 
-def _in_one_place(phrase: Phrase) -> Term | None:
-    """ "Three cups on a tray" may be on one tray, and "at most two people in a car" is a limit for each car."""
-    for condition in phrase.conditions if (size := phrase.size) and size.most > 1 else ():
+def exists_for_each(things: NounPhrase, groups: NounPhrase) -> Term:
+    """Return the readings of "a helmet for each person": each person has one, or there are merely enough of them."""
+    quantity = things.cardinality or bounded(">=", 1)
+    if groups.determiner != "all" or things.determiner in ("no", "the") or len(quantity.bounds) > 1:
+        raise NotUnderstood('"for" can only say how many there are for each of some things')
+    ((sign, number_each),) = quantity.bounds
+    available = count(things.restrictor)
+    needed = term("multiply", term("count", groups.objects()), constant(int(number_each)))
+    return alternatives(holds(groups, related(HAVE, things)), compare(sign, available, needed))
+
+
+def _count_in_one_place(phrase: NounPhrase) -> Term | None:
+    """Return a claim whose count is taken for each anchor, or None if the phrase has no such reading.
+
+    "Three cups on a tray" may be on one tray, and "at most two people in a car" is a limit for each car.
+    """
+    quantity = phrase.cardinality
+    if not quantity or quantity.max_count <= 1:
+        return None
+    for condition in phrase.conditions:
         link, place = condition.link, condition.anchor
-        if not (link and place and place.determiner == "any" and not place.plural and size):
+        if not (link and place and place.determiner == "any" and not place.plural):
             continue
-        holding = linked(link.converse, phrase.without(condition))
-        if not size.least and (link.is_place or link.gist not in HAVING):
-            in_each = holds(place.whole._replace(determiner="all"), holding)
-            return in_each if link.is_place else alternatives(in_each, _counted(phrase))
+        contains_them = linked(link.converse, phrase.without(condition))
+        if quantity.min_count == 0 and (link.is_locative or link.base_name not in HAVING):
+            in_each = holds(place.restrictor._replace(determiner="all"), contains_them)
+            return in_each if link.is_locative else alternatives(in_each, _count_in_scene(phrase))
         if place.number:
-            return exists(place.whole, holding)
-        if link.is_place:
-            return alternatives(exists(place.whole, holding), _counted(phrase))
+            return exists(place.restrictor, contains_them)
+        if link.is_locative:
+            return alternatives(exists(place.restrictor, contains_them), _count_in_scene(phrase))
     return None
 
 
-def _counted(phrase: Phrase) -> Term:
-    size = phrase.size or (bounded("==", phrase.number) if phrase.number is not None else None)
-    is_any_two = phrase.number == 2 and not phrase.exact and any(c.is_among_themselves for c in phrase.conditions)
-    if phrase.determiner == "no" and size and not is_any_two:
-        raise NotUnderstood('"no two" must be followed by what they do to each other')
-    whole = phrase.whole if phrase.determiner not in ("most", "half", "share") else phrase
-    if size and not is_any_two:
-        return within(size, term("count", whole.objects()))
-    found = term("exist", whole.objects())
-    return term("not", supposed(found)) if phrase.determiner == "no" else found
-
-
-def _each_exists(phrase: Phrase, conditions: tuple[Condition, ...]) -> Term:
-    first, *rest = phrase.members
-    if len(rest) == 1 and (alike := rest[0].likeness):  # "a cube and a ball of the same colour"
-        return term("exist", term("same", " ".join(alike.shares), first.objects(), rest[0].without(alike).objects()))
-    together = next((c for c in (*conditions, *rest[-1].conditions) if c.is_among_themselves), None)
-    if together and together.with_other and len(rest) == 1 and phrase.joint == "and":  # "a car and a van that touch"
-        others = [c for c in conditions if c is not together]
-        return exists(first.without(together), together.with_other(rest[0].without(together).where(*others)), *others)
-    if any(c.is_among_themselves for c in conditions):
-        return term("exist", phrase.where(*conditions).objects())
-    found = joined_by(phrase.joint, [exists(member, *conditions) for member in phrase.members])
-    # In "a cube left of the ball and the cylinder", nobody asks whether there is the cylinder.
-    return unlikely(found) if rest[-1].determiner == "the" != first.determiner else found
-
-
-def holds(subject: Phrase, condition: Condition) -> Term:
-    """Return that the condition is true of as much of the subject as its determiner says."""
-    if subject.members and (found := _of_members(subject, condition)):
-        return found
-    if subject.determiner in ("any", "no") or subject.size:
-        return exists(subject, condition)
-    if condition.denies and subject.everyday and (subject.is_one or condition.denies.shares):
-        return term("not", holds(subject, condition.denies))
-    if condition.shares and (found := _alike(subject, condition)):
-        return found
-    if condition.with_other and subject.is_one:
-        raise NotUnderstood("it does not say with which other object")
-    objects = subject.whole.referents()
-    fitting = meet(objects, condition.narrow(objects if condition.mutual else SCENE, None))
-    fitting = (
-        fitting if subject.is_one and condition.article else condition.judged(subject, fitting)
-    )  # "Is the dog a cat?"
-    if share := _share_of(subject):
-        return _share_fits(share, fitting, objects)
-    if subject.is_one or (subject.determiner == "" and not subject.plural):
-        return term("exist", fitting)
-    if subject.everyday and subject.determiner != "all" and not (subject.number or subject.exact):
-        generally = term("verify", "", fitting, objects)
-        return generally if subject.determiner else alternatives(generally, term("exist", fitting))
-    return term(
-        "all", objects if subject.determiner == "all" and not subject.is_definite else term("some", objects), fitting
-    )
-
-
-def _of_members(subject: Phrase, condition: Condition) -> Term | None:
-    """Return what holds of a list of subjects, or None if they are spoken of as one group."""
-    first, *rest = members = subject.members
-    if condition.with_other and len(rest) == 1 and subject.joint == "and":  # "Do the car and the van touch?"
-        return holds(first, condition.with_other(rest[0]))
-    if condition.is_among_themselves:
+def _count_of_places(phrase: NounPhrase) -> Term | None:
+    """Return the claim "sheep in two pens", which counts the pens that have sheep, or None for other phrases."""
+    if phrase.determiner not in ("", "any") or not phrase.plural or phrase.cardinality:
         return None
-    is_group = subject.joint == "and" and not any(
-        m.everyday or m.size or m.determiner in ("any", "no") for m in members
+    for condition in phrase.conditions:
+        link, places = condition.link, condition.anchor
+        if link and link.is_locative and places and places.cardinality:
+            return _count_in_scene(places.where(linked(link.converse, phrase.without(condition))))
+    return None
+
+
+def _count_in_scene(phrase: NounPhrase) -> Term:
+    """Return the claim that the whole scene has as many such objects as the phrase says."""
+    quantity = phrase.cardinality or (bounded("==", phrase.number) if phrase.number is not None else None)
+    # "Two cubes of the same colour" asks for any such pair, not for exactly two objects.
+    is_any_pair = (
+        phrase.number == 2 and not phrase.exact and any(condition.is_collective for condition in phrase.conditions)
     )
-    return None if is_group else joined_by(subject.joint, [holds(member, condition) for member in members])
+    if phrase.determiner == "no" and quantity and not is_any_pair:
+        raise NotUnderstood('"no two" must be followed by what they do to each other')
+    # A proportion keeps its determiner, so that `objects` refuses "there are most cubes".
+    description = phrase if phrase.determiner in ("most", "half", "proportion") else phrase.restrictor
+    if quantity and not is_any_pair:
+        return in_range(quantity, term("count", description.objects()))
+    claim = term("exist", description.objects())
+    return term("not", existential_reading(claim)) if phrase.determiner == "no" else claim
 
 
-def _share_of(subject: Phrase) -> Quantity | None:
-    return subject.quantity if subject.determiner == "share" else _SHARES.get(subject.determiner)
+def _list_exists(phrase: NounPhrase, conditions: tuple[Condition, ...]) -> Term:
+    """Return the claim "there is a cube and a ball"."""
+    first, last = phrase.members[0], phrase.members[-1]
+    is_pair = len(phrase.members) == 2
+    sameness = last.unanchored_sameness
+    if is_pair and sameness:  # "a cube and a ball of the same colour"
+        attributes = " ".join(sameness.same_attributes)
+        return term("exist", term("same", attributes, first.objects(), last.without(sameness).objects()))
+    collective = next((condition for condition in (*conditions, *last.conditions) if condition.is_collective), None)
+    if is_pair and collective and collective.with_partner and phrase.conjunction == "and":
+        others = [condition for condition in conditions if condition is not collective]
+        partner = last.without(collective).where(*others)  # "a car and a van that touch"
+        return exists(first.without(collective), collective.with_partner(partner), *others)
+    if any(condition.is_collective for condition in conditions):
+        return term("exist", phrase.where(*conditions).objects())
+    claim = connect(phrase.conjunction, [exists(member, *conditions) for member in phrase.members])
+    # In "a cube left of the ball and the cylinder", nobody asks whether there is the cylinder.
+    return unlikely(claim) if last.determiner == "the" and first.determiner != "the" else claim
 
 
-def _share_fits(share: Quantity, fitting: Term, objects: Term) -> Term:
-    def test(sign: str, fraction: Fraction) -> Term:
-        part, whole = term("count", fitting), term("count", objects)
-        top, bottom = number(fraction.numerator), number(fraction.denominator)
-        return compared(sign, term("multiply", part, bottom), term("multiply", whole, top))
-
-    return joined_by("and", [test(sign, Fraction(value).limit_denominator(10_000)) for sign, value in share.bounds])
+# A subject with a predicate
 
 
-def _alike(subject: Phrase, condition: Condition) -> Term | None:
-    """Return that things are "the same colour", or None if each is only compared with others."""
-    shares, anchor = condition.shares, condition.anchor
-    if not anchor and subject.is_one:  # "Is the cube behind the ball the same colour?"
-        anchor = next((c.anchor for c in subject.conditions if c.anchor and c.anchor.is_one), None)
-    if anchor and anchor.is_one and not anchor.other and subject.is_one:
-        return joined_by("and", [same_value(attribute, subject, anchor) for attribute in shares])
-    if not anchor and len(subject.members) == 2 and all(member.is_one for member in subject.members):
-        same = joined_by("and", [same_value(attribute, *subject.members) for attribute in shares])
-        return about(subject.members[0].narrow(SCENE, 1), same)
-    objects = subject.whole.referents()
-    if anchor and anchor.plural and anchor.determiner in ("the", "all") and subject.is_one:
-        objects = term("union", objects, anchor.referents())  # the same as every one of them
+def holds(subject: NounPhrase, condition: Condition) -> Term:
+    """Return the claim that a condition holds of as many objects as the determiner says: "most cubes are red"."""
+    if subject.members and (claim := _holds_of_members(subject, condition)):
+        return claim
+    if subject.determiner in ("any", "no") or subject.cardinality:
+        return exists(subject, condition)
+    affirmed = condition.negation_of
+    if affirmed and subject.is_named and (subject.is_definite_singular or affirmed.same_attributes):
+        return term("not", holds(subject, affirmed))
+    if condition.same_attributes and (claim := _are_alike(subject, condition)):
+        return claim
+    if condition.with_partner and subject.is_definite_singular:
+        raise NotUnderstood("it does not say with which other object")
+    objects = subject.restrictor.referents()
+    fitting = intersect(objects, condition.select(objects if condition.is_reciprocal else SCENE, None))
+    if not (subject.is_definite_singular and condition.article):  # "Is the dog a cat?" is a fair question.
+        fitting = condition.mark_if_implausible(subject, fitting)
+    return _quantify(subject, objects, fitting)
+
+
+def _quantify(subject: NounPhrase, objects: Term, fitting: Term) -> Term:
+    """Return the claim that enough of the subject's objects are among those that fit the predicate."""
+    if proportion := _proportion_of(subject):
+        return _in_proportion(proportion, fitting, objects)
+    if subject.is_definite_singular or (subject.determiner == "" and not subject.plural):
+        return term("exist", fitting)
+    if subject.is_named and subject.determiner != "all" and not (subject.number or subject.exact):
+        in_general = term("verify", "", fitting, objects)
+        return in_general if subject.determiner else alternatives(in_general, term("exist", fitting))
+    may_be_vacuous = subject.determiner == "all" and not subject.is_definite
+    return term("all", objects if may_be_vacuous else term("some", objects), fitting)
+
+
+def _holds_of_members(subject: NounPhrase, condition: Condition) -> Term | None:
+    """Return a condition distributed over a list of subjects, or None if they are spoken of as one group."""
+    members = subject.members
+    if condition.with_partner and len(members) == 2 and subject.conjunction == "and":
+        first, second = members  # "Do the car and the van touch?"
+        return holds(first, condition.with_partner(second))
+    if condition.is_collective:
+        return None
+    is_one_group = subject.conjunction == "and" and not any(
+        member.is_named or member.cardinality or member.determiner in ("any", "no") for member in members
+    )
+    return None if is_one_group else connect(subject.conjunction, [holds(member, condition) for member in members])
+
+
+def _proportion_of(subject: NounPhrase) -> Quantity | None:
+    """Return the bounds that "most", "half" or "at least a third" puts on a fraction, or None for other subjects."""
+    return subject.quantity if subject.determiner == "proportion" else _PROPORTIONS.get(subject.determiner)
+
+
+def _in_proportion(proportion: Quantity, part: Term, whole: Term) -> Term:
+    """Return the claim that one set is a given fraction of another. It cross-multiplies, so nothing is divided."""
+    claims = []
+    for sign, bound in proportion.bounds:
+        fraction = Fraction(bound).limit_denominator(10_000)
+        scaled_part = term("multiply", term("count", part), constant(fraction.denominator))
+        scaled_whole = term("multiply", term("count", whole), constant(fraction.numerator))
+        claims.append(compare(sign, scaled_part, scaled_whole))
+    return connect("and", claims)
+
+
+def _are_alike(subject: NounPhrase, condition: Condition) -> Term | None:
+    """Return the claim that objects are "the same colour", or None if each is only compared with an anchor."""
+    attributes, anchor = condition.same_attributes, condition.anchor
+    is_singular = subject.is_definite_singular
+    if not anchor and is_singular:  # "Is the cube behind the ball the same colour?" compares it with the ball.
+        anchors = (modifier.anchor for modifier in subject.conditions)
+        anchor = next((phrase for phrase in anchors if phrase and phrase.is_definite_singular), None)
+    if anchor and anchor.is_definite_singular and not anchor.other and is_singular:
+        return connect("and", [have_same_value(attribute, subject, anchor) for attribute in attributes])
+    if not anchor and len(subject.members) == 2 and all(member.is_definite_singular for member in subject.members):
+        first, second = subject.members
+        claim = connect("and", [have_same_value(attribute, first, second) for attribute in attributes])
+        return with_default_topic(first.select(SCENE, 1), claim)
+    objects = subject.restrictor.referents()
+    proportion = _proportion_of(subject)
+    if anchor and anchor.plural and anchor.determiner in ("the", "all") and is_singular:
+        objects = term("union", objects, anchor.referents())  # It must be the same as every one of them.
     elif anchor:
         return None
-    elif (share := _share_of(subject)) and len(shares) == 1:  # the largest group that is alike
-        largest = term("grouped", shares[0], 2, MANY, term("commonest", shares[0], objects))
-        is_one_group = compared("==", term("distinct", shares[0], largest), number(1))
-        return term("and", _share_fits(share, largest, objects), is_one_group)
-    elif subject.is_one or share:
+    elif proportion and len(attributes) == 1:  # "Are most cubes the same colour?" is about the largest such group.
+        (attribute,) = attributes
+        largest_group = term("grouped", attribute, 2, MANY, term("commonest", attribute, objects))
+        return term("and", _in_proportion(proportion, largest_group, objects), _has_one_value(attribute, largest_group))
+    elif is_singular or proportion:
         raise NotUnderstood("the same as what?")
-    return joined_by("and", [compared("==", term("distinct", name, objects), number(1)) for name in shares])
+    return connect("and", [_has_one_value(attribute, objects) for attribute in attributes])
 
 
-def asks_whether(subject: Phrase, condition: Condition) -> Term:
-    """As `holds`, and "the cube behind it" may refer back to a definite subject."""
+def _has_one_value(attribute: str, objects: Term) -> Term:
+    return compare("==", term("distinct", attribute, objects), constant(1))
+
+
+def polar_question(subject: NounPhrase, condition: Condition) -> Term:
+    """Return `holds`, in which "it" may be a definite subject: "Does the ball match the cube behind it?"."""
     question = holds(subject, condition)
-    if question[0] == "about" or subject.members or not (subject.is_one or subject.determiner == "the"):
+    is_definite = subject.is_definite_singular or subject.determiner == "the"
+    if operation_of(question) == "about" or subject.members or not is_definite:
         return question
-    return about(subject.narrow(SCENE, 1 if subject.is_one else None), question)
+    return with_default_topic(subject.select(SCENE, 1 if subject.is_definite_singular else None), question)
 
 
-def none_but(subject: Phrase, *conditions: Condition) -> Term:
-    """Return that no other thing fits the conditions."""
-    if any(condition.denies for condition in conditions):  # Every pen is "outside a pen" too.
-        raise NotUnderstood('it is unclear which things "only" rules out. Say which must not')
-    others = term("difference", THINGS.where(*conditions).objects(), subject.whole.referents())
-    return term("not", term("exist", others))
-
-
-def nothing_but(subject: Phrase, *conditions: Condition) -> Term:
-    """ "Only the cubes are red" says that they all are, and "only cubes are red" that some are."""
-    if subject.size:
-        raise NotUnderstood('"only" may go with the number or with the things')
-    fitting = THINGS.where(*conditions).objects()
-    if conditions and subject.determiner == "the" and not subject.members:
-        return term("and", none_but(subject, *conditions), term("all", term("some", subject.referents()), fitting))
-    return term("and", none_but(subject, *conditions), term("exist", fitting))
-
-
-def and_nothing_else(subject: Phrase) -> Term:
-    members = subject.members or [subject]
-    kinds = any_of(tuple(member.whole._replace(determiner="") for member in members))
-    if any(member.determiner == "no" for member in members):
-        raise NotUnderstood('"nothing else" cannot follow "no"')
-    return term("and", exists(subject), none_but(kinds))
-
-
-def has_value(attribute: str, phrase: Phrase, condition: Condition) -> Term:
-    """ "Is the colour of the cube red?" What is said must be a value of that attribute."""
-    if odd := [
-        part.value for part in condition.filters if attribute not in (part.attribute, *attributes_of(part.value))
-    ]:
-        raise NotUnderstood(f'"{odd[0]}" is no {attribute}')
+def attribute_is(attribute: str, phrase: NounPhrase, condition: Condition) -> Term:
+    """Return the claim "the colour of the cube is red". What is said must be a value of that attribute."""
+    for part in condition.filters:
+        if attribute not in (part.attribute, *attributes_of(part.value)):
+            raise NotUnderstood(f'"{part.value}" is no {attribute}')
     return holds(phrase, condition)
-
-
-def one_for_each(things: Phrase, groups: Phrase) -> Term:
-    """ "A helmet for each person" may be one that each has, or only enough of them."""
-    size = things.size or bounded(">=", 1)
-    if groups.determiner != "all" or things.determiner in ("no", "the") or len(size.bounds) > 1:
-        raise NotUnderstood('"for" can only say how many there are for each of some things')
-    sign, each = size.bounds[0]
-    enough = compared(sign, count(things.whole), term("multiply", term("count", groups.objects()), number(int(each))))
-    return alternatives(holds(groups, linked(relation(HAVE), things)), enough)

@@ -1,89 +1,118 @@
-"""Questions about a scene that has been changed: by taking things away, adding some, or supposing them otherwise."""
+"""Questions about a changed scene, in which objects are removed, are added, or have other values.
 
-from collections.abc import Callable
+The scene itself is never changed. The question's term is rewritten, which is sound only for some operations.
+"""
 
-from neuro_sym_vqa.english.semantics.descriptions import Phrase
-from neuro_sym_vqa.english.semantics.discourse import Text, within
-from neuro_sym_vqa.english.semantics.terms import FOCUS, SCENE, Term, meet, operations, rewritten, term
+from neuro_sym_vqa.english.semantics.descriptions import NounPhrase
+from neuro_sym_vqa.english.semantics.discourse import Utterance, replace_scene
+from neuro_sym_vqa.english.semantics.quantities import constant
+from neuro_sym_vqa.english.semantics.terms import (
+    FOCUS,
+    SCENE,
+    Term,
+    first_input,
+    intersect,
+    operations_in,
+    rewrite,
+    term,
+)
 from neuro_sym_vqa.english.tokens import Filter, NotUnderstood
 
-Change = Callable[[Term], Text]
+_COUNTING_OPERATIONS = {"scene", "filter", "union", "intersect", "difference", "count", "exist", "not", "number"}
+_COUNTING_OPERATIONS |= {"greater_than", "less_than", "equal_integer", "add", "subtract", "minimum"}
+_ATTRIBUTE_OPERATIONS = {"topic", "focus", "otherwise", "distinct", "query", "unique", "commonest"}
+_ONLY_COUNTS = "only counts can be asked about a changed scene"
 
-_COUNTING = {"scene", "filter", "union", "intersect", "difference", "count", "exist", "not", "number"}
-_COUNTING |= {"greater_than", "less_than", "equal_integer", "add", "subtract", "minimum"}
-_OF_ATTRIBUTES = {"topic", "focus", "otherwise", "distinct", "query", "unique", "commonest"}
 
-
-def without(gone: Phrase, question: Term) -> Text:
-    """ "If the cubes are removed, how many things are left?" """
-    if gone.determiner not in ("the", "all") and (gone.number is not None or _is_any_one(gone)):
-        taken = term("minimum", term("count", gone.objects()), _how_many(gone))
-        return _recounted(question, gone, "subtract", taken), None
-    if not operations(question) <= _COUNTING | _OF_ATTRIBUTES:
+def after_removing(removed: NounPhrase, question: Term) -> Utterance:
+    """Return "If the cubes are removed, how many things are left?"."""
+    if _is_indefinite_number(removed):  # "Remove five cubes" takes away no more than there are.
+        amount = term("minimum", term("count", removed.objects()), _amount(removed))
+        return _adjust_counts(question, removed, "subtract", amount), None
+    if not operations_in(question) <= _COUNTING_OPERATIONS | _ATTRIBUTE_OPERATIONS:
         raise NotUnderstood("only things and their attributes can be asked about once some are set aside")
-    removed = gone.referents()
-    return within(question, term("difference", SCENE, removed)), removed
+    objects = removed.referents()
+    return replace_scene(question, term("difference", SCENE, objects)), objects
 
 
-def adding(new: Phrase, question: Term) -> Text:
-    """ "Add two red balls. How many balls are there?" """
-    if new.determiner in ("the", "all") or (new.number is None and not _is_any_one(new)):
+def after_adding(added: NounPhrase, question: Term) -> Utterance:
+    """Return "Add two red balls. How many balls are there?"."""
+    if not _is_indefinite_number(added):
         raise NotUnderstood("it does not say how many are added")
-    return _recounted(question, new, "add", _how_many(new)), None
+    return _adjust_counts(question, added, "add", _amount(added)), None
 
 
-def _is_any_one(phrase: Phrase) -> bool:
-    return phrase.determiner == "any" and not phrase.plural
+def _is_indefinite_number(phrase: NounPhrase) -> bool:
+    """Return whether a phrase says how many objects but not which: "two balls", "a ball"."""
+    if phrase.determiner in ("the", "all"):
+        return False
+    return phrase.number is not None or (phrase.determiner == "any" and not phrase.plural)
 
 
-def _how_many(phrase: Phrase) -> Term:
-    return term("number", 1 if phrase.number is None else phrase.number)
+def _amount(phrase: NounPhrase) -> Term:
+    return constant(1 if phrase.number is None else phrase.number)
 
 
-def _recounted(question: Term, things: Phrase, operation: str, amount: Term) -> Term:
-    """The things are none in particular, so all that is known of them is their description."""
-    plain = not things.conditions and not any(part.negated for part in things.filters)
-    if not (plain and operations(question) <= _COUNTING | {"focus"}):
-        raise NotUnderstood("only counts can be asked about a changed scene")
-    known = {part.attribute: part.value for part in things.filters}
+def _adjust_counts(question: Term, things: NounPhrase, arithmetic: str, amount: Term) -> Term:
+    """Return the question with `amount` added to, or subtracted from, each count that includes the things.
 
-    def afterwards(node: Term) -> Term:
-        if node[0] not in ("count", "exist"):
+    The things are no objects in particular, so all that is known of them is their description.
+    """
+    is_plain = not things.conditions and not any(part.negated for part in things.filters)
+    if not (is_plain and operations_in(question) <= _COUNTING_OPERATIONS | {"focus"}):
+        raise NotUnderstood(_ONLY_COUNTS)
+    known_values = {part.attribute: part.value for part in things.filters}
+
+    def adjust(node: Term) -> Term:
+        operation, _, inputs = node
+        if operation not in ("count", "exist"):
             return node
-        if (fits := _fits(known, node[2][0])) is None:
+        is_counted = _is_member(known_values, first_input(node))
+        if is_counted is None:
             raise NotUnderstood("it does not say enough of the things that come or go")
-        total = term(operation, term("count", *node[2]), amount)
-        return node if not fits else total if node[0] == "count" else term("greater_than", total, term("number", 0))
+        if not is_counted:
+            return node
+        total = term(arithmetic, term("count", *inputs), amount)
+        return total if operation == "count" else term("greater_than", total, constant(0))
 
-    return rewritten(question, afterwards)
+    return rewrite(question, adjust)
 
 
-def _fits(known: dict[str, str], objects: Term) -> bool | None:
-    """Whether a thing with these values is one of `objects`. None if that turns on its other values."""
+def _is_member(known_values: dict[str, str], objects: Term) -> bool | None:
+    """Return whether a thing with these values is one of `objects`, or None if that depends on its other values."""
     if objects is SCENE or objects is FOCUS:
         return True
     operation, arguments, inputs = objects
-    parts = [_fits(known, part) for part in inputs]
+    verdicts = [_is_member(known_values, part) for part in inputs]
     if operation == "filter":
-        parts.append(known[arguments[0]] == arguments[1] if arguments[0] in known else None)
+        attribute, value = arguments
+        verdicts.append(known_values[attribute] == value if attribute in known_values else None)
     elif operation == "difference":
-        parts[1] = None if parts[1] is None else not parts[1]
-    deciding = operation == "union"
-    return deciding if deciding in parts else None if None in parts else not deciding
+        in_first, in_second = verdicts
+        verdicts = [in_first, None if in_second is None else not in_second]
+    # This is three-valued logic. One True decides a union, and one False decides any other operation.
+    decisive = operation == "union"
+    if decisive in verdicts:
+        return decisive
+    return None if None in verdicts else not decisive
 
 
-def supposing(subject: Phrase, changes: tuple[Filter, ...], question: Term) -> Text:
-    """ "If the cubes were red, how many red things would there be?" """
-    new = {change.attribute: change.value for change in changes}
-    if not operations(question) <= _COUNTING or any(change.negated for change in changes):
-        raise NotUnderstood("only counts can be asked about a changed scene")
+def after_changing(subject: NounPhrase, changes: tuple[Filter, ...], question: Term) -> Utterance:
+    """Return "If the cubes were red, how many red things would there be?"."""
+    new_values = {change.attribute: change.value for change in changes}
+    if not operations_in(question) <= _COUNTING_OPERATIONS or any(change.negated for change in changes):
+        raise NotUnderstood(_ONLY_COUNTS)
     changed = subject.referents()
 
-    def afterwards(node: Term) -> Term:
-        if node[0] != "filter" or node[1][0] not in new:
+    def adjust(node: Term) -> Term:
+        operation, arguments, _ = node
+        if operation != "filter":
             return node
-        if node[1][1] == new[node[1][0]]:
-            return term("union", node, meet(node[2][0], changed))
+        attribute, value = arguments
+        if attribute not in new_values:
+            return node
+        if value == new_values[attribute]:
+            return term("union", node, intersect(first_input(node), changed))
         return term("difference", node, changed)
 
-    return rewritten(question, afterwards), None
+    return rewrite(question, adjust), None

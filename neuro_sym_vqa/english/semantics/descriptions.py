@@ -1,375 +1,294 @@
-"""What noun phrases and their modifiers mean."""
+"""The two types that describe objects: `Condition` (a predicate) and `NounPhrase`.
+
+Neither is a term yet, because what it selects depends on where it is used. "On the left" picks the leftmost object in
+"the cube on the left", and half of the scene in "cubes on the left". So each has a `select`, which takes a term for the
+candidates and the number of objects that the speaker has in mind, and returns a term for the objects that fit.
+
+Two words recur in this package. An *anchor* is the object at the other end of a relation: the ball in "left of the
+ball". A *named* object has a class name such as "forklift", unlike CLEVR's, which have only attributes. The grammar
+calls the attribute that a noun gives "shape" for both.
+"""
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
-from neuro_sym_vqa.english.semantics.filters import are_exclusive, filtered
+from neuro_sym_vqa.english.semantics.filters import apply_filters
 from neuro_sym_vqa.english.semantics.quantities import Quantity, bounded
-from neuro_sym_vqa.english.semantics.terms import FOCUS, SCENE, TOPIC, Term, alternatives, meet, term, unlikely
-from neuro_sym_vqa.english.tokens import Filter, NotUnderstood, Noun
+from neuro_sym_vqa.english.semantics.terms import FOCUS, SCENE, TOPIC, Term, intersect, term, unlikely
+from neuro_sym_vqa.english.tokens import Filter, NotUnderstood
 from neuro_sym_vqa.logic.relations import HAVING
-from neuro_sym_vqa.programs.terms import MANY
 from neuro_sym_vqa.scene.words import nouns_for
 
 if TYPE_CHECKING:
     from neuro_sym_vqa.english.semantics.relations import Link
 
-_PARTIAL = ("no", "most", "half", "share")
-"""Determiners that a question must make something of. They name no set of objects."""
+_NON_REFERRING_DETERMINERS = ("no", "most", "half", "proportion")
+"""Determiners that pick out no set of objects, so that the sentence around the phrase must interpret them."""
 
 
-class Rank(IntEnum):
-    """The order in which conditions apply. Only the last of those above COMPARES picks out the objects meant."""
+class Precedence(IntEnum):
+    """The order in which a noun's conditions apply. Of those above COMPARISON, only the last picks the referent."""
 
-    FILTERS = 0
-    COMPARES = 1
-    """It depends on which the candidates are: "of the same colour"."""
-    PREFERS = 2
+    FILTER = 0
+    """It holds of an object whatever the other candidates are: "red", "left of the cube"."""
+    COMPARISON = 1
+    """It depends on what the other candidates are: "of the same colour"."""
+    PREFERENCE = 2
     """Several objects may fit it, some better than others: "on the left", "next to the cube"."""
-    SIZES = 3
-    PICKS = 4
+    SIZE = 3
+    """It is a superlative of size or number: "largest", "with the most bottles"."""
+    POSITION = 4
+    """It is a superlative of position: "leftmost", "closest to the cube"."""
 
 
 class Condition(NamedTuple):
-    """Something that is said of objects: "red", "left of the cube", "largest"."""
+    """A predicate of objects: "red", "left of the cube", "largest".
 
-    narrow: Callable[[Term, int | None], Term]
-    """Gets the candidates, and how many objects the speaker has in mind if that is known."""
-    rank: Rank = Rank.FILTERS
-    relates: bool = False
-    """It is about another object, so "other" adds nothing to it."""
-    shares: tuple[str, ...] = ()
-    """The attributes in "the same colour [as ...]"."""
-    anchor: "Phrase | None" = None
-    mutual: bool = False
-    """It holds between the objects that it is said of: "next to each other"."""
+    `select` is its meaning. The other fields record how it was worded, for constructions that depend on that.
+    """
+
+    select: Callable[[Term, int | None], Term]
+    """Takes the candidates and the expected number of referents (None if unknown), and returns those that fit."""
+    precedence: Precedence = Precedence.FILTER
+    is_relational: bool = False
+    """It compares an object with another, so "other" before the noun adds nothing."""
+    same_attributes: tuple[str, ...] = ()
+    """The attributes in "the same colour and size [as ...]"."""
+    anchor: "NounPhrase | None" = None
+    """The phrase at the other end of its relation: "the cube" in "left of the cube"."""
+    is_reciprocal: bool = False
+    """It holds between the objects of which it is said: "next to each other"."""
     filters: tuple[Filter, ...] = ()
     """The values that it names: "red cubes"."""
-    noun: bool = False
+    is_nominal: bool = False
+    """It is a noun phrase used as a predicate: "is a cube"."""
     article: str = ""
-    """The one before its noun: "is a cube"."""
-    denies: "Condition | None" = None
-    """Of one object, it holds exactly if this does not."""
+    """The article of a nominal predicate."""
+    negation_of: "Condition | None" = None
+    """The condition that it negates. Of any one object, exactly one of the two holds."""
     link: "Link | None" = None
-    each: "tuple[Link, Phrase] | None" = None
-    """In "on every shelf", the link and the shelves. The sentence may be about each of them in turn."""
-    with_other: "Callable[[Phrase], Condition] | None" = None
-    """For "touching each other": gives the condition "touching" those things."""
+    """Its relation, if it has one."""
+    universal: "tuple[Link, NounPhrase] | None" = None
+    """In "on every shelf", the link and the shelves. The quantifier may take scope over the whole sentence."""
+    with_partner: "Callable[[NounPhrase], Condition] | None" = None
+    """For a reciprocal such as "touching each other", makes the condition "touching" some given objects."""
     is_limit: bool = False
     """It forbids something, so it makes a rule even after "may": "at most two cartons"."""
-    needs_a_wearer: bool = False
-    from_the_viewer: bool = False
+    needs_animate_subject: bool = False
+    """It makes sense only of a person or an animal: "wearing a helmet", "who is in the zone"."""
+    is_from_viewer: bool = False
     """It is "nearest" or "farthest", and does not say from what."""
-    any_part: "Condition | None" = None
-    """For "with a hat and a vest", that either part holds. "Without a hat and a vest" may deny that."""
+    as_disjunction: "Condition | None" = None
+    """For "with a hat and a vest", that either part holds. "Without a hat and a vest" may negate this instead."""
 
     @property
-    def is_among_themselves(self) -> bool:
-        return self.mutual or bool(self.shares and not self.anchor)
+    def is_unanchored_sameness(self) -> bool:
+        """Whether it is "the same colour" with no "as ...", so that the objects are compared with each other."""
+        return bool(self.same_attributes and not self.anchor)
 
     @property
-    def is_spread(self) -> bool:
-        """Whether "a tag on every shelf" or "below each bottle" may give each its own tag."""
-        return bool(self.each and (self.each[1].article == "each" or not self.each[0].is_order))
+    def is_collective(self) -> bool:
+        """Whether it is said of a group rather than of each member: "touch each other", "are the same colour"."""
+        return self.is_reciprocal or self.is_unanchored_sameness
 
-    def judged(self, phrase: "Phrase", found: Term) -> Term:
-        """Return `found`, marked if this makes no sense of such things. A forklift wears no helmet and is no pallet."""
-        noun = self.denies or self
-        own, said = phrase.name, Phrase(filters=noun.filters).name if noun.noun else ""
-        is_narrower = (
-            own in nouns_for(said) - {said} or said in nouns_for(own) - {own} or (own == said and noun.filters[1:])
-        )
-        if own and said and not is_narrower:
-            return unlikely(found) if self.denies else unlikely(found, own, said)
-        is_inanimate = self.needs_a_wearer and own and nouns_for(own).isdisjoint(("person", "animal"))
-        is_worn = (
-            own and self.link and self.link.said in HAVING and "clothing" in nouns_for(own)
-        )  # A hat holds nothing.
-        return unlikely(found) if is_inanimate or is_worn else found
+    @property
+    def is_distributive(self) -> bool:
+        """Whether its anchor may take wide scope, so that "a tag on every shelf" gives each shelf its own tag."""
+        if self.universal is None:
+            return False
+        link, anchors = self.universal
+        return anchors.article == "each" or not link.is_ordering
+
+    def mark_if_implausible(self, subject: "NounPhrase", objects: Term) -> Term:
+        """Return `objects`, marked as unlikely if this condition makes no sense of the subject.
+
+        A forklift is no pallet and wears no helmet, and a hat holds nothing.
+        """
+        subject_name = subject.name
+        if not subject_name:
+            return objects
+        affirmed = self.negation_of or self
+        predicate_name = NounPhrase(filters=affirmed.filters).name if affirmed.is_nominal else ""
+        if predicate_name:
+            is_hypernym = subject_name in nouns_for(predicate_name) - {predicate_name}
+            is_hyponym = predicate_name in nouns_for(subject_name) - {subject_name}
+            adds_adjectives = subject_name == predicate_name and len(affirmed.filters) > 1
+            if not (is_hypernym or is_hyponym or adds_adjectives):
+                return unlikely(objects) if self.negation_of else unlikely(objects, subject_name, predicate_name)
+        is_inanimate = self.needs_animate_subject and nouns_for(subject_name).isdisjoint(("person", "animal"))
+        is_clothing_as_owner = self.link and self.link.name in HAVING and "clothing" in nouns_for(subject_name)
+        return unlikely(objects) if is_inanimate or is_clothing_as_owner else objects
 
 
-class Phrase(NamedTuple):
-    """A noun phrase."""
+class NounPhrase(NamedTuple):
+    """A noun with its adjectives, modifiers and determiner: "every red cube left of the ball"."""
 
     conditions: tuple[Condition, ...] = ()
+    """Its modifiers, other than plain adjectives."""
     plural: bool = False
     determiner: str = ""
-    """the, any, all, most, half, share, no, or none at all."""
+    """One of "the", "any", "all", "most", "half", "proportion" and "no", or "" if it has none.
+
+    "bare" stands for adjectives whose noun is elided, as "blue" in "more red cubes than blue".
+    """
     number: int | None = None
+    """Its numeral: "three cubes"."""
     other: bool = False
+    """It has the word "other"."""
     filters: tuple[Filter, ...] = ()
-    members: tuple["Phrase", ...] = ()
-    """The parts of a list, such as "the cube and the ball"."""
+    """Its adjectives, and then its noun."""
+    members: tuple["NounPhrase", ...] = ()
+    """The conjuncts of a list, such as "the cube and the ball"."""
     article: str = ""
-    """The very word before the noun, where that matters: this, each, a, any or some."""
+    """The very word before the noun, where that matters: "this", "each", "a", "any" or "some"."""
     exact: bool = False
-    """Its number follows "only", or it begins with "both"."""
+    """Its number follows "only" or "all", or it begins with "both"."""
     quantity: Quantity | None = None
-    """As in "at least three". With the determiner "share", it is a share of the things."""
-    joint: str = "and"
+    """Its bounds: "at least three". With the determiner "proportion", they are fractions: "at least half"."""
+    conjunction: str = "and"
+    """The "and" or "or" between its members."""
     is_definite: bool = False
-    """As in "all the cubes", which takes it for granted that there are some."""
-    is_named: bool = False
-    """It is a list of named objects."""
+    """It is like "all the cubes", which presupposes that there are some."""
+    lists_named_objects: bool = False
+    """It is a list of named objects that has been merged into one description."""
 
     @property
-    def size(self) -> Quantity | None:
-        """How many things an indefinite phrase speaks of, if it says."""
-        if self.determiner in ("the", "share", "no"):
+    def cardinality(self) -> Quantity | None:
+        """How many objects an indefinite phrase speaks of, if it says: "three cubes", "at least two balls"."""
+        if self.determiner in ("the", "proportion", "no"):
             return None
         return self.quantity or (None if self.number is None else bounded("==", self.number))
 
     @property
     def name(self) -> str:
-        """What a named object is called."""
+        """The noun of a named object, or "" if it has none."""
         return next((part.value for part in self.filters if part.everyday and part.attribute == "shape"), "")
 
     @property
-    def likeness(self) -> Condition | None:
-        """Its "of the same colour", if that does not say as what."""
-        return next((c for c in self.conditions if c.shares and not c.anchor), None)
+    def unanchored_sameness(self) -> Condition | None:
+        """Its modifier "of the same colour", if it has one that does not say as what."""
+        return next((condition for condition in self.conditions if condition.is_unanchored_sameness), None)
 
     @property
-    def is_one(self) -> bool:
-        """ "Cube" is "the cube" with a slip, but "wearing glasses" and "eating food" are complete."""
-        is_bare = self.determiner == "" and not (self.everyday or self.quantity)
-        return not self.plural and (self.determiner == "the" or is_bare)
+    def is_definite_singular(self) -> bool:
+        """Whether it refers to exactly one object.
+
+        A bare "cube" is taken for "the cube" with a slip, but "wearing glasses" and "eating food" need no article.
+        """
+        lacks_its_article = self.determiner == "" and not (self.is_named or self.quantity)
+        return not self.plural and (self.determiner == "the" or lacks_its_article)
 
     @property
-    def everyday(self) -> bool:
-        return self.is_named or any(part.everyday for part in self.filters)
+    def is_named(self) -> bool:
+        """Whether it describes named objects."""
+        return self.lists_named_objects or any(part.everyday for part in self.filters)
 
     @property
-    def whole(self) -> "Phrase":
-        """The things of which the phrase means none, most, half or so many."""
-        is_part = self.determiner in _PARTIAL or self.size
-        return self._replace(determiner="any", number=None, quantity=None) if is_part else self
+    def restrictor(self) -> "NounPhrase":
+        """The phrase without its quantifier: the cubes of which "no cubes" or "three cubes" means so many."""
+        is_quantified = self.determiner in _NON_REFERRING_DETERMINERS or self.cardinality
+        return self._replace(determiner="any", number=None, quantity=None) if is_quantified else self
 
-    def where(self, *conditions: Condition) -> "Phrase":
+    @property
+    def conjuncts(self) -> tuple["NounPhrase", ...]:
+        """The members of a list, or else the phrase alone."""
+        return self.members or (self,)
+
+    def where(self, *conditions: Condition) -> "NounPhrase":
+        """Return the phrase with more modifiers. In a list, each member gets them too."""
         if not conditions:
             return self
         members = tuple(member.where(*conditions) for member in self.members) if self.members else ()
         return self._replace(conditions=self.conditions + conditions, members=members)
 
-    def without(self, condition: Condition) -> "Phrase":
-        return self._replace(conditions=tuple(c for c in self.conditions if c is not condition))
+    def without(self, condition: Condition) -> "NounPhrase":
+        """Return the phrase without one of its modifiers."""
+        return self._replace(conditions=tuple(kept for kept in self.conditions if kept is not condition))
 
-    def narrow(self, among: Term, wanted: int | None) -> Term:
-        if self.determiner in _PARTIAL or self.quantity:
+    def select(self, candidates: Term, expected: int | None) -> Term:
+        """Return the candidates that fit. `expected` is how many the speaker has in mind, or None if unknown."""
+        if self.determiner in _NON_REFERRING_DETERMINERS or self.quantity:
             raise NotUnderstood(f'"{self.quantity or self.determiner}" cannot be used there')
         conditions = self.conditions
-        if self.other:  # than the object in a relation, or else than the one just spoken of
-            conditions = tuple(sharing(c.shares, IT) if c.shares and not c.anchor else c for c in conditions)
-            if not any(condition.relates for condition in conditions):
-                among = term("difference", among, TOPIC)
-        elif among is SCENE and not conditions and (self.article == "this" or (self.is_one and not self.filters)):
-            among = FOCUS
-        found = narrow_by(conditions, filtered(among, self.filters), wanted)
-        for condition in conditions if self.filters and self.filters[-1].everyday else ():
-            found = condition.judged(self, found)
-        return found
+        if self.other:  # It means other than a relation's anchor, or else other than the object just spoken of.
+            conditions = tuple(
+                same_as_anchor(condition.same_attributes, IT) if condition.is_unanchored_sameness else condition
+                for condition in conditions
+            )
+            if not any(condition.is_relational for condition in conditions):
+                candidates = term("difference", candidates, TOPIC)
+        elif candidates is SCENE and not conditions and self._may_be_anaphoric:
+            candidates = FOCUS
+        objects = apply_conditions(conditions, apply_filters(candidates, self.filters), expected)
+        if self.filters and self.filters[-1].everyday:
+            for condition in conditions:
+                objects = condition.mark_if_implausible(self, objects)
+        return objects
+
+    @property
+    def _may_be_anaphoric(self) -> bool:
+        """Whether it is like "this cube" or "the thing", which refer to the topic if there is one."""
+        return self.article == "this" or (self.is_definite_singular and not self.filters)
 
     def objects(self) -> Term:
-        """Everything that fits the description. "The five cups" must be five."""
+        """Return everything in the scene that fits. "The five cups" presupposes that there are five."""
         if self.determiner == "the" and self.number:
-            return term("exactly", self.number, self.narrow(SCENE, None if self.exact else self.number))
-        return self.narrow(SCENE, None)
+            return term("exactly", self.number, self.select(SCENE, None if self.exact else self.number))
+        return self.select(SCENE, None)
 
-    def the_one(self) -> Term:
-        return "unique", (), (self.narrow(SCENE, 1),)
+    def unique_object(self) -> Term:
+        """Return the one object that fits, presupposing that there is exactly one."""
+        return "unique", (), (self.select(SCENE, 1),)
 
     def referents(self) -> Term:
-        """The set that the phrase speaks of. A singular one must fit exactly one object."""
+        """Return the objects that the phrase refers to: the unique one if it is a definite singular, or else all."""
         if self.other:
             return self._replace(other=False).objects()
-        return self.the_one() if self.is_one else self.objects()
+        return self.unique_object() if self.is_definite_singular else self.objects()
 
 
-THING, THINGS = Phrase(), Phrase(plural=True)
-THESE = Phrase((Condition(lambda among, _: meet(among, FOCUS)),), plural=True)
-"""The things just spoken of, or else all."""
-IT = Phrase((Condition(lambda among, _: meet(among, TOPIC)),), determiner="the")
+def in_set(objects: Term) -> Condition:
+    """Return the condition of being one of the given objects."""
+    return Condition(lambda candidates, _: intersect(candidates, objects))
 
 
-def from_noun(noun: Noun) -> Phrase:
-    return Phrase(plural=noun.plural, filters=noun.filters, article=noun.article)
+THING = NounPhrase()
+THINGS = NounPhrase(plural=True)
+THESE = NounPhrase((in_set(FOCUS),), plural=True)
+"""The things just spoken of, or else all things."""
+IT = NounPhrase((in_set(TOPIC),), determiner="the")
+THEY = IT._replace(plural=True)
 
 
-def pointed_at(head: Phrase) -> Phrase:
-    if head.article == "which":
-        raise NotUnderstood('"which" cannot be used there')
-    return head._replace(determiner="the", article="this")
+def apply_conditions(conditions: Sequence[Condition], candidates: Term, expected: int | None) -> Term:
+    """Return the candidates that fit all the conditions, applied in order of precedence.
 
-
-def numbering(size: Quantity, phrase: Phrase) -> Phrase:
-    if (size.least, size.most) == (1, MANY):  # "At least one" is "some".
-        return phrase._replace(determiner="any", article="some")
-    return phrase._replace(quantity=size, plural=True)
-
-
-def the_most(noun: Noun) -> Phrase:
-    """ "The most things are red"."""
-    if noun.filters or not noun.plural:
-        raise NotUnderstood("attributes do not come in degrees")
-    return THINGS._replace(determiner="most")
-
-
-def narrow_by(conditions: Sequence[Condition], among: Term, wanted: int | None) -> Term:
-    ordered = sorted(conditions, key=lambda condition: condition.rank) if conditions[1:] else conditions
+    Only the last of several preferences and superlatives narrows the candidates to the expected number.
+    """
+    ordered = sorted(conditions, key=lambda condition: condition.precedence) if len(conditions) > 1 else conditions
     for condition in ordered:
-        if not wanted or condition.rank <= Rank.COMPARES or condition is ordered[-1]:
-            among = condition.narrow(among, wanted)
-        elif condition.rank is Rank.PREFERS:  # all that fit it well, or failing that the best
-            among = term("otherwise", condition.narrow(among, None), condition.narrow(among, wanted))
+        if not expected or condition.precedence <= Precedence.COMPARISON or condition is ordered[-1]:
+            candidates = condition.select(candidates, expected)
+        elif condition.precedence is Precedence.PREFERENCE:  # Keep all that fit it well, or failing that the best.
+            candidates = term("otherwise", condition.select(candidates, None), condition.select(candidates, expected))
         else:
-            among = condition.narrow(among, None)
-    return among
+            candidates = condition.select(candidates, None)
+    return candidates
 
 
-def having(filters: Sequence[Filter]) -> Condition:
-    return Condition(lambda among, _: filtered(among, filters), filters=tuple(filters))
-
-
-def being(phrase: Phrase) -> Condition:
-    """As in "is a red cube" or "is the largest thing"."""
-    if phrase.determiner == "the" and not phrase.plural:
-        named = phrase.filters if phrase.name else ()
-        return Condition(
-            lambda among, _: meet(among, phrase.narrow(SCENE, 1)), filters=named, noun=bool(named), article="the"
-        )
-    return Condition(
-        lambda among, _: meet(among, phrase.objects()), filters=phrase.filters, noun=True, article=phrase.article
-    )
-
-
-def one_of(phrase: Phrase) -> Condition:
-    """ "In the red things" can mean among them, but "in the zones" cannot."""
-    if phrase.name:
-        raise NotUnderstood(f'it is unclear what "in" or "among" says of "{phrase.name}"')
-    return being(phrase)
-
-
-def conjoined(first: Condition, second: Condition) -> Condition:
-    """ "Red and blue" is both, but "cubes and balls" can only be either."""
-    if (first.noun or second.noun) and any(are_exclusive(a, b) for a in first.filters for b in second.filters):
-        return either(first, second)._replace(filters=first.filters + second.filters, noun=True)
-    return both(first, second)
-
-
-def both(*parts: Condition) -> Condition:
-    shares = sum((part.shares for part in parts), ()) if all(p.shares and not p.anchor for p in parts) else ()
-    rank, relates = max(part.rank for part in parts), any(part.relates for part in parts)
-    found = Condition(lambda among, wanted: _mixed(parts, narrow_by(parts, among, wanted)), rank, relates, shares)
-    return found._replace(is_limit=all(part.is_limit for part in parts), mutual=any(part.mutual for part in parts))
-
-
-def either(first: Condition, second: Condition) -> Condition:
-    def narrow(among: Term, wanted: int | None) -> Term:
-        return _mixed((first, second), term("union", first.narrow(among, wanted), second.narrow(among, wanted)))
-
-    found = Condition(narrow, mutual=first.mutual or second.mutual)
-    return (
-        found._replace(noun=True, filters=first.filters)
-        if first.noun and first.filters[-1:] and first.filters[-1].everyday
-        else found
-    )
-
-
-def _mixed(parts: Sequence[Condition], found: Term) -> Term:
-    """What is "near a forklift or a pallet" is hardly meant to be a pallet."""
-    later = (part.denies or part for part in parts[1:])
-    is_named = (part.noun and any(own.everyday for own in part.filters) for part in later)
-    return unlikely(found) if not parts[0].noun and any(is_named) else found
-
-
-def doubted(condition: Condition) -> Condition:
-    return condition._replace(narrow=lambda among, wanted: unlikely(condition.narrow(among, wanted)))
-
-
-def of_just_these(condition: Condition) -> Condition:
-    """ "A pallet that every barrel is on" is one pallet for them all."""
-    return condition._replace(each=None) if condition.each else condition
-
-
-def of_a_person(condition: Condition) -> Condition:
-    """What follows "who" is said of a person or an animal."""
-    return of_just_these(condition)._replace(needs_a_wearer=True)
-
-
-def negated(condition: Condition) -> Condition:
-    def narrow(among: Term, _: int | None) -> Term:
-        rest = term("difference", among, condition.narrow(among, None))
-        if condition.any_part:
-            return alternatives(rest, term("difference", among, condition.any_part.narrow(among, None)))
-        if condition.shares and condition.anchor and condition.anchor.is_one and not condition.anchor.other:
-            return term("difference", rest, condition.anchor.referents())  # a ball is the same colour as itself
-        return rest
-
-    other = condition.with_other
-    return Condition(
-        narrow,
-        min(condition.rank, Rank.COMPARES),
-        mutual=condition.mutual,
-        denies=condition,
-        link=condition.link,
-        with_other=other and (lambda phrase: negated(other(phrase))),
-        needs_a_wearer=condition.needs_a_wearer,
-    )
-
-
-def being_only(phrase: Phrase) -> Condition:
-    """In "which cube is the only red one?", it need be alone only among the candidates."""
-
-    def narrow(among: Term, wanted: int | None) -> Term:
-        found = meet(among, term("sole", phrase.objects()))
-        return term("otherwise", found, term("sole", meet(among, phrase.objects()))) if wanted else found
-
-    return Condition(narrow)
-
-
-def sharing(attributes: tuple[str, ...], anchor: Phrase | None = None) -> Condition:
-    """The same colour as `anchor`, or without one, as another of the candidates."""
-    if anchor and anchor.determiner == "no":
-        return negated(sharing(attributes, anchor.whole))
-    if anchor is None:
-        names = " ".join(attributes)
-
-        def narrow(among: Term, wanted: int | None) -> Term:
-            if wanted and wanted > 1:
-                return term("grouped", names, wanted, wanted, among)
-            return term("same", names, among, among)
-
-        return Condition(narrow, Rank.COMPARES, True, attributes)
-    found = SCENE
-    if anchor.is_one and not anchor.other:
-        one = anchor.the_one()
+def same_as_anchor(attributes: tuple[str, ...], anchor: NounPhrase) -> Condition:
+    """Return the condition "the same colour and size as the cube", for an anchor that is not negated."""
+    if anchor.is_definite_singular and not anchor.other:
+        anchor_object = anchor.unique_object()
+        matches = SCENE
         for attribute in attributes:
-            found = meet(found, term("same", attribute, one))
+            matches = intersect(matches, term("same", attribute, anchor_object))
     else:
-        found = term("same", " ".join(attributes), SCENE, anchor.referents())
-    return Condition(lambda among, _: meet(among, found), relates=True, shares=attributes, anchor=anchor)
-
-
-def shaped(shapes: Sequence[str]) -> Condition:
-    return reduce(either, [having([Filter("shape", shape)]) for shape in shapes])
-
-
-def contrasted(adjectives: tuple[Filter, ...], noun: Noun) -> tuple[Phrase, Phrase]:
-    """The two things in "a red and a blue cube"."""
-    named = {part.attribute for part in adjectives}
-    shape = tuple(part for part in noun.filters if part.attribute == "shape" and "shape" not in named)
-    return Phrase(filters=adjectives + shape, determiner="any"), from_noun(noun)._replace(determiner="any")
-
-
-def either_kind(adjectives: tuple[Filter, ...], noun: Noun, joint: str = "and") -> Phrase:
-    """ "Red and blue cubes" are cubes of either colour, but "red and shiny cubes" are both."""
-    named = {part.attribute for part in adjectives}
-    rivals = tuple(part for part in noun.filters if part.attribute in named)
-    if joint == "and" and (not rivals or (adjectives[0].everyday and not noun.plural)):
-        return Phrase(plural=noun.plural, filters=adjectives + noun.filters)
-    rivals = rivals or noun.filters[:1]
-    common = tuple(part for part in noun.filters if part not in rivals)
-    listed = [part._replace(everyday=False) for part in adjectives]  # so that they exclude each other
-    return Phrase((either(having(listed), having(rivals)),), True, filters=common)
+        matches = term("same", " ".join(attributes), SCENE, anchor.referents())
+    return Condition(
+        lambda candidates, _: intersect(candidates, matches),
+        is_relational=True,
+        same_attributes=attributes,
+        anchor=anchor,
+    )

@@ -1,164 +1,238 @@
-"""Conditions on where objects stand and how they rank."""
+"""Conditions on position, and superlatives and comparatives: "on the left", "between the balls", "second largest".
+
+A *direction* is the value of a superlative: a side ("left", "front"), "nearest" or "farthest", or an adjective of size.
+"""
+
+from functools import partial
 
 from neuro_sym_vqa.english.place_words import Half
-from neuro_sym_vqa.english.semantics.descriptions import (
-    Condition,
-    Phrase,
-    Rank,
-    being,
-    both,
-    either,
-    negated,
-)
-from neuro_sym_vqa.english.semantics.filters import metal
-from neuro_sym_vqa.english.semantics.measures import MEASURES, WAYS, Comparison, comparing
-from neuro_sym_vqa.english.semantics.relations import linked, related
-from neuro_sym_vqa.english.semantics.terms import SCENE, Term, meet, term
+from neuro_sym_vqa.english.semantics.conditions import conjoin, disjoin, negate, predicate_nominal
+from neuro_sym_vqa.english.semantics.descriptions import THINGS, Condition, NounPhrase, Precedence, in_set
+from neuro_sym_vqa.english.semantics.filters import keep_metal
+from neuro_sym_vqa.english.semantics.measures import GRADABLE_ADJECTIVES, MEASURES, Comparison, comparison_link
+from neuro_sym_vqa.english.semantics.relations import TwoWayRelation, linked, related
+from neuro_sym_vqa.english.semantics.terms import SCENE, Term, intersect, term
 from neuro_sym_vqa.english.tokens import NotUnderstood
 from neuro_sym_vqa.logic.facts import POSITION
 from neuro_sym_vqa.logic.relations import is_direction
 from neuro_sym_vqa.programs.operations import CORNERS
 from neuro_sym_vqa.scene.relations import RELATIONS, opposite
 
-_FROM_THE_VIEWER = {"nearest": "front", "farthest": "behind"}
-_ON_THE_GROUND = {"top": "behind", "bottom": "front"}
+# Each of these words stands for a direction on the ground.
+_VIEWER_DIRECTIONS = {"nearest": "front", "farthest": "behind"}
+_PICTURE_DIRECTIONS = {"top": "behind", "bottom": "front"}
+_GROUND_DIRECTIONS = _VIEWER_DIRECTIONS | _PICTURE_DIRECTIONS
+
+_LARGER_OR_SMALLER = (Comparison(">", 1, "size"), Comparison("<", 1, "size"))
+_NO_PARTS = "boxes do not show an object's parts"
 
 
-def diagonal(first: str, second: str, anchor: Phrase) -> Condition:
-    """ "To the left and behind the cube". Opposite sides can only be meant as either."""
+def two_directions(first: str, second: str, anchor: NounPhrase) -> Condition:
+    """Return the condition "to the left and behind the cube". Opposite sides can only be meant as either."""
     if not is_direction(second):
         raise NotUnderstood("two relations stand side by side")
     if first in (*CORNERS, "middle"):
-        return both(at_side(first), related(second, anchor))
-    return (either if opposite(first) == second else both)(related(first, anchor), related(second, anchor))
+        return conjoin(at_side(first), related(second, anchor))
+    combine = disjoin if opposite(first) == second else conjoin
+    return combine(related(first, anchor), related(second, anchor))
 
 
-def directly(relation: str, anchor: Phrase) -> Condition:
+def directly(relation: str, anchor: NounPhrase) -> Condition:
+    """Return the condition "directly behind the cube"."""
     anchors = anchor.referents()
     return Condition(
-        lambda among, n: term("directly", relation, n or 0, among, anchors), Rank.PREFERS, True, (), anchor
+        lambda candidates, expected: term("directly", relation, expected or 0, candidates, anchors),
+        Precedence.PREFERENCE,
+        is_relational=True,
+        anchor=anchor,
     )
 
 
-def extreme(direction: str, place: int = 1) -> Condition:
-    """The leftmost, the second largest, the two nearest; "the largest cubes" are all of that size."""
-    from_the_viewer, direction = (
-        direction in _FROM_THE_VIEWER,
-        (_FROM_THE_VIEWER | _ON_THE_GROUND).get(direction, direction),
+def directly_two_way(relation: str) -> TwoWayRelation:
+    """Return the relation in "has a cube directly behind it"."""
+    return TwoWayRelation(partial(directly, relation), partial(directly, opposite(relation)))
+
+
+def superlative(direction: str, ordinal: int = 1) -> Condition:
+    """Return a condition such as "leftmost" or "second largest".
+
+    It picks as many objects as the speaker has in mind ("the two nearest"). "The largest cubes" are all of that size.
+    """
+    is_from_viewer = direction in _VIEWER_DIRECTIONS
+    direction = _GROUND_DIRECTIONS.get(direction, direction)
+    is_size = direction in ("large", "small")
+    if direction in GRADABLE_ADJECTIVES and not is_size:
+        return _measured_superlative(direction, ordinal)
+
+    def select(candidates: Term, expected: int | None) -> Term:
+        if is_size and expected is None and ordinal == 1:
+            return term("extreme_size", direction, candidates)
+        return term("extreme", direction, ordinal, expected or 1, candidates)
+
+    return Condition(select, Precedence.SIZE if is_size else Precedence.POSITION, is_from_viewer=is_from_viewer)
+
+
+def _measured_superlative(adjective: str, ordinal: int) -> Condition:
+    """Return a superlative that ranks boxes by a measure: "tallest", "narrowest"."""
+    measure, sign = GRADABLE_ADJECTIVES[adjective]
+    sort_key = MEASURES[measure].format("x")
+    if sign == ">":  # The smallest key comes first. Altitude is already a negation.
+        sort_key = f"-{sort_key}".removeprefix("--")
+    wording = "shortest" if adjective == "less long" else f"{adjective.removesuffix('e')}est"
+    return Condition(
+        lambda candidates, expected: term("ranked", wording, sort_key, ordinal, expected or 1, candidates),
+        Precedence.SIZE,
     )
-    if direction in WAYS and direction not in ("large", "small"):
-        measure, sign = WAYS[direction]
-        key = f"{'-' * (sign == '>')}{MEASURES[measure].format('x')}".removeprefix("--")
-        wording = "shortest" if direction == "less long" else f"{direction.removesuffix('e')}est"
-        return Condition(lambda among, wanted: term("ranked", wording, key, place, wanted or 1, among), Rank.SIZES)
-
-    def narrow(among: Term, wanted: int | None) -> Term:
-        if wanted is None and place == 1 and direction in ("large", "small"):
-            return term("extreme_size", direction, among)
-        return term("extreme", direction, place, wanted or 1, among)
-
-    rank = Rank.SIZES if direction in ("large", "small") else Rank.PICKS
-    return Condition(narrow, rank, from_the_viewer=from_the_viewer)
 
 
-def comparative(way: str) -> Condition:
-    """ "The larger cube on the left" is the leftmost of the larger cubes."""
-    return extreme(way)._replace(rank=Rank.PREFERS)
+def comparative(direction: str) -> Condition:
+    """Return a comparative without "than". "The larger cube on the left" is the leftmost of the larger cubes."""
+    return superlative(direction)._replace(precedence=Precedence.PREFERENCE)
 
 
 def at_side(side: str) -> Condition:
-    """ "The cube on the left" is the leftmost; "cubes on the left" are those in that half."""
-
-    def narrow(among: Term, wanted: int | None) -> Term:
-        return extreme(side).narrow(among, wanted) if wanted else term("region", _ON_THE_GROUND.get(side, side), among)
-
+    """Return the condition "on the left". "The cube on the left" is the leftmost; "cubes" are all in that half."""
     if isinstance(side, Half):
-        return Condition(lambda among, _: term("filter", POSITION, side, among))
-    return Condition(narrow, Rank.PREFERS)
+        return Condition(lambda candidates, _: term("filter", POSITION, side, candidates))
+
+    def select(candidates: Term, expected: int | None) -> Term:
+        if expected:
+            return superlative(side).select(candidates, expected)
+        return term("region", _PICTURE_DIRECTIONS.get(side, side), candidates)
+
+    return Condition(select, Precedence.PREFERENCE)
 
 
-def placed(operation: str, anchor: Phrase) -> Condition:
-    """nearest, between, hidden_by or hiding: the best fit if one object is meant, else all that fit."""
+def graded_relation(operation: str, anchor: NounPhrase) -> Condition:
+    """Return a relation that holds by degrees, such as "hidden by the cube".
+
+    `operation` is "nearest", "between", "hidden_by" or "hiding". It picks the best fits if the speaker has a number of
+    objects in mind, and otherwise all that fit.
+    """
     if anchor.determiner == "no":
-        return negated(placed(operation, anchor.whole))
+        return negate(graded_relation(operation, anchor.restrictor))
     anchors = anchor.referents()
-    return Condition(lambda among, wanted: term(operation, wanted or 0, among, anchors), Rank.PREFERS, True, (), anchor)
+    return Condition(
+        lambda candidates, expected: term(operation, expected or 0, candidates, anchors),
+        Precedence.PREFERENCE,
+        is_relational=True,
+        anchor=anchor,
+    )
 
 
-def between(anchors: Phrase) -> Condition:
-    if anchors.joint == "or":
+def hidden() -> Condition:
+    """Return the condition "partially hidden", by any object."""
+    return graded_relation("hidden_by", THINGS)
+
+
+def between(anchors: NounPhrase) -> Condition:
+    """Return the condition "between the cube and the ball"."""
+    if anchors.conjunction == "or":
         raise NotUnderstood('"between" needs "and"')
-    return placed("between", anchors)
+    return graded_relation("between", anchors)
 
 
-def stacked(anchor: Phrase) -> Condition:
-    """Every object stands on the ground, so none is on or under another."""
+def stacked(anchor: NounPhrase) -> Condition:
+    """Return the condition "on top of the cube", which nothing meets where every object stands on the ground."""
     anchors = anchor.referents()
-    return Condition(lambda among, _: meet(among, term("difference", anchors, anchors)), relates=True)
+    return Condition(
+        lambda candidates, _: intersect(candidates, term("difference", anchors, anchors)), is_relational=True
+    )
 
 
-def reflected_in(mirror: Phrase) -> Condition:
-    """A metal object shows its neighbours."""
-    mirrors = metal(mirror.referents())
-    return Condition(lambda among, wanted: term("nearest", wanted or 0, among, mirrors), Rank.PREFERS, True)
+def reflected_in(mirror: NounPhrase) -> Condition:
+    """Return the condition "reflected in the cylinder". A metal object is taken to reflect its neighbours."""
+    mirrors = keep_metal(mirror.referents())
+    return Condition(
+        lambda candidates, expected: term("nearest", expected or 0, candidates, mirrors),
+        Precedence.PREFERENCE,
+        is_relational=True,
+    )
 
 
-def by_distance(operation: str, anchor: Phrase) -> Condition:
+def by_distance(direction: str, anchor: NounPhrase) -> Condition:
+    """Return the superlative "closest to the cube". `direction` is "nearest" or "farthest"."""
     anchors = anchor.referents()
-    return Condition(lambda among, wanted: term(operation, wanted or 1, among, anchors), Rank.PICKS, True, (), anchor)
+    return Condition(
+        lambda candidates, expected: term(direction, expected or 1, candidates, anchors),
+        Precedence.POSITION,
+        is_relational=True,
+        anchor=anchor,
+    )
 
 
-def closest_to(direction: str, head: Phrase, anchor: Phrase) -> Phrase:
-    """In "the closest cube to the ball", the word for "most in front" is about distance."""
-    return head.where(measured_from(direction, anchor))
-
-
-def extreme_at(direction: str, head: Phrase, side: str) -> Phrase:
-    """ "The farthest cube to the left" is the leftmost, but "the largest cube to the left" is in that half."""
-    return head.where(extreme(side)) if direction == "farthest" else head.where(extreme(direction), at_side(side))
-
-
-def extreme_one_of(direction: str, phrase: Phrase) -> Phrase:
-    """ "The largest of the cups" is a cup, but "the top of a cup" is none."""
-    if phrase.everyday and not phrase.plural:
-        raise NotUnderstood("boxes do not show an object's parts")
-    return phrase.where(extreme(direction))._replace(plural=False, determiner="the", number=None)
-
-
-def extreme_of(direction: str, phrase: Phrase) -> Condition:
-    """ "Farthest left of the cubes" is one of them, but "farthest left of the ball" is measured from it."""
-    if phrase.everyday and not phrase.plural and direction not in ("left", "right"):
-        raise NotUnderstood("boxes do not show an object's parts")
-    if phrase.is_one and direction in RELATIONS:
-        return measured_from(direction, phrase)
-    return both(being(phrase), extreme(direction))
-
-
-def measured_from(direction: str, anchor: Phrase) -> Condition:
-    """ "Nearest the ball", or "farthest left of the ball"."""
-    if direction in _FROM_THE_VIEWER:
+def superlative_from(direction: str, anchor: NounPhrase) -> Condition:
+    """Return a superlative that is measured from an anchor: "nearest the ball", "farthest left of the ball"."""
+    if direction in _VIEWER_DIRECTIONS:
         return by_distance(direction, anchor)
     if direction not in RELATIONS:
         raise NotUnderstood("only a distance or a direction can be measured from an object")
-    return both(related(direction, anchor), extreme(direction))
+    return conjoin(related(direction, anchor), superlative(direction))
+
+
+def superlative_around_noun(direction: str, head: NounPhrase, anchor: NounPhrase) -> NounPhrase:
+    """Return "the closest cube to the ball", in which "closest" is measured from the ball and not from the viewer."""
+    return head.where(superlative_from(direction, anchor))
+
+
+def superlative_at_side(direction: str, head: NounPhrase, side: str) -> NounPhrase:
+    """Return "the largest cube to the left", which is in that half. "The farthest cube to the left" is the leftmost."""
+    if direction == "farthest":
+        return head.where(superlative(side))
+    return head.where(superlative(direction), at_side(side))
+
+
+def partitive_superlative(direction: str, phrase: NounPhrase) -> NounPhrase:
+    """Return "the largest of the cups", which is a cup. "The top of a cup" is not, and is refused."""
+    if phrase.is_named and not phrase.plural:
+        raise NotUnderstood(_NO_PARTS)
+    return phrase.where(superlative(direction))._replace(plural=False, determiner="the", number=None)
+
+
+def superlative_of(direction: str, phrase: NounPhrase) -> Condition:
+    """Return "farthest left of the cubes", which is one of them. "Farthest left of the ball" is measured from it."""
+    if phrase.is_named and not phrase.plural and direction not in ("left", "right"):
+        raise NotUnderstood(_NO_PARTS)
+    if phrase.is_definite_singular and direction in RELATIONS:
+        return superlative_from(direction, phrase)
+    return conjoin(predicate_nominal(phrase), superlative(direction))
 
 
 def isolated() -> Condition:
-    return Condition(lambda among, wanted: term("farthest", wanted or 1, among, SCENE), Rank.PICKS)
+    """Return the condition "by itself": the farthest from the other objects."""
+    return Condition(
+        lambda candidates, expected: term("farthest", expected or 1, candidates, SCENE), Precedence.POSITION
+    )
 
 
-def mutually(way: str) -> Condition:
-    """ "The two that are closest to each other"."""
-    if way != "nearest":
+def closest_to_each_other(direction: str) -> Condition:
+    """Return the condition in "the two that are closest to each other". `direction` must be "nearest"."""
+    if direction != "nearest":
         raise NotUnderstood('"each other" can follow only a word for nearness')
-    return Condition(lambda among, wanted: term("nearest", wanted or 2, among, among), Rank.PICKS)
+    return Condition(
+        lambda candidates, expected: term("nearest", expected or 2, candidates, candidates), Precedence.POSITION
+    )
 
 
-def compared_with(comparison: Comparison, anchor: Phrase) -> Condition:
-    """ "Bigger than the cube", "at least twice as wide as a car"."""
-    if comparison not in ((">", 1, "size"), ("<", 1, "size")) or not (
-        anchor.is_one or (anchor.determiner == "the" and not anchor.members)
-    ):
-        return linked(comparing(comparison), anchor)
-    found = term("size_beyond", "large" if comparison[0] == ">" else "small", anchor.referents())
-    return Condition(lambda among, _: meet(among, found), relates=True)
+def closer_than(direction: str, anchor: NounPhrase, rival: NounPhrase) -> Condition:
+    """Return the condition "closer to the ball than the cube is". The cube is the rival."""
+    operation = "nearer" if direction == "nearest" else "farther"
+    return in_set(term(operation, anchor.referents(), rival.referents()))._replace(is_relational=True)
+
+
+def closer_to_first(direction: str, first: NounPhrase, second: NounPhrase) -> Condition:
+    """Return the condition "closer to the ball than to the cube", or with "farthest", the reverse."""
+    near, far = (first, second) if direction == "nearest" else (second, first)
+    return Condition(
+        lambda candidates, _: intersect(candidates, term("rather_near", near.referents(), far.referents())),
+        is_relational=True,
+    )
+
+
+def compared_with(comparison: Comparison, anchor: NounPhrase) -> Condition:
+    """Return a comparison with an anchor: "bigger than the cube", "at least twice as wide as a car"."""
+    is_definite = anchor.is_definite_singular or (anchor.determiner == "the" and not anchor.members)
+    if not (is_definite and comparison in _LARGER_OR_SMALLER):
+        return linked(comparison_link(comparison), anchor)
+    adjective = "large" if comparison.sign == ">" else "small"
+    return in_set(term("size_beyond", adjective, anchor.referents()))._replace(is_relational=True)

@@ -1,22 +1,15 @@
-"""Conditions that tie an object to others: "on a shelf", "with at least two helmets", "taller than every car"."""
+"""Conditions that relate an object to others: "on a shelf", "with at least two helmets", "taller than every car".
+
+A `Link` is the relation itself. `linked` combines it with its anchor, and interprets the anchor's quantifier.
+"""
 
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from typing import NamedTuple
 
-from neuro_sym_vqa.english.semantics.descriptions import (
-    THING,
-    THINGS,
-    Condition,
-    Phrase,
-    Rank,
-    being,
-    both,
-    doubted,
-    either,
-    negated,
-)
-from neuro_sym_vqa.english.semantics.terms import SCENE, Term, alternatives, generic, meet, term
+from neuro_sym_vqa.english.semantics.conditions import conjoin, disjoin, mark_unlikely, negate, predicate_nominal
+from neuro_sym_vqa.english.semantics.descriptions import THING, THINGS, Condition, NounPhrase, Precedence, in_set
+from neuro_sym_vqa.english.semantics.terms import SCENE, Term, alternatives, generic, intersect, term
 from neuro_sym_vqa.english.tokens import NotUnderstood
 from neuro_sym_vqa.logic.printer import quoted
 from neuro_sym_vqa.logic.relations import HAVE, HAVING, gist, is_direction
@@ -26,209 +19,264 @@ from neuro_sym_vqa.scene.words import nouns_for
 
 
 class Link(NamedTuple):
-    """How an object stands to another."""
+    """A binary relation between objects: one of the scene graph's ("on"), or one that is computed ("taller than")."""
 
-    said: str
-    """A relation's name, or else the test in English."""
-    test: str = ""
-    """In the query language, of the objects {0} and {1}. A relation needs none."""
-    is_order: bool = False
-    """It ranks objects, as "taller than" does."""
-    is_denied: bool = False
-    """The words say that the link holds with none of the others, as "outside" does of "in"."""
+    name: str
+    """The relation's name in the scene graph, or else its wording in English."""
+    code: str = ""
+    """For a computed relation, its test in the query language, with {0} and {1} for the two objects."""
+    is_ordering: bool = False
+    """It ranks objects, as "taller than" and "left of" do."""
+    is_negated: bool = False
+    """The words say that the relation holds with none of the anchors. "Outside" is a negated "in"."""
 
     @property
     def converse(self) -> "Link":
-        if self.is_denied:
-            raise NotUnderstood(f'it is unclear which object is not "{self.said}" the other')
+        """The link with its two objects swapped. "Left of" becomes "right of"."""
+        if self.is_negated:
+            raise NotUnderstood(f'it is unclear which object is not "{self.name}" the other')
         if self == NEAR:
             return self
-        return self._replace(said=opposite(self.said), test=self.test.format("{1}", "{0}"))
+        return self._replace(name=opposite(self.name), code=self.code.format("{1}", "{0}"))
 
     @property
-    def gist(self) -> str:
-        return gist(self.said.removeprefix(REVERSED))
+    def is_reversed(self) -> bool:
+        """Whether it is a scene-graph relation read from its object to its subject, as "contains" is of "in"."""
+        return self.name.startswith(REVERSED)
 
     @property
-    def is_place(self) -> bool:
-        """Whether it says where an object is. One object is seldom in several places."""
-        return self.gist in ("on", "in") and not self.said.startswith(REVERSED)
+    def base_name(self) -> str:
+        """The relation's canonical name, whichever way round it is read."""
+        return gist(self.name.removeprefix(REVERSED))
 
     @property
-    def arguments(self) -> tuple[str, str]:
-        """Its wording and its code, for a step."""
-        said, is_reversed = self.said.removeprefix(REVERSED), self.said.startswith(REVERSED)
-        first, second = ("y", "x") if is_reversed else ("x", "y")
-        test = self.test.format("x", "y") or f"related({first}, {quoted(said)}, {second})"
-        wording = f"that has {said} it" if is_reversed else "with" if said == HAVE else said
-        return wording, test
+    def is_locative(self) -> bool:
+        """Whether it says what an object is in or on. One object is seldom in several places."""
+        return self.base_name in ("on", "in") and not self.is_reversed
+
+    @property
+    def step_arguments(self) -> tuple[str, str]:
+        """Its wording in English, and its test of the objects `x` and `y`, as steps such as `paired` take them."""
+        name = self.name.removeprefix(REVERSED)
+        if self.is_reversed:
+            wording = f"that has {name} it"
+            first, second = "y", "x"
+        else:
+            wording = "with" if name == HAVE else name
+            first, second = "x", "y"
+        return wording, self.code.format("x", "y") or f"related({first}, {quoted(name)}, {second})"
 
 
 NEAR = Link("next to", "{0} != {1} and near({0}, {1})")
 
 
-class Toward(NamedTuple):
-    """The link in "with a cube behind it". Each part gives a condition, from the phrase at the link's other end."""
+class TwoWayRelation(NamedTuple):
+    """The relation in "with a cube behind it", which a rule may read either way. Each field takes an anchor."""
 
-    forward: Callable[[Phrase], Condition]
-    converse: Callable[[Phrase], Condition]
+    forward: Callable[[NounPhrase], Condition]
+    """Makes "behind the anchor"."""
+    converse: Callable[[NounPhrase], Condition]
+    """Makes "has the anchor behind it"."""
 
 
 @lru_cache(maxsize=1 << 10)
-def relation(name: str) -> Link:
-    return Link(name, is_order=is_direction(name))
+def named_link(name: str) -> Link:
+    """Return the link for a relation of the scene graph, such as "left" or "on"."""
+    return Link(name, is_ordering=is_direction(name))
 
 
-def related(name: str, anchor: Phrase) -> Condition:
-    return linked(relation(name), anchor)
+def two_way(link: Link) -> TwoWayRelation:
+    """Return a link with its converse. A negated link has none, and is refused only if that is used."""
+    return TwoWayRelation(partial(linked, link), lambda anchor: linked(link.converse, anchor))
 
 
-def linked(link: Link, anchor: Phrase) -> Condition:
-    """Return that the link holds with as many of the anchors as their determiner says."""
+def related(name: str, anchor: NounPhrase) -> Condition:
+    """Return the condition that a relation of the scene graph holds with the anchor: "left of the cube"."""
+    return linked(named_link(name), anchor)
+
+
+def linked(link: Link, anchor: NounPhrase) -> Condition:
+    """Return the condition that a link holds with as many anchors as their determiner says: "on every shelf"."""
     if anchor.members:
-        return _with_each_member(link, anchor)
-    if "distance" in link.test and any(condition.from_the_viewer for condition in anchor.conditions):
+        return _linked_to_list(link, anchor)
+    if "distance" in link.code and any(condition.is_from_viewer for condition in anchor.conditions):
         raise NotUnderstood('it is unclear to what that is the nearest or the farthest. Say "any" or "every"')
-    is_counted = anchor.determiner == "the" and anchor.number and (anchor.exact or not link.is_place)
-    if is_counted and anchor.everyday and not link.is_order:  # "in both pens" is in each of them
-        anchors = anchor.objects()
-        anchor = THINGS.where(Condition(lambda among, _: meet(among, anchors)))._replace(determiner="all")
-    if link.is_denied:  # "Outside every pen" is in none, as "outside a pen" is.
-        if anchor.size or anchor.determiner == "no":
-            raise NotUnderstood(f'"not {link.said}" cannot be combined with a number or a negation')
-        some = anchor._replace(determiner="any") if anchor.determiner == "all" else anchor
-        return negated(linked(link._replace(is_denied=False), some))._replace(relates=True)
+    is_counted = anchor.determiner == "the" and anchor.number and (anchor.exact or not link.is_locative)
+    if is_counted and anchor.is_named and not link.is_ordering:  # "In both pens" is in each of them.
+        anchor = THINGS.where(in_set(anchor.objects()))._replace(determiner="all")
+    if link.is_negated:
+        return _linked_to_none(link, anchor)
     if anchor.determiner == "no":
-        return negated(linked(link, anchor.whole))._replace(relates=True)
-    if link == NEAR and not anchor.size and anchor.determiner != "all":  # "The cube next to it" is the nearest.
-        near = anchor.referents()
-        return Condition(
-            lambda among, n: term("nearest", n or 0, among, near), Rank.PREFERS, True, (), anchor, link=link
-        )
-    found = _linked_objects(link, anchor)
-    each = (link, anchor) if anchor.determiner == "all" else None
-    is_limit = bool(anchor.size and anchor.size.least == 0)
-    is_had = not (link.is_order or link.said.startswith(REVERSED)) and link.gist in HAVING
-    is_worn = is_had and (link.gist == "wearing" or "clothing" in nouns_for(anchor.name))
+        return negate(linked(link, anchor.restrictor))._replace(is_relational=True)
+    if link == NEAR and not anchor.cardinality and anchor.determiner != "all":
+        return _next_to(anchor)
+    objects = _linked_objects(link, anchor)
+    is_possession = not (link.is_ordering or link.is_reversed) and link.base_name in HAVING
+    is_worn = is_possession and (link.base_name == "wearing" or "clothing" in nouns_for(anchor.name))
     return Condition(
-        lambda among, _: meet(among, found),
-        relates=True,
+        lambda candidates, _: intersect(candidates, objects),
+        is_relational=True,
         anchor=anchor,
         link=link,
-        each=each,
-        is_limit=is_limit,
-        needs_a_wearer=is_worn,
+        universal=(link, anchor) if anchor.determiner == "all" else None,
+        is_limit=bool(anchor.cardinality and anchor.cardinality.min_count == 0),
+        needs_animate_subject=is_worn,
     )
 
 
-def _linked_objects(link: Link, anchor: Phrase) -> Term:
-    if not link.test and anchor.is_one and not anchor.other and anchor.number is None:  # by far the commonest
-        return "relate", (link.said,), (anchor.the_one(),)
-    wording, test = link.arguments
-    if size := anchor.size:
-        return term("paired", f"{wording} {size}", test, size.least, size.most, SCENE, anchor.whole.referents())
-    anchors, is_group = anchor.referents(), anchor.determiner == "the" and (anchor.other or not anchor.is_one)
-    if not link.test and is_group:
-        with_any = term("relate_all", link.said, anchors)
-        if link.said.startswith(REVERSED) or link.gist in HAVING:  # "Does the pen contain the goats?"
-            return alternatives(with_any, term("paired_with_all", wording, test, SCENE, term("some", anchors)))
-        return with_any
+def _linked_to_none(link: Link, anchor: NounPhrase) -> Condition:
+    """Interpret a negated link. "Outside every pen" is in no pen, just as "outside a pen" is."""
+    if anchor.cardinality or anchor.determiner == "no":
+        raise NotUnderstood(f'"not {link.name}" cannot be combined with a number or a negation')
+    if anchor.determiner == "all":
+        anchor = anchor._replace(determiner="any")
+    return negate(linked(link._replace(is_negated=False), anchor))._replace(is_relational=True)
+
+
+def _next_to(anchor: NounPhrase) -> Condition:
+    """Interpret nearness as a preference, since "the cube next to the ball" is the nearest cube."""
+    anchors = anchor.referents()
+    return Condition(
+        lambda candidates, expected: term("nearest", expected or 0, candidates, anchors),
+        Precedence.PREFERENCE,
+        is_relational=True,
+        anchor=anchor,
+        link=NEAR,
+    )
+
+
+def _linked_objects(link: Link, anchor: NounPhrase) -> Term:
+    """Return every object in the scene that has the link with enough of the anchors."""
+    if not link.code and anchor.is_definite_singular and not anchor.other and anchor.number is None:
+        return "relate", (link.name,), (anchor.unique_object(),)  # This is by far the commonest case.
+    wording, code = link.step_arguments
+    if quantity := anchor.cardinality:
+        anchors = anchor.restrictor.referents()
+        return term("paired", f"{wording} {quantity}", code, quantity.min_count, quantity.max_count, SCENE, anchors)
+    anchors = anchor.referents()
+    is_definite_plural = anchor.determiner == "the" and (anchor.other or not anchor.is_definite_singular)
+    presupposed = term("some", anchors) if is_definite_plural else anchors
+    if not link.code and is_definite_plural:
+        with_group = term("relate_all", link.name, anchors)
+        if link.is_reversed or link.base_name in HAVING:  # "Does the pen contain the goats?" may mean all of them.
+            return alternatives(with_group, term("paired_with_all", wording, code, SCENE, presupposed))
+        return with_group
     # No cup is left of every cup, but one is left of every other. A truck may be "bigger than every vehicle".
-    of_all = f"x == y or {test.removeprefix('x != y and ')}" if anchor.other or link.test else test
-    with_all = term("paired_with_all", wording, of_all, SCENE, term("some", anchors) if is_group else anchors)
-    if anchor.determiner == "all" or (is_group and link.is_order):
+    exempts_itself = anchor.other or link.code
+    code_for_all = f"x == y or {code.removeprefix('x != y and ')}" if exempts_itself else code
+    with_all = term("paired_with_all", wording, code_for_all, SCENE, presupposed)
+    if anchor.determiner == "all" or (is_definite_plural and link.is_ordering):
         return with_all
-    if not link.test:
-        return term("relate", link.said, anchors)
-    with_one = term("paired", wording, test, 1, MANY, SCENE, term("some", anchors) if is_group else anchors)
+    if not link.code:
+        return term("relate", link.name, anchors)
+    with_some = term("paired", wording, code, 1, MANY, SCENE, term("some", anchors) if is_definite_plural else anchors)
     # "Taller than any car" is taller than them all, but "no van is taller than any car" is about just one.
-    is_unclear = link.is_order and anchor.article == "any"
-    return generic(alternatives(with_all, with_one), with_one) if is_unclear else with_one
+    if link.is_ordering and anchor.article == "any":
+        return generic(alternatives(with_all, with_some), with_some)
+    return with_some
 
 
-def _with_each_member(link: Link, anchors: Phrase) -> Condition:
-    is_either = anchors.joint == "or" and not link.is_denied  # What is "outside a pen or a barn" is in neither.
+def _linked_to_list(link: Link, anchors: NounPhrase) -> Condition:
+    """Distribute a link over a list of anchors: "with a helmet and a vest"."""
+    # What is "outside a pen or a barn" is in neither.
+    is_disjunction = anchors.conjunction == "or" and not link.is_negated
     parts = [linked(link, member) for member in anchors.members]
-    found = reduce(either, parts) if is_either else both(*parts)
-    # In "a dog on a sofa and a cat", the dog is not on the cat.
-    is_odd = anchors.members[0].everyday and link.is_place and not (is_either or link.is_denied)
-    found = (doubted(found) if is_odd else found)._replace(
-        relates=True, link=link, needs_a_wearer=parts[0].needs_a_wearer
-    )
-    return found if is_either or anchors.exact or link.is_denied else found._replace(any_part=reduce(either, parts))
+    condition = reduce(disjoin, parts) if is_disjunction else conjoin(*parts)
+    is_plain_conjunction = not (is_disjunction or link.is_negated)
+    if is_plain_conjunction and link.is_locative and anchors.members[0].is_named:
+        condition = mark_unlikely(condition)  # In "a dog on a sofa and a cat", the dog is not on the cat.
+    condition = condition._replace(is_relational=True, link=link, needs_animate_subject=parts[0].needs_animate_subject)
+    if is_plain_conjunction and not anchors.exact:
+        return condition._replace(as_disjunction=reduce(disjoin, parts))
+    return condition
 
 
-def converse_of(link: Link) -> Callable[[Phrase], Condition]:
-    return lambda phrase: linked(link.converse, phrase)
-
-
-def surrounded_by(others: Phrase, toward: Toward) -> Condition:
-    """ "With a cube behind it"."""
-    if others.likeness:
+def with_neighbors(neighbors: NounPhrase, relation: TwoWayRelation) -> Condition:
+    """Return the condition "with a cube behind it"."""
+    if neighbors.unanchored_sameness:
         raise NotUnderstood("the same as what?")
-    return toward.converse(others._replace(determiner="any") if others.is_one and not others.determiner else others)
+    if neighbors.is_definite_singular and not neighbors.determiner:  # "with cube behind it"
+        neighbors = neighbors._replace(determiner="any")
+    return relation.converse(neighbors)
 
 
-def stranded(others: Phrase, name: str) -> Condition:
-    """Who has "a helmet on" wears it, and a pen "with nothing inside" has nothing in it."""
-    if name == "on" and "clothing" not in nouns_for((others.members or [others])[0].name):
+def stranded_preposition(others: NounPhrase, preposition: str) -> Condition:
+    """Interpret a preposition without its object. Who has "a helmet on" wears it; "with nothing inside" is in it."""
+    if preposition == "on" and "clothing" not in nouns_for(others.conjuncts[0].name):
         return related(f"{REVERSED}on", others)
-    if name not in ("on", "in", "inside"):
-        raise NotUnderstood(f'it does not say "{name}" what')
-    return related("wearing" if name == "on" else f"{REVERSED}in", others)
+    if preposition not in ("on", "in", "inside"):
+        raise NotUnderstood(f'it does not say "{preposition}" what')
+    return related("wearing" if preposition == "on" else f"{REVERSED}in", others)
 
 
-def excepting(others: Phrase) -> Condition:
-    """ "Besides the red one" takes away all that are red, and needs none to be."""
-    if any(m.size or m.determiner == "any" or m == THING for m in others.members or [others]):
+def except_for(exceptions: NounPhrase) -> Condition:
+    """Return the condition "besides the red one", which excludes all that are red and presupposes none."""
+    if any(member.cardinality or member.determiner == "any" or member == THING for member in exceptions.conjuncts):
         raise NotUnderstood("it does not say which things are excepted. Describe them, or count")
-    if others.is_one and any(condition.rank >= Rank.SIZES for condition in others.conditions):  # "but the tallest"
-        return Condition(lambda among, _: term("difference", among, others.narrow(among, 1)), Rank.COMPARES)
-    sets = [
+    has_superlative = any(condition.precedence >= Precedence.SIZE for condition in exceptions.conditions)
+    if exceptions.is_definite_singular and has_superlative:  # "But the tallest" is the tallest of the candidates.
+        return Condition(
+            lambda candidates, _: term("difference", candidates, exceptions.select(candidates, 1)),
+            Precedence.COMPARISON,
+        )
+    descriptions = [
         member._replace(determiner="any") if member.determiner == "the" and not member.conditions else member
-        for member in others.members or [others]
+        for member in exceptions.conjuncts
     ]
-    return negated(reduce(either, map(being, sets)))
+    return negate(reduce(disjoin, map(predicate_nominal, descriptions)))
 
 
-def mutual(link: Link) -> Condition:
-    """Return that the link holds with another of the candidates: "touching each other"."""
-    wording, test = link._replace(is_denied=False).arguments
-    with_one = Condition(lambda among, _: term("paired", f"{wording} another of the", test, 1, MANY, among, among))
+def reciprocal(link: Link) -> Condition:
+    """Return the condition that a link holds with another of the candidates: "touching each other"."""
+    wording, code = link._replace(is_negated=False).step_arguments
     if link == NEAR:  # "The two that are next to each other" are the nearest two.
-        with_one = Condition(lambda among, wanted: term("nearest", wanted or 0, among, among), Rank.PREFERS)
-    found = negated(with_one) if link.is_denied else with_one
-    return found._replace(mutual=True, with_other=lambda other: linked(link, other))
+        condition = Condition(
+            lambda candidates, expected: term("nearest", expected or 0, candidates, candidates), Precedence.PREFERENCE
+        )
+    else:
+        condition = Condition(
+            lambda candidates, _: term("paired", f"{wording} another of the", code, 1, MANY, candidates, candidates)
+        )
+    if link.is_negated:
+        condition = negate(condition)
+    return condition._replace(is_reciprocal=True, with_partner=partial(linked, link))
 
 
-def exclusively(link: Link, anchor: Phrase) -> Condition:
-    """ "Contains only bottles" says that nothing else is in it, and "only inside cells" that it is in one."""
-    if anchor.size or link.is_denied or link.is_order:
+def linked_only_to(link: Link, anchor: NounPhrase) -> Condition:
+    """Interpret "only" with a link. "Contains only bottles" rules out other contents; "only in cells" means in one."""
+    if anchor.cardinality or link.is_negated or link.is_ordering:
         raise NotUnderstood('it is unclear what "only" rules out')
-    if link.is_place:
+    if link.is_locative:
         return linked(link, anchor)._replace(is_limit=True)
-    rest = term("difference", SCENE, anchor.objects())
-    return negated(linked(link, THINGS.where(Condition(lambda among, _: meet(among, rest)))))._replace(is_limit=True)
+    everything_else = THINGS.where(in_set(term("difference", SCENE, anchor.objects())))
+    return negate(linked(link, everything_else))._replace(is_limit=True)
 
 
-def lacking(parts: Phrase) -> Condition:
-    """What "lacks a chip or a screw" may lack one of them, or both."""
-    none = negated(related(HAVE, parts))
-    if not parts.members or parts.joint != "or":
-        return none
-    not_all = negated(related(HAVE, parts._replace(joint="and", exact=True)))
-    return none._replace(narrow=lambda among, n: alternatives(none.narrow(among, n), not_all.narrow(among, n)))
+def lacking(parts: NounPhrase) -> Condition:
+    """Return the condition "lacks a vest". "Lacks a chip or a screw" has two readings: it lacks both, or either."""
+    has_none = negate(related(HAVE, parts))
+    if not parts.members or parts.conjunction != "or":
+        return has_none
+    lacks_some = negate(related(HAVE, parts._replace(conjunction="and", exact=True)))
+
+    def select(candidates: Term, expected: int | None) -> Term:
+        return alternatives(has_none.select(candidates, expected), lacks_some.select(candidates, expected))
+
+    return has_none._replace(select=select)
 
 
-def with_the_most(link: Link, way: str, others: Phrase) -> Condition:
-    """ "With the most bottles on it". `way` is "max" or "min", and all that tie are kept."""
-    wording, test = link.arguments
-    if not others.plural or link.is_order:
+def with_extreme_count(link: Link, extremum: str, others: NounPhrase) -> Condition:
+    """Return the condition "with the most bottles on it". `extremum` is "max" or "min", and all that tie are kept."""
+    link_wording, code = link.step_arguments
+    if not others.plural or link.is_ordering:
         raise NotUnderstood('"most" cannot be used there')
-    said, anchors = f"{wording} the {'most' if way == 'max' else 'fewest'}", others.objects()
-    return Condition(lambda among, _: term("paired_most", said, test, way, among, anchors), Rank.SIZES)
+    wording = f"{link_wording} the {'most' if extremum == 'max' else 'fewest'}"
+    anchors = others.objects()
+    return Condition(
+        lambda candidates, _: term("paired_most", wording, code, extremum, candidates, anchors), Precedence.SIZE
+    )
 
 
 def empty() -> Condition:
-    """Return that nothing is in the object or on it."""
-    return negated(either(related(f"{REVERSED}in", THINGS), related(f"{REVERSED}on", THINGS)))
+    """Return the condition "empty": that nothing is in the object or on it."""
+    return negate(disjoin(related(f"{REVERSED}in", THINGS), related(f"{REVERSED}on", THINGS)))

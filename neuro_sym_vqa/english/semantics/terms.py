@@ -1,4 +1,9 @@
-"""Programs as trees, which is how the grammar builds them."""
+"""Terms: programs as trees, which is the form in which the grammar builds them.
+
+"How many cubes are there?" is `("count", (), (("filter", ("shape", "cube"), (SCENE,)),))`. The operations are those of
+`programs/operations.py`, with two placeholders (`TOPIC` and `FOCUS`) and a few marks, which annotate a reading.
+`steps_of` removes both as it flattens a tree. A term that is used twice, as the same Python object, becomes one step.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -10,13 +15,15 @@ Term = tuple[str, tuple[str, ...], tuple[Any, ...]]
 """An operation, its arguments, and the terms that are its inputs."""
 
 SCENE: Term = ("scene", (), ())
+"""Every object in the scene."""
 TOPIC: Term = ("topic", (), ())
-"""What "it" or "they" stands for, until the sentence that introduces it is reached."""
+"""A placeholder for the antecedent of "it" or "they"."""
 FOCUS: Term = ("focus", (), ())
-"""Where to look for "this cube": in the topic if there is one, and else in the scene."""
+"""A placeholder for where "this cube" is sought: in the topic if there is one, and otherwise in the scene."""
 
 _MARKS = ("alternatives", "unlikely", "about", "which", "generic")
-_MEASURED_AGAINST = (
+# The second input of these operations is what the objects are measured against.
+_OPERATIONS_WITH_AN_ANCHOR = (
     "nearest",
     "farthest",
     "between",
@@ -27,174 +34,224 @@ _MEASURED_AGAINST = (
     "paired_with_all",
     "paired_most",
 )
-_DANGLING = '"it", "they" or "other" refers to nothing'
+# These have no input for candidates, and select from the whole scene.
+_OPERATIONS_ON_THE_SCENE = ("relate", "relate_all", "size_beyond", "nearer", "farther")
+_NO_ANTECEDENT = '"it", "they" or "other" refers to nothing'
 
 
 def term(operation: str, *parts: Any) -> Term:
-    """Strings and numbers among `parts` are arguments; the rest are inputs."""
+    """Return a term. The leading strings and numbers among `parts` are its arguments, and the rest are its inputs."""
     inputs = tuple([part for part in parts if type(part) is tuple])
     return operation, tuple(map(str, parts[: len(parts) - len(inputs)])), inputs
 
 
+def operation_of(node: Term) -> str:
+    """Return the name of a term's outermost operation."""
+    return node[0]
+
+
+def first_input(node: Term) -> Term:
+    """Return the first of a term's inputs, which for most operations is the only one."""
+    return node[2][0]
+
+
+def connect(connective: str, claims: list[Term]) -> Term:
+    """Return the claims joined by the connective, which is "and" or "or"."""
+    first, *rest = claims
+    return term(connective, first, connect(connective, rest)) if rest else first
+
+
+def intersect(first: Term, second: Term) -> Term:
+    """Return the objects that are in both sets.
+
+    Filters are moved on to the other set, which gives the chain of steps that CLEVR's own programs have.
+    """
+    if first is SCENE or second is SCENE:
+        return second if first is SCENE else first
+    for (operation, arguments, inputs), other in ((first, second), (second, first)):
+        if operation == "filter":
+            return "filter", arguments, (intersect(inputs[0], other),)
+    return "intersect", (), (first, second)
+
+
+def most_common(attribute: str, objects: Term) -> Term:
+    """Return the attribute's most common value among the objects."""
+    return term("query", attribute, term("commonest", attribute, objects))
+
+
+def least_common(attribute: str, objects: Term) -> Term:
+    """Return the attribute's least common value among the objects."""
+    return term("query", attribute, term("rarest", attribute, objects))
+
+
+def held_by(attribute: str, count: int | str, objects: Term) -> Term:
+    """Return the value that exactly `count` of the objects have: "Which colour has two cubes?"."""
+    return term("query", attribute, term("grouped", attribute, count, count, objects))
+
+
+def greater_of(first: str, second: str, first_count: Term, second_count: Term) -> Term:
+    """Return whichever of two values has the greater count."""
+    first_wins = term("greater_than", first_count, second_count)
+    second_wins = term("less_than", first_count, second_count)
+    return term("choose", first, second, first_wins, second_wins)
+
+
+# Marks
+
+
+def alternatives(*readings: Term) -> Term:
+    """Mark words that have several readings, the likeliest first."""
+    return "alternatives", (), readings
+
+
+def generic(universal: Term, existential: Term) -> Term:
+    """Mark a clause such as "anyone is near", which is about everyone in a rule and about someone after "if"."""
+    return "generic", (), (universal, existential)
+
+
+def existential_reading(clause: Term) -> Term:
+    """Return a clause as it is meant after "if", "unless", "where" or "no", where `generic` parts are existential."""
+
+    def resolve(node: Term) -> Term:
+        operation, _, inputs = node
+        if operation != "generic":
+            return node
+        _, existential = inputs
+        return existential
+
+    return rewrite(clause, resolve)
+
+
+def unlikely(node: Term, *clashing_names: str) -> Term:
+    """Mark a reading that the words allow but common sense speaks against, so that the parser prefers another.
+
+    `clashing_names` are two nouns that the reading applies to one object. Only labels that overlap allow that.
+    """
+    return "unlikely", clashing_names, (node,)
+
+
+def with_default_topic(subject: Term, question: Term) -> Term:
+    """Mark a question in which "it" is `subject`, unless an earlier sentence supplies an antecedent."""
+    return "about", (), (question, subject)
+
+
+# Walking a tree
+
+
+def operations_in(root: Term) -> set[str]:
+    """Return the names of all the operations, placeholders and marks in a term."""
+    operations: set[str] = set()
+
+    def record(node: Term) -> Term:
+        operations.add(operation_of(node))
+        return node
+
+    rewrite(root, record)
+    return operations
+
+
+def rewrite(root: Term, change: Callable[[Term], Term]) -> Term:
+    """Return `root` with `change` applied to each of its terms, inputs first. Shared terms stay shared."""
+    results: dict[int, Term] = {}
+
+    def visit(node: Term) -> Term:
+        if id(node) not in results:
+            operation, arguments, inputs = node
+            # A leaf is passed on as it is, because SCENE, TOPIC and FOCUS are recognised by identity.
+            results[id(node)] = change((operation, arguments, tuple(map(visit, inputs))) if inputs else node)
+        return results[id(node)]
+
+    return visit(root)
+
+
+def restrict_domain(question: Term, domain: Term) -> Term:
+    """Return the question asked of `domain` instead of the whole scene: "Of the cubes, how many are red?"."""
+    results: dict[int, Term] = {}
+
+    def visit(node: Term) -> Term:
+        if id(node) not in results:
+            results[id(node)] = _restrict_node(node, domain, visit)
+        return results[id(node)]
+
+    return visit(question)
+
+
+def _restrict_node(node: Term, domain: Term, visit: Callable[[Term], Term]) -> Term:
+    """Restrict the objects that one term selects, but not their anchors, which may be anywhere in the scene."""
+    operation, arguments, inputs = node
+    if node is SCENE or node is TOPIC or node is FOCUS:
+        return domain
+    if operation in _OPERATIONS_ON_THE_SCENE or (operation == "same" and len(inputs) == 1):
+        return intersect(node, domain)
+    first_anchor = 1 if operation in _OPERATIONS_WITH_AN_ANCHOR else len(inputs)
+    return operation, arguments, (*map(visit, inputs[:first_anchor]), *inputs[first_anchor:])
+
+
+# Between trees and steps
+
+
 def term_of(steps: Iterable[Step], make: Callable[..., Term] = term) -> Term:
-    """The last of the steps, each made from its operation, arguments and inputs."""
+    """Return the tree of a list of steps. `make` builds each node from its operation, arguments and inputs."""
     terms: list[Term] = []
     for operation, arguments, inputs in steps:
         terms.append(SCENE if operation == "scene" else make(operation, *arguments, *[terms[i] for i in inputs]))
     return terms[-1]
 
 
-def joined_by(joint: str, tests: list[Term]) -> Term:
-    """Return the tests with "and" or "or" between them."""
-    return tests[0] if len(tests) == 1 else term(joint, tests[0], joined_by(joint, tests[1:]))
-
-
-def alternatives(*meanings: Term) -> Term:
-    """Mark words that can mean several things, the likeliest first."""
-    return "alternatives", (), meanings
-
-
-def generic(of_all: Term, of_some: Term) -> Term:
-    """Mark "anyone is near": it is about everyone in a rule, and about someone after "if"."""
-    return "generic", (), (of_all, of_some)
-
-
-def supposed(clause: Term) -> Term:
-    """Return a clause as it is meant after "if", "unless", "where" or "no"."""
-    return rewritten(clause, lambda node: node[2][1] if node[0] == "generic" else node)
-
-
-def unlikely(node: Term, *clashing_names: str) -> Term:
-    """Mark a meaning that the words allow and common sense speaks against, so that another reading is preferred.
-
-    With two names, it takes one object to have both. Only labels that overlap allow that.
-    """
-    return "unlikely", clashing_names, (node,)
-
-
-def most_common(attribute: str, among: Term) -> Term:
-    return term("query", attribute, term("commonest", attribute, among))
-
-
-def least_common(attribute: str, among: Term) -> Term:
-    return term("query", attribute, term("rarest", attribute, among))
-
-
-def held_by(attribute: str, number: int | str, among: Term) -> Term:
-    """The value that just so many of the objects have."""
-    return term("query", attribute, term("grouped", attribute, number, number, among))
-
-
-def greater_of(first: str, second: str, firsts: Term, seconds: Term) -> Term:
-    """The value with the greater count."""
-    return term("choose", first, second, term("greater_than", firsts, seconds), term("less_than", firsts, seconds))
-
-
-def meet(first: Term, second: Term) -> Term:
-    """The objects in both. Filters move on to the other set, which gives CLEVR's own form."""
-    if first is SCENE or second is SCENE:
-        return second if first is SCENE else first
-    for chain, other in ((first, second), (second, first)):
-        if chain[0] == "filter":
-            return "filter", chain[1], (meet(chain[2][0], other),)
-    return "intersect", (), (first, second)
-
-
-def operations(root: Term) -> set[str]:
-    found: set[str] = set()
-
-    def note(node: Term) -> Term:
-        found.add(node[0])
-        return node
-
-    rewritten(root, note)
-    return found
-
-
-def rewritten(root: Term, change: Callable[[Term], Term]) -> Term:
-    """`root` with `change` applied to each of its terms, inputs first. Shared terms stay shared."""
-    done: dict[int, Term] = {}
-
-    def visit(node: Term) -> Term:
-        if id(node) not in done:
-            done[id(node)] = change((node[0], node[1], tuple(map(visit, node[2]))) if node[2] else node)
-        return done[id(node)]
-
-    return visit(root)
-
-
-def restricted(question: Term, among: Term) -> Term:
-    """The question in "Of the cubes, how many are red?", about `among` and not the whole scene."""
-    done: dict[int, Term] = {}
-
-    def visit(node: Term) -> Term:
-        if id(node) not in done:
-            done[id(node)] = _restricted(node, among, visit)
-        return done[id(node)]
-
-    return visit(question)
-
-
-def _restricted(question: Term, among: Term, visit: Callable[[Term], Term]) -> Term:
-    operation, arguments, inputs = question
-    if question is SCENE or question is TOPIC or question is FOCUS:
-        return among
-    if operation in ("relate", "relate_all", "size_beyond", "nearer", "farther") or (
-        operation == "same" and len(inputs) == 1
-    ):
-        return meet(question, among)
-    # The second input of these is what the objects are measured against, and that may be anywhere.
-    own = 1 if operation in _MEASURED_AGAINST else len(inputs)
-    return operation, arguments, (*map(visit, inputs[:own]), *inputs[own:])
-
-
-def about(subject: Term, question: Term) -> Term:
-    """`question`, in which "it" is `subject` unless an earlier sentence names something."""
-    return "about", (), (question, subject)
-
-
 def steps_of(root: Term, topic: Term | None = None, marks: list[Term] | None = None, choice: int = 0) -> list[Step]:
-    """Return the steps, with `topic` in the place of "it", and that `choice` of any alternatives.
+    """Flatten a tree into steps, resolving its placeholders and dropping its marks.
 
-    Each mark that is met is added to `marks`.
+    Args:
+        root: The tree.
+        topic: The antecedent of "it", if an earlier sentence introduced one.
+        marks: A list to which each mark that is met is appended.
+        choice: Which reading to take of any `alternatives`. Those with fewer readings give their last.
+
+    Raises:
+        NotUnderstood: If a pronoun has no antecedent, or is part of its own antecedent.
     """
-    introduced = topic is not None
-    if root[0] == "about":
-        root, topic = root[2][0], topic or root[2][1]
-    entered: set[int] = set()
+    has_earlier_topic = topic is not None
+    if operation_of(root) == "about":
+        root, default_topic = root[2]
+        topic = topic or default_topic
+    # The topic is being flattened while its id is in `started` and not yet in `step_indices`.
+    started: set[int] = set()
+    step_indices: dict[int, int] = {}
     steps: list[Any] = []
-    places: dict[int, int] = {}
 
-    def unmarked(node: Term) -> Term:
+    def strip_marks(node: Term) -> Term:
         while node[0] in _MARKS:
             if marks is not None:
                 marks.append(node)
-            node = node[2][min(choice, len(node[2]) - 1) if node[0] == "alternatives" else 0]
+            mark, _, inputs = node
+            node = inputs[min(choice, len(inputs) - 1) if mark == "alternatives" else 0]
         return node
 
-    topic = topic and unmarked(topic)
+    topic = topic and strip_marks(topic)
 
-    def place(node: Term) -> int:
+    def add_step(node: Term) -> int:
         if node[0] in _MARKS:
-            node = unmarked(node)
+            node = strip_marks(node)
         if node is FOCUS:
-            node = SCENE if not introduced or (id(topic) in entered and id(topic) not in places) else TOPIC
+            is_inside_topic = id(topic) in started and id(topic) not in step_indices
+            node = TOPIC if has_earlier_topic and not is_inside_topic else SCENE
         if node is TOPIC:
             if topic is None or topic is TOPIC or topic is FOCUS:
-                raise NotUnderstood(_DANGLING)
+                raise NotUnderstood(_NO_ANTECEDENT)
             node = topic
-            if id(node) in entered and id(node) not in places:
-                raise NotUnderstood(_DANGLING)
-            entered.add(id(node))
-        if node is SCENE or id(node) not in places:
-            operation, arguments, inputs = node  # most have one input, and a call through `map` is slow
-            placed = (place(inputs[0]),) if len(inputs) == 1 else tuple(map(place, inputs))  # noqa: F821
-            steps.append(make_step(operation, arguments, placed))
-            places[id(node)] = len(steps) - 1
-        return places[id(node)]
+            if id(node) in started and id(node) not in step_indices:
+                raise NotUnderstood(_NO_ANTECEDENT)
+            started.add(id(node))
+        if node is SCENE or id(node) not in step_indices:
+            operation, arguments, inputs = node
+            # Most operations have one input, and a call through `map` is slow.
+            indices = (add_step(inputs[0]),) if len(inputs) == 1 else tuple(map(add_step, inputs))  # noqa: F821
+            steps.append(make_step(operation, arguments, indices))
+            step_indices[id(node)] = len(steps) - 1
+        return step_indices[id(node)]
 
     try:
-        place(root)
+        add_step(root)
         return steps
     finally:
-        del place  # it refers to itself, so all this would wait for the garbage collector
+        del add_step  # It refers to itself, so its closure would otherwise wait for the garbage collector.
