@@ -151,11 +151,11 @@ rule("condition", "[share] <extreme-value>")
 # Predicates of a value
 #: How many shapes appear only once? = 1
 rule("value-predicate", "[only] (be|occurs) [only] [common|there] <frequency>", values.occurs)
-_SHARED_BY = "([share|common] [in common] (by|in|on|among|as|with)|share between)"
+_OCCURS_ON = "([share|common] [in common] (by|in|on|among|as|with)|share between)"
 #: What shape has a green object? = cube
-rule("value-predicate", f"(have|with|hides|[be|occurs] {_SHARED_BY}) <bearers>")
+rule("value-predicate", f"(have|with|hides|[be|occurs] {_OCCURS_ON}) <bearers>")
 #: Which shape only has 2 objects? = sphere
-rule("value-predicate", f"(only (have|with)|(only [be|occurs]|(be|occurs) only) {_SHARED_BY}) <counted-bearers>")
+rule("value-predicate", f"(only (have|with)|(only [be|occurs]|(be|occurs) only) {_OCCURS_ON}) <counted-bearers>")
 #: Which color has only balls? = blue
 rule(
     "value-predicate", "(only have|have only) N", lambda noun: values.occurs_only_on(with_values(noun.filters)), cost=2
