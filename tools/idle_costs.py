@@ -11,7 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from neuro_sym_vqa import CLEVR, NotUnderstood, read_questions
-from neuro_sym_vqa.answering.interpreter import RARE
+from neuro_sym_vqa.answering.calibration_bins import RARE
 from neuro_sym_vqa.english.grammar.utterances import GRAMMAR
 from neuro_sym_vqa.english.lexer import Lexer
 from neuro_sym_vqa.english.parser import MAX_MENDED_COST
