@@ -1,4 +1,4 @@
-"""Reading a Parquet file a few rows at a time. Its pictures may be gigabytes, so bytes are read only on request."""
+"""A Parquet reader that works in small batches. Pictures may be gigabytes, so bytes are read only on request."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -7,31 +7,42 @@ from typing import Any
 
 from neuro_sym_vqa.errors import NsvqaError
 
-_BUFFER = 1 << 20  # bytes. Without a buffer, pyarrow reads a whole row group's column at once.
-_ROWS_OF_TEXT, _ROWS_OF_BYTES = 1024, 8  # in one batch
+_BUFFER_BYTES = 1 << 20  # Without a buffer, pyarrow reads a whole row group's column at once.
+_TEXT_BATCH_SIZE = 1024  # rows in a batch without binary columns
+_BINARY_BATCH_SIZE = 8  # rows in a batch that may hold pictures
 
 
 class ParquetTable:
-    """One file. It is open only while it is being read."""
+    """One Parquet file, which is open only while it is being read.
+
+    `columns` lists its top-level columns, and `row_groups` is its number of row groups.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with self._opened() as file:
+        with self._open() as file:
             self.columns: list[str] = file.schema_arrow.names
             self.row_groups: int = file.num_row_groups
             leaves = [file.schema.column(number) for number in range(len(file.schema))]
-        binary = {own.path for own in leaves if own.physical_type == "BYTE_ARRAY" and own.logical_type.type == "NONE"}
-        self._plain_leaves = [own.path for own in leaves if own.path not in binary]
+        # A leaf is a column, or a field nested in one, with a dotted path such as "image.bytes".
+        binary = {
+            leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY" and leaf.logical_type.type == "NONE"
+        }
+        self._non_binary_leaves = [leaf.path for leaf in leaves if leaf.path not in binary]
         self.binary_columns = [name for name in self.columns if any(_is_under(leaf, name) for leaf in binary)]
         """The columns that have bytes in them, at any depth."""
 
     @contextmanager
-    def _opened(self) -> Iterator[Any]:
+    def _open(self) -> Iterator[Any]:
+        """Yield pyarrow's `ParquetFile`, and turn any error in reading it into an `NsvqaError`."""
         from pyarrow import ArrowException
         from pyarrow.parquet import ParquetFile
 
         try:
-            with self.path.open("rb") as content, ParquetFile(content, buffer_size=_BUFFER, pre_buffer=False) as file:
+            with (
+                self.path.open("rb") as content,
+                ParquetFile(content, buffer_size=_BUFFER_BYTES, pre_buffer=False) as file,
+            ):
                 yield file
         except (ArrowException, OSError, UnicodeDecodeError) as error:
             if cause := getattr(error, "strerror", None):
@@ -41,20 +52,23 @@ class ParquetTable:
             ) from None
 
     def rows(self, columns: Collection[str] | None = None, group: int | None = None) -> Iterator[dict[str, Any]]:
-        """Yield the rows of the file or of one row group, without any bytes. By default they have every column."""
-        leaves = [leaf for leaf in self._plain_leaves if any(_is_under(leaf, name) for name in columns or self.columns)]
-        return self._read(leaves, group, _ROWS_OF_TEXT)
+        """Yield the rows of the file or of one row group, without binary fields. By default they have every column."""
+        wanted = columns or self.columns
+        leaves = [leaf for leaf in self._non_binary_leaves if any(_is_under(leaf, name) for name in wanted)]
+        return self._read(leaves, group, _TEXT_BATCH_SIZE)
 
     def rows_with_bytes(self, columns: Sequence[str], group: int) -> Iterator[dict[str, Any]]:
-        """Yield these columns of one row group whole."""
-        return self._read(columns, group, _ROWS_OF_BYTES)
+        """Yield the rows of one row group with the given columns, including their binary fields."""
+        return self._read(columns, group, _BINARY_BATCH_SIZE)
 
     def _read(self, columns: Sequence[str], group: int | None, batch_size: int) -> Iterator[dict[str, Any]]:
-        with self._opened() as file:
-            for own in range(self.row_groups) if group is None else [group]:
-                for batch in file.iter_batches(batch_size, [own], columns, use_threads=False):
+        with self._open() as file:
+            groups = range(self.row_groups) if group is None else [group]
+            for index in groups:
+                for batch in file.iter_batches(batch_size, [index], columns, use_threads=False):
                     yield from batch.to_pylist()
 
 
 def _is_under(leaf: str, column: str) -> bool:
+    """Return whether a leaf's dotted path is the column itself or a field nested in it."""
     return leaf == column or leaf.startswith(f"{column}.")

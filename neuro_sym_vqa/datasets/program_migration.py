@@ -1,4 +1,4 @@
-"""The migration of stored programs whose operations are now said with others."""
+"""Migration of stored programs: each retired operation is rewritten with current ones when a question file is read."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -12,12 +12,18 @@ from neuro_sym_vqa.programs.program import Step
 from neuro_sym_vqa.scene.objects import ANY, NAME
 from neuro_sym_vqa.scene.relations import REVERSED
 
-OF_PARTIAL_LABELS: Mapping[str, Callable[..., Term]] = {
+
+def _migrate_linked(relation: str, role: str, *sets: Term) -> Term:
+    """Return the `relate` term for a `linked` step, whose role says which end of the relation is wanted."""
+    return term("relate", REVERSED + relation if role == "object" else relation, *sets)
+
+
+PARTIAL_LABEL_OPERATIONS: Mapping[str, Callable[..., Term]] = {
     "called": partial(term, "filter", NAME),
     "having": partial(term, "filter", ANY),
     "placed": partial(term, "filter", POSITION),
     "lacking": partial(term, "exclude"),
-    "linked": lambda relation, role, *sets: term("relate", REVERSED * (role == "object") + relation, *sets),
+    "linked": _migrate_linked,
     "like": partial(term, "same"),
     "typical": partial(term, "query"),
     "respect": partial(term, "common"),
@@ -25,9 +31,11 @@ OF_PARTIAL_LABELS: Mapping[str, Callable[..., Term]] = {
     "setting": partial(term, "query_scene"),
     "set_in": partial(term, "verify_scene"),
 }
-RETIRED: Mapping[str, Callable[..., Term]] = {
-    **OF_PARTIAL_LABELS,
-    "only": lambda one: one,
+"""The retired operations whose use shows that a program was written for partial labels."""
+
+RETIRED_OPERATIONS: Mapping[str, Callable[..., Term]] = {
+    **PARTIAL_LABEL_OPERATIONS,
+    "only": lambda source: source,
     "of_kind": lambda attribute, kind, members, among: term("filter", attribute, kind, among),
     "relate_any": partial(term, "relate"),
     "twins": partial(term, "same"),
@@ -37,13 +45,16 @@ RETIRED: Mapping[str, Callable[..., Term]] = {
     "held_by": terms.held_by,
     "pick": terms.greater_of,
 }
+"""For each retired operation, a function from its arguments and inputs to the term that replaces it."""
 
 
-def migrated(steps: Sequence[Step]) -> tuple[Step, ...]:
-    def make(operation: str, *parts: Any) -> Term:
-        return RETIRED[operation](*parts) if operation in RETIRED else term(operation, *parts)
+def migrate_steps(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """Return the steps with every retired operation replaced. Raise `NsvqaError` if they are not a valid program."""
+
+    def make_term(operation: str, *parts: Any) -> Term:
+        return RETIRED_OPERATIONS[operation](*parts) if operation in RETIRED_OPERATIONS else term(operation, *parts)
 
     try:
-        return tuple(terms.steps_of(terms.term_of(steps, make)))
+        return tuple(terms.steps_of(terms.term_of(steps, make_term)))
     except (IndexError, TypeError, RecursionError):
         raise NsvqaError("The program's steps do not fit together. Mend or remove it.") from None

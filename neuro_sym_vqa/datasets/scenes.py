@@ -1,357 +1,228 @@
-"""Scenes as JSON. Format 1 is CLEVR's; format 2 adds names, any attributes and relations, and embeddings."""
+"""Reading and writing JSON scene files. `scene_records` has the schema of one scene, and the two format versions."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
 from neuro_sym_vqa.datasets.picture_names import distinct_names, official_name
+from neuro_sym_vqa.datasets.scene_records import (
+    ObjectLabels,
+    ObjectRecord,  # noqa: F401
+    SceneRecord,
+    fits_clevr_format,
+    parse_attributes,
+    scene_from_record,
+    scene_to_record,
+    seen_at,  # noqa: F401
+)
 from neuro_sym_vqa.datasets.versioned_files import check_version, write_document
-from neuro_sym_vqa.defaults import DETECTOR
 from neuro_sym_vqa.errors import NsvqaError, located
 from neuro_sym_vqa.runtime.progress import log
-from neuro_sym_vqa.scene.box import Box
-from neuro_sym_vqa.scene.graph import (
-    CLEVR_IMAGE_SIZE,
-    EVEN,
-    SceneGraph,
-    check_object_count,
-    is_too_crowded,
-    spatial_relations,
-)
-from neuro_sym_vqa.scene.objects import ATTRIBUTES, NO_PROPERTIES, Point, SceneObject, frozen
-from neuro_sym_vqa.scene.relations import DIRECTIONS, RELATIONS
+from neuro_sym_vqa.scene.graph import SceneGraph, check_object_count, is_too_crowded
+from neuro_sym_vqa.scene.objects import ATTRIBUTES, frozen
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words
-from neuro_sym_vqa.storage.files import read_json, storable
+from neuro_sym_vqa.storage.files import read_json
 
-OPEN_FORMAT = 2
+_CLEVR_FORMAT = 1
+_GENERAL_FORMAT = 2
 
-_Side = Annotated[int, msgspec.Meta(gt=0, lt=1_000_000)]
-_Values = dict[str, tuple[str, ...] | str]
-
-
-class _Description(msgspec.Struct, gc=False, omit_defaults=True):
-    color: str | None = None
-    shape: str | None = None
-    size: str | None = None
-    material: str | None = None
-    name: Any = None
-    attributes: Any = None
-
-
-class ObjectRecord(_Description, gc=False):
-    pixel_coords: tuple[float | tuple[float, ...], ...] | None = None
-    position: Point | None = msgspec.field(name="3d_coords", default=None)
-    rotation: float | None = None
-    bbox: tuple[float, float, float, float] | None = None
-    score: float | None = None
-    probabilities: dict[str, dict[str, float]] | None = None
-    embedding: Any = None
-    unknown: tuple[str, ...] = msgspec.field(name="unknown_attributes", default=())
-    nsvqa_position: Any = msgspec.field(name="position", default=None)
-    """NS-VQA's: how far right, how far in front, and how high."""
-
-
-class SceneRecord(msgspec.Struct, gc=False, omit_defaults=True):
-    image_filename: str | None = None
-    image_index: int | None = None
-    split: str | None = None
-    image_size: tuple[_Side, _Side] | None = None
-    detector: str | None = None
-    objects: list[ObjectRecord] | None = None
-    relationships: dict[str, tuple[tuple[int, ...], ...]] | None = None
-    directions: dict[str, Point] | None = None
-    view: tuple[float, float, _Side, _Side] | None = None
-    familiarity: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
-    warning: str | None = None
-    relation_probabilities: dict[str, tuple[tuple[float, ...], ...]] | None = None
-    attributes: Any = None
-    embedded_by: str | None = None
-    crowds: list[ObjectRecord] | None = None
-    threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
-    thresholds: dict[str, Annotated[float, msgspec.Meta(ge=0, le=1)]] | None = None
-    probabilities: dict[str, dict[str, float]] | None = None
-    embedding: tuple[float, ...] | None = None
+SceneCompleter = Callable[[SceneRecord], None]
+"""Fills in a CLEVR-style record, in place, with what only its world can work out, such as the picture's size."""
 
 
 class _File(SceneRecord):
-    """A list under `scenes`, or one bare scene as the official generator writes them."""
+    """A scene file: a list under `scenes`, or one bare scene as CLEVR's official generator writes them."""
 
     info: Any = None
     scenes: list[SceneRecord] | None = None
 
 
-class _Words(msgspec.Struct):
-    """As little of a file as its vocabulary needs."""
+class _LabelsOnly(msgspec.Struct):
+    """The fields of a file, or of one of its scenes, that the vocabulary is built from."""
 
     info: Any = None
-    scenes: "list[_Words] | None" = None
-    objects: list[_Description] | None = None
-    crowds: list[_Description] | None = None
+    scenes: "list[_LabelsOnly] | None" = None
+    objects: list[ObjectLabels] | None = None
+    crowds: list[ObjectLabels] | None = None
     relationships: dict[str, msgspec.Raw] | None = None
     embedded_by: str | None = None
 
 
-class _Names(msgspec.Struct):
-    """As little of a file as its pictures' names need."""
+class _NamesOnly(msgspec.Struct):
+    """The fields of a file, or of one of its scenes, that name the pictures."""
 
-    scenes: "list[_Names] | None" = None
+    scenes: "list[_NamesOnly] | None" = None
     image_filename: str | None = None
 
 
-Completion = Callable[[SceneRecord], None]
-"""Fills in, for a scene of objects without names, what only their world can work out."""
-
-
-def _without_strays(objects: Iterable[_Description], version: int) -> None:
-    """Other tools' CLEVR files may use `name` and `attributes` for anything."""
-    for thing in objects:
-        if version < OPEN_FORMAT and thing.color and thing.shape and thing.size and thing.material:
-            thing.name = thing.attributes = None
-
-
-def _values(attributes: object) -> _Values:
-    """A plain list, as GQA has, does not say what its values are values of."""
-    try:
-        given = msgspec.convert(attributes or {}, _Values | tuple[str, ...])
-    except msgspec.ValidationError as error:
-        raise NsvqaError(f'Bad \'attributes\': {error}. Write them as {{"color": ["red"]}}.') from None
-    return given if isinstance(given, dict) else {"attribute": given}
-
-
 def vocabulary_of(files: Iterable[Path], base: Vocabulary, closed: bool) -> Vocabulary:
-    """`base`, with the words of these scene files. If it is `closed`, CLEVR's four attributes get no new values."""
-    things: dict[object, dict[str, tuple[str, ...]]] = {}
+    """Return `base`, extended with the names, attribute values and relations in the scene files.
+
+    If `base` is `closed`, objects without names add no values to CLEVR's four attributes.
+    """
+    distinct_labels: dict[object, dict[str, tuple[str, ...]]] = {}
     relations: set[str] = set()
-    is_embedded = False
+    has_embeddings = False
     for file in files:
-        content = read_json(file, _Words | list[_Words])
-        version = check_version(content.info, file, OPEN_FORMAT) if isinstance(content, _Words) else 1
-        for scene in content if isinstance(content, list) else content.scenes or [content]:
-            _without_strays(scene.objects or (), version)
+        content = read_json(file, _LabelsOnly | list[_LabelsOnly])
+        if isinstance(content, list):
+            version, scenes = _CLEVR_FORMAT, content
+        else:
+            version = check_version(content.info, file, _GENERAL_FORMAT)
+            scenes = content.scenes or [content]
+        for scene in scenes:
+            _clear_foreign_fields(scene.objects or (), version)
             relations.update(scene.relationships or ())
-            is_embedded |= bool(scene.embedded_by)
-            for o in (scene.objects or []) + (scene.crowds or []):
-                if (key := (o.size, o.color, o.material, o.shape, str(o.name), str(o.attributes))) not in things:
-                    four = {} if closed and not o.name else dict(zip(ATTRIBUTES, key, strict=False))
+            has_embeddings |= bool(scene.embedded_by)
+            for thing in (scene.objects or []) + (scene.crowds or []):
+                key = (thing.size, thing.color, thing.material, thing.shape, str(thing.name), str(thing.attributes))
+                if key not in distinct_labels:
                     with located(file):
-                        own = {**four, "name": o.name and str(o.name)}
-                        things[key] = dict(frozen({k: v for k, v in own.items() if v and as_words(v)}))
-                        for name, values in frozen(_values(o.attributes)).items():
-                            things[key][name] = things[key].get(name, ()) + values
-    vocabulary = base.extended(things.values(), relations)
-    vocabulary = vocabulary.for_photographs() if is_embedded else vocabulary
-    for name in () if vocabulary.names else ATTRIBUTES:
-        if new := vocabulary.values(name)[len(base.values(name)) :]:  # one of them may be a typing mistake
-            log.warning(
-                "The scenes have a %s that CLEVR lacks, and it is taken as it is: %s.", name, ", ".join(new[:9])
-            )
+                        distinct_labels[key] = _values_by_attribute(thing, closed)
+    vocabulary = base.extended(distinct_labels.values(), relations)
+    if has_embeddings:
+        vocabulary = vocabulary.for_photographs()
+    if not vocabulary.names:
+        _warn_of_new_values(vocabulary, base)
     return vocabulary
 
 
+def _values_by_attribute(thing: ObjectLabels, closed: bool) -> dict[str, tuple[str, ...]]:
+    """Return the words that one object adds to the vocabulary."""
+    fields = {attribute: getattr(thing, attribute) for attribute in ATTRIBUTES} if thing.name or not closed else {}
+    fields["name"] = thing.name and str(thing.name)
+    by_attribute = dict(frozen({attribute: value for attribute, value in fields.items() if value and as_words(value)}))
+    for attribute, values in frozen(parse_attributes(thing.attributes)).items():
+        by_attribute[attribute] = by_attribute.get(attribute, ()) + values
+    return by_attribute
+
+
+def _warn_of_new_values(vocabulary: Vocabulary, base: Vocabulary) -> None:
+    """Warn of values of CLEVR's attributes that `base` lacks, since they may be typing mistakes."""
+    for attribute in ATTRIBUTES:
+        if new_values := vocabulary.values(attribute)[len(base.values(attribute)) :]:
+            examples = ", ".join(new_values[:9])
+            log.warning("The scenes have a %s that CLEVR lacks, and it is taken as it is: %s.", attribute, examples)
+
+
+def _clear_foreign_fields(objects: Iterable[ObjectLabels], version: int) -> None:
+    """Clear `name` and `attributes` on format 1 objects with all four attributes, since other tools use them freely."""
+    for thing in objects:
+        if version == _CLEVR_FORMAT and thing.color and thing.shape and thing.size and thing.material:
+            thing.name = thing.attributes = None
+
+
 def names_in(files: Iterable[Path]) -> dict[str, str]:
-    """Return the name that each scene of these files goes by, under the `image_filename` that is written for it."""
-    written = []
+    """Return a mapping from each `image_filename` in the files to its scene's name, as `distinct_names` gives it."""
+    filenames = []
     for file in files:
-        content = read_json(file, _Names | list[_Names])
+        content = read_json(file, _NamesOnly | list[_NamesOnly])
         scenes = content if isinstance(content, list) else content.scenes or [content]
-        written += [scene.image_filename for scene in scenes if scene.image_filename]
-    return dict(zip(written, distinct_names(written), strict=True))
+        filenames += [scene.image_filename for scene in scenes if scene.image_filename]
+    return dict(zip(filenames, distinct_names(filenames), strict=True))
 
 
-def read_scene_files(files: Sequence[Path], vocabulary: Vocabulary, complete: Completion) -> list[SceneGraph]:
+def read_scene_files(files: Sequence[Path], vocabulary: Vocabulary, complete: SceneCompleter) -> list[SceneGraph]:
+    """Return the scenes in the files, without repeats.
+
+    A format 1 scene of objects without names has its values put in the vocabulary's spelling, and is then passed to
+    `complete`. In a file of several scenes, one with too many objects is left out.
+
+    Raises:
+        NsvqaError: If a file or scene is malformed, or two different scenes are of one picture.
+    """
     scenes: dict[str, SceneGraph] = {}
     names = names_in(files)
-    respelt = cache(partial(_respelt, vocabulary))
+    canonical_values = cache(partial(_canonical_values, vocabulary))
     for file in files:
-        content, version = read_json(file, _File | list[SceneRecord]), 1
-        if isinstance(content, _File):
-            version = check_version(content.info, file, OPEN_FORMAT)
-            content = [content] if content.scenes is None else content.scenes
-        for number, record in enumerate(content):
-            if len(content) > 1 and is_too_crowded(
-                record.image_filename or f"scene {number}", len(record.objects or ())
-            ):
+        records, version = _read_scene_records(file)
+        for number, record in enumerate(records):
+            title = record.image_filename or f"scene {number}"
+            if len(records) > 1 and is_too_crowded(title, len(record.objects or ())):
                 continue
             with located(f"{file}, scene {record.image_filename or number}"):
-                _check(record, names)
-                _without_strays(record.objects, version)
-                if version < OPEN_FORMAT and not any(thing.name for thing in record.objects):
+                if record.objects is None:
+                    raise NsvqaError("There is no 'objects' list. Check that this is a scene file.")
+                check_object_count(len(record.objects))
+                record.image_filename = _scene_name(record, names)
+                _clear_foreign_fields(record.objects, version)
+                if version == _CLEVR_FORMAT and not any(thing.name for thing in record.objects):
                     record.attributes = None
-                    for o in record.objects:
-                        o.size, o.color, o.material, o.shape = respelt(o.size, o.color, o.material, o.shape)
-                        o.embedding = None
+                    for thing in record.objects:
+                        values = canonical_values(thing.size, thing.color, thing.material, thing.shape)
+                        thing.size, thing.color, thing.material, thing.shape = values
+                        thing.embedding = None
                     complete(record)
-                scene = _to_scene(record)
+                scene = scene_from_record(record)
                 if scenes.setdefault(scene.image, scene) != scene:
                     raise NsvqaError("Two different scenes have this image name. Remove or rename one.")
     return list(scenes.values())
 
 
-def _check(record: SceneRecord, names: Mapping[str, str]) -> None:
-    if record.objects is None:
-        raise NsvqaError("There is no 'objects' list. Check that this is a scene file.")
-    check_object_count(len(record.objects))
+def _read_scene_records(file: Path) -> tuple[list[SceneRecord], int]:
+    """Return a file's records and its format version."""
+    content = read_json(file, _File | list[SceneRecord])
+    if isinstance(content, list):
+        return content, _CLEVR_FORMAT
+    version = check_version(content.info, file, _GENERAL_FORMAT)
+    records = [content] if content.scenes is None else content.scenes
+    return records, version
+
+
+def _scene_name(record: SceneRecord, names: Mapping[str, str]) -> str:
+    """Return the name of a record's picture, from its file name or else from its split and index."""
     if record.image_filename:
-        record.image_filename = names[record.image_filename]
-    elif record.split and record.image_index is not None:
-        record.image_filename = official_name(record.split, record.image_index)
-    else:
-        raise NsvqaError("The scene does not say which picture it is of. Add 'image_filename'.")
+        return names[record.image_filename]
+    if record.split and record.image_index is not None:
+        return official_name(record.split, record.image_index)
+    raise NsvqaError("The scene does not say which picture it is of. Add 'image_filename'.")
 
 
-def _respelt(vocabulary: Vocabulary, *words: str | None) -> list[str]:
-    if None in words:
-        raise NsvqaError(
-            f"An object has no {ATTRIBUTES[words.index(None)]!r}. Give it all four attributes, or a 'name'."
-        )
-    return [vocabulary.value(name, word or "") for name, word in zip(ATTRIBUTES, words, strict=True)]
-
-
-def seen_at(thing: ObjectRecord) -> tuple[float, ...] | None:
-    """x and y, and perhaps depth."""
-    seen: Any = thing.pixel_coords or (Box(*thing.bbox).centre if thing.bbox else None)
-    if seen and (not 2 <= len(seen) <= 3 or tuple in map(type, seen)):
-        raise NsvqaError("'pixel_coords' must be x, y and perhaps depth. Mend them.")
-    if not abs(sum(map(abs, (*(seen or ()), *(thing.position or ()), *(thing.bbox or ()), thing.rotation or 0)))) < 1e9:
-        raise NsvqaError("An object's coordinates are not finite numbers of a usable size. Mend them.")
-    return seen
-
-
-def _to_scene(record: SceneRecord) -> SceneGraph:
-    objects = tuple(map(_to_object, record.objects or ()))
-    relations = record.relationships or {}
-    if not relations and record.relationships is None:
-        relations = dict(spatial_relations(objects))
-    return SceneGraph(
-        image=record.image_filename or "",
-        objects=objects,
-        relations=relations,
-        image_size=record.image_size or CLEVR_IMAGE_SIZE,
-        image_index=record.image_index,
-        detector=record.detector,
-        view=Box(*record.view) if record.view else None,
-        familiarity=1.0 if record.familiarity is None else record.familiarity,
-        warning=record.warning,
-        relation_probabilities=record.relation_probabilities,
-        properties=frozen(_values(record.attributes)) if record.attributes else NO_PROPERTIES,
-        embedded_by=record.embedded_by,
-        crowds=tuple(map(_to_object, record.crowds or ())),
-        threshold=_threshold_of(record) if record.threshold is None else record.threshold,
-        thresholds=record.thresholds,
-        probabilities=record.probabilities,
-        embedding=record.embedding,
-    )
-
-
-def _threshold_of(record: SceneRecord) -> float:
-    """Our detector's scenes had no threshold at first. It had applied its own, so all their objects count."""
-    scores = (thing.score or 1 for thing in record.objects or () if record.detector == DETECTOR)
-    return min([EVEN, *scores])
-
-
-def _to_object(record: ObjectRecord) -> SceneObject:
-    if not (seen := seen_at(record)):
-        raise NsvqaError("An object has no place. Give it a 'bbox' or 'pixel_coords'.")
-    try:
-        embedding = record.embedding and msgspec.convert(record.embedding, tuple[float, ...])
-    except msgspec.ValidationError as error:
-        raise NsvqaError(f"Bad 'embedding': {error}. Write it as a list of numbers.") from None
-    facts = dict(frozen(_values(record.attributes))) if record.attributes else {}
-    for name in ATTRIBUTES:
-        if own := getattr(record, name):
-            facts[name] = tuple(dict.fromkeys((own, *facts.get(name, ()))))
-    return SceneObject(
-        name=str(record.name or ""),
-        facts=facts,
-        position=record.position,
-        pixel=(seen[0], seen[1]),
-        depth=seen[2] if len(seen) == 3 and math.isfinite(seen[2]) else None,
-        rotation=record.rotation,
-        box=Box(*record.bbox) if record.bbox else None,
-        score=record.score,
-        probabilities=record.probabilities,
-        embedding=embedding,
-        unknown=record.unknown,
-    )
-
-
-def _is_open(scene: SceneGraph) -> bool:
-    """Whether format 1 would lose any of it."""
-    plain = all(o.position and not (o.is_named or _further(o) or o.embedding) for o in scene.objects)
-    extras = scene.properties, scene.relation_probabilities, scene.embedded_by, scene.crowds
-    return not plain or set(scene.relations) != set(RELATIONS) or any(extras)
-
-
-def _further(thing: SceneObject) -> dict[str, tuple[str, ...]]:
-    """The facts that have no field of their own in a file."""
-    return {name: values for name, values in thing.facts.items() if name not in ATTRIBUTES or len(values) > 1}
-
-
-def _object_record(thing: SceneObject) -> ObjectRecord:
-    return ObjectRecord(
-        color=thing.color or None,
-        shape=thing.shape or None,
-        size=thing.size or None,
-        material=thing.material or None,
-        name=thing.name if thing.is_named else None,
-        attributes=_further(thing) or None,
-        pixel_coords=thing.pixel if thing.depth is None else (*thing.pixel, thing.depth),
-        position=thing.position,
-        rotation=thing.rotation,
-        bbox=thing.box,
-        score=thing.score,
-        probabilities=thing.probabilities and {k: dict(v) for k, v in thing.probabilities.items()},  # type: ignore[arg-type]
-        embedding=thing.embedding,
-        unknown=thing.unknown,
-    )
-
-
-def _to_record(scene: SceneGraph, index: int | None, split: str | None) -> SceneRecord:
-    is_open, has_faint_objects = _is_open(scene), any((thing.score or 1) < EVEN for thing in scene.objects)
-    return SceneRecord(
-        image_filename=storable(scene.image),
-        image_index=index if scene.image_index is None and not is_open else scene.image_index,
-        split=split,
-        image_size=scene.image_size,
-        detector=scene.detector,
-        objects=[*map(_object_record, scene.objects)],
-        relationships={name: scene.related(name) for name in (scene.relations if is_open else RELATIONS)},
-        directions=None if is_open else {**DIRECTIONS, "above": (0.0, 0.0, 1.0), "below": (0.0, 0.0, -1.0)},
-        view=scene.view and (scene.view.x, scene.view.y, round(scene.view.width), round(scene.view.height)),
-        familiarity=None if scene.familiarity == 1 else scene.familiarity,
-        warning=scene.warning,
-        relation_probabilities=dict(scene.relation_probabilities) if scene.relation_probabilities else None,
-        attributes=dict(scene.properties) or None,
-        embedded_by=scene.embedded_by,
-        crowds=[*map(_object_record, scene.crowds)] or None,
-        threshold=scene.threshold if scene.threshold != EVEN or has_faint_objects else None,
-        thresholds=dict(scene.thresholds) if scene.thresholds else None,
-        probabilities={name: dict(own) for name, own in scene.probabilities.items()} if scene.probabilities else None,
-        embedding=scene.embedding,
-    )
+def _canonical_values(vocabulary: Vocabulary, *values: str | None) -> list[str]:
+    """Return an object's values of CLEVR's four attributes in the vocabulary's spelling, such as "gray" for "Grey"."""
+    if None in values:
+        missing = ATTRIBUTES[values.index(None)]
+        raise NsvqaError(f"An object has no {missing!r}. Give it all four attributes, or a 'name'.")
+    return [vocabulary.value(attribute, value or "") for attribute, value in zip(ATTRIBUTES, values, strict=True)]
 
 
 def write_scenes(path: Path | str, scenes: Iterable[SceneGraph], split: str | None = None) -> int:
-    """Write scenes as they come, and count them. If all fit format 1, other CLEVR tools can read the file."""
-    version = 1
+    """Write scenes to a JSON file, one at a time as they arrive.
+
+    If CLEVR's format can hold every scene, the file is in that format, and other CLEVR tools can read it.
+
+    Args:
+        path: The file to write.
+        scenes: The scenes.
+        split: The name of the split, to record in the file.
+
+    Returns:
+        The number of scenes written.
+
+    Raises:
+        NsvqaError: If the file cannot be written.
+    """
+    version = _CLEVR_FORMAT
 
     def records() -> Iterator[SceneRecord]:
         nonlocal version
         for index, scene in enumerate(scenes):
-            version = OPEN_FORMAT if _is_open(scene) else version
-            yield _to_record(scene, index, split)
+            if not fits_clevr_format(scene):
+                version = _GENERAL_FORMAT
+            yield scene_to_record(scene, index, split)
 
     return write_document(Path(path), "scenes", records(), split, lambda: version)
 
 
 def scene_to_json(scene: SceneGraph) -> bytes:
-    return msgspec.json.encode(_to_record(scene, None, None))
+    """Return one scene as JSON, without a file's envelope."""
+    return msgspec.json.encode(scene_to_record(scene, None, None))
 
 
 def scene_from_json(text: bytes) -> SceneGraph:
-    return _to_scene(msgspec.json.decode(text, type=SceneRecord))
+    """Return the scene that `scene_to_json` encoded."""
+    return scene_from_record(msgspec.json.decode(text, type=SceneRecord))

@@ -1,4 +1,4 @@
-"""The envelope that scene files and question files share."""
+"""The JSON envelope that scene files and question files share: `{"info": {"nsvqa_format": 1}, KEY: [...]}`."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -14,12 +14,16 @@ FORMAT_VERSION = 1
 
 
 def check_version(info: Any, path: Path, newest: int = FORMAT_VERSION) -> int:
-    """The file's format, unless a later release wrote it. Other tools' files state none, and are format 1."""
-    written = info.get("nsvqa_format") if isinstance(info, dict) else None
+    """Return the format version in a file's `info`. Other tools' files state none, and are version 1.
+
+    Raises:
+        NsvqaError: If the version is not one from 1 to `newest`, as when a later release wrote the file.
+    """
+    stated = info.get("nsvqa_format") if isinstance(info, dict) else None
     for version in range(1, newest + 1):
-        if written is None or is_version(written, version):
+        if stated is None or is_version(stated, version):
             return version
-    raise NsvqaError(f"{path} is in format {written!r}, which this release does not know. Upgrade nsvqa.")
+    raise NsvqaError(f"{path} is in format {stated!r}, which this release does not know. Upgrade nsvqa.")
 
 
 def write_document(
@@ -29,22 +33,32 @@ def write_document(
     split: str | None,
     version: Callable[[], int] = lambda: FORMAT_VERSION,
 ) -> int:
-    """Stream `{"info": ..., key: [records]}` to `path`, a record a line, and count the records.
+    """Stream `{"info": ..., key: [records]}` to `path`, one record a line, and return the number of records.
 
-    `version` is asked again after the last record, since that one may need a later format.
+    `version` is called again after the last record, since any record may turn out to need a later format.
     """
-    encode, count = msgspec.json.Encoder().encode, 0
+    encode = msgspec.json.Encoder().encode
+    count = 0
 
-    def info() -> bytes:
-        return b'"info":' + encode({"nsvqa_format": version(), **({"split": split} if split else {})})
+    def encode_info() -> bytes:
+        fields: dict[str, object] = {"nsvqa_format": version()}
+        if split:
+            fields["split"] = split
+        return b'"info":' + encode(fields)
 
     with replacing(path) as scratch, scratch.open("wb") as file:
-        file.write(b"{%b,%b:[" % (first := info(), encode(key)))
+        initial_info = encode_info()
+        file.write(b"{%b,%b:[" % (initial_info, encode(key)))
         for count, record in enumerate(records, 1):
             file.write((b"\n" if count == 1 else b",\n") + encode(record))
-        # A pipe cannot be written over, but of two equal keys the last holds.
-        file.write(b"\n]}\n" if info() == first or file.seekable() else b"\n],%b}\n" % info())
+        final_info = encode_info()
         if file.seekable():
+            file.write(b"\n]}\n")
             file.seek(1)
-            file.write(info())
+            file.write(final_info)
+        elif final_info == initial_info:
+            file.write(b"\n]}\n")
+        else:
+            # A pipe cannot be rewound, so "info" is repeated. JSON readers take the last of two equal keys.
+            file.write(b"\n],%b}\n" % final_info)
     return count

@@ -1,4 +1,4 @@
-"""VQA's accuracy (Antol et al., 2015): several people answered, and three who agree with a reply give it full marks."""
+"""The VQA benchmark's accuracy (Antol et al., 2015): an answer gets full marks if three annotators gave it."""
 
 import re
 from collections.abc import Sequence
@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from neuro_sym_vqa.programs.answer import NUMBER_WORDS
 
-_NUMBERS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)} | {"none": "0"}
-_MARKS = ';/[]"{}()=+\\_-><@`,?!'
-_THOUSANDS, _STOP = re.compile(r"\d,\d"), re.compile(r"\.(?!\d)")
-_CONTRACTED = {
+_DIGITS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)} | {"none": "0"}
+_PUNCTUATION = ';/[]"{}()=+\\_-><@`,?!'
+_THOUSANDS_SEPARATOR = re.compile(r"\d,\d")
+_FULL_STOP = re.compile(r"\.(?!\d)")
+_CONTRACTION_STEMS = {
     "n't": "ai are ca could did does do had has have is might must need ought sha should was were wo would",
     "'ve": "could might must not should they we what where who would you",
     "'d": "he how it someone something there they where who you",
@@ -20,24 +21,32 @@ _CONTRACTED = {
     "'am": "ma",
     "'all": "y",
 }
-_APOSTROPHES = {
-    (stem + end).replace("'", ""): stem + end for end, stems in _CONTRACTED.items() for stem in stems.split()
+# Restores a missing apostrophe: "dont" becomes "don't".
+_CONTRACTIONS = {
+    (stem + end).replace("'", ""): stem + end for end, stems in _CONTRACTION_STEMS.items() for stem in stems.split()
 }
 
 
 @lru_cache(maxsize=1 << 17)
 def levelled(answer: str) -> str:
-    """Without punctuation and articles, with digits for numbers to ten, and with its contractions' apostrophes."""
-    text = written = answer.replace("\n", " ").replace("\t", " ").strip()
-    for mark in _MARKS:
-        if mark in written:
-            stands_apart = f"{mark} " in written or f" {mark}" in written or _THOUSANDS.search(written)
+    """Return an answer normalised for comparison: "The two dogs." becomes "2 dogs".
+
+    It is put in lower case, punctuation and articles are dropped, numbers up to ten become digits, and contractions get
+    their apostrophes.
+    """
+    text = original = answer.replace("\n", " ").replace("\t", " ").strip()
+    for mark in _PUNCTUATION:
+        if mark in original:
+            stands_apart = f"{mark} " in original or f" {mark}" in original or _THOUSANDS_SEPARATOR.search(original)
             text = text.replace(mark, "" if stands_apart else " ")
-    words = (_NUMBERS.get(word, word) for word in _STOP.sub("", text).lower().split())
-    return " ".join(_APOSTROPHES.get(word, word) for word in words if word not in ("a", "an", "the"))
+    words = (_DIGITS.get(word, word) for word in _FULL_STOP.sub("", text).lower().split())
+    return " ".join(_CONTRACTIONS.get(word, word) for word in words if word not in ("a", "an", "the"))
 
 
 def soft_accuracy(answer: str, references: Sequence[str]) -> float:
-    """The mean over each way of leaving one person out."""
-    agreed, people = [*map(levelled, references)].count(levelled(answer)), len(references)
-    return (agreed * min(3, max(agreed - 1, 0)) + (people - agreed) * min(3, agreed)) / (3 * people)
+    """Return `min(1, matching references / 3)`, averaged over each way of leaving one reference out."""
+    annotators = len(references)
+    matches = [*map(levelled, references)].count(levelled(answer))
+    votes_if_match_left_out = min(3, max(matches - 1, 0))
+    votes_if_other_left_out = min(3, matches)
+    return (matches * votes_if_match_left_out + (annotators - matches) * votes_if_other_left_out) / (3 * annotators)

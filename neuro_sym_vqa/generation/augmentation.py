@@ -1,7 +1,7 @@
-"""More scenes from a few, by moving and relabelling their boxes, so that a network cannot learn them by heart."""
+"""Scene augmentation: more scenes from a few, by moving and relabelling boxes, so a network cannot memorise them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -11,39 +11,73 @@ from neuro_sym_vqa.scene.graph import SceneGraph, spatial_relations
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.relations import OPPOSITE
 
-_USUAL, _MOST, _LARGE = 10, 24, 0.1  # objects, and the share of scenes that may have the most
-_MOVED, _RENAMED = 0.5, 0.3
+_MAX_OBJECTS = 10
+_MAX_OBJECTS_IN_LARGE_SCENE = 24
+_LARGE_SCENE_PROBABILITY = 0.1
+_MOVE_PROBABILITY = 0.5
+_RELABEL_PROBABILITY = 0.3  # that an object gets a random class, instead of the one that replaces its own throughout
 
 
 def varied(scenes: Sequence[SceneGraph], count: int, rng: Random) -> Iterator[SceneGraph]:
-    """They have no pictures. Objects that stand on a ground keep their places, and take each other's attributes."""
+    """Yield `count` random variations of the scenes, which have no pictures. Yield none if all the scenes are empty.
+
+    Classes and attribute values are redrawn from those in `scenes`, and boxes are mirrored and moved. Objects with
+    3D positions stay where they are.
+    """
     scenes = [scene for scene in scenes if scene.objects]
-    kinds = [*{(o.name, tuple(o.facts)): o for scene in scenes for o in scene.objects}.values()]
-    pool = defaultdict(list)
-    for attribute, values in dict.fromkeys(fact for scene in scenes for o in scene.objects for fact in o.facts.items()):
-        pool[attribute].append(values)
-    for number in range(count if scenes else 0):
-        scene, most = rng.choice(scenes), _MOST if rng.random() < _LARGE else _USUAL
-        if len(scene.objects) > most:
-            scene = scene.keeping(rng.sample(range(len(scene.objects)), rng.randint(most // 2, most)))
-        renamed = {name: rng.choice(kinds) for name in dict.fromkeys(thing.name for thing in scene.objects)}
-        objects, (width, height), mirrored = [], scene.image_size, rng.random() < 0.5
-        for thing, box in zip(scene.objects, boxes_of(scene), strict=True):
-            like = rng.choice(kinds) if rng.random() < _RENAMED else renamed[thing.name]
-            facts = {attribute: rng.choice(pool[attribute]) for attribute in like.facts}
-            if thing.position:
-                objects.append(replace(thing, name=like.name, facts=facts))
-                continue
-            x, y = width - box.x - box.width if mirrored else box.x, box.y
-            if rng.random() < _MOVED:
-                x, y = rng.uniform(0, width - box.width), rng.uniform(0, height - box.height)
-            objects.append(SceneObject(name=like.name, facts=facts, box=Box(x, y, box.width, box.height)))
-        stated = {
+    if not scenes:
+        return
+    objects = [thing for scene in scenes for thing in scene.objects]
+    # There is one exemplar for each combination of a name and the attributes that it has values of.
+    exemplars = list({(thing.name, tuple(thing.facts)): thing for thing in objects}.values())
+    value_pool = defaultdict(list)
+    for attribute, values in dict.fromkeys(fact for thing in objects for fact in thing.facts.items()):
+        value_pool[attribute].append(values)
+    for number in range(count):
+        scene = _subsample(rng.choice(scenes), rng)
+        new_objects = _vary_objects(scene, exemplars, value_pool, rng)
+        non_spatial = {
             name: rows
             for name, rows in scene.relations.items()
             if name.removeprefix("to the ").removesuffix(" of") not in OPPOSITE
         }
-        relations = {**stated, **spatial_relations(objects)}
+        relations = {**non_spatial, **spatial_relations(new_objects)}
         yield SceneGraph(
-            image=f"varied {number}", objects=tuple(objects), relations=relations, image_size=scene.image_size
+            image=f"varied {number}", objects=tuple(new_objects), relations=relations, image_size=scene.image_size
         )
+
+
+def _subsample(scene: SceneGraph, rng: Random) -> SceneGraph:
+    """Return the scene with a random subset of its objects, if it has too many."""
+    limit = _MAX_OBJECTS_IN_LARGE_SCENE if rng.random() < _LARGE_SCENE_PROBABILITY else _MAX_OBJECTS
+    if len(scene.objects) <= limit:
+        return scene
+    size = rng.randint(limit // 2, limit)
+    return scene.keeping(rng.sample(range(len(scene.objects)), size))
+
+
+def _vary_objects(
+    scene: SceneGraph,
+    exemplars: Sequence[SceneObject],
+    value_pool: Mapping[str, Sequence[tuple[str, ...]]],
+    rng: Random,
+) -> list[SceneObject]:
+    """Return the scene's objects, in order, with new classes, attribute values and boxes."""
+    replacements = {name: rng.choice(exemplars) for name in dict.fromkeys(thing.name for thing in scene.objects)}
+    is_mirrored = rng.random() < 0.5
+    width, height = scene.image_size
+    objects = []
+    for thing, box in zip(scene.objects, boxes_of(scene), strict=True):
+        exemplar = rng.choice(exemplars) if rng.random() < _RELABEL_PROBABILITY else replacements[thing.name]
+        facts = {attribute: rng.choice(value_pool[attribute]) for attribute in exemplar.facts}
+        if thing.position:
+            objects.append(replace(thing, name=exemplar.name, facts=facts))
+            continue
+        if rng.random() < _MOVE_PROBABILITY:
+            x = rng.uniform(0, width - box.width)
+            y = rng.uniform(0, height - box.height)
+        else:
+            x = width - box.x - box.width if is_mirrored else box.x
+            y = box.y
+        objects.append(SceneObject(name=exemplar.name, facts=facts, box=Box(x, y, box.width, box.height)))
+    return objects

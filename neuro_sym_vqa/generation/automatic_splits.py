@@ -1,4 +1,4 @@
-"""Data sets without a split or without questions: which pictures are for training, and questions about the rest."""
+"""Training and scoring on a data set that lacks splits or questions: holding out pictures, and generating questions."""
 
 import zlib
 from collections.abc import Sequence
@@ -14,57 +14,71 @@ from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 FEWEST_PICTURES = 4
-DIVISIBLE = 10
-"""The fewest pictures of which some are set aside, where a folder has questions or is copied."""
+"""The fewest labelled pictures from which training questions are generated."""
+MIN_PICTURES_TO_SPLIT = 10
+"""The fewest pictures of which some are held out, in a folder that has questions or is being copied."""
 
-_ASIDE = 5  # one picture in so many
-_QUESTIONS, _MOST_PICTURES, _A_PICTURE = 1000, 2000, (10, 40)
+_HOLD_OUT_ONE_IN = 5
+# For scoring, about this many questions are generated, within the limits below.
+_TARGET_QUESTIONS = 1000
+_MIN_QUESTIONS_PER_PICTURE = 10
+_MAX_QUESTIONS_PER_PICTURE = 40
+_MAX_SCORED_PICTURES = 2000
 
 
 def is_undivided(data: Dataset) -> bool:
+    """Return whether the folder has no split to score on: it is not divided at all, or has only "train"."""
     return data.folder.splits in ([WHOLE], ["train"])
 
 
 def is_aside(image: str) -> bool:
-    """By its name alone, so that more pictures move none. Roboflow's copies of one picture go together."""
-    return zlib.crc32(image.partition(".rf.")[0].encode(errors="replace")) % _ASIDE == 0
+    """Return whether the picture of this name is among the fifth that is held out of training.
+
+    Only a hash of the name decides, so adding pictures moves no other. Roboflow's copies of a picture stay together.
+    """
+    original_name = image.partition(".rf.")[0]
+    return zlib.crc32(original_name.encode(errors="replace")) % _HOLD_OUT_ONE_IN == 0
 
 
 def training_part(data: Dataset) -> Dataset:
-    """Return what a model may learn from: all of a train split, and four fifths of a folder that has no other."""
+    """Return what a model may train on: all of a train split, but four fifths of a folder that has no other split."""
     if not (is_undivided(data) and (data.scene_files or data.has_questions)):
         return data
     if not data.has_questions:
-        return _part(data, [*data.scenes], aside=False)
-    # CLEVR and the benchmarks have a val split of their own, even if it is not in this folder.
-    is_own_world = data.split == WHOLE or not (data.folder.published(data.vocabulary) or data.vocabulary.free_text)
-    asked = (data.shown_name(data.path_of(question)) for question in data.questions_to_answer if is_own_world)
-    names = [*dict.fromkeys((*(data.scenes if is_own_world else ()), *asked))]
-    is_divisible = len(names) >= DIVISIBLE and len(set(map(is_aside, names))) > 1
-    return _part(data, names, aside=False) if is_divisible else data
+        return _subset(data, [*data.scenes], held_out=False)
+    questions = data.questions_to_answer
+    if data.split != WHOLE and (data.folder.published(data.vocabulary) or data.vocabulary.free_text):
+        return data  # CLEVR and the benchmarks have a val split of their own, even if it is not in this folder.
+    asked_about = [data.shown_name(data.path_of(question)) for question in questions]
+    names = [*dict.fromkeys((*data.scenes, *asked_about))]
+    can_split = len(names) >= MIN_PICTURES_TO_SPLIT and len(set(map(is_aside, names))) > 1
+    return _subset(data, names, held_out=False) if can_split else data
 
 
-def _part(data: Dataset, names: Sequence[str], aside: bool) -> Dataset:
-    kept = [name for name in names if is_aside(name) == aside]
-    use, other = ("scored on", "training") if aside else ("trained on", "scoring")
-    share = f"{len(kept):,} of its {len(names):,} pictures"
-    log.info("%s is not split, so %s are %s, and the others are for %s.", data.root, share, use, other)
+def _subset(data: Dataset, names: Sequence[str], held_out: bool) -> Dataset:
+    """Return the data set with only the held-out pictures among `names`, or only the others, and log that."""
+    kept = [name for name in names if is_aside(name) == held_out]
+    use, other_use = ("scored on", "training") if held_out else ("trained on", "scoring")
+    amount = f"{len(kept):,} of its {len(names):,} pictures"
+    log.info("%s is not split, so %s are %s, and the others are for %s.", data.root, amount, use, other_use)
     return data.keeping(kept)
 
 
 def check_askable(data: Dataset, scenes: Sequence[SceneGraph], vocabulary: Vocabulary, fewest: int) -> None:
-    boxed = [scene for scene in scenes if scene.objects]
-    if len(boxed) < fewest:
-        split = " A folder that is not split needs about 10, since a fifth is set aside." * is_undivided(data)
+    """Raise `NsvqaError` if fewer than `fewest` scenes have objects, or no question could tell the objects apart."""
+    labelled = [scene for scene in scenes if scene.objects]
+    if len(labelled) < fewest:
+        hint = " A folder that is not split needs about 10, since a fifth is set aside." if is_undivided(data) else ""
         raise NsvqaError(
-            f"{data.root} has no questions, and {len(boxed)} pictures with boxes here, where {fewest} or more are "
-            f"needed to generate some.{split} Label more pictures, or pass --questions."
+            f"{data.root} has no questions, and {len(labelled)} pictures with boxes here, where {fewest} or more are "
+            f"needed to generate some.{hint} Label more pictures, or pass --questions."
         )
-    if why := too_plain(data, vocabulary):
-        raise NsvqaError(why)
+    if message := too_plain(data, vocabulary):
+        raise NsvqaError(message)
 
 
 def too_plain(data: Dataset, vocabulary: Vocabulary) -> str | None:
+    """Return a message for the user if the data set has one class and no usable attributes, and otherwise None."""
     if len(vocabulary.names) != 1 or len(columns_of(vocabulary)) > 1:
         return None
     return (
@@ -74,20 +88,23 @@ def too_plain(data: Dataset, vocabulary: Vocabulary) -> str | None:
 
 
 def with_questions(data: Dataset, seed: int) -> Dataset:
-    """To score on. The questions are its own, or else generated about pictures that training leaves alone."""
+    """Return the data set to score on: itself if it has questions or no scenes, or else one with generated questions.
+
+    In a folder that is not split, these are only about the pictures that are held out of training.
+    Raises `NsvqaError` if no questions can be generated.
+    """
     if data.has_questions or not data.scene_files:
         return data
-    part = _part(data, [*data.scenes], aside=True) if is_undivided(data) else data
-    scenes = [*islice(part.scenes.values(), _MOST_PICTURES)]
+    subset = _subset(data, [*data.scenes], held_out=True) if is_undivided(data) else data
+    scenes = [*islice(subset.scenes.values(), _MAX_SCORED_PICTURES)]
     check_askable(data, scenes, data.vocabulary, 1)
-    each = min(max(_QUESTIONS // len(scenes), _A_PICTURE[0]), _A_PICTURE[1])
-    questions = [*generate_questions(scenes, per_scene=each, seed=seed, vocabulary=data.vocabulary)]
+    per_scene = min(max(_TARGET_QUESTIONS // len(scenes), _MIN_QUESTIONS_PER_PICTURE), _MAX_QUESTIONS_PER_PICTURE)
+    questions = [*generate_questions(scenes, per_scene=per_scene, seed=seed, vocabulary=data.vocabulary)]
     if not questions:
-        raise NsvqaError(f"The scenes of {data.root} settle no question. Label more objects, or pass --questions.")
-    log.info(
-        "There is no %s, so %s questions were generated, with seed %d.",
-        data.questions_file,
-        f"{len(questions):,}",
-        seed,
-    )
-    return part.asking(questions, f"generated with seed {seed}")
+        raise NsvqaError(
+            f"No question with a certain answer could be generated from the scenes of {data.root}. "
+            "Label more objects, or pass --questions."
+        )
+    count = f"{len(questions):,}"
+    log.info("There is no %s, so %s questions were generated, with seed %d.", data.questions_file, count, seed)
+    return subset.asking(questions, f"generated with seed {seed}")

@@ -1,23 +1,26 @@
-"""Our own templates: each kind of question, crossed with each way of picking out objects."""
+"""The built-in templates: each kind of question, crossed with each way of selecting objects.
+
+A template's position in its set is the `family` of its questions, so the order here is part of the seeded output.
+"""
 
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from neuro_sym_vqa.generation.builtin_wordings import COMPARISONS as COMPARE
+from neuro_sym_vqa.generation.builtin_wordings import COUNT_COMPARISONS
 from neuro_sym_vqa.generation.style import style_of
 from neuro_sym_vqa.generation.template_builder import (
-    Draft,
     Link,
-    Picker,
+    Selector,
+    TemplateBuilder,
     ask_about,
     ask_about_two,
     ask_what,
     ask_whether,
     both,
-    plain,
-    related,
-    sharing,
+    related_to,
+    unrelated,
+    with_same,
 )
 from neuro_sym_vqa.generation.templates import (
     CONVERSE,
@@ -28,82 +31,126 @@ from neuro_sym_vqa.generation.templates import (
     compile_template,
     read_templates,
 )
-from neuro_sym_vqa.generation.world import columns_of, has_things, stated_relations
+from neuro_sym_vqa.generation.world import allows_generic_noun, columns_of, stated_relations
 from neuro_sym_vqa.scene.objects import ATTRIBUTES
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
-_NEAR = related(plain)
+_ONE_HOP = related_to(unrelated)
+_TWO_HOPS = related_to(_ONE_HOP)
+_THREE_HOPS = related_to(_TWO_HOPS)
+_TWO_RELATIONS = both(Link(unrelated), Link(unrelated))
 
 
-def _like_clevrs(_: Vocabulary) -> Iterator[TemplateRecord]:
-    hops: list[Picker] = [plain, _NEAR, related(_NEAR), related(related(_NEAR))]
-    pickers = [("", pick) for pick in (*hops, both(Link(plain), Link(plain)))]
-    for shared, pick in pickers + [(attribute, sharing(attribute)) for attribute in ATTRIBUTES]:
-        yield from (
-            ask_about(Draft(ATTRIBUTES), pick, goal) for goal in ("count", "exist", *ATTRIBUTES) if goal != shared
+def _ask_each(
+    columns: tuple[str, ...], selectors: Iterable[Selector], goals: Iterable[str]
+) -> Iterator[TemplateRecord]:
+    """Yield a template for each goal of each selector."""
+    for select, goal in itertools.product(selectors, goals):
+        yield ask_about(TemplateBuilder(columns), select, goal)
+
+
+def _ask_pair(
+    columns: tuple[str, ...], pair: tuple[Selector, Selector], goals: Iterable[str]
+) -> Iterator[TemplateRecord]:
+    """Yield a template about the two selectors for each goal."""
+    for goal in goals:
+        yield ask_about_two(TemplateBuilder(columns), pair, goal)
+
+
+def _clevr_templates(_: Vocabulary) -> Iterator[TemplateRecord]:
+    """Yield templates with the forms of CLEVR's own questions."""
+    goals = ("count", "exist", *ATTRIBUTES)
+    yield from _ask_each(ATTRIBUTES, (unrelated, _ONE_HOP, _TWO_HOPS, _THREE_HOPS, _TWO_RELATIONS), goals)
+    for attribute in ATTRIBUTES:
+        yield from _ask_each(ATTRIBUTES, [with_same(attribute)], [goal for goal in goals if goal != attribute])
+    yield from _ask_pair(ATTRIBUTES, (unrelated, unrelated), ("either", *COUNT_COMPARISONS, *ATTRIBUTES))
+    yield from _ask_pair(ATTRIBUTES, (unrelated, _ONE_HOP), ("either", *ATTRIBUTES))
+    yield from _ask_pair(ATTRIBUTES, (_ONE_HOP, unrelated), ("either", *COUNT_COMPARISONS))
+    yield from _ask_pair(ATTRIBUTES, (_ONE_HOP, _ONE_HOP), ("either", *COUNT_COMPARISONS, *ATTRIBUTES))
+
+
+def _composed_templates(_: Vocabulary) -> Iterator[TemplateRecord]:
+    """Yield templates that have "the same X as" where CLEVR's have only a spatial relation.
+
+    The seven such forms that the CLOSURE benchmark tests are left out.
+    """
+    for shift in range(len(ATTRIBUTES)):
+        attribute, *others = ATTRIBUTES[shift:] + ATTRIBUTES[:shift]
+        same = with_same(attribute)
+        same_as_related = with_same(attribute, _ONE_HOP)
+        related_to_same = related_to(same)
+        yield from _ask_each(ATTRIBUTES, (same_as_related, related_to_same), ("count", *others))
+
+        long_chains = (
+            with_same(others[0], same),
+            with_same(attribute, _TWO_HOPS),
+            related_to(same_as_related),
+            related_to(related_to_same),
         )
-    for a, b in itertools.product((0, 1), repeat=2):
-        goals = ["either", *(COMPARE if (a, b) != (0, 1) else ()), *(ATTRIBUTES if (a, b) != (1, 0) else ())]
-        yield from (ask_about_two(Draft(ATTRIBUTES), (hops[a], hops[b]), goal) for goal in goals)
+        yield from _ask_each(ATTRIBUTES, long_chains, ("count", "exist", others[1]))
+
+        same_link, relation_link = Link(unrelated, attribute), Link(unrelated)
+        both_orders = both(same_link, relation_link), both(relation_link, same_link)
+        yield from _ask_each(ATTRIBUTES, both_orders, ("count", "exist"))
+        yield from _ask_each(ATTRIBUTES, [both(same_link, Link(unrelated, others[0]))], others[1:])
+        yield from _ask_each(ATTRIBUTES, [both(Link(_ONE_HOP), same_link)], others)
+
+        short_pairs = [(same, unrelated), (unrelated, same), (same, _ONE_HOP), (_ONE_HOP, same)]
+        for pair, comparison in zip(short_pairs, itertools.cycle(COUNT_COMPARISONS)):
+            yield from _ask_pair(ATTRIBUTES, pair, ("any", comparison))
+        long_pairs = [
+            (same_as_related, unrelated),
+            (unrelated, same_as_related),
+            (related_to_same, unrelated),
+            (same_as_related, _ONE_HOP),
+            (same, _TWO_HOPS),
+            (_TWO_HOPS, same),
+            (same, same),
+        ]
+        for pair, compared_attribute in zip(long_pairs, itertools.cycle(others)):
+            yield from _ask_pair(ATTRIBUTES, pair, ("either", compared_attribute))
 
 
-def _composed(_: Vocabulary) -> Iterator[TemplateRecord]:
-    """A shared attribute wherever CLEVR has only a direction, except in the seven ways that CLOSURE tests."""
-    for shared, *others in (ATTRIBUTES[k:] + ATTRIBUTES[:k] for k in range(len(ATTRIBUTES))):
-        same, after, before = sharing(shared), sharing(shared, _NEAR), related(sharing(shared))
-        asked, compared = itertools.cycle(others), itertools.cycle(COMPARE)
-        for pick in (after, before):
-            yield from (ask_about(Draft(ATTRIBUTES), pick, goal) for goal in ("count", *others))
-        for pick in (sharing(others[0], same), sharing(shared, related(_NEAR)), related(after), related(before)):
-            yield from (ask_about(Draft(ATTRIBUTES), pick, goal) for goal in ("count", "exist", others[1]))
-        links = Link(plain, shared), Link(plain)
-        for pick in (both(*links), both(*links[::-1])):
-            yield from (ask_about(Draft(ATTRIBUTES), pick, goal) for goal in ("count", "exist"))
-        yield from (ask_about(Draft(ATTRIBUTES), both(links[0], Link(plain, others[0])), goal) for goal in others[1:])
-        yield from (ask_about(Draft(ATTRIBUTES), both(Link(_NEAR), links[0]), goal) for goal in others)
-        for pair in ((same, plain), (plain, same), (same, _NEAR), (_NEAR, same)):
-            yield from (ask_about_two(Draft(ATTRIBUTES), pair, goal) for goal in ("any", next(compared)))
-        far = [(after, plain), (plain, after), (before, plain), (after, _NEAR), (same, related(_NEAR))]
-        for pair in (*far, (related(_NEAR), same), (same, same)):
-            yield from (ask_about_two(Draft(ATTRIBUTES), pair, goal) for goal in ("either", next(asked)))
-
-
-def _everyday(vocabulary: Vocabulary) -> Iterator[TemplateRecord]:
-    """Shorter than CLEVR's, as people's are. Partial labels settle no count and no absence."""
-    *attributes, noun = columns = columns_of(vocabulary)
-    for attribute, way in itertools.product((*attributes, RELATION), ("verify", "choose")):
-        yield ask_whether(Draft(columns), way, attribute)
-    if vocabulary.partial_relations:  # They name all that a man is holding, but not all who are holding something.
-        yield ask_what(Draft(columns), CONVERSE)
+def _everyday_templates(vocabulary: Vocabulary) -> Iterator[TemplateRecord]:
+    """Yield templates for any vocabulary. They are shorter than CLEVR's, as people's questions are."""
+    columns = columns_of(vocabulary)
+    *attributes, noun = columns
+    for attribute, operation in itertools.product((*attributes, RELATION), ("verify", "choose")):
+        yield ask_whether(TemplateBuilder(columns), operation, attribute)
+    if vocabulary.partial_relations:
+        # Such labels list all that a man is holding, but not everyone who is holding something.
+        yield ask_what(TemplateBuilder(columns), CONVERSE)
     elif stated_relations(vocabulary.relations):
-        yield from (ask_what(Draft(columns), kind) for kind in (STATED, CONVERSE))
+        yield ask_what(TemplateBuilder(columns), STATED)
+        yield ask_what(TemplateBuilder(columns), CONVERSE)
     for attribute in attributes:
-        yield from (ask_about(Draft(columns), pick, attribute) for pick in (plain, _NEAR))
-        yield ask_about_two(Draft(columns), (plain, plain), attribute)
+        yield from _ask_each(columns, (unrelated, _ONE_HOP), [attribute])
+        yield from _ask_pair(columns, (unrelated, unrelated), [attribute])
     if vocabulary.partial_objects:
-        return
-    far = [related(_NEAR), both(Link(plain), Link(plain))]
-    for pick, goal in itertools.product((plain, _NEAR, *far, *map(sharing, attributes)), ("count", "exist")):
-        yield ask_about(Draft(columns), pick, goal)
-    yield from (ask_about_two(Draft(columns), (plain, plain), goal) for goal in ("either", *COMPARE))
-    yield from (ask_about(Draft(columns), far[0], attribute) for attribute in attributes[:1])
-    for pick in ((plain, _NEAR) if attributes else (_NEAR,)) if has_things(vocabulary) else ():
-        yield ask_about(Draft(columns), pick, noun)
+        return  # If some objects may be unlabelled, no count and no absence is certain.
+    selectors = (unrelated, _ONE_HOP, _TWO_HOPS, _TWO_RELATIONS, *map(with_same, attributes))
+    yield from _ask_each(columns, selectors, ("count", "exist"))
+    yield from _ask_pair(columns, (unrelated, unrelated), ("either", *COUNT_COMPARISONS))
+    yield from _ask_each(columns, [_TWO_HOPS], attributes[:1])
+    if allows_generic_noun(vocabulary):
+        # Without attributes, only a relation can pick out the object whose name is asked for.
+        yield from _ask_each(columns, (unrelated, _ONE_HOP) if attributes else (_ONE_HOP,), [noun])
 
 
-_RECORDS = {"clevr": _like_clevrs, "composed": _composed, "everyday": _everyday}
+_TEMPLATE_SETS = {"clevr": _clevr_templates, "composed": _composed_templates, "everyday": _everyday_templates}
 
 
 def builtin_templates(vocabulary: Vocabulary = CLEVR, name: str = "builtin") -> list[Template]:
-    records = _RECORDS[style_of(vocabulary).templates[name]](vocabulary)
-    return [replace(compile_template(record, vocabulary), is_ours=True) for record in records]
+    """Return the templates that the name "builtin" or "composed" stands for in the vocabulary's style."""
+    template_set = style_of(vocabulary).templates[name]
+    records = _TEMPLATE_SETS[template_set](vocabulary)
+    return [replace(compile_template(record, vocabulary), is_builtin=True) for record in records]
 
 
 def named_templates(names: Iterable[str], vocabulary: Vocabulary) -> list[Template]:
-    """The templates of each name, which is "builtin", "composed", a folder or a file."""
-    ours = style_of(vocabulary).templates
-    return [
-        template
-        for name in names
-        for template in (builtin_templates(vocabulary, name) if name in ours else read_templates(name, vocabulary))
-    ]
+    """Return the templates of all the names, each of which is "builtin", "composed", a folder or a file."""
+    builtin_names = style_of(vocabulary).templates
+    templates = []
+    for name in names:
+        templates += builtin_templates(vocabulary, name) if name in builtin_names else read_templates(name, vocabulary)
+    return templates

@@ -1,11 +1,21 @@
-"""How our own templates put each kind of question. The plainest ways come first.
+"""The English wordings of the built-in templates, for each kind of question. The plainest come first.
 
-{a} and {b} are noun phrases without an article, and {as} and {bs} their plurals. {x} is an attribute. For a phrase with
-a clause, {nouns} is its plural without the clause, and {are} the clause as something said of those. One without
-has its plural as {bare}. {v} and {u} are values or relations.
+Words in [brackets] are optional. `template_builder` fills in these fields:
+
+    {a}, {b}      a noun phrase without its article: "cube that is left of the ball"
+    {as}, {bs}    its plural: "cubes that are left of the ball"
+    {nouns}       for a phrase with a clause, the plural without the clause: "cubes"
+    {are}         for such a phrase, the clause as a predicate: "are left of the ball"
+    {bare}        for a phrase without a clause, its plural: "red cubes"
+    {x}           an attribute: "color"
+    {v}, {u}      a value or a relation: "red", "left of"
+
+A wording is skipped for a phrase that lacks one of its fields.
 """
 
-COMPARISONS = ("equal_integer", "greater_than", "less_than")
+COUNT_COMPARISONS = ("equal_integer", "greater_than", "less_than")
+
+# The key is a kind of question. A key such as "query size" adds wordings for that attribute alone.
 WORDINGS: dict[str, tuple[str, ...]] = {
     "count": (
         "How many {as} are there?",
@@ -93,7 +103,9 @@ WORDINGS: dict[str, tuple[str, ...]] = {
     "subject": ("What is {v} the {a}?", "What [kind of] object is {v} the {a}?"),
     "object": ("What is the {a} {v}?", "What [kind of] object is the {a} {v}?"),
 }
-FURTHER: dict[str, tuple[str, ...]] = {
+
+# These are added for objects that have names.
+EVERYDAY_WORDINGS: dict[str, tuple[str, ...]] = {
     "count": (
         "How many {bare} are there?",
         "How many {bare} are in the picture?",
@@ -139,9 +151,12 @@ FURTHER: dict[str, tuple[str, ...]] = {
         "What is the total number of {as} and {bs}?",
     ),
 }
-STILTED = ("What number of", "Is there any", "How many {as} are there", "How many things are")
-"""Openings that only CLEVR's objects get."""
-NAMING = (
+
+# Wordings that start like this sound stilted, so they are dropped for objects that have names.
+CLEVR_ONLY_OPENINGS = ("What number of", "Is there any", "How many {as} are there", "How many things are")
+
+# These ask for an object's name.
+NAME_WORDINGS = (
     "What is the {a}?",
     "What kind of object is the {a}?",
     "What is the {a} called?",

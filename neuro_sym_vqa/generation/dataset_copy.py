@@ -1,4 +1,4 @@
-"""Laying a data set's scenes and pictures out in a new folder, for generated questions to join."""
+"""Preparing the output of `nsvqa generate questions`: a copy of a data set's scenes and pictures in CLEVR's layout."""
 
 import filecmp
 from collections.abc import Sequence
@@ -12,87 +12,125 @@ from neuro_sym_vqa.datasets.folder import WHOLE
 from neuro_sym_vqa.datasets.picture_names import ByImage
 from neuro_sym_vqa.datasets.scenes import scene_to_json, write_scenes
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.generation.automatic_splits import DIVISIBLE, is_aside, is_undivided
+from neuro_sym_vqa.generation.automatic_splits import MIN_PICTURES_TO_SPLIT, is_aside, is_undivided
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.storage.atomic_files import check_vacant, link_or_copy, replacing, write_text
 
 
-class Part(NamedTuple):
-    split: str
+class OutputSplit(NamedTuple):
+    """One split of the output: its scenes, and the file that its questions are to be written to."""
+
+    name: str
     scenes: Sequence[SceneGraph]
-    questions: Path
+    questions_file: Path
 
 
-def copied(data: Dataset, scenes: Sequence[SceneGraph], out: Path | None, overwrite: bool) -> list[Part]:
-    """In CLEVR's layout, which may have other splits already. A folder of boxes that is not split is split here."""
+def copied(data: Dataset, scenes: Sequence[SceneGraph], out: Path | None, overwrite: bool) -> list[OutputSplit]:
+    """Copy the scenes, their pictures and the vocabulary to `out`, and return the splits to write questions for.
+
+    `out` may have other splits already. A data set that is not split is divided into train and val, if it is large
+    enough. If `out` is None or the data set's own folder, nothing is copied.
+
+    Raises:
+        NsvqaError: Before anything is written, if a file would be replaced without `overwrite`, or `out` holds data
+            that the copy would conflict with.
+    """
     if out is None or out.resolve() == data.root.resolve():
         if data.has_questions and (data.questions_file.suffix != ".json" or data.vocabulary.free_text):
             raise NsvqaError(f"{data.root} has questions of its own in {data.questions_file.name}. Pass --out.")
         check_vacant(data.questions_file, overwrite)
-        return [Part(data.split, scenes, data.questions_file)]
-    name = next(
-        (n for n in ("train", "val", "test") if data.split != WHOLE and data.folder.split_for(n) == data.split),
-        data.split,
-    )
-    splits = {name: scenes}
-    if is_undivided(data) and not data.folder.published(data.vocabulary) and len(scenes) >= DIVISIBLE:
-        splits = {own: [s for s in scenes if is_aside(s.image) == (own == "val")] for own in ("train", "val")}
-    parts = [Part(n, own, out / f"questions/CLEVR_{n}_questions.json") for n, own in splits.items() if own]
-    files = {part.split: out / f"scenes/CLEVR_{part.split}_scenes.json" for part in parts}
-    stale = [part for part in parts if not (files[part.split].exists() and _holds(out, part))]
-    for file in (*(part.questions for part in parts), *(files[part.split] for part in stale)):
-        check_vacant(file, overwrite)
-    pictures = _pictures_to_write(data, parts, stale, out)
-    for place in pictures:
-        check_vacant(place, overwrite)
-    vocabulary = data.vocabulary
-    if (earlier := find_vocabulary(out)) != vocabulary and (out / VOCABULARY_FILE).exists():
-        if (earlier.noun, earlier.free_text) != (vocabulary.noun, vocabulary.free_text):
+        return [OutputSplit(data.split, scenes, data.questions_file)]
+    splits = [
+        OutputSplit(name, split_scenes, out / f"questions/CLEVR_{name}_questions.json")
+        for name, split_scenes in _scenes_by_split(data, scenes).items()
+        if split_scenes
+    ]
+    scene_files = {split.name: out / f"scenes/CLEVR_{split.name}_scenes.json" for split in splits}
+    outdated = [split for split in splits if not (scene_files[split.name].exists() and _has_scenes_of(out, split))]
+    for split in splits:
+        check_vacant(split.questions_file, overwrite)
+    for split in outdated:
+        check_vacant(scene_files[split.name], overwrite)
+    pictures = _pictures_to_write(data, splits, outdated, out)
+    for target in pictures:
+        check_vacant(target, overwrite)
+
+    _write_vocabulary(data.vocabulary, out, overwrite)
+    for target, source in pictures.items():
+        # The file that is there may be a hard link to another data set's, so it is replaced and not written into.
+        with replacing(target) as scratch:
+            link_or_copy(source, scratch)
+    for split in outdated:
+        write_scenes(scene_files[split.name], split.scenes, split.name)
+    return splits
+
+
+def _scenes_by_split(data: Dataset, scenes: Sequence[SceneGraph]) -> dict[str, Sequence[SceneGraph]]:
+    """Return the scenes of each output split. A split such as "valid" or "val2017" gets its standard name."""
+    if is_undivided(data) and not data.folder.published(data.vocabulary) and len(scenes) >= MIN_PICTURES_TO_SPLIT:
+        return {
+            "train": [scene for scene in scenes if not is_aside(scene.image)],
+            "val": [scene for scene in scenes if is_aside(scene.image)],
+        }
+    if data.split != WHOLE:
+        for name in ("train", "val", "test"):
+            if data.folder.split_for(name) == data.split:
+                return {name: scenes}
+    return {data.split: scenes}
+
+
+def _write_vocabulary(vocabulary: Vocabulary, out: Path, overwrite: bool) -> None:
+    """Write the vocabulary to `out`, merged with the one that is there. Nothing is written if that changes nothing."""
+    file = out / VOCABULARY_FILE
+    existing = find_vocabulary(out)
+    if existing != vocabulary and file.exists():
+        if (existing.noun, existing.free_text) != (vocabulary.noun, vocabulary.free_text):
             raise NsvqaError(f"{out} holds data in another vocabulary. Choose another --out.")
-        vocabulary = earlier.joined(vocabulary)
-    if vocabulary != earlier:
-        file = out / VOCABULARY_FILE
-        if file.is_file() and file.read_text("utf-8", "replace") != _as_yaml(earlier):  # a person wrote or edited it
+        vocabulary = existing.joined(vocabulary)
+    if vocabulary != existing:
+        is_hand_written = file.is_file() and file.read_text("utf-8", "replace") != _as_yaml(existing)
+        if is_hand_written:
             check_vacant(file, overwrite)
         write_text(file, _as_yaml(vocabulary))
-    for place, picture in pictures.items():
-        with replacing(place) as scratch:  # the file that is there may be a link to another data set's
-            link_or_copy(picture, scratch)
-    for part in stale:
-        write_scenes(files[part.split], part.scenes, part.split)
-    return parts
 
 
 def _as_yaml(vocabulary: Vocabulary) -> str:
     return yaml.safe_dump(vocabulary.to_dict(), sort_keys=False, allow_unicode=True)
 
 
-def _pictures_to_write(data: Dataset, parts: list[Part], stale: list[Part], out: Path) -> dict[Path, Path]:
-    """Return each place in `out` that lacks its scene's picture, with that picture.
+def _pictures_to_write(
+    data: Dataset, splits: list[OutputSplit], outdated: list[OutputSplit], out: Path
+) -> dict[Path, Path]:
+    """Return the source picture for each path in `out` that lacks it or has a different one.
 
-    Raises `NsvqaError` if a new scene would be taken for that of an earlier picture, which nothing would replace.
+    Raises `NsvqaError` if a new scene would be matched to an existing picture that the copy would not replace.
     """
-    wanted = {}
-    for part in parts:
-        folder, is_new = out / "images" / part.split, any(part is other for other in stale)
-        there = ByImage((path.relative_to(folder).as_posix(), path) for path in folder.rglob("*") if path.is_file())
-        for scene in part.scenes:
-            picture, earlier = data.images.get(scene.image), there.get(scene.image)
-            place = picture and (folder / scene.image).with_name(picture.name)
-            if earlier and earlier != place and is_new:
+    outdated_names = {split.name for split in outdated}
+    sources = {}
+    for split in splits:
+        folder = out / "images" / split.name
+        present = ByImage((path.relative_to(folder).as_posix(), path) for path in folder.rglob("*") if path.is_file())
+        for scene in split.scenes:
+            source = data.images.get(scene.image)
+            target = source and (folder / scene.image).with_name(source.name)
+            existing = present.get(scene.image)
+            if existing and existing != target and split.name in outdated_names:
                 raise NsvqaError(
-                    f"{earlier} would be taken for a new scene's picture. Remove it, or name another --out."
+                    f"{existing} would be taken for a new scene's picture. Remove it, or name another --out."
                 )
-            if picture and place and not (place.exists() and _is_same(place, picture)):
-                wanted[place] = picture
-    return wanted
+            if source and target and not (target.exists() and _has_same_content(target, source)):
+                sources[target] = source
+    return sources
 
 
-def _is_same(one: Path, other: Path) -> bool:
-    return one.samefile(other) or filecmp.cmp(one, other, shallow=False)
+def _has_same_content(first: Path, second: Path) -> bool:
+    return first.samefile(second) or filecmp.cmp(first, second, shallow=False)
 
 
-def _holds(out: Path, part: Part) -> bool:
-    there = Dataset(out, part.split).scenes
-    return all(s.image in there and scene_to_json(there[s.image]) == scene_to_json(s) for s in part.scenes)
+def _has_scenes_of(out: Path, split: OutputSplit) -> bool:
+    """Return whether `out` already has every scene of the split, unchanged."""
+    stored = Dataset(out, split.name).scenes
+    return all(
+        scene.image in stored and scene_to_json(stored[scene.image]) == scene_to_json(scene) for scene in split.scenes
+    )

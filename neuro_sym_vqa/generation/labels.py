@@ -1,4 +1,4 @@
-"""How a generated question words a label, and which labels it could not be read back with."""
+"""The noun for a class label in a generated question, and the labels that are too ambiguous to use in one."""
 
 from collections import Counter
 
@@ -9,29 +9,38 @@ from neuro_sym_vqa.scene.vocabulary import NEGATIONS, Vocabulary
 from neuro_sym_vqa.scene.words import PAIRS, as_words, is_plural, plural, singular, words
 
 
-def unreadable_labels(vocabulary: Vocabulary) -> set[tuple[str, str]]:
-    """Return each (attribute, value) whose words would mean something else too.
+def ambiguous_labels(vocabulary: Vocabulary) -> set[tuple[str, str]]:
+    """Return each (attribute, value) whose words could be read as something else.
 
-    Those are a word of the grammar ("A"), a value of two attributes, and a class that shares its singular or plural
-    with another ("glass" and "glasses").
+    These are a label that is a word of the grammar ("A"), a value of two attributes, and a class that has the same
+    singular or plural as another ("glass" and "glasses").
     """
-    forms = {n: {as_words(n), as_noun(n), plural(as_noun(n))} for n in vocabulary.names if not vocabulary.free_text}
-    uses = Counter(form for own in forms.values() for form in own)
-    names = {(NAME, n) for n, own in forms.items() if any(uses[form] > 1 or form in ONLY_GRAMMAR for form in own)}
-    taken = ONLY_GRAMMAR | shared_values(vocabulary).keys()
-    values = ((name, value) for name in vocabulary.attributes if name != NAME for value in vocabulary.values(name))
-    return names | {(name, value) for name, value in values if as_words(value) in taken}
+    names = () if vocabulary.free_text else vocabulary.names
+    forms_by_name = {name: {as_words(name), as_noun(name), plural(as_noun(name))} for name in names}
+    form_counts = Counter(form for forms in forms_by_name.values() for form in forms)
+    ambiguous = {
+        (NAME, name)
+        for name, forms in forms_by_name.items()
+        if any(form_counts[form] > 1 or form in ONLY_GRAMMAR for form in forms)
+    }
+    reserved = ONLY_GRAMMAR | shared_values(vocabulary).keys()
+    for attribute in vocabulary.attributes:
+        if attribute != NAME:
+            ambiguous |= {(attribute, value) for value in vocabulary.values(attribute) if as_words(value) in reserved}
+    return ambiguous
 
 
 def as_noun(label: str) -> str:
-    """Return a class in the singular, since a box shows one thing. Hyphens keep "no-vest" from being a negation."""
+    """Return a class label as a singular noun, since a box shows one thing: "apple" for "apples".
+
+    A label such as "no vest" is hyphenated, so that it is not read as a negation.
+    """
     name = as_words(label)
-    if name.startswith(NEGATIONS):
-        return _one(name).replace(" ", "-")
-    return _one(name)
+    noun = _singular_noun(name)
+    return noun.replace(" ", "-") if name.startswith(NEGATIONS) else noun
 
 
-def _one(name: str) -> str:
-    if name.rpartition(" ")[2] in PAIRS and " " not in name:
+def _singular_noun(name: str) -> str:
+    if name in PAIRS and " " not in name:
         return f"pair of {name}"
     return singular(name, words().nouns) if is_plural(name) and " of " not in name else name

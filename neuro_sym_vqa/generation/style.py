@@ -1,4 +1,4 @@
-"""The hand-set choices that make generated questions resemble CLEVR's, or those that people ask.
+"""The hand-set constants that make generated questions resemble either CLEVR's or those that people ask.
 
 A style changes which questions are asked and how they are worded. The answers are right in either, in any world.
 """
@@ -10,74 +10,81 @@ from typing import NamedTuple
 from neuro_sym_vqa.scene.objects import ATTRIBUTES
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
-Draw = Callable[[Random, int], int]
-"""Gives a bit for each of so many attributes, set for those that a description names. The noun's is the highest."""
+AttributeSampler = Callable[[Random, int], int]
+"""Draws the attributes that a description mentions, as a mask of the given number of bits. The noun's is highest."""
 
 
 class Style(NamedTuple):
+    """The settings of the question generator for one kind of world."""
+
     templates: Mapping[str, str]
     """For each name that `--templates` takes, the set of built-in templates that it stands for."""
-    describe: Draw
-    """For a description of an object in the scene."""
-    make_up: Draw
-    """For a description that may fit nothing."""
+    sample_attributes: AttributeSampler
+    """Draws the attributes for a description of an object in the scene."""
+    sample_invented_attributes: AttributeSampler
+    """Draws the attributes for an invented description, which may fit nothing."""
     direction_wordings: int
-    """How many of each direction's wordings are used. The last, "on the left side of", may also mean "on"."""
-    is_plain: bool
-    """Descriptions in one question must differ, and are put in the order that is hardest to misread."""
+    """How many of each direction's wordings are used. The last, "on the left side of", can be misread as "on"."""
+    natural_phrasing: bool
+    """Whether the descriptions in one question must differ, and are put in the order that is hardest to misread."""
     balances_words: bool
-    """Answers are balanced for each word. All the scenes are counted first. Random labels do not need it."""
-    draws: int
-    """Of a description, for each object that it could be of."""
-    attempts: int
-    """For one family of questions on one scene."""
-    passes: int
-    """Over the families without a new question, before a scene is given up."""
-    wait: float
-    """What a try costs a family, where a question costs 1, so that one that never fits does not always go first."""
-    worthwhile: float
-    """A family that fits less often than this gets one attempt."""
+    """Whether answers are balanced for each word, for which all scenes are read first. Random labels do not need it."""
+    draws_per_object: int
+    """How many descriptions are drawn for each object that a description could be of."""
+    attempts_per_family: int
+    """How many times a template is tried on a scene in one turn."""
+    max_failed_passes: int
+    """How many passes in a row over all the templates may give no question before a scene is given up."""
+    turn_cost: float
+    """What a turn costs a template, where a question costs 1, so that one that never fits does not always go first."""
+    min_success_rate: float
+    """A template whose turns give a question less often than this gets only one attempt a turn."""
 
 
 def _most_attributes(rng: Random, width: int) -> int:
+    """Draw each attribute with a probability of three quarters."""
     return rng.getrandbits(width) | rng.getrandbits(width)
 
 
 def _few_adjectives(rng: Random, width: int) -> int:
-    """People seldom give several adjectives, and mostly give the noun."""
-    adjectives = rng.getrandbits(width - 1) & (rng.getrandbits(width - 1) if width > 3 else -1)
-    return adjectives | (rng.random() < 0.7) << width - 1
+    """Draw attributes as people use them: mostly the noun, and seldom several adjectives."""
+    adjective_count = width - 1
+    adjectives = rng.getrandbits(adjective_count)
+    if adjective_count > 2:
+        adjectives &= rng.getrandbits(adjective_count)
+    has_noun = rng.random() < 0.7
+    return adjectives | has_noun << adjective_count
 
 
 LIKE_CLEVR = Style(
-    {"builtin": "clevr", "composed": "composed"},
-    Random.getrandbits,
-    _most_attributes,
+    templates={"builtin": "clevr", "composed": "composed"},
+    sample_attributes=Random.getrandbits,
+    sample_invented_attributes=_most_attributes,
     direction_wordings=3,
-    is_plain=False,
+    natural_phrasing=False,
     balances_words=False,
-    draws=12,
-    attempts=12,
-    passes=4,
-    wait=0.03,
-    worthwhile=0,
+    draws_per_object=12,
+    attempts_per_family=12,
+    max_failed_passes=4,
+    turn_cost=0.03,
+    min_success_rate=0,
 )
-# Real scenes are often bare, and many families fit few of them, so the search gives up sooner.
+# Real scenes often have few labels, and many templates fit few of them, so the search gives up sooner.
 EVERYDAY = Style(
-    {"builtin": "everyday", "composed": "everyday"},
-    _few_adjectives,
-    _few_adjectives,
+    templates={"builtin": "everyday", "composed": "everyday"},
+    sample_attributes=_few_adjectives,
+    sample_invented_attributes=_few_adjectives,
     direction_wordings=2,
-    is_plain=True,
+    natural_phrasing=True,
     balances_words=True,
-    draws=2,
-    attempts=4,
-    passes=1,
-    wait=0.15,
-    worthwhile=0.06,
+    draws_per_object=2,
+    attempts_per_family=4,
+    max_failed_passes=1,
+    turn_cost=0.15,
+    min_success_rate=0.06,
 )
 
 
 def style_of(vocabulary: Vocabulary) -> Style:
-    """Return CLEVR's style where every object has the four attributes that its templates ask about."""
+    """Return CLEVR's style if every object has CLEVR's four attributes, and otherwise the everyday style."""
     return LIKE_CLEVR if vocabulary.class_attributes == ATTRIBUTES else EVERYDAY

@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and leaving no scratch file behind."""
+"""Atomic writes: a file or folder appears complete or not at all, and no scratch file is left behind."""
 
 import os
 import platform
@@ -15,22 +15,29 @@ import msgspec
 
 from neuro_sym_vqa.errors import NsvqaError
 
-# A folder may be shared between machines, and only this one's processes can be looked up.
-_MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
-_SCRATCH = re.compile(rf"\..*\.{_MACHINE}-(\d+)\.part(\.[^.]*)?")
+# A scratch file's name holds its writer's machine and process id. A folder may be shared between machines,
+# and only on the writer's own can one tell whether that process is still running.
+_MACHINE_ID = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
+_SCRATCH_NAME = re.compile(rf"\..*\.{_MACHINE_ID}-(\d+)\.part(\.[^.]*)?")
 _unfinished: set[Path] = set()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` on success. On failure `path` is left as it was."""
+    """Yield a scratch path to write to, which replaces `path` when the `with` block succeeds.
+
+    On failure `path` is left as it was. Missing parent folders are created. A pipe or a device is yielded itself.
+
+    Raises:
+        NsvqaError: If `path` is a folder or cannot be written.
+    """
     if path.is_dir():
         raise NsvqaError(f"{path} is a folder. Name a file to write.")
     if path.exists() and not path.is_file():  # a pipe or a device such as /dev/stdout
         yield path
         return
     path = path.resolve()
-    scratch = path.with_name(f".{path.stem[:40]}.{_MACHINE}-{os.getpid()}.part{path.suffix}")
+    scratch = path.with_name(f".{path.stem[:40]}.{_MACHINE_ID}-{os.getpid()}.part{path.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         _sweep(path.parent)
@@ -46,50 +53,60 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def is_occupied(path: Path) -> bool:
-    """Return whether something other than an empty folder is there."""
+    """Return whether something other than an empty folder is at `path`."""
     return path.exists() and (not path.is_dir() or any(path.iterdir()))
 
 
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
-    """Yield a scratch folder that becomes `path` on success. That must be new or empty."""
+    """Yield a scratch folder to fill, whose content moves into `path` when the `with` block succeeds.
+
+    Raises:
+        NsvqaError: If `path` exists and is not an empty folder, or cannot be written.
+    """
     try:
         if is_occupied(path):
             raise NsvqaError(f"{path} is already there, and is not an empty folder. Name another --out.")
-        (path := path.resolve()).parent.mkdir(parents=True, exist_ok=True)
+        path = path.resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=f".{path.name[:40]}.", dir=path.parent) as scratch:
-            (inside := Path(scratch, "new")).mkdir()
-            yield inside
+            staging = Path(scratch, "new")
+            staging.mkdir()
+            yield staging
             path.mkdir(exist_ok=True)
-            for part in inside.iterdir():
-                part.replace(path / part.name)
+            for entry in staging.iterdir():
+                entry.replace(path / entry.name)
     except OSError as error:
         raise NsvqaError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
 
 
 @cache
 def _sweep(folder: Path) -> None:
-    """Remove the scratch files of processes that were killed outright."""
+    """Remove the scratch files that killed processes left in a folder. A process does this once for each folder."""
     with suppress(OSError):
         for path in folder.glob(".*.part*"):
-            if (match := _SCRATCH.fullmatch(path.name)) and not _is_running(int(match[1])):
+            match = _SCRATCH_NAME.fullmatch(path.name)
+            if match and not _is_running(int(match[1])):
                 path.unlink()
 
 
-def _is_running(process: int) -> bool:
+def _is_running(process_id: int) -> bool:
     import psutil
 
-    return psutil.pid_exists(process)
+    return psutil.pid_exists(process_id)
 
 
 def discard_unfinished() -> None:
-    """For a process that is about to end without unwinding."""
+    """Delete this process's scratch files. Call it before an exit that skips `finally` blocks."""
     for scratch in list(_unfinished):
         scratch.unlink(missing_ok=True)
 
 
 def link_or_copy(source: Path | str, target: Path | str) -> None:
-    """Make `target` a hard link, which takes no room and outlasts the source, or where that fails, a copy."""
+    """Make `target` a hard link to `source`, or a copy where linking fails.
+
+    A hard link takes no space, and unlike a symbolic link it survives the removal of the source.
+    """
     try:
         os.link(os.path.realpath(source), target)
     except OSError:
@@ -97,18 +114,22 @@ def link_or_copy(source: Path | str, target: Path | str) -> None:
 
 
 def write_bytes(path: Path, content: bytes) -> None:
+    """Write bytes to a file atomically."""
     with replacing(path) as scratch:
         scratch.write_bytes(content)
 
 
 def write_text(path: Path, text: str) -> None:
-    write_bytes(path, text.encode(errors="backslashreplace"))  # it may quote a file name that is not UTF-8
+    """Write text to a file atomically, as UTF-8."""
+    write_bytes(path, text.encode(errors="backslashreplace"))  # The text may quote a file name that is not UTF-8.
 
 
 def write_json(path: Path, value: object) -> None:
+    """Write a value to a file atomically, as compact JSON."""
     write_bytes(path, msgspec.json.encode(value))
 
 
 def check_vacant(file: Path, overwrite: bool) -> None:
+    """Raise `NsvqaError` if the file exists, unless `overwrite` is set."""
     if file.exists() and not overwrite:
         raise NsvqaError(f"{file} is already there. Pass --overwrite, or another --out.")

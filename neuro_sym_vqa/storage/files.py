@@ -1,4 +1,4 @@
-"""Reading structured files with clear errors."""
+"""Reading text, JSON and YAML files with errors that name the file and the fix; also cache keys and config look-up."""
 
 import codecs
 import hashlib
@@ -16,17 +16,17 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def is_file(path: Path) -> bool:
-    """Like `Path.is_file`, but False for a name that the system refuses, such as an over-long one."""
+    """Return `path.is_file()`, but False instead of an error for a name that the system refuses as too long."""
     return os.path.isfile(path)  # noqa: PTH113
 
 
 def storable(name: str) -> str:
-    """A file name as UTF-8 can hold it. Bytes that were in another encoding are written as in a URL."""
+    """Return a file name that can be encoded as UTF-8. Undecodable bytes are escaped as in a URL: "caf%E9.png"."""
     return re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", name)
 
 
 def read_bytes(path: Path) -> bytes:
-    """A file's content, less any UTF-8 byte-order mark."""
+    """Return a file's content without any UTF-8 byte-order mark. Raise `NsvqaError` if it cannot be read."""
     try:
         return path.read_bytes().removeprefix(codecs.BOM_UTF8)
     except OSError as error:
@@ -34,15 +34,27 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    return as_text(path, read_bytes(path))
+    """Read a UTF-8 text file.
+
+    Args:
+        path: The file.
+
+    Returns:
+        Its text, without any byte-order mark.
+
+    Raises:
+        NsvqaError: If the file cannot be read, or is in another encoding.
+    """
+    return decode_text(path, read_bytes(path))
 
 
-def as_text(path: Path, content: bytes) -> str:
+def decode_text(path: Path, content: bytes) -> str:
+    """Decode a file's content as UTF-8, or raise an `NsvqaError` that names `path` and says how to convert it."""
     try:
         text = content.decode()
     except UnicodeDecodeError:
         text = "\0"
-    if "\0" in text:  # as in UTF-16
+    if "\0" in text:  # UTF-16 text can be valid UTF-8, but is full of NULs.
         raise NsvqaError(
             f"{path} is not UTF-8 text, or has a NUL in it. Save it again as UTF-8: in Excel as 'CSV UTF-8', "
             "in an editor under 'Save as', 'Encoding'."
@@ -51,54 +63,92 @@ def as_text(path: Path, content: bytes) -> str:
 
 
 def read_json(path: Path, shape: Any = Any) -> Any:
+    """Read a JSON file and check it against a type.
+
+    Args:
+        path: The file.
+        shape: The type to decode into, which may be any that msgspec supports. Numbers may be written as text.
+
+    Returns:
+        The decoded value.
+
+    Raises:
+        NsvqaError: If the file cannot be read, is not JSON, or does not fit `shape`.
+    """
     return as_json(path, read_bytes(path), shape)
 
 
 def as_json(path: Path, content: bytes, shape: Any) -> Any:
-    """Decode a file's content as the msgspec type `shape`. Numbers may be written as text."""
+    """Decode JSON that has already been read from a file, and check it against a type.
+
+    Args:
+        path: The file that the content came from, for error messages.
+        content: The JSON, as UTF-8.
+        shape: The type to decode into, which may be any that msgspec supports. Numbers may be written as text.
+
+    Returns:
+        The decoded value.
+
+    Raises:
+        NsvqaError: If the content is not JSON, or does not fit `shape`.
+    """
     try:
         return msgspec.json.decode(content, type=shape, strict=False)
     except msgspec.ValidationError as error:
         raise NsvqaError(f"{path}: {error}. Mend that record, or check that this is the right file.") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        as_text(path, content)  # names the cause, if that is the encoding
+        decode_text(path, content)  # This raises a more helpful error if the encoding is the cause.
         raise NsvqaError(
             f"{path} is not complete UTF-8 JSON ({error}). If it was cut off, fetch it again; "
             "if it was edited, mend it."
         ) from None
 
 
-class _Loader(yaml.SafeLoader):
-    """PyYAML lets the last of two equal keys win, against YAML's own rule."""
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """A YAML loader that refuses a repeated key, as YAML requires. PyYAML's own lets the last one win."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        """Build a mapping, or raise `YAMLError` with both line numbers of a repeated key."""
         lines: dict[str, int] = {}
         for key, _ in node.value:
-            name, line = str(key.value), key.start_mark.line + 1
+            name = str(key.value)
+            line = key.start_mark.line + 1
             if name in lines:
                 raise yaml.YAMLError(f"the key {name!r} is on line {lines[name]} and again on line {line}. Keep one.")
             lines[name] = line
         return super().construct_mapping(node, deep)
 
 
-class _WordLoader(_Loader):
-    """Takes on, off, yes and no for words."""
+class _NoBooleansLoader(_UniqueKeyLoader):
+    """A YAML loader that reads on, off, yes, no, true and false as strings."""
 
 
-_WordLoader.add_constructor("tag:yaml.org,2002:bool", lambda loader, node: node.value)
+_NoBooleansLoader.add_constructor("tag:yaml.org,2002:bool", lambda loader, node: node.value)
 
 
 def parse_yaml(text: str, booleans: bool = True) -> Any:
-    return yaml.load(text, _Loader if booleans else _WordLoader)
+    """Parse YAML safely, refusing repeated keys. Without `booleans`, words such as "no" and "on" stay strings."""
+    return yaml.load(text, _UniqueKeyLoader if booleans else _NoBooleansLoader)
 
 
-def is_version(written: object, version: int) -> bool:
-    """Whether a format's version is `version`, as a number or as text."""
-    return str(written).strip().removesuffix(".0") == str(version)
+def is_version(stated: object, version: int) -> bool:
+    """Return whether the version that a file states equals `version`. It may be written as 1, 1.0 or "1"."""
+    return str(stated).strip().removesuffix(".0") == str(version)
 
 
 def read_yaml(path: Path, booleans: bool = True) -> dict[str, Any]:
-    """A YAML (or JSON) file of `key: value` pairs."""
+    """Read a YAML (or JSON) file of `key: value` pairs.
+
+    Args:
+        path: The file.
+        booleans: Whether words such as "no" and "on" become booleans. If False, they stay strings.
+
+    Returns:
+        The file's top-level mapping.
+
+    Raises:
+        NsvqaError: If the file cannot be read, is not YAML, repeats a key, or does not hold a mapping.
+    """
     try:
         content = parse_yaml(read_text(path), booleans)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
@@ -109,25 +159,52 @@ def read_yaml(path: Path, booleans: bool = True) -> dict[str, Any]:
 
 
 def digest(*parts: object) -> str:
-    """A cache key. A path stands for the content of its file, anything else for its `repr`."""
-    total = hashlib.sha256()
+    """Hash some values into a cache key.
+
+    Args:
+        *parts: The values. A `Path` stands for the content of its file, and anything else for its `repr`.
+
+    Returns:
+        The first 32 hexadecimal digits of a SHA-256 hash.
+    """
+    hasher = hashlib.sha256()
     for part in parts:
         if isinstance(part, Path):
             with part.open("rb") as file:
-                total.update(hashlib.file_digest(file, "sha256").digest())
+                hasher.update(hashlib.file_digest(file, "sha256").digest())
         else:
-            total.update(hashlib.sha256(repr(part).encode()).digest())
-    return total.hexdigest()[:32]
+            hasher.update(hashlib.sha256(repr(part).encode()).digest())
+    return hasher.hexdigest()[:32]
 
 
 def shipped_config(name: str) -> Path:
+    """Return the path of a config file that comes with the package.
+
+    Args:
+        name: The file's name in the `configs` folder, with its suffix.
+
+    Returns:
+        Its path, whether or not the file exists.
+    """
     # The wheel has the configs inside the package; a checkout has them beside it.
-    inside = _PACKAGE / "configs"
-    return (inside if inside.is_dir() else _PACKAGE.parent / "configs") / name
+    in_wheel = _PACKAGE / "configs"
+    folder = in_wheel if in_wheel.is_dir() else _PACKAGE.parent / "configs"
+    return folder / name
 
 
 def find_config(name: str, suffix: str) -> Path:
-    """The file `name`, or else the shipped config of that name."""
+    """Find the config file that a user named.
+
+    Args:
+        name: The path of a file, or the name of a shipped config with or without its suffix.
+        suffix: The suffix of the shipped configs to choose from, such as ".yaml".
+
+    Returns:
+        The file `name` if it exists, and otherwise the shipped config.
+
+    Raises:
+        NsvqaError: If there is neither. The message lists the shipped configs.
+    """
     if Path(name).is_file():
         return Path(name)
     shipped = {path.stem: path for path in sorted(shipped_config("").glob(f"*{suffix}"))}

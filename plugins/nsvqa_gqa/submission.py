@@ -1,4 +1,4 @@
-"""The file that GQA's own scorer takes."""
+"""Writing predictions in the format that GQA's official scorer reads."""
 
 import json
 from collections.abc import Sequence
@@ -6,7 +6,11 @@ from collections.abc import Sequence
 from neuro_sym_vqa import NsvqaError, Question
 
 
-def submission(answered: Sequence[tuple[Question, str | None]]) -> str:
+def format_submission(answered: Sequence[tuple[Question, str | None]]) -> str:
+    """Return the JSON text for pairs of a question and its answer. Raise `NsvqaError` if a question has no id."""
     if not all(question.id for question, _ in answered):
-        raise NsvqaError("A submission goes by question ids, and these questions lack them.")
-    return json.dumps([{"questionId": q.id, "prediction": answer or ""} for q, answer in answered]) + "\n"
+        raise NsvqaError(
+            "A GQA submission needs an id for every question, and some lack one. Use GQA's own question files."
+        )
+    predictions = [{"questionId": question.id, "prediction": answer or ""} for question, answer in answered]
+    return json.dumps(predictions) + "\n"

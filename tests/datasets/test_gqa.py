@@ -1,3 +1,5 @@
+"""GQA's files: their layout, their programs, the official scores, and the causes of wrong answers."""
+
 import json
 
 import pytest
@@ -28,14 +30,14 @@ PROGRAMS = {
 }
 
 
-def scored(nsvqa, root, *more):
+def evaluate_as_json(nsvqa, root, *more):
     return json.loads(nsvqa("evaluate", "--data", root, "--split", "val", "--json", *more).out)
 
 
 def test_stored_programs_run(tmp_path):
     data = Dataset(write_gqa(tmp_path, [question("Well?", program=program) for program in PROGRAMS]), "val")
-    found = [execute(asked.program, data.scenes["007.jpg"]).value for asked in data.questions]
-    assert dict(zip(PROGRAMS, found, strict=True)) == PROGRAMS
+    answers = [execute(asked.program, data.scenes["007.jpg"]).value for asked in data.questions]
+    assert dict(zip(PROGRAMS, answers, strict=True)) == PROGRAMS
 
 
 def test_the_ids_in_a_program_answer_nothing(tmp_path):
@@ -55,23 +57,23 @@ def test_the_archives_as_they_unpack(tmp_path):
 
 @pytest.mark.parametrize(("group", "file"), [("g", "val_choices.json"), ("", "val_choices/val_choices_0.json")])
 def test_scores_are_the_official_ones(tmp_path, nsvqa, group, file):
-    def typed(text, answer, structural, **rest):
+    def typed_question(text, answer, structural, **rest):
         return question(
             text, answer, types={"structural": structural, "semantic": "attr"}, groups={"global": group}, **rest
         )
 
     entries = [
-        typed("What color is the sofa?", "black", "query", entailed=["02", "03"]),
-        typed("What color is the bowl?", "pink", "query"),
-        typed("Is the sofa black?", "yes", "verify"),
-        typed("Is the sofa white?", "yes", "verify", isBalanced=False),
+        typed_question("What color is the sofa?", "black", "query", entailed=["02", "03"]),
+        typed_question("What color is the bowl?", "pink", "query"),
+        typed_question("Is the sofa black?", "yes", "verify"),
+        typed_question("Is the sofa white?", "yes", "verify", isBalanced=False),
     ]
     write_gqa(tmp_path, entries, "val_all_questions.json")
     choices = [(["black"], ["black"]), (["white", "pink"], ["pink"]), (["yes", "no"], ["no"])]
     listed = {f"0{i}": {"valid": valid, "plausible": plausible} for i, (valid, plausible) in enumerate(choices)}
     (tmp_path / file).parent.mkdir(exist_ok=True)
     (tmp_path / file).write_text(json.dumps(listed))
-    result = scored(nsvqa, tmp_path)
+    result = evaluate_as_json(nsvqa, tmp_path)
     assert result["by_answer_type"]["open"]["accuracy"] == 0.5
     assert result["measures"] == pytest.approx(
         {"balanced accuracy": 2 / 3, "consistency": 0.5, "validity": 1, "plausibility": 1 / 3, "distribution": 0.01},
@@ -120,7 +122,7 @@ def test_ask_explains(tmp_path, nsvqa):
 
 def test_labels_as_typed_and_a_report_without_clevrs_figures(tmp_path, nsvqa):
     root = write_gqa(tmp_path / "gqa", [question("What is striped?", " Throw\xa0Pillow.")])
-    assert scored(nsvqa, root)["accuracy"] == 1
+    assert evaluate_as_json(nsvqa, root)["accuracy"] == 1
     nsvqa(
         "compare",
         "--data",
@@ -151,7 +153,7 @@ def test_reasoners_train_on_it(reasoner, tmp_path, nsvqa):
     (root / "train_sceneGraphs.json").write_text(json.dumps({entry["imageId"]: graph() for entry in entries}))
     steps = () if reasoner == "prior" else ("--set", "training.steps=60", "--set", "training.batch_size=4")
     nsvqa("train", "--reasoner", reasoner, "--data", root, "--out", "run", *steps)
-    assert scored(nsvqa, root, "--reasoner", f"{reasoner}=run")["accuracy"] == 1
+    assert evaluate_as_json(nsvqa, root, "--reasoner", f"{reasoner}=run")["accuracy"] == 1
 
 
 def test_a_cut_file_and_a_dangling_relation_are_named(tmp_path):

@@ -11,12 +11,13 @@ TEXT = "Of the cubes, how many are red?"
 RECORD = {"image": "a.png", "question": TEXT, "answer": 2}
 
 
-def read(tmp_path, name, content):
+def write_and_read(tmp_path, name, content):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return read_questions(tmp_path / name)
 
 
-def plain(questions):
+def triples(questions):
+    """Return each question's picture, text and answer."""
     return [(q.image, q.text, q.answer) for q in questions]
 
 
@@ -34,11 +35,11 @@ def plain(questions):
     ],
 )
 def test_other_names_and_formats(tmp_path, name, content):
-    assert plain(read(tmp_path, name, content)) == [("a.png", TEXT, "2")]
+    assert triples(write_and_read(tmp_path, name, content)) == [("a.png", TEXT, "2")]
 
 
 def test_json_lines_named_json(tmp_path):
-    assert len(read(tmp_path, "q.json", "\n".join([json.dumps(RECORD)] * 3))) == 3
+    assert len(write_and_read(tmp_path, "q.json", "\n".join([json.dumps(RECORD)] * 3))) == 3
 
 
 def test_a_workbook(tmp_path):
@@ -48,9 +49,9 @@ def test_a_workbook(tmp_path):
     for row in (["My questions"], [], ["Image", "Question", "Answer"], ["a.png", TEXT, 2.0], ["b.png", "Any?", True]):
         sheet.append(row)
     book.save(tmp_path / "q.xlsx")
-    assert plain(read_questions(tmp_path / "q.xlsx")) == [("a.png", TEXT, "2"), ("b.png", "Any?", "yes")]
+    assert triples(read_questions(tmp_path / "q.xlsx")) == [("a.png", TEXT, "2"), ("b.png", "Any?", "yes")]
     with pytest.raises(NsvqaError, match="not a workbook"):
-        read(tmp_path, "cut.xlsx", (tmp_path / "q.xlsx").read_bytes()[:500])
+        write_and_read(tmp_path, "cut.xlsx", (tmp_path / "q.xlsx").read_bytes()[:500])
 
 
 @pytest.mark.parametrize(
@@ -64,12 +65,14 @@ def test_a_workbook(tmp_path):
 )
 def test_a_comma_cannot_cut_a_question_silently(tmp_path, row):
     with pytest.raises(NsvqaError, match="line 3: The question seems to go on"):
-        read(tmp_path, "q.csv", f"image,question,answer\na.png,Any cube?,yes\n{row}")
+        write_and_read(tmp_path, "q.csv", f"image,question,answer\na.png,Any cube?,yes\n{row}")
 
 
 @pytest.mark.parametrize("row", ["a.png,how many cubes,2", "a.png, how many cubes, 2", 'a.png,"how many cubes", 2'])
 def test_a_question_needs_no_question_mark(tmp_path, row):
-    assert plain(read(tmp_path, "q.csv", f"image,question,answer\n{row}")) == [("a.png", "how many cubes", "2")]
+    assert triples(write_and_read(tmp_path, "q.csv", f"image,question,answer\n{row}")) == [
+        ("a.png", "how many cubes", "2")
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
@@ -77,7 +80,7 @@ def test_a_question_needs_no_question_mark(tmp_path, row):
 def test_another_encoding_gets_the_way_to_save_it(tmp_path, name, encoding):
     text = "image,question\né.png,Any?" if name in ("q.csv", "q.txt") else '[{"image": "é.png", "question": "Any?"}]'
     with pytest.raises(NsvqaError, match="Save it again as UTF-8: in Excel"):
-        read(tmp_path, name, text.encode(encoding))
+        write_and_read(tmp_path, name, text.encode(encoding))
 
 
 SPELLINGS = {
@@ -95,14 +98,16 @@ SPELLINGS = {
 
 @pytest.mark.parametrize("expected", SPELLINGS)
 def test_stored_answers(tmp_path, expected):
-    questions = read(tmp_path, "q.json", json.dumps([{**RECORD, "answer": said} for said in SPELLINGS[expected]]))
+    questions = write_and_read(
+        tmp_path, "q.json", json.dumps([{**RECORD, "answer": spelling} for spelling in SPELLINGS[expected]])
+    )
     assert {question.answer for question in questions} == {expected}
 
 
 def test_two_template_files_keep_their_own_families(tmp_path):
     families = [("b.json", 0), ("a.json", 1), ("a.json", 0), ("b.json", 0)]
     records = [{**RECORD, "template_filename": file, "question_family_index": n} for file, n in families]
-    assert [question.family for question in read(tmp_path, "q.json", json.dumps(records))] == [2, 1, 0, 2]
+    assert [question.family for question in write_and_read(tmp_path, "q.json", json.dumps(records))] == [2, 1, 0, 2]
 
 
 def test_a_strange_program_stops_only_what_needs_programs(sample):

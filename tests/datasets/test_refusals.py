@@ -1,3 +1,5 @@
+"""A malformed scene file or question file gives an `NsvqaError` that names it, and never a traceback."""
+
 import copy
 import json
 
@@ -7,9 +9,9 @@ from hypothesis import strategies as st
 
 from neuro_sym_vqa import CLEVR, Dataset, NsvqaError, SceneGraph, execute, read_questions, read_scenes, write_scenes
 
-CLEAN = Dataset.sample()
-SCENE = json.loads(CLEAN.scene_files[0].read_text())["scenes"][0]
-QUESTION = json.loads(CLEAN.questions_file.read_text())["questions"][0]
+SAMPLE = Dataset.sample()
+SCENE = json.loads(SAMPLE.scene_files[0].read_text())["scenes"][0]
+QUESTION = json.loads(SAMPLE.questions_file.read_text())["questions"][0]
 
 
 @pytest.mark.parametrize(
@@ -52,7 +54,7 @@ def test_a_bad_question_file(tmp_path, name, content, message):
 
 def test_a_failed_write_keeps_the_previous_file(tmp_path):
     def interrupted():
-        yield from CLEAN.scenes.values()
+        yield from SAMPLE.scenes.values()
         raise KeyboardInterrupt
 
     (tmp_path / "s.json").write_text("before")
@@ -70,14 +72,14 @@ JSON = st.recursive(
 
 @st.composite
 def damaged(draw, record):
-    """`record` with one value, at any depth, replaced by anything."""
-    place = whole = copy.deepcopy(record)
+    """Draw the JSON of a list of `record`, with one of its values, at any depth, replaced by anything."""
+    container = copied = copy.deepcopy(record)
     while True:
-        key = draw(st.sampled_from(list(place) if isinstance(place, dict) else range(len(place))))
-        if not (isinstance(place[key], dict | list) and place[key] and draw(st.integers(0, 4))):
-            place[key] = draw(JSON)
-            return json.dumps([whole]).encode()
-        place = place[key]
+        key = draw(st.sampled_from(list(container) if isinstance(container, dict) else range(len(container))))
+        if not (isinstance(container[key], dict | list) and container[key] and draw(st.integers(0, 4))):
+            container[key] = draw(JSON)
+            return json.dumps([copied]).encode()
+        container = container[key]
 
 
 @given(damaged(SCENE) | st.binary())
@@ -88,7 +90,7 @@ def test_any_scene_file_gives_scenes_or_our_error(tmp_path, content):
     except NsvqaError as error:
         assert "s.json" in str(error)
     else:
-        assert all(isinstance(s, SceneGraph) and execute(CLEAN.questions[0].program, s).trace for s in scenes)
+        assert all(isinstance(s, SceneGraph) and execute(SAMPLE.questions[0].program, s).trace for s in scenes)
 
 
 @given(
@@ -103,4 +105,4 @@ def test_any_question_file_gives_questions_or_our_error(tmp_path, file):
     except NsvqaError as error:
         assert path.name in str(error)
     else:
-        assert all(isinstance(q.text, str) and CLEAN.image_of(q) for q in questions)
+        assert all(isinstance(q.text, str) and SAMPLE.image_of(q) for q in questions)

@@ -13,6 +13,7 @@ SCENES, QUESTIONS = "scenes/CLEVR_val_scenes.json", "questions/CLEVR_val_questio
 
 
 def edit(root, file, change):
+    """Apply `change` to the list of records in a scene file or a question file."""
     content = json.loads((root / file).read_text())
     key = file.partition("/")[0]
     content[key] = change(content[key])
@@ -20,18 +21,23 @@ def edit(root, file, change):
 
 
 def each(change):
+    """Return a change to a list that applies `change` to each record."""
     return lambda records: [change(record) for record in records]
 
 
 def without(*keys):
+    """Return a change that removes these keys from each record."""
     return each(lambda record: {k: v for k, v in record.items() if k not in keys})
 
 
 def objects(change):
+    """Return a change that applies `change` to each scene's list of objects."""
     return each(lambda scene: {**scene, "objects": change(scene["objects"])})
 
 
-def respelt(function, values):
+def with_program_keys(function, values):
+    """Return a change that gives program nodes these two keys, and answers their JSON types, as the generator does."""
+
     def question(record):
         nodes = [
             {function: n["function"], values: n["value_inputs"], "inputs": n["inputs"], "_output": [0]}
@@ -44,6 +50,7 @@ def respelt(function, values):
 
 
 def assert_as_clean(data):
+    """Assert that the data set scores exactly as the unchanged sample does."""
     result = evaluate(data)
     assert (result.accuracy, result.left_out, result.disagreements) == (1, {}, [])
     assert [answer.value for answer in result.answers] == [q.answer for q in CLEAN.questions]
@@ -64,8 +71,8 @@ CHANGES = {
     "only image indices": (QUESTIONS, without("image_filename")),
     "windows paths": (QUESTIONS, each(lambda q: {**q, "image_filename": "C:\\data\\" + q["image_filename"]})),
     "humans": (QUESTIONS, without("program", "question_index", "question_family_index")),
-    "generator": (QUESTIONS, respelt("type", "value_inputs")),
-    "template": (QUESTIONS, respelt("type", "side_inputs")),
+    "generator": (QUESTIONS, with_program_keys("type", "value_inputs")),
+    "template": (QUESTIONS, with_program_keys("type", "side_inputs")),
     "answers as sentences": (QUESTIONS, each(lambda q: {**q, "answer": q["answer"].title() + "."})),
     "shouted": (QUESTIONS, each(lambda q: {**q, "question": q["question"].upper().rstrip("?").replace(" ", "  ")})),
 }

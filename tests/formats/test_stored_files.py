@@ -1,4 +1,4 @@
-"""Files as each released format wrote them. They must always open; never write them again."""
+"""Files that released versions wrote must always open. Never regenerate the fixtures in v1/ and v2/."""
 
 import json
 import shutil
@@ -48,10 +48,10 @@ def test_what_format_1_can_hold_is_written_with_its_keys_and_no_more(tmp_path):
 
 
 def test_open_scenes():
-    """That release stored above and below by the centres alone, and the scene keeps what it stored."""
+    """The fixture's "above" and "below" go by the boxes' centres alone, and reading keeps them as they are stored."""
     heights = [thing.box.centre[1] for thing in ROOM.objects]
-    above = tuple(tuple(i for i, y in enumerate(heights) if y < own) for own in heights)
-    below = tuple(tuple(i for i, y in enumerate(heights) if y > own) for own in heights)
+    above = tuple(tuple(i for i, y in enumerate(heights) if y < height) for height in heights)
+    below = tuple(tuple(i for i, y in enumerate(heights) if y > height) for height in heights)
     stored = replace(ROOM, relations={**ROOM.relations, "above": above, "below": below})
     assert read_scenes(V1.with_name("v2") / "scenes.json") == [stored]
 

@@ -1,4 +1,4 @@
-"""Questions from named boxes: that the scene settles them, that their words give nothing away, and their probes."""
+"""Questions generated from named boxes: their answers are certain, their words give nothing away, and probes work."""
 
 import json
 from collections import Counter, defaultdict
@@ -15,60 +15,72 @@ from neuro_sym_vqa.scene.words import article, plural
 from scenery import TINY, sets
 from shelves import draw_shelves
 
-ODD = ("knife", "sheep", "scissors", "bottle of water", "x ray", "unicorn", "apples", "fireman", "tomato", "orange")
+AWKWARD_NAMES = (
+    "knife",
+    "sheep",
+    "scissors",
+    "bottle of water",
+    "x ray",
+    "unicorn",
+    "apples",
+    "fireman",
+    "tomato",
+    "orange",
+)
 
 
 def thing(name, x, y=100, side=40, **facts):
     return vqa.SceneObject(name=name, box=(x, y, side, side), **facts)
 
 
-def random_scenes(seed, count=40, names=ODD):
+def random_scenes(seed, count=40, names=AWKWARD_NAMES):
+    """Yield scenes of up to eight random boxes, each with a name and two attributes."""
     rng = Random(seed)
     for number in range(count):
-        things = [
-            thing(rng.choice(names), rng.uniform(0, 440), rng.uniform(0, 280), properties=facts)
-            for _ in range(rng.randint(1, 8))
-            for facts in [
-                {"color": rng.choice(["red", "orange", "light blue"]), "fill_level": rng.choice(["full", "empty"])}
-            ]
-        ]
-        links = [(0, rng.choice(["on", "holding"]), len(things) - 1)][: len(things) - 1]
+        things = []
+        for _ in range(rng.randint(1, 8)):
+            facts = {"color": rng.choice(["red", "orange", "light blue"]), "fill_level": rng.choice(["full", "empty"])}
+            things.append(thing(rng.choice(names), rng.uniform(0, 440), rng.uniform(0, 280), properties=facts))
+        relation = rng.choice(["on", "holding"])
+        links = [(0, relation, len(things) - 1)] if len(things) > 1 else []
         yield vqa.SceneGraph.from_objects(f"{number}.png", things, links=links)
 
 
-def generated(scenes, is_open=False, **options):
-    words = vqa.CLEVR.covering(scenes)
-    words = words.with_partial_labels() if is_open else words
-    return words, [*vqa.generate_questions(scenes, vocabulary=words, **options)]
+def generated(scenes, has_partial_labels=False, **options):
+    """Return a vocabulary that covers the scenes, and the questions generated with it."""
+    vocabulary = vqa.CLEVR.covering(scenes)
+    vocabulary = vocabulary.with_partial_labels() if has_partial_labels else vocabulary
+    return vocabulary, [*vqa.generate_questions(scenes, vocabulary=vocabulary, **options)]
 
 
-def assert_read_back(scenes, words, questions, share=1.0):
-    by_name, rules = (
-        {s.image: s for s in scenes},
-        vqa.Registry().reasoner("rules").load(vqa.LoadOptions(vocabulary=words)),
-    )
+def assert_read_back(scenes, vocabulary, questions, min_accuracy=1.0):
+    """Assert that the rule-based reasoner gets the generated answers from the questions' text."""
+    by_name = {scene.image: scene for scene in scenes}
+    rules = vqa.Registry().reasoner("rules").load(vqa.LoadOptions(vocabulary=vocabulary))
     answers = rules.answer([by_name[q.image] for q in questions], questions)
     wrong = [
         (q.text, q.answer, a.value) for q, a in zip(questions, answers, strict=True) if (a.value or "none") != q.answer
     ]
-    assert len(questions) > 100 and len(wrong) <= (1 - share) * len(questions), wrong[:9]
+    assert len(questions) > 100 and len(wrong) <= (1 - min_accuracy) * len(questions), wrong[:9]
 
 
-@pytest.mark.parametrize("is_open", [False, True])
-def test_the_rules_give_the_generated_answer_from_the_english(is_open):
+@pytest.mark.parametrize("has_partial_labels", [False, True])
+def test_the_rules_give_the_generated_answer_from_the_english(has_partial_labels):
     scenes = [*random_scenes(0, 80)]
-    words, questions = generated(scenes, is_open, probes=True)
+    vocabulary, questions = generated(scenes, has_partial_labels, probes=True)
     # With any word allowed, "the orange orange" is read as one phrase, and its answer may be only a guess.
-    assert_read_back(scenes, words, [q for q in questions if not (is_open and q.text.endswith("orange orange?"))])
+    assert_read_back(
+        scenes, vocabulary, [q for q in questions if not (has_partial_labels and q.text.endswith("orange orange?"))]
+    )
     last = {question.program.steps[-1].operation for question in questions}
-    assert last >= {"query", "choose", "equal"} and ("count" in last) != is_open
+    assert last >= {"query", "choose", "equal"} and ("count" in last) != has_partial_labels
 
 
 def test_clevrs_scenes_can_be_asked_about_in_the_everyday_style(monkeypatch):
     monkeypatch.setattr(style, "LIKE_CLEVR", style.EVERYDAY)
     scenes = [*vqa.generate_scenes(30)]
-    words, questions = generated(scenes)
-    assert_read_back(scenes, words, questions)
+    vocabulary, questions = generated(scenes)
+    assert_read_back(scenes, vocabulary, questions)
     assert "choose" in {question.program.steps[-1].operation for question in questions}
 
 
@@ -81,7 +93,9 @@ def test_named_boxes_can_be_asked_about_in_clevrs_style(monkeypatch):
 
 def test_clevrs_objects_may_have_a_further_attribute():
     def patterned(scene):
-        objects = (own.having("pattern", ("plain", "striped")[i % 2]) for i, own in enumerate(scene.objects[:-1]))
+        objects = (
+            original.having("pattern", ("plain", "striped")[i % 2]) for i, original in enumerate(scene.objects[:-1])
+        )
         return replace(scene, objects=(*objects, scene.objects[-1]))
 
     scenes = [*map(patterned, vqa.generate_scenes(30))]
@@ -91,12 +105,12 @@ def test_clevrs_objects_may_have_a_further_attribute():
 @pytest.mark.parametrize("is_listed", [False, True])
 def test_clevrs_objects_may_have_only_boxes_and_a_stated_relation(is_listed):
     def boxed(scene):
-        objects = [vqa.SceneObject(facts=own.facts, box=(*own.pixel, 30, 30)) for own in scene.objects]
+        objects = [vqa.SceneObject(facts=original.facts, box=(*original.pixel, 30, 30)) for original in scene.objects]
         return vqa.SceneGraph.from_objects(scene.image, objects, links=[(0, "holding", 1)])
 
     scenes = [*map(boxed, vqa.generate_scenes(30))]
-    words = vqa.CLEVR.covering(scenes) if is_listed else vqa.CLEVR
-    assert_read_back(scenes, words, [*vqa.generate_questions(scenes, vocabulary=words)])
+    vocabulary = vqa.CLEVR.covering(scenes) if is_listed else vqa.CLEVR
+    assert_read_back(scenes, vocabulary, [*vqa.generate_questions(scenes, vocabulary=vocabulary)])
 
 
 @pytest.mark.parametrize("world", ["names", "names and attributes", "CLEVR"])
@@ -105,11 +119,12 @@ def test_a_false_premise_is_worded_like_the_true_questions(world):
     if world == "names":
         scenes = [vqa.SceneGraph.from_objects(s.image, [thing(o.name, *o.box[:2]) for o in s.objects]) for s in scenes]
     _, questions = generated(scenes, probes=True)
-    by_name, by_id = {scene.image: scene for scene in scenes}, {question.id: question for question in questions}
+    by_name = {scene.image: scene for scene in scenes}
+    by_id = {question.id: question for question in questions}
     false = [question for question in questions if question.probe and question.probe.kind == "false premise"]
     for question in false:
         assert vqa.execute(question.program, by_name[question.image]).reason.startswith("nothing matches")
-        shapes = ([step.function for step in own.program.steps] for own in (question, by_id[question.probe.of]))
+        shapes = ([step.function for step in asked.program.steps] for asked in (question, by_id[question.probe.of]))
         assert next(shapes) == next(shapes)
 
     def opening(question):
@@ -117,8 +132,8 @@ def test_a_false_premise_is_worded_like_the_true_questions(world):
 
     false_openings, true_openings = Counter(map(opening, false)), Counter(opening(q) for q in questions if not q.probe)
     assert len(false) > 50 and len(false_openings) > 5
-    for words, count in false_openings.items():  # No opening is commoner among them by three standard deviations.
-        assert count - true_openings[words] < 3 * (count + true_openings[words]) ** 0.5
+    for start, count in false_openings.items():  # No opening is commoner among them by three standard deviations.
+        assert count - true_openings[start] < 3 * (count + true_openings[start]) ** 0.5
 
 
 def test_on_gqas_graphs(gqa_root):
@@ -127,8 +142,8 @@ def test_on_gqas_graphs(gqa_root):
     assert_read_back(scenes, data.vocabulary, [*vqa.generate_questions(scenes, vocabulary=data.vocabulary)], 0.995)
 
 
-@pytest.mark.parametrize("is_open", [False, True])
-def test_no_answer_turns_on_a_few_pixels_or_on_a_missing_value(is_open):
+@pytest.mark.parametrize("has_partial_labels", [False, True])
+def test_no_answer_turns_on_a_few_pixels_or_on_a_missing_value(has_partial_labels):
     """The boxes are shaken, and every colour that was left out is filled in."""
     rng, whole = Random(0), [*random_scenes(1, 60)]
     bare = [
@@ -141,7 +156,7 @@ def test_no_answer_turns_on_a_few_pixels_or_on_a_missing_value(is_open):
         for s in whole
     }
     true = {s.image: replace(moved[s.image], relations={**s.relations, **moved[s.image].relations}) for s in whole}
-    questions = generated(bare, is_open)[1]
+    questions = generated(bare, has_partial_labels)[1]
     assert len(questions) > 50
     assert [q.text for q in questions if vqa.execute(q.program, true[q.image]).value != q.answer] == []
 
@@ -165,8 +180,8 @@ def test_the_length_of_a_description_does_not_give_the_answer_away():
     answers = defaultdict(Counter)
     for question in vqa.generate_questions(vqa.generate_scenes(300), templates=builtin_templates()[1:2]):
         answers[len(question.program.steps)][question.answer] += 1
-    shares = [own["yes"] / own.total() for own in answers.values() if own.total() > 40]
-    assert len(shares) > 2 and all(0.4 <= share <= 0.6 for share in shares), answers
+    yes_fractions = [counts["yes"] / counts.total() for counts in answers.values() if counts.total() > 40]
+    assert len(yes_fractions) > 2 and all(0.4 <= fraction <= 0.6 for fraction in yes_fractions), answers
 
 
 def test_no_word_gives_the_answer_away():
@@ -180,13 +195,15 @@ def test_no_word_gives_the_answer_away():
     for question in generated(scenes, per_scene=5)[1]:
         if len(steps := question.program.steps) == 3 and steps[-1].operation == "exist":
             answers[steps[1].arguments[1]][question.answer] += 1
-    assert len(answers) == 5 and all(0.4 <= own["yes"] / own.total() <= 0.6 for own in answers.values()), answers
+    assert len(answers) == 5 and all(0.4 <= counts["yes"] / counts.total() <= 0.6 for counts in answers.values()), (
+        answers
+    )
 
 
 def test_plurals_and_articles():
-    said = "knife:knives,shelf:shelves,sheep:sheep,fireman:firemen,human:humans,tomato:tomatoes,piano:pianos,bus:buses"
-    said += ",bottle of water:bottles of water,computer mouse:computer mice,battery:batteries,scissors:scissors"
-    assert all(plural(one) == many for one, many in (pair.split(":") for pair in said.split(",")))
+    pairs = "knife:knives,shelf:shelves,sheep:sheep,fireman:firemen,human:humans,tomato:tomatoes,piano:pianos,bus:buses"
+    pairs += ",bottle of water:bottles of water,computer mouse:computer mice,battery:batteries,scissors:scissors"
+    assert all(plural(one) == many for one, many in (pair.split(":") for pair in pairs.split(",")))
     for phrase in [
         "an hour",
         "a unicorn",
@@ -274,6 +291,6 @@ def test_the_three_commands_from_boxes_alone(shelf, nsvqa, tmp_path):
 def test_the_rules_agree_where_one_class_is_a_kind_of_another():
     names = ("table", "dining table", "dog", "hot dog", "bike", "bicycle", "person", "boy", "screw", "missing screw")
     scenes = [*random_scenes(3, 80, names)]
-    words, questions = generated(scenes, probes=True)
-    assert_read_back(scenes, words, questions)
+    vocabulary, questions = generated(scenes, probes=True)
+    assert_read_back(scenes, vocabulary, questions)
     assert any(" tables" in question.text for question in questions)

@@ -1,3 +1,5 @@
+"""Questions generated for CLEVR's scenes: their answers, their balance, and templates from files."""
+
 import json
 from collections import Counter
 
@@ -37,6 +39,7 @@ TEMPLATE = {
 
 
 def assert_agree(scenes, questions):
+    """Assert that each question's program, and the parse of its text, both give its answer."""
     assert questions
     for question in questions:
         scene = scenes[question.image_index]
@@ -67,20 +70,21 @@ def test_they_agree_on_composed_templates():
     assert sum(by_parser) > 0.99 * len(questions)  # a long chain of clauses may hang on either of two nouns
 
 
-def form(program, at=-1):
-    """A program less its filters and arguments, with each step's inputs in no order."""
-    step = program.steps[at]
-    inputs = sorted(form(program, i) for i in step.inputs)
+def program_form(program, index=-1):
+    """Return a program's structure as text, without its filters and arguments, and with each step's inputs sorted."""
+    step = program.steps[index]
+    inputs = sorted(program_form(program, i) for i in step.inputs)
     return inputs[0] if step.operation == "filter" else f"{step.operation}({', '.join(inputs)})"
 
 
 def test_no_template_has_the_form_of_one_of_closures(clevr):
     if not (file := clevr / "extra/closure.json").exists():
         pytest.skip("there are no CLOSURE questions")
-    closure = {form(question.program) for question in Dataset(clevr, questions=file).questions}
+    closure = {program_form(question.program) for question in Dataset(clevr, questions=file).questions}
     templates = builtin_templates() + builtin_templates(name="composed")
     ours = {
-        form(t.program(dict.fromkeys((n for n, k in t.kinds.items() if k == "relation"), "left"))) for t in templates
+        program_form(t.program(dict.fromkeys((n for n, k in t.kinds.items() if k == "relation"), "left")))
+        for t in templates
     }
     assert len(closure) == 7
     assert not closure & ours

@@ -10,11 +10,14 @@ from neuro_sym_vqa import Dataset, NsvqaError, Pipeline, evaluate, train
 from scenery import sets
 
 CLASSES = {"Helmet": "yellow", "truck": "blue", "traffic_cone": "red"}
-ASKED = "How many helmets are left of the truck?"
+QUESTION = "How many helmets are left of the truck?"
 
 
-def site(root, annotations, pictures, count=3, seed=0):
-    """Each picture has a truck and three other things in a row. Gives the answer to ASKED for each."""
+def write_site(root, annotations, pictures, count=3, seed=0):
+    """Write a COCO data set, each of whose pictures has a truck and three other things in a row.
+
+    Return the answer to `QUESTION` for each picture's path.
+    """
     rng, images, boxes, answers = Random(seed), [], [], {}
     (root / pictures).mkdir(parents=True, exist_ok=True)
     for number in range(count):
@@ -34,8 +37,8 @@ def site(root, annotations, pictures, count=3, seed=0):
     return answers
 
 
-def with_questions(file, answers):
-    file.write_text("\n".join(["image,question,answer", *(f"{p.name},{ASKED},{a}" for p, a in answers.items())]))
+def write_question_file(file, answers):
+    file.write_text("\n".join(["image,question,answer", *(f"{p.name},{QUESTION},{a}" for p, a in answers.items())]))
 
 
 @pytest.mark.parametrize(
@@ -50,11 +53,11 @@ def with_questions(file, answers):
     ],
 )
 def test_each_tools_layout_is_recognised(tmp_path, annotations, pictures):
-    answers = site(tmp_path / "site", annotations, pictures)
+    answers = write_site(tmp_path / "site", annotations, pictures)
     data = Dataset(tmp_path, "val")
     assert (list(data.images.values()), data.vocabulary.names) == (list(answers), ("helmet", "traffic cone", "truck"))
     ask = Pipeline("gt", data=data).ask
-    assert {picture: ask(picture, ASKED).value for picture in answers} == answers
+    assert {picture: ask(picture, QUESTION).value for picture in answers} == answers
     assert ask(next(iter(answers)), "How many things are safety gear?").value == "3"
 
 
@@ -67,7 +70,7 @@ def test_each_tools_layout_is_recognised(tmp_path, annotations, pictures):
     ],
 )
 def test_a_bad_file_is_refused(tmp_path, old, new, message):
-    site(tmp_path, "result.json", "images")
+    write_site(tmp_path, "result.json", "images")
     (tmp_path / "result.json").write_text((tmp_path / "result.json").read_text().replace(old, new))
     with pytest.raises(NsvqaError, match=message):
         _ = Dataset(tmp_path).scenes
@@ -78,30 +81,30 @@ def test_a_bad_file_is_refused(tmp_path, old, new, message):
     [(("mmdet", "rules"), "mmdet finds objects such as 'small gray rubber cube'"), (("gt", "rn"), "rn was")],
 )
 def test_a_pair_that_cannot_work_is_refused(tmp_path, sides, message):
-    with_questions(tmp_path / "questions.csv", site(tmp_path, "result.json", "images"))
+    write_question_file(tmp_path / "questions.csv", write_site(tmp_path, "result.json", "images"))
     with pytest.raises(NsvqaError, match=message):
         evaluate(Dataset(tmp_path), *sides)
 
 
 @pytest.mark.slow
 def test_from_training_to_a_right_answer(nsvqa, tmp_path):
-    site(tmp_path / "site", "train/_annotations.coco.json", "train", count=40)
-    answers = site(tmp_path / "site", "valid/_annotations.coco.json", "valid", count=6, seed=1)
+    write_site(tmp_path / "site", "train/_annotations.coco.json", "train", count=40)
+    answers = write_site(tmp_path / "site", "valid/_annotations.coco.json", "valid", count=6, seed=1)
     quick = sets("backbone_from=null", "model.backbone.frozen_stages=-1", "image_scale=[192,192]", "batched_loss=true")
     nsvqa("train", "--detector", "mmdet", "--data", "site", *quick, *sets("steps=150", "validations=1"))
     picture, expected = max(answers.items(), key=lambda entry: entry[1])
-    assert nsvqa("ask", picture, ASKED, "--detector", "mmdet=runs/mmdet", "--draw", "a.png").out == f"{expected}\n"
-    with_questions(tmp_path / "site/questions_val.csv", answers)
+    assert nsvqa("ask", picture, QUESTION, "--detector", "mmdet=runs/mmdet", "--draw", "a.png").out == f"{expected}\n"
+    write_question_file(tmp_path / "site/questions_val.csv", answers)
     sides = ["--detector", "gt", "vs", "mmdet=runs/mmdet", "--reasoner", "rules", "--report", "r.html"]
-    true, seen = json.loads(nsvqa("compare", "--data", "site", *sides, "--json").out)["runs"]
-    assert (true["accuracy"], seen["correct"] >= 5, seen["detection"]["recall"] > 0.9) == (1, True, True)
+    true, detected = json.loads(nsvqa("compare", "--data", "site", *sides, "--json").out)["runs"]
+    assert (true["accuracy"], detected["correct"] >= 5, detected["detection"]["recall"] > 0.9) == (1, True, True)
     Image.new("RGB", (192, 96), "gray").save(tmp_path / "empty.png")
     assert nsvqa("ask", "empty.png", "Are there any helmets?", "--detector", "mmdet=runs/mmdet").out == "no\n"
 
 
 @pytest.mark.slow
 def test_a_network_trains_on_it(tmp_path):
-    with_questions(tmp_path / "questions.csv", site(tmp_path, "result.json", "images", count=400))
+    write_question_file(tmp_path / "questions.csv", write_site(tmp_path, "result.json", "images", count=400))
     overrides = ["training.steps=150", "training.batch_size=32", "training.validations=1"]
     train(tmp_path / "run", reasoner="rn", data=[Dataset(tmp_path, "train")], overrides=overrides)
     assert evaluate(Dataset(tmp_path), reasoner=f"rn={tmp_path / 'run'}").accuracy > 0.9

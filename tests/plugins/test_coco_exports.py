@@ -1,4 +1,4 @@
-"""What labelling tools really write."""
+"""COCO files as labelling tools really write them: masks, crowds, projects, attributes and rotated pictures."""
 
 import json
 
@@ -16,6 +16,8 @@ def box(category, x=10, y=10, width=40, height=40, image=1, **rest):
 
 @pytest.fixture
 def export(tmp_path):
+    """Return a function that writes a COCO file of two pictures, and opens it."""
+
     def write(categories, boxes, file="result.json"):
         listed = [{"id": i, **({"name": c} if isinstance(c, str) else c)} for i, c in enumerate(categories)]
         images = [{"id": n, "file_name": f"{n}.jpg", "width": 400, "height": 300} for n in (1, 2)]
@@ -124,16 +126,20 @@ def test_only_a_picture_past_the_limit_is_left_out(export, caplog):
 
 
 @pytest.mark.parametrize("orientation", [5, 6, 7, 8])
-@pytest.mark.parametrize("heeded", [True, False], ids=["labelled upright", "labelled as stored"])
-def test_boxes_are_on_the_upright_picture(export, nsvqa, tmp_path, orientation, heeded):
+@pytest.mark.parametrize("labelled_upright", [True, False], ids=["labelled upright", "labelled as stored"])
+def test_boxes_are_on_the_upright_picture(export, nsvqa, tmp_path, orientation, labelled_upright):
     stored, exif = Image.new("RGB", (400, 300)), Image.Exif()
-    x, y = (340, 20) if not heeded or orientation in (5, 6) else (20, 20)
+    x, y = (340, 20) if not labelled_upright or orientation in (5, 6) else (20, 20)
     ImageDraw.Draw(stored).rectangle((x, y, x + 39, y + 19), "white")
     exif[0x0112] = orientation
     stored.save(tmp_path / "1.jpg", exif=exif, quality=95)
     left, top, right, bottom = open_picture(tmp_path / "1.jpg").convert("L").point(lambda v: v > 128).getbbox()
-    seen = [left, top, right - left, bottom - top]
-    export(["fox"], [box(0, *seen) if heeded else box(0, x, y, 40, 20)])
+    upright_box = [left, top, right - left, bottom - top]
+    export(["fox"], [box(0, *upright_box) if labelled_upright else box(0, x, y, 40, 20)])
     nsvqa("export", "coco", "--data", ".", "--out", "out.json")
     out = json.loads((tmp_path / "out.json").read_text())
-    assert (out["images"][0]["width"], out["images"][0]["height"], out["annotations"][0]["bbox"]) == (300, 400, seen)
+    assert (out["images"][0]["width"], out["images"][0]["height"], out["annotations"][0]["bbox"]) == (
+        300,
+        400,
+        upright_box,
+    )

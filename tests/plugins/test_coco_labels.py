@@ -19,6 +19,8 @@ def box(category, x=10, image=1, bbox=None, **attributes):
 
 @pytest.fixture
 def coco(tmp_path):
+    """Return a function that writes a COCO file, and opens it."""
+
     def write(categories, boxes, pictures=("1.jpg", "2.jpg")):
         listed = [c if isinstance(c, dict) else {"id": i, "name": c} for i, c in enumerate(categories)]
         images = [{"id": n, "file_name": name, "width": 400, "height": 300} for n, name in enumerate(pictures, 1)]
@@ -189,6 +191,7 @@ def test_an_export_keeps_the_sources_categories_and_has_what_cvat_needs(coco, ns
 
 @pytest.fixture(params=["{}/1.png", "C:\\job\\{}\\1.png"], ids=["relative", "the labeller's path"])
 def two_cameras(coco, request):
+    """Return the root of a data set in which east/1.png and west/1.png have the same file name."""
     boxes = [box(0), box(0, 50), box(1, 90), box(1, image=2), box(0, image=3)]
     data = coco(["car", "van"], boxes, [request.param.format("east"), request.param.format("west"), "east/2.png"])
     for shade, name in enumerate(("east/1.png", "west/1.png", "east/2.png")):
@@ -220,16 +223,17 @@ def test_such_pictures_keep_their_folders_in_every_output(two_cameras, nsvqa):
     assert {question.image for question in copy.questions} >= {*names[:2]} and vqa.evaluate(copy).accuracy == 1
 
 
-def found(nsvqa, data, query, status=0):
+def find(nsvqa, data, query, status=0):
+    """Run `nsvqa find`, and return the matching file names, or its error if it is expected to fail."""
     result = nsvqa("find", data.root, query, "--detector", "gt", "--index", "index", status=status)
     return result.err if status else [Path(line).name for line in result.out.splitlines()]
 
 
 def test_a_code_is_asked_for_by_its_name_and_never_respelt(coco, nsvqa):
     data = coco(["A+", "A-", "AB-", "cd19"], [box(1), box(3, 50), box(2, image=2)])
-    assert found(nsvqa, data, "AB-") == ["2.jpg"] and found(nsvqa, data, "A-") == ["1.jpg"]
+    assert find(nsvqa, data, "AB-") == ["2.jpg"] and find(nsvqa, data, "A-") == ["1.jpg"]
     for absent in ("O-", "B-", "AB+", "cd91"):
-        assert "unknown words" in found(nsvqa, data, absent, status=1)
+        assert "unknown words" in find(nsvqa, data, absent, status=1)
     assert answers(coco(["A", "B"], [box(0)]), "Is there an A?", "Is there an A-?", "Is there O?") == [
         "yes",
         None,
@@ -239,8 +243,8 @@ def test_a_code_is_asked_for_by_its_name_and_never_respelt(coco, nsvqa):
 
 def test_a_folder_shows_the_readings_note(coco, nsvqa):
     root, options = coco(["bottle"], [box(0)]).root, ("--detector", "gt", "--index", "index")
-    said = nsvqa("find", root, "a botlte and no zebra", *options).err
-    assert 'read "botlte" as "bottle"' in said and '"zebra" is not among the labels' in said
+    notes = nsvqa("find", root, "a botlte and no zebra", *options).err
+    assert 'read "botlte" as "bottle"' in notes and '"zebra" is not among the labels' in notes
     assert '"zebras" is not among the labels' in nsvqa("ask", root, "How many zebras are there?", *options).err
 
 
@@ -255,10 +259,10 @@ def test_a_checkbox_says_what_a_thing_has(coco, nsvqa, name):
     ticks = [(1, True, "A"), (1, True, "B"), (1, False, "B"), (2, True, "B")]
     data = coco(["person"], [box(0, 40 * n, i, grade=g, **{name: tick}) for n, (i, tick, g) in enumerate(ticks)])
     counts = {"with a helmet": "2", "with helmets": "2", "with no helmet": "1", "without a helmet": "1"}
-    assert answers(data, *(f"How many people {said} are there?" for said in counts)) == [*counts.values()]
+    assert answers(data, *(f"How many people {phrase} are there?" for phrase in counts)) == [*counts.values()]
     assert answers(data, "How many people have no helmet?", "How many A people have a helmet?") == ["1", "1"]
     assert answers(data, "Is there a person?", "Is there an A person?", image="2.jpg") == ["yes", "no"]
-    assert found(nsvqa, data, "a person with no helmet") == ["1.jpg"]
+    assert find(nsvqa, data, "a person with no helmet") == ["1.jpg"]
     answer = Pipeline("gt", "rules", data=data).ask("1.jpg", "How many helmets are there?")
     assert answer.value is None and f"`{name}` is a checkbox" in answer.reason
 
@@ -269,7 +273,7 @@ def test_a_value_of_two_attributes_must_say_whose_it_is(coco):
     answer = Pipeline("gt", "rules", data=data).ask("1.jpg", "Is there a blue person?")
     assert answer.value is None and "pants_color and of shirt_color" in answer.reason
     counts = {"a blue shirt": "2", "a blue pants color": "1", "a red shirt": "1", "a red pants color": "0"}
-    assert answers(data, *(f"How many people have {said}?" for said in counts)) == [*counts.values()]
+    assert answers(data, *(f"How many people have {phrase}?" for phrase in counts)) == [*counts.values()]
 
 
 def test_attributes_read_back_from_an_export(coco, nsvqa):

@@ -1,3 +1,5 @@
+"""Worker processes follow the caller's working folder and environment variables."""
+
 import os
 from functools import partial
 

@@ -1,3 +1,5 @@
+"""The disk cache stays within its limit, and a cache that fails stops nothing."""
+
 import errno
 import json
 import os
@@ -16,6 +18,7 @@ COUNT = f"{len(SAMPLE.scenes[FIRST.name].objects)}\n"
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
+    """Point the cache at an empty folder for each test."""
     monkeypatch.setenv("NSVQA_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
 
