@@ -1,4 +1,19 @@
-"""Answer questions about pictures by reasoning over objects.
+"""Answer questions about pictures by reasoning over detected objects.
+
+A detector turns a picture into a scene graph, a parser turns a question into a program, and a reasoner gives the
+answer. Read `pipeline` first.
+
+- `scene`: objects, relations, scene graphs and the vocabulary.
+- `logic`, `programs`: the query language with its evaluator, and programs as lists of steps.
+- `english`, `answering`: the question parser, and the way from a parsed question to an answer with a confidence.
+- `datasets`, `generation`: reading data sets, and generating questions.
+- `backends`: the plugin system.
+- `models`, `training`: neural reasoners and their training.
+- `evaluation`, `presentation`: scores and the causes of errors; drawings, tables and reports.
+- `collection`, `checking`, `labelling`: searching a folder of pictures, checking rules, and correcting scenes.
+- `cli`, `web`: the command `nsvqa`, and the workbench.
+- `toolkit`, `nn`, `testing`: the public modules for plugin authors.
+- `storage`, `runtime`: files, the cache, progress bars and worker processes.
 
 `__all__` is the public API. Each name is imported when it is first used, so that a command starts quickly.
 """
@@ -88,12 +103,15 @@ _NAMES_BY_MODULE = {
     "scene.vocabulary_file": "read_vocabulary",
     "training.entry": "train",
 }
-_MODULES = PROVIDED | {name: f"{__name__}.{own}" for own, names in _NAMES_BY_MODULE.items() for name in names.split()}
+_MODULES = PROVIDED | {
+    name: f"{__name__}.{module}" for module, names in _NAMES_BY_MODULE.items() for name in names.split()
+}
 
 __all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
+    """Import a public name on first use."""
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(_MODULES[name]), name)

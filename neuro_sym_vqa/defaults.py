@@ -1,11 +1,20 @@
-"""The only place where the core names a plugin."""
+"""The names of the default plugins. This is the only place where the core names a plugin."""
 
-TRUE_SCENES, DETECTOR, PHOTO_DETECTOR = "gt", "mmdet", "photo"
+# Detectors
+TRUE_SCENES = "gt"
+DETECTOR = "mmdet"
+PHOTO_DETECTOR = "photo"
 PHOTO_REGIONS = "photo=regions"
+
+# The question parser
 PARSER = "grammar"
-RULES, HYBRID, LOOKING = "rules", "hybrid", "vlm"
+
+# Reasoners
+RULES = "rules"
+HYBRID = "hybrid"
+LOOKING = "vlm"
 NETWORKS = ("rn", "rrn", "rn_paper")
-"""These come with weights, for objects without names."""
+"""The neural reasoners that come with trained weights. Those are for objects without names, as CLEVR's are."""
 
 PROVIDED = {
     "generate_scenes": "nsvqa_clevr.generator.scenes",
@@ -13,4 +22,4 @@ PROVIDED = {
     "read_scenes": "nsvqa_clevr.scenes",
     "render_images": "nsvqa_clevr.renderer.images",
 }
-"""The names of the package that a plugin supplies, each with its module."""
+"""The public names of `neuro_sym_vqa` that a plugin implements, each with the module that defines it."""

@@ -1,4 +1,10 @@
-"""Public: the parts of a network for `neural_plugin`, and of any other training run. Importing it imports torch."""
+"""Public building blocks for neural reasoners and for custom training loops. Importing this module imports torch.
+
+- A network for `neural_plugin`: `Network`, `Batch`, `Codebook`, `ObjectFeatures`, `Positions`, the question encoders
+  `LastStateReader` and `PhraseReader`, and the classifier head `decoder`.
+- Typed settings: `Section`, with the field types `Positive`, `Rate` and `Share`.
+- A training loop of your own: `Run` for checkpoints and resuming, its log file `LOG`, and the optimiser `Muon`.
+"""
 
 from neuro_sym_vqa.models.batches import Batch
 from neuro_sym_vqa.models.config import Positive, Rate, Section, Share

@@ -1,4 +1,4 @@
-"""A detector and a reasoner over pictures and questions."""
+"""`Pipeline`, which joins a detector to a reasoner, and the one-line `ask`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -26,9 +26,34 @@ from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
 
 class Pipeline:
-    """`detector` and `reasoner` are each NAME or NAME=PATH. Each is loaded when it is first needed.
+    """A detector and a reasoner, which together answer questions about pictures.
 
-    With None for the detector, each picture gets the one that suits it.
+    Each model is loaded when it is first needed. A picture is a path, a PIL image, or an RGB array of shape
+    (height, width, 3).
+
+    Args:
+        detector: The detector, as `NAME`, `NAME=PATH` or `NAME=PATH,key=value`. With None, each picture gets the
+            detector that suits it; see `suited_to`.
+        reasoner: The reasoner, in the same form.
+        data: The data set that `predict` answers, and from which the detector `gt` takes its scenes.
+        vocabulary: The names, attribute values and relations to use. The default is the data set's, or else CLEVR's.
+        device: "auto", "cpu", "cuda" or "mps".
+        registry: The plugins to choose from. The default is the installed ones.
+        parser: The question parser for a reasoner that runs programs, in the same form as `detector`.
+
+    Attributes:
+        detector: The `detector` argument.
+        reasoner: The `reasoner` argument.
+
+    Raises:
+        NsvqaError: The detector, the reasoner or one of their settings is unknown.
+
+    Example:
+        ```python
+        pipeline = Pipeline("mmdet", "hybrid")
+        scene = pipeline.detect("picture.png")
+        print(pipeline.ask(scene, "Are there more than two objects?").value)
+        ```
     """
 
     def __init__(
@@ -43,161 +68,283 @@ class Pipeline:
         parser: str = PARSER,
     ) -> None:
         self._options = options = load_options(data, vocabulary, device, registry, parser)
-        self._detections = cache(lambda spec: Detection(spec, options))
-        self._others: dict[tuple[str | None, str], Pipeline] = {(detector, reasoner): self}
-        self._use(detector, reasoner)
+        # The copies that `using` makes all refer to these two caches.
+        self._get_detector = cache(lambda spec: Detection(spec, options))
+        self._variants: dict[tuple[str | None, str], Pipeline] = {(detector, reasoner): self}
+        self._select(detector, reasoner)
 
-    def _use(self, detector: str | None, reasoner: str) -> None:
-        self.detector, self.reasoner = detector, reasoner
-        self._detection, self._reasoning = self._detections(detector or DETECTOR), Reasoning(reasoner, self._options)
-        self._has_detected = self._is_paired = self._has_warned = False
+    def _select(self, detector: str | None, reasoner: str) -> None:
+        """Set the detector and the reasoner, and reset the state that belongs to that pair."""
+        self.detector = detector
+        self.reasoner = reasoner
+        self._loaded_detector = self._get_detector(detector or DETECTOR)
+        self._loaded_reasoner = Reasoning(reasoner, self._options)
+        self._has_detected = False
+        self._is_pair_checked = False
+        self._has_warned = False
 
     def using(self, detector: str | None = None, reasoner: str | None = None) -> "Pipeline":
-        """With another detector or reasoner. What is loaded is shared."""
-        key = detector or self.detector, reasoner or self.reasoner
-        if key not in self._others:
-            (other := copy(self))._use(*key)
-            self._others[key] = other
-        return self._others[key]
+        """Return a pipeline with another detector or reasoner, which reuses the detectors that are already loaded.
+
+        Args:
+            detector: The detector to use, or None to keep this one's.
+            reasoner: The reasoner to use, or None to keep this one's.
+
+        Returns:
+            The pipeline for that pair. The same pair always gives the same object.
+        """
+        pair = detector or self.detector, reasoner or self.reasoner
+        if pair not in self._variants:
+            variant = copy(self)
+            variant._select(*pair)
+            self._variants[pair] = variant
+        return self._variants[pair]
 
     def suited_to(self, image: Picture) -> "Pipeline":
-        """With its own detector. Without one, a picture that is strange to the default goes to that of photographs."""
+        """Return the pipeline whose detector suits a picture.
+
+        A pipeline that was given a detector returns itself. Otherwise the default detector is chosen, unless it finds
+        the picture unfamiliar, in which case the detector for photographs is chosen if it is installed. If the
+        vocabulary has names, or the reasoner is neither `rules` nor `hybrid`, the vocabulary alone decides.
+
+        Args:
+            image: A path, a PIL image or an array.
+
+        Returns:
+            A pipeline whose `detector` is not None.
+        """
         if self.detector:
             return self
-        vocabulary, usual = self._options.vocabulary, self.using(DETECTOR)
+        vocabulary = self._options.vocabulary
+        default = self.using(DETECTOR)
         if vocabulary.names or split_spec(self.reasoner)[0] not in (RULES, HYBRID):
-            return self.using(PHOTO_DETECTOR) if vocabulary.everyday_scenes else usual
-        knows = self._detection.plugin.knows
-        if (knows and knows(open_picture(image))) or not usual.detect(image).warning:
-            return usual
-        if not (has_photo_extra() or self._has_warned):
+            return self.using(PHOTO_DETECTOR) if vocabulary.everyday_scenes else default
+        knows = self._loaded_detector.plugin.knows
+        if (knows and knows(open_picture(image))) or not default.detect(image).warning:
+            return default
+        if has_photo_extra():
+            return self.using(PHOTO_DETECTOR)
+        if not self._has_warned:
             log.warning("This looks like a photograph, which needs the detector %s. %s", PHOTO_DETECTOR, INSTALL_PHOTO)
             self._has_warned = True
-        return self.using(PHOTO_DETECTOR) if has_photo_extra() else usual
+        return default
 
     def suited_to_most(self, images: Sequence[Picture]) -> "Pipeline":
-        return max(chosen := self._suited_to_each(images), key=chosen.count)
+        """Return the pipeline that `suited_to` chooses for the most pictures.
+
+        Args:
+            images: At least one picture.
+        """
+        pipelines = self._suited_to_each(images)
+        return max(pipelines, key=pipelines.count)
+
+    def _suited_to_each(self, images: Sequence[Picture]) -> list["Pipeline"]:
+        """Return `suited_to` of each picture. An unreadable one gets the first pipeline, whose detector reports it."""
+        pipelines = {}
+        for i, image in enumerate(progress(images, "Sorting pictures", unit=" pictures")):
+            with suppress(UnreadablePicture):
+                pipelines[i] = self.suited_to(image)
+        fallback = next(iter(pipelines.values()), None) or self.using(DETECTOR)
+        return [pipelines.get(i, fallback) for i in range(len(images))]
 
     @property
     def needs_scene(self) -> bool:
-        """If the reasoner does not, `ask` and `predict` run no detector."""
-        return self._reasoning.needs_scene
-
-    def _paired(self) -> Detection:
-        """What makes the reasoner's scenes. A pair that cannot work is refused here."""
-        if not self.needs_scene:
-            return NoDetection(self._detection.options, self._reasoning.plugin.needs == "picture")
-        if not self._is_paired:
-            self._reasoning.expect(self._detection.vocabulary, self._detection.plugin.name)
-            self._is_paired = True
-        return self._detection
+        """Whether the reasoner reads a scene graph. If it does not, `ask` and `predict` run no detector."""
+        return self._loaded_reasoner.needs_scene
 
     @property
     def vocabulary(self) -> Vocabulary:
-        """That of the detector's scenes."""
-        return self._detection.vocabulary
+        """The vocabulary of the detector's scenes."""
+        return self._loaded_detector.vocabulary
+
+    def _detector_for_reasoner(self) -> Detection:
+        """Return the detector that makes the reasoner's scenes. Raises `NsvqaError` if they cannot work together."""
+        if not self.needs_scene:
+            return NoDetection(self._loaded_detector.options, self._loaded_reasoner.plugin.needs == "picture")
+        if not self._is_pair_checked:
+            self._loaded_reasoner.expect(self._loaded_detector.vocabulary, self._loaded_detector.plugin.name)
+            self._is_pair_checked = True
+        return self._loaded_detector
 
     def detect(self, image: Picture) -> SceneGraph:
-        """The scene graph of one picture: a path, a PIL image or an array."""
+        """Detect the objects in one picture.
+
+        Args:
+            image: A path, a PIL image or an array.
+
+        Returns:
+            The picture's scene graph.
+
+        Raises:
+            NsvqaError: The picture is absent or unreadable, or the detector has no scene for it.
+        """
         if not self.detector:
             return self.suited_to(image).detect(image)
         self._has_detected = True
         with as_files([image]) as (file,):
-            return self._detection.one(file).displayed_on(image)
+            return self._loaded_detector.detect_one(file).displayed_on(image)
 
     def detect_all(
         self, images: Sequence[Picture], on_unreadable: Callable[[NsvqaError], None] | None = None
     ) -> Iterator[SceneGraph | None]:
-        """A scene for each picture as it is ready, or None if the picture or its stored scene is absent.
+        """Detect the objects in many pictures, in batches.
 
-        An unreadable picture raises, unless `on_unreadable` is given. Under `torchrun` the processes
-        share the work, and only the first gets the scenes.
+        Under `torchrun` the processes divide the work, and only rank 0 gets the scenes.
+
+        Args:
+            images: Paths, PIL images or arrays.
+            on_unreadable: Called with the error for each unreadable picture, whose scene is then None.
+
+        Returns:
+            An iterator that gives each picture's scene as soon as it is ready, or None if the picture or its stored
+            scene is absent.
+
+        Raises:
+            NsvqaError: A picture is unreadable, and there is no `on_unreadable`.
         """
         if not self.detector:
-            chosen = self._suited_to_each(images)
-            own = {one: [image for image, by in zip(images, chosen, strict=True) if by is one] for one in chosen}
-            found = {
-                one: one.detect_all(own[one], on_unreadable) for one in sorted(own, key=lambda p: p.detector or "")
-            }
-            return (next(found[one]) for one in (chosen if rank() == 0 else ()))
-        self._has_detected, scratch = True, ExitStack()
-        paths = scratch.enter_context(as_files(images))
-        with process_group(self._detection.options.device):
-            self._detection.share_out(paths)
+            return self._detect_with_suited_detectors(images, on_unreadable)
+        self._has_detected = True
+        temporary_files = ExitStack()
+        paths = temporary_files.enter_context(as_files(images))
+        with process_group(self._loaded_detector.options.device):
+            self._loaded_detector.fill_cache_in_parallel(paths)
 
         def scenes() -> Iterator[SceneGraph | None]:
-            with scratch:
-                yield from self._detection.scenes(paths if rank() == 0 else [], on_unreadable)
+            with temporary_files:
+                yield from self._loaded_detector.scenes(paths if rank() == 0 else [], on_unreadable)
 
         return scenes()
 
-    def _suited_to_each(self, images: Sequence[Picture]) -> list["Pipeline"]:
-        """A picture that cannot be read goes with the others, whose detector names it."""
-        chosen = {}
-        for i, image in enumerate(progress(images, "Sorting pictures", unit=" pictures")):
-            with suppress(UnreadablePicture):
-                chosen[i] = self.suited_to(image)
-        other = next(iter(chosen.values()), None) or self.using(DETECTOR)
-        return [chosen.get(i, other) for i in range(len(images))]
+    def _detect_with_suited_detectors(
+        self, images: Sequence[Picture], on_unreadable: Callable[[NsvqaError], None] | None
+    ) -> Iterator[SceneGraph | None]:
+        """Group the pictures by the detector that suits them, and return their scenes in the original order."""
+        pipelines = self._suited_to_each(images)
+        groups: dict[Pipeline, list[Picture]] = {}
+        for image, pipeline in zip(images, pipelines, strict=True):
+            groups.setdefault(pipeline, []).append(image)
+        scenes = {
+            pipeline: pipeline.detect_all(groups[pipeline], on_unreadable)
+            for pipeline in sorted(groups, key=lambda pipeline: pipeline.detector or "")
+        }
+        return (next(scenes[pipeline]) for pipeline in (pipelines if rank() == 0 else ()))
 
     def ask(self, image: Picture | SceneGraph, question: str) -> Answer:
-        """Answer one question about a picture, or about a scene that is already detected."""
-        asked, scene = Question(question), image if isinstance(image, SceneGraph) else None
+        """Answer one question about a picture or a scene.
+
+        Args:
+            image: A path, a PIL image, an array, or a scene graph that is already detected.
+            question: English, or a program in the query language.
+
+        Returns:
+            The answer. If the question cannot be answered, its `value` is None and its `reason` says why.
+
+        Raises:
+            NsvqaError: The picture is absent or unreadable, the detector and the reasoner are of different domains,
+                or the reasoner needs a picture and was given only a scene.
+        """
+        query = Question(question)
         if not (self.detector or isinstance(image, SceneGraph)):
             return self.suited_to(image).ask(image, question)
-        if scene and self._has_detected:  # the scene is likely the detector's, which knows words that this one may lack
-            self._paired()
-        looks = not self.needs_scene or self._reasoning.plugin.uses_image
+        scene = image if isinstance(image, SceneGraph) else None
+        if scene and self._has_detected:
+            # The scene probably came from this detector, so a question may use the detector's words that it lacks.
+            self._detector_for_reasoner()
         picture: Any = scene.backdrop if scene else image
-        with as_files([picture] if scene is None or (looks and picture is not None) else []) as files:
-            scene = scene or self._paired().one(files[0]).displayed_on(picture)
-            (answer,) = self._reasoning.answers([scene], [asked], files)
+        uses_image = not self.needs_scene or self._loaded_reasoner.plugin.uses_image
+        needs_file = scene is None or (uses_image and picture is not None)
+        with as_files([picture] if needs_file else []) as files:
+            scene = scene or self._detector_for_reasoner().detect_one(files[0]).displayed_on(picture)
+            (answer,) = self._loaded_reasoner.answers([scene], [query], files)
         return replace(answer).displayed_on(scene)
 
     def influence(self, scene: SceneGraph, question: str, answer: str) -> list[float]:
-        """For a network, the share of the answer's probability that goes without each object. Otherwise empty."""
-        measure = getattr(self._reasoning.reasoner, "influence", None)
+        """Measure how much a network's answer depends on each object, by leaving the objects out one at a time.
+
+        Args:
+            scene: The scene that the question is about.
+            question: The question's text.
+            answer: The value of the answer to explain.
+
+        Returns:
+            For each object, the fraction of the answer's probability that is lost without it. The list is empty unless
+            the reasoner is a network that reads scenes and can give this answer.
+        """
+        measure = getattr(self._loaded_reasoner.reasoner, "influence", None)
         return measure(scene.cropped(), Question(question), answer) if measure else []
 
     def predict(self, limit: int | None = None) -> Iterator[tuple[Question, Answer]]:
-        """Each question of the pipeline's `data` with its answer, in the file's order."""
-        if (data := self._options.dataset) is None:
+        """Answer the questions of the pipeline's `data`.
+
+        Args:
+            limit: If set, only the first this many questions are answered.
+
+        Yields:
+            Each question with its answer, in the file's order. A question whose picture has no scene is declined.
+
+        Raises:
+            NsvqaError: The pipeline has no `data`, or no question has a scene.
+        """
+        data = self._options.dataset
+        if data is None:
             raise NsvqaError("There are no questions to answer. Make the Pipeline with data=Dataset(...).")
         questions = data.questions_to_answer[:limit]
-        places = [data.image_of(question) for question in questions]
-        images = list(dict.fromkeys(places))
-        detection = self._paired()
-        scenes, why = detection.found(images), detection.why_no_scene
+        images = [data.image_of(question) for question in questions]
+        detector = self._detector_for_reasoner()
+        scenes = detector.scenes_by_image(list(dict.fromkeys(images)))
         if not scenes:
-            raise nothing_to_answer(data, images[0], why(images[0]))
+            raise nothing_to_answer(data, images[0], detector.why_no_scene(images[0]))
         for line in warnings_on(scenes.values()):
             log.info("%s", line)
-        present = [(scenes[place], q, place) for place, q in zip(places, questions, strict=True) if place in scenes]
-        answers = self._reasoning.answers(*zip(*present, strict=True))
-        for place, question in zip(places, questions, strict=True):
-            yield question, next(answers) if place in scenes else Answer(None, why(place))
+        rows = [i for i, image in enumerate(images) if image in scenes]
+        answers = self._loaded_reasoner.answers(
+            [scenes[images[i]] for i in rows], [questions[i] for i in rows], [images[i] for i in rows]
+        )
+        for image, question in zip(images, questions, strict=True):
+            answer = next(answers) if image in scenes else Answer(None, detector.why_no_scene(image))
+            yield question, answer
 
 
-_pipeline = lru_cache(maxsize=2)(Pipeline)
+_cached_pipeline = lru_cache(maxsize=2)(Pipeline)
 
 
 def ask(picture: Picture | SceneGraph, question: str, *, detector: str | None = None, reasoner: str = HYBRID) -> Answer:
-    """Answer a question about a path, a PIL image, an array or a scene. The models stay loaded for the next."""
-    return _pipeline(detector).using(reasoner=reasoner).ask(picture, question)
+    """Answer one question about a picture, with the same defaults as `nsvqa ask`.
+
+    The models stay loaded for the next call. Use a `Pipeline` for more options.
+
+    Args:
+        picture: A path, a PIL image, an RGB array of shape (height, width, 3), or a scene graph.
+        question: English, or a program in the query language.
+        detector: The detector, as `NAME` or `NAME=PATH`. With None, the one that suits the picture is chosen.
+        reasoner: The reasoner, as `NAME` or `NAME=PATH`.
+
+    Returns:
+        The answer. If the question cannot be answered, its `value` is None and its `reason` says why.
+
+    Raises:
+        NsvqaError: The picture is absent or unreadable, or a plugin's name is unknown.
+    """
+    return _cached_pipeline(detector).using(reasoner=reasoner).ask(picture, question)
 
 
 def load_options(
     data: Dataset | None, vocabulary: Vocabulary | None, device: str, registry: Registry | None, parser: str = PARSER
 ) -> LoadOptions:
-    words = vocabulary or (data.vocabulary if data else CLEVR)
-    return LoadOptions(dataset=data, vocabulary=words, device=device, parser=parser, registry=registry or Registry())
+    """Return `LoadOptions` with defaults filled in: the data set's vocabulary or CLEVR's, and the installed plugins."""
+    vocabulary = vocabulary or (data.vocabulary if data else CLEVR)
+    registry = registry or Registry()
+    return LoadOptions(dataset=data, vocabulary=vocabulary, device=device, parser=parser, registry=registry)
 
 
 def default_detector(data: Dataset) -> str:
+    """Return the name of a data set's default detector: its true scenes, unless it is photographs without any."""
     return PHOTO_DETECTOR if data.vocabulary.everyday_scenes and not data.scene_files else TRUE_SCENES
 
 
 def nothing_to_answer(data: Dataset, image: Path, why: str) -> NsvqaError:
+    """Return the error for a data set in which no question has a scene. `why` is the reason for the first, `image`."""
     return NsvqaError(
         f"No question in {data.questions_file} can be answered; for the first, {why} ({image.name}).\n"
         f"Check that --data and --split ({data.root}, {data.split}) are the ones that the questions are about."

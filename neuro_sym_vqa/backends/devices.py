@@ -1,4 +1,7 @@
-"""Choosing where torch computes, and joining the other processes that `torchrun` started."""
+"""Device selection for torch, and helpers for the processes that `torchrun` starts.
+
+torch is imported inside the functions, so this module is cheap to import.
+"""
 
 import ctypes
 import os
@@ -15,12 +18,25 @@ if TYPE_CHECKING:
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
-# An operator that Apple's GPU lacks then runs on the CPU. torch reads this when it is imported.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # parameters of `mallopt`, from glibc's malloc.h
+
+# This makes an operator that Apple's GPU lacks run on the CPU. torch reads it on import.
 os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")
 
 
 def choose_device(name: str = "auto") -> "torch.device":
-    """Return the device of that name. "auto" is the first of CUDA, Apple's GPU and the CPU that can compute."""
+    """Return the torch device with this name.
+
+    Args:
+        name: "cpu", "cuda", "mps" or "auto". "auto" takes the first of CUDA, Apple's GPU and the CPU that works.
+            Under `torchrun`, "cuda" is the GPU of this process's local rank.
+
+    Returns:
+        The device.
+
+    Raises:
+        NsvqaError: The name is unknown, or it names a GPU that is absent or that this build of torch cannot use.
+    """
     import torch
 
     if name not in DEVICES:
@@ -32,13 +48,14 @@ def choose_device(name: str = "auto") -> "torch.device":
     if name in ("auto", "cuda") and torch.cuda.is_available():
         device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
     elif name == "mps" or (name == "auto" and torch.backends.mps.is_available() and world_size() == 1):
-        device = torch.device("mps")  # several processes cannot exchange its tensors
+        device = torch.device("mps")  # several processes cannot exchange MPS tensors
     else:
         return torch.device("cpu")
-    try:  # torch also reports a GPU that it was built without kernels for
+    try:  # torch reports a GPU as available even if it was built without kernels for it
         torch.ones(1, device=device).add_(1).item()
     except RuntimeError as error:
-        problem = f"This torch cannot compute on the GPU ({str(error).strip().splitlines()[0]})"
+        cause = str(error).strip().splitlines()[0]
+        problem = f"This torch cannot compute on the GPU ({cause})"
         if name != "auto":
             raise NsvqaError(f"{problem}. Install a build that supports it, or use --device cpu.") from None
         log.warning("%s, so the CPU is used.", problem)
@@ -47,38 +64,45 @@ def choose_device(name: str = "auto") -> "torch.device":
 
 
 def has_bfloat16(device: "torch.device") -> bool:
-    """Whether it multiplies in bfloat16 itself, about twice as fast. Other CPUs and older GPUs emulate that, slowly."""
+    """Return whether a device has native bfloat16 arithmetic, which is about twice as fast as float32.
+
+    Older GPUs and most CPUs only emulate bfloat16, which is slow.
+
+    Args:
+        device: The device to ask about.
+    """
     import torch
 
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    allowed = torch.backends.cpu.get_cpu_capability() == "AVX512"  # ATEN_CPU_CAPABILITY can lower it
-    return device.type == "cpu" and allowed and torch.cpu._is_avx512_bf16_supported()
+    has_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"  # ATEN_CPU_CAPABILITY can lower it
+    return device.type == "cpu" and has_avx512 and torch.cpu._is_avx512_bf16_supported()
 
 
 def keep_freed_memory() -> None:
-    """Stop glibc from handing each freed tensor back to the system.
+    """Stop glibc from handing each freed tensor's memory back to the operating system.
 
     Otherwise every training step faults its pages in again, which can cost a fifth of the time.
     """
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        for setting in (trim_threshold, mmap_threshold):
+        for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
             ctypes.CDLL(None).mallopt(setting, 1 << 30)
 
 
 def rank() -> int:
+    """Return this process's rank under `torchrun`, or 0 if it runs alone."""
     return int(os.environ.get("RANK", 0)) if world_size() > 1 else 0
 
 
 def world_size() -> int:
-    # Some clusters set WORLD_SIZE for every job; only a launcher also says where to meet.
+    """Return the number of processes that `torchrun` started, or 1 if this process runs alone."""
+    # Some clusters set WORLD_SIZE for every job; only a launcher such as torchrun also sets MASTER_PORT.
     return int(os.environ.get("WORLD_SIZE", 1)) if "MASTER_PORT" in os.environ else 1
 
 
 @contextmanager
 def process_group(device_name: str) -> Iterator[None]:
-    """Under `torchrun`, connect the processes for the length of the block. Otherwise do nothing."""
+    """Under `torchrun`, join the process group for the length of the block. Otherwise do nothing."""
     if world_size() == 1:
         yield
         return
@@ -99,12 +123,18 @@ def process_group(device_name: str) -> Iterator[None]:
 
 
 def broadcast(value: float) -> float:
-    """The first process's value, in every process. It also makes them wait for each other."""
+    """Return rank 0's value in every process.
+
+    Every process must call this, so it also acts as a barrier.
+
+    Args:
+        value: The number to send. It is ignored in the other processes.
+    """
     if world_size() == 1:
         return value
     import torch
     import torch.distributed as dist
 
-    shared = torch.tensor(value if rank() == 0 else 0.0, dtype=torch.float64)
-    dist.all_reduce(shared)
-    return shared.item()
+    tensor = torch.tensor(value if rank() == 0 else 0.0, dtype=torch.float64)
+    dist.all_reduce(tensor)
+    return tensor.item()

@@ -1,4 +1,8 @@
-"""The pluggy hooks. They only register, and must be cheap: import torch and the like inside `load`."""
+"""The pluggy hooks through which a plugin registers itself.
+
+A plugin implements any of these functions and marks each with `hookimpl`. The hooks run on every command, so they
+must be cheap: import torch and other heavy libraries inside `load`, or use `lazy`.
+"""
 
 from collections.abc import Callable
 
@@ -7,10 +11,20 @@ import pluggy
 from neuro_sym_vqa.backends.plugins import CommandPlugin, DetectorPlugin, FormatPlugin, ParserPlugin, ReasonerPlugin
 
 PROJECT = "nsvqa"
-"""The pluggy project and the entry point group."""
+"""The name of both the pluggy project and the entry point group."""
 
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
+"""The decorator that marks a function as a plugin's hook.
+
+The function is named `nsvqa_register_formats`, `nsvqa_register_detectors`, `nsvqa_register_parsers`,
+`nsvqa_register_reasoners` or `nsvqa_register_commands`. It takes one argument, `register`, and calls it with each
+record to add:
+
+    @hookimpl
+    def nsvqa_register_reasoners(register):
+        register(ReasonerPlugin("mine", "My reasoner", lazy("my_package.reasoner:MyReasoner")))
+"""
 
 
 @hookspec

@@ -1,7 +1,7 @@
-"""Finding the installed plugins."""
+"""Discovery of the installed plugins, and look-up by name."""
 
 from collections.abc import Iterable
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,13 +12,26 @@ from neuro_sym_vqa.backends.plugins import CommandPlugin, DetectorPlugin, Format
 from neuro_sym_vqa.errors import NsvqaError, unknown_name
 
 KINDS = ("formats", "detectors", "parsers", "reasoners")
-"""Besides commands."""
+"""The kinds of plugin, apart from commands."""
 
 _DISTRIBUTION = "neuro-sym-vqa"
 
 
 def split_spec(spec: str) -> tuple[str, Path | None]:
-    """The name and the path in NAME or NAME=PATH. That of NAME,key=value is all from the comma on."""
+    """Split a plugin's specification, `NAME` or `NAME=PATH`, into its name and its path.
+
+    Settings stay in the path, and `LoadOptions.given` splits them off. So "photo,threshold=0.4" gives "photo" and the
+    path ",threshold=0.4".
+
+    Args:
+        spec: The text that the user gave, such as "rn=runs/mine".
+
+    Returns:
+        The name, and the path with `~` expanded, or None if there is no path.
+
+    Raises:
+        NsvqaError: Nothing follows the "=".
+    """
     name, equals, path = spec.partition("=")
     if equals and "," in name:
         return spec.partition(",")[0].strip(), Path(spec[spec.index(",") :])
@@ -27,10 +40,32 @@ def split_spec(spec: str) -> tuple[str, Path | None]:
     return name.strip(), Path(path).expanduser() if path else None
 
 
-class Registry:
-    """The installed plugins, and any `extra` modules or objects that implement the hooks.
+def _load_order(point: EntryPoint) -> tuple[bool, str]:
+    """Return a sort key that puts the built-in plugins first, so that another package cannot take their names."""
+    is_third_party = not point.dist or point.dist.name != _DISTRIBUTION
+    return is_third_party, point.name
 
-    A plugin that fails is listed in `broken`, and the others keep working.
+
+class Registry:
+    """The available plugins, by kind and name.
+
+    Installed plugins are found through the entry point group `nsvqa`. One that fails to load is listed in `broken`,
+    and the others keep working. In a notebook or a test, skip the packaging: pass `registry=Registry([my_module])` to
+    `Pipeline`, `evaluate` and the like.
+
+    Args:
+        extra: Further modules or objects that implement the hooks. Their errors are raised, not listed in `broken`.
+
+    Attributes:
+        formats: Each `FormatPlugin`, by name.
+        detectors: Each `DetectorPlugin`, by name.
+        parsers: Each `ParserPlugin`, by name.
+        reasoners: Each `ReasonerPlugin`, by name.
+        commands: Each `CommandPlugin`, by name.
+        broken: The error of each entry point that failed to load. `nsvqa plugins` and `nsvqa doctor` show these.
+
+    Raises:
+        NsvqaError: One of `extra` registers a name that is already taken.
     """
 
     def __init__(self, extra: Iterable[object] = ()) -> None:
@@ -40,9 +75,7 @@ class Registry:
         self.reasoners: dict[str, ReasonerPlugin] = {}
         self.commands: dict[str, CommandPlugin] = {}
         self.broken: dict[str, str] = {}
-        # Ours go first, so that another package cannot take a built-in's name.
-        points = entry_points(group=hooks.PROJECT)
-        for point in sorted(points, key=lambda p: (not p.dist or p.dist.name != _DISTRIBUTION, p.name)):
+        for point in sorted(entry_points(group=hooks.PROJECT), key=_load_order):
             try:
                 self._add(point.load())
             except (Exception, SystemExit) as error:
@@ -51,28 +84,55 @@ class Registry:
             self._add(plugin)
 
     def _add(self, plugin: object) -> None:
-        # One manager a plugin, so that a hook that fails is traced to its owner.
+        """Run one plugin's hooks, and add all of its records, or none if a name is taken."""
+        # Each plugin gets its own manager, so that a hook that fails can be traced to its owner.
         manager = pluggy.PluginManager(hooks.PROJECT)
         manager.add_hookspecs(hooks)
         manager.register(plugin)
         manager.check_pending()
         offered: dict[str, list[Any]] = {kind: [] for kind in (*KINDS, "commands")}
-        for kind, plugins in offered.items():
-            getattr(manager.hook, f"nsvqa_register_{kind}")(register=plugins.append)
-        if taken := [p.name for kind, plugins in offered.items() for p in plugins if p.name in getattr(self, kind)]:
-            raise NsvqaError(f"The name {taken[0]!r} belongs to another plugin. Rename or uninstall one.")
-        for kind, plugins in offered.items():
-            getattr(self, kind).update((p.name, p) for p in plugins)
+        for kind, records in offered.items():
+            getattr(manager.hook, f"nsvqa_register_{kind}")(register=records.append)
+        for kind, records in offered.items():
+            for record in records:
+                if record.name in getattr(self, kind):
+                    raise NsvqaError(f"The name {record.name!r} belongs to another plugin. Rename or uninstall one.")
+        for kind, records in offered.items():
+            getattr(self, kind).update((record.name, record) for record in records)
 
     def parser(self, name: str) -> ParserPlugin:
-        return self.parsers.get(name) or self._refuse("parser", name, self.parsers)
+        """Return the parser plugin with this name.
+
+        Args:
+            name: The plugin's name, without `=PATH`.
+
+        Raises:
+            NsvqaError: There is no such parser. The message lists those that there are.
+        """
+        return self.parsers.get(name) or self._raise_unknown("parser", name, self.parsers)
 
     def detector(self, name: str) -> DetectorPlugin:
-        return self.detectors.get(name) or self._refuse("detector", name, self.detectors)
+        """Return the detector plugin with this name.
+
+        Args:
+            name: The plugin's name, without `=PATH`.
+
+        Raises:
+            NsvqaError: There is no such detector. The message lists those that there are.
+        """
+        return self.detectors.get(name) or self._raise_unknown("detector", name, self.detectors)
 
     def reasoner(self, name: str) -> ReasonerPlugin:
-        return self.reasoners.get(name) or self._refuse("reasoner", name, self.reasoners)
+        """Return the reasoner plugin with this name.
 
-    def _refuse(self, kind: str, name: str, known: Iterable[str]) -> NoReturn:
+        Args:
+            name: The plugin's name, without `=PATH`.
+
+        Raises:
+            NsvqaError: There is no such reasoner. The message lists those that there are.
+        """
+        return self.reasoners.get(name) or self._raise_unknown("reasoner", name, self.reasoners)
+
+    def _raise_unknown(self, kind: str, name: str, known: Iterable[str]) -> NoReturn:
         failed = f"\nFailed to load: {', '.join(self.broken)}. See `nsvqa plugins`." if self.broken else ""
         raise NsvqaError(f"{unknown_name(kind, name, known)}{failed}")

@@ -1,4 +1,4 @@
-"""Public: options and output for a command of `nsvqa`."""
+"""Public helpers for a command plugin: shared options, terminal output and result tables."""
 
 from neuro_sym_vqa.cli import options
 from neuro_sym_vqa.cli.terminal import note, show_table

@@ -1,4 +1,4 @@
-"""Public: readers of scenes and questions."""
+"""Public helpers for a format plugin: reading scenes, questions and tables, naming pictures, and metrics."""
 
 from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, find_vocabulary
 from neuro_sym_vqa.datasets.folder import WHOLE, Metric, Published

@@ -1,4 +1,4 @@
-"""Public: what words mean."""
+"""Public helpers for words: their forms, their meanings and the labels that they name."""
 
 from neuro_sym_vqa.english.lexicon import plain_words
 from neuro_sym_vqa.scene.everyday_names import PEOPLE, PERSON, is_object_name

@@ -1,4 +1,4 @@
-"""Public: files, the cache, messages and worker processes."""
+"""Public helpers for files, the cache, error messages, logging, progress bars and worker processes."""
 
 from neuro_sym_vqa.backends.registry import split_spec
 from neuro_sym_vqa.errors import located, unknown_name

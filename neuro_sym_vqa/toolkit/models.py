@@ -1,4 +1,4 @@
-"""Public: devices, checkpoints, training data and others' models."""
+"""Public helpers for models: devices, `torchrun`, checkpoints, encoded training data and pretrained weights."""
 
 from neuro_sym_vqa.backends.devices import broadcast, choose_device, has_bfloat16, rank, world_size
 from neuro_sym_vqa.models.checkpoints import LAST, Checkpoint

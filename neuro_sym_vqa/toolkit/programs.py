@@ -1,4 +1,4 @@
-"""Public: programs, and answering by them."""
+"""Public helpers for a reasoner or parser plugin: programs, answers and the rule-based interpreter."""
 
 from neuro_sym_vqa.answering.interpreter import has_no_program
 from neuro_sym_vqa.answering.relaxation import repaired

@@ -1,4 +1,4 @@
-"""Public: objects, boxes, relations and pictures."""
+"""Public helpers for a detector plugin: objects, boxes, relations and pictures."""
 
 from neuro_sym_vqa.collection.files import pictures_under
 from neuro_sym_vqa.evaluation.object_matches import Matching
