@@ -1,4 +1,7 @@
-"""Batches whose scenes all have the same number of objects, so that no pair is padding."""
+"""Cutting an encoded data set into batches of tensors.
+
+All scenes in a batch have the same number of objects, so no work is spent on pairs of padding.
+"""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -11,112 +14,158 @@ from torch import Tensor
 from neuro_sym_vqa.models.encoded_inputs import PADDING, Encoded
 
 Rows = NDArray[np.intp]
+"""Indices of questions in an encoded data set."""
 
-_SPAN = 64  # questions that go through the LSTM together on a CPU
-_PAIRS = 20_000  # in one batch at inference
-_SHORTEST = 9  # words, where the curriculum starts
-_FAVOUR = 5.0  # at its start, the odds of a scene fall with this power of its number of objects
+_SPAN_SIZE = 64  # questions that go through the LSTM together on a CPU
+_MAX_INFERENCE_PAIRS = 20_000  # pairs of objects in one batch
+_CURRICULUM_START = 9  # words in the longest question that the curriculum starts with
+_SMALL_SCENE_EXPONENT = 5.0  # at its start, a scene's sampling weight falls with this power of its number of objects
 
 
 class Batch(NamedTuple):
-    """B questions, from the shortest to the longest, each on a scene of N objects."""
+    """A network's input: B questions, sorted from the shortest to the longest, each about a scene of N objects.
 
-    attributes: Tensor  # (B, N, K); `ObjectFeatures` reads these three
-    positions: Tensor  # (B, N, 4)
-    relations: Tensor  # (B, N, N, M)
-    words: Tensor  # (B, L), as places in `Codebook.words`; 0 is padding
-    lengths: Tensor  # (B,)
-    functions: Tensor  # (B,)
-    answers: Tensor  # (B,)
-    pictures: Tensor  # (B, ...), as the network's `see` made them; (B, 0) if it reads none
+    All scenes in a batch have the same N, so no object is padding. `ObjectFeatures` turns the first three fields into
+    feature vectors.
+
+    Attributes:
+        attributes: (B, N, K) ids of each object's name and attribute values. They index `Codebook.values` from 1, and
+            0 is padding.
+        positions: (B, N, 4) x and y in pixels at 480 x 320, then the distance to the right and to the front on the
+            ground plane.
+        relations: (B, N, N, M) ids of the named relations from object j to object i. They index the vocabulary's
+            relations from 1, and 0 is padding. M is 0 if the vocabulary has none.
+        words: (B, L) indices into `Codebook.words`, padded with 0.
+        lengths: (B,) the number of words in each question.
+        functions: (B,) the last function of each question's program, as an index into `Codebook.functions`.
+        answers: (B,) the true answers, as indices into `Codebook.answers`, or -1 where unknown.
+        pictures: (B, ...) the rows that the network's `see` returned, or (B, 0) if it reads no pictures.
+        spans: (first row, end row, longest question) for each run of rows with similar lengths. An encoder can go span
+            by span to skip most of the padding.
+    """
+
+    attributes: Tensor
+    positions: Tensor
+    relations: Tensor
+    words: Tensor
+    lengths: Tensor
+    functions: Tensor
+    answers: Tensor
+    pictures: Tensor
     spans: tuple[tuple[int, int, int], ...]
-    """(first row, end row, longest question) of runs of rows with much the same length."""
 
     @property
     def tensors(self) -> tuple[Tensor, ...]:
+        """Every field but `spans`."""
         return self[:-1]
 
 
+def _offsets(sizes: NDArray[np.int32]) -> NDArray[np.int64]:
+    """Return where each item starts when items of these sizes are stored end to end."""
+    return np.cumsum(sizes, dtype=np.int64) - sizes
+
+
 class Batcher:
-    """Keeps an encoded set on the device, and cuts batches from it there."""
+    """Keeps an encoded data set on a device, and gathers batches from it there."""
 
     def __init__(self, data: Encoded, device: torch.device) -> None:
-        self.device, self._lengths = device, data.lengths
-        self._counts = data.object_counts[data.scenes]
-        self._longest = int(data.lengths.max(initial=1))
+        self.device = device
+        self._lengths = data.lengths
+        self._object_counts = data.object_counts[data.scenes]  # for each question
+        self._max_length = int(data.lengths.max(initial=1))
 
-        def starts(sizes: NDArray[np.int32]) -> NDArray[np.int64]:
-            return np.cumsum(sizes, dtype=np.int64) - sizes
-
-        table: list[NDArray[Any]] = [
-            starts(data.object_counts)[data.scenes],
-            starts(data.object_counts**2)[data.scenes],
-            starts(data.lengths),
+        # The table has a row for each question, so that one look-up gives all that `batch` needs to know of it.
+        columns: list[NDArray[Any]] = [
+            _offsets(data.object_counts)[data.scenes],
+            _offsets(data.object_counts**2)[data.scenes],
+            _offsets(data.lengths),
             data.lengths,
             data.functions,
             data.answers,
             data.scenes,
         ]
-        self._table = torch.from_numpy(np.stack(table, axis=1)).to(device)
-        columns = data.attributes, data.positions, data.relations, data.words
-        self._attributes, self._positions, self._relations, self._words = (
-            torch.from_numpy(c).to(device) for c in columns
-        )
+        self._table = torch.from_numpy(np.stack(columns, axis=1)).to(device)
+        self._attributes = torch.from_numpy(data.attributes).to(device)
+        self._positions = torch.from_numpy(data.positions).to(device)
+        self._relations = torch.from_numpy(data.relations).to(device)
+        self._words = torch.from_numpy(data.words).to(device)
         self._pictures = torch.from_numpy(data.pictures).to(device)
-        order = np.lexsort((data.lengths, self._counts))
-        groups = np.split(order, np.flatnonzero(np.diff(self._counts[order])) + 1)
-        self._groups = [group for group in groups if len(group)]
-        self._sizes = np.array([max(1, self._counts[group[0]]) for group in self._groups])
-        # _within[g, n]: how many questions of group g have at most n words.
-        self._within = np.array(
-            [np.bincount(data.lengths[group], minlength=self._longest + 1).cumsum() for group in self._groups]
+
+        # A group holds the questions whose scenes have the same number of objects, from the shortest to the longest.
+        order = np.lexsort((data.lengths, self._object_counts))
+        boundaries = np.flatnonzero(np.diff(self._object_counts[order])) + 1
+        self._groups = [group for group in np.split(order, boundaries) if len(group)]
+        self._scene_sizes = np.array([max(1, self._object_counts[group[0]]) for group in self._groups])
+        # Entry [g, n] is the number of questions in group g that have at most n words.
+        self._counts_up_to_length = np.array(
+            [np.bincount(data.lengths[group], minlength=self._max_length + 1).cumsum() for group in self._groups]
         )
 
     def batch(self, rows: Rows) -> Batch:
-        lengths, index = self._lengths[rows], torch.from_numpy(np.ascontiguousarray(rows))
-        if self.device.type == "cuda":  # a few fixed shapes matter more there than padding does
+        """Return the batch of these questions. They must be sorted by length, and have equally many objects."""
+        index = torch.from_numpy(np.ascontiguousarray(rows))
+        if self.device.type == "cuda":
             index = index.pin_memory().to(self.device, non_blocking=True)
-            spans = [(0, len(rows), self._longest)]
-        else:
-            ends = [(start, min(start + _SPAN, len(rows))) for start in range(0, len(rows), _SPAN)]
-            spans = [(start, end, int(lengths[end - 1])) for start, end in ends]
-        first_object, first_pair, first_word, length, functions, answers, scenes = self._table[index].unbind(dim=1)
-        count = int(self._counts[rows[0]])
+        spans = self._spans(rows)
+        first_object, first_pair, first_word, lengths, functions, answers, scenes = self._table[index].unbind(dim=1)
+
+        count = int(self._object_counts[rows[0]])
         objects = first_object[:, None] + torch.arange(count, device=self.device)
         relations = objects.new_zeros(len(rows), count, count, 0)
         if len(self._relations):
             pairs = first_pair[:, None, None] + torch.arange(count * count, device=self.device).view(count, count)
             relations = self._relations[pairs].long()
-        places = torch.arange(spans[-1][2], device=self.device)
-        words = self._words[(first_word[:, None] + places).clamp(max=len(self._words) - 1)]
-        words = words.long().masked_fill(places >= length[:, None], PADDING)
+
+        _, _, longest = spans[-1]
+        word_positions = torch.arange(longest, device=self.device)
+        words = self._words[(first_word[:, None] + word_positions).clamp(max=len(self._words) - 1)]
+        words = words.long().masked_fill(word_positions >= lengths[:, None], PADDING)
         return Batch(
-            self._attributes[objects].long(),
-            self._positions[objects],
-            relations,
-            words,
-            length,
-            functions,
-            answers,
-            self._pictures[scenes] if len(self._pictures) else objects.new_zeros(len(rows), 0),
-            tuple(spans),
+            attributes=self._attributes[objects].long(),
+            positions=self._positions[objects],
+            relations=relations,
+            words=words,
+            lengths=lengths,
+            functions=functions,
+            answers=answers,
+            pictures=self._pictures[scenes] if len(self._pictures) else objects.new_zeros(len(rows), 0),
+            spans=tuple(spans),
         )
 
-    def draw(self, size: int, seed: int, step: int, reach: float, growth: float = 1) -> Rows:
-        """Random rows that depend only on the arguments.
+    def _spans(self, rows: Rows) -> list[tuple[int, int, int]]:
+        """Return `Batch.spans` for these rows."""
+        if self.device.type == "cuda":  # there, having few distinct shapes matters more than padding does
+            return [(0, len(rows), self._max_length)]
+        spans = []
+        for start in range(0, len(rows), _SPAN_SIZE):
+            end = min(start + _SPAN_SIZE, len(rows))
+            spans.append((start, end, int(self._lengths[rows[end - 1]])))
+        return spans
 
-        From 0 to 1, `reach` admits ever longer questions, and `growth` ever less favours scenes of few objects.
+    def sample_rows(self, size: int, seed: int, step: int, length_progress: float, size_progress: float = 1) -> Rows:
+        """Return the rows of a random training batch. They depend only on the arguments.
+
+        Args:
+            size: The number of rows, which are drawn with replacement.
+            seed: The run's seed.
+            step: The number of the training step.
+            length_progress: From 0, which admits only short questions, to 1, which admits all.
+            size_progress: From 0, which strongly favours scenes of few objects, to 1, which favours none.
         """
         rng = np.random.default_rng([seed % 2**32, step])
-        first = min(max(_SHORTEST, int(np.flatnonzero(self._within.any(axis=0))[0])), self._longest)
-        available = self._within[:, round(first + min(reach, 1) * (self._longest - first))]
-        odds = available * self._sizes ** (_FAVOUR * min(growth - 1, 0))
-        group = rng.choice(len(available), p=odds / odds.sum())
+        shortest = int(np.flatnonzero(self._counts_up_to_length.any(axis=0))[0])
+        initial_limit = min(max(_CURRICULUM_START, shortest), self._max_length)
+        limit = round(initial_limit + min(length_progress, 1) * (self._max_length - initial_limit))
+        available = self._counts_up_to_length[:, limit]
+        weights = available * self._scene_sizes ** (_SMALL_SCENE_EXPONENT * min(size_progress - 1, 0))
+        group = rng.choice(len(available), p=weights / weights.sum())
         rows: Rows = self._groups[group][np.sort(rng.integers(available[group], size=size))]
         return rows
 
-    def sweep(self) -> Iterator[Rows]:
-        """Every row once."""
+    def inference_rows(self) -> Iterator[Rows]:
+        """Yield the rows of batches that together hold every question once."""
+        max_size = 128 if len(self._pictures) else 512
         for group in self._groups:
-            size = min(128 if len(self._pictures) else 512, max(1, _PAIRS // max(1, int(self._counts[group[0]])) ** 2))
+            pair_count = max(1, int(self._object_counts[group[0]])) ** 2
+            size = min(max_size, max(1, _MAX_INFERENCE_PAIRS // pair_count))
             yield from (group[start : start + size] for start in range(0, len(group), size))

@@ -1,8 +1,12 @@
-"""Weights files: safetensors, with a JSON header that says how to rebuild the model."""
+"""Reading and writing checkpoints: safetensors files with a JSON header that says how to rebuild the model.
+
+A tensor whose name has a "/", such as "optimizer/0/step", is an extra and not one of the model's weights. A `source`
+is either a checkpoint or a run's folder. torch is imported only where tensors are read or written.
+"""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,13 +20,15 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 BEST = "best.safetensors"
+"""The file in a run's folder that has the weights with the best validation score."""
 LAST = "last.safetensors"
-LEARNT = "learnt_from"
-"""The key in a header that has the fingerprints of the pictures that the weights were trained or chosen on."""
-_LOCK = ".lock"
+"""The file in a run's folder that has the latest weights, with all that is needed to resume."""
+FINGERPRINTS_KEY = "learnt_from"
+"""The header's key for the fingerprints of the pictures that the weights were trained or validated on."""
 
 
 def save_checkpoint(path: Path, model: str, tensors: Mapping[str, "Tensor"], header: Mapping[str, Any]) -> None:
+    """Write the tensors and the header to `path` atomically, as a checkpoint of the plugin `model`."""
     from safetensors.torch import save
 
     metadata = {"nsvqa": json.dumps({"format": FORMAT_VERSION, "model": model, **header})}
@@ -31,7 +37,7 @@ def save_checkpoint(path: Path, model: str, tensors: Mapping[str, "Tensor"], hea
 
 
 def weights_file(source: Path) -> Path:
-    """`source` itself, or the best checkpoint of the run in that folder."""
+    """Return `source` itself, or the best checkpoint if it is a run's folder. Raises `NsvqaError` if that is absent."""
     path = source / BEST if source.is_dir() else source
     if not path.is_file():
         raise NsvqaError(f"There is no checkpoint {path}. Name a run's folder or a .safetensors file.")
@@ -39,6 +45,7 @@ def weights_file(source: Path) -> Path:
 
 
 def read_header(source: Path, model: str) -> dict[str, Any]:
+    """Return a checkpoint's header. Raises `NsvqaError` if it is damaged, too new, or not of the plugin `model`."""
     path = weights_file(source)
     try:
         with safe_open(path, "numpy") as file:
@@ -54,14 +61,15 @@ def read_header(source: Path, model: str) -> dict[str, Any]:
 
 
 def learnt_from(source: Path) -> str | None:
-    """Return the fingerprints in the header of a checkpoint or a run, or None if it is none or has no such record."""
+    """Return the packed fingerprints of a checkpoint's training pictures, or None if `source` has no such record."""
     unreadable = (NsvqaError, SafetensorError, OSError, KeyError, ValueError, TypeError)
     with suppress(*unreadable), safe_open(weights_file(source), "numpy") as file:
-        return str(json.loads((file.metadata() or {})["nsvqa"])[LEARNT])
+        return str(json.loads((file.metadata() or {})["nsvqa"])[FINGERPRINTS_KEY])
     return None
 
 
 def read_tensors(source: Path) -> dict[str, "Tensor"]:
+    """Return all of a checkpoint's tensors by name, extras included."""
     from safetensors.torch import load
 
     return load(weights_file(source).read_bytes())
@@ -70,18 +78,24 @@ def read_tensors(source: Path) -> dict[str, "Tensor"]:
 def load_weights(
     network: "nn.Module", source: Path, without: tuple[str, ...] = (), grown: Collection[tuple[int, int]] = ()
 ) -> None:
-    """Fill `network` from a checkpoint, leaving out any optimiser state, and names that begin as one of `without`.
+    """Load a checkpoint's weights into a network. Optimiser state and other extras are skipped.
 
-    An axis may have gone from the first to the second length of a pair in `grown`. Its new places start at 0.
+    Args:
+        network: The network to fill.
+        source: A checkpoint, or a run's folder.
+        without: Prefixes of the names of tensors that keep the network's present values.
+        grown: Pairs of an old and a new length. An axis that has grown from one to the other is padded with zeros.
+
+    Raises:
+        NsvqaError: The weights do not fit the network.
     """
-    from torch.nn.functional import pad
-
-    weights = {name: t for name, t in read_tensors(source).items() if "/" not in name and not name.startswith(without)}
-    weights.update({name: t for name, t in network.state_dict().items() if name.startswith(without)})
-    for name, wanted in network.state_dict().items() if grown else ():
-        axes = list(zip(weights.get(name, wanted).shape, wanted.shape, strict=False))
-        if any(old != new for old, new in axes) and all(old == new or (old, new) in grown for old, new in axes):
-            weights[name] = pad(weights[name], [side for old, new in reversed(axes) for side in (0, new - old)])
+    current = network.state_dict()
+    stored = read_tensors(source)
+    weights = {name: tensor for name, tensor in stored.items() if "/" not in name and not name.startswith(without)}
+    weights |= {name: tensor for name, tensor in current.items() if name.startswith(without)}
+    if grown:
+        for name in weights.keys() & current.keys():
+            weights[name] = _pad_grown_axes(weights[name], current[name].shape, grown)
     try:
         network.load_state_dict(weights)
     except RuntimeError as error:
@@ -89,63 +103,74 @@ def load_weights(
         raise NsvqaError(f"{source} does not fit this network: {cause} Use the config it was trained with.") from None
 
 
+def _pad_grown_axes(tensor: "Tensor", shape: Sequence[int], grown: Collection[tuple[int, int]]) -> "Tensor":
+    """Return the tensor padded with zeros to `shape` if `grown` explains every difference, or else unchanged."""
+    from torch.nn.functional import pad
+
+    axes = list(zip(tensor.shape, shape, strict=False))
+    changed = [(old, new) for old, new in axes if old != new]
+    if not changed or any(change not in grown for change in changed):
+        return tensor
+    return pad(tensor, [side for old, new in reversed(axes) for side in (0, new - old)])
+
+
 class Checkpoint:
-    """A checkpoint of the plugin `model`, or the best one of the run in a folder."""
+    """A checkpoint that `nsvqa train` wrote.
+
+    Args:
+        source: A `.safetensors` file, or a run's folder, which stands for its best checkpoint.
+        model: The name of the plugin that the checkpoint must belong to.
+
+    Attributes:
+        path: The checkpoint's file.
+        header: What is stored with the weights, such as the config and the vocabulary.
+
+    Raises:
+        NsvqaError: The file is absent or damaged, of a newer format, or another plugin's.
+    """
 
     def __init__(self, source: Path, model: str) -> None:
-        self.path, self.header = weights_file(source), read_header(source, model)
+        self.path = weights_file(source)
+        self.header = read_header(source, model)
 
     @classmethod
     def last(cls, run: Path, model: str) -> "Checkpoint":
+        """Return a run's latest checkpoint, which is the one to resume from.
+
+        Args:
+            run: The run's folder.
+            model: The name of the plugin that the checkpoint must belong to.
+        """
         return cls(run / LAST, model)
 
     def load_into(self, network: "nn.Module", without: tuple[str, ...] = ()) -> None:
+        """Load the weights into a network.
+
+        Args:
+            network: The network to fill.
+            without: Prefixes of the names of tensors that keep the network's present values.
+
+        Raises:
+            NsvqaError: The weights do not fit the network.
+        """
         load_weights(network, self.path, without)
 
     def extras(self, group: str) -> dict[str, "Tensor"]:
-        """Tensors that are stored beside the weights."""
-        stored = read_tensors(self.path).items()
-        return {name.removeprefix(f"{group}/"): tensor for name, tensor in stored if name.startswith(f"{group}/")}
+        """Return the tensors that `add_extras` stored beside the weights, by name.
+
+        Args:
+            group: The name that they were stored under. An unknown one gives an empty dictionary.
+        """
+        prefix = f"{group}/"
+        stored = read_tensors(self.path)
+        return {name.removeprefix(prefix): tensor for name, tensor in stored.items() if name.startswith(prefix)}
 
     def add_extras(self, group: str, tensors: Mapping[str, "Tensor"]) -> None:
+        """Rewrite the file with further tensors, which `load_into` skips and `extras` returns.
+
+        Args:
+            group: The name to store them under.
+            tensors: The tensors, by name.
+        """
         added = {f"{group}/{name}": tensor for name, tensor in tensors.items()}
         save_checkpoint(self.path, self.header["model"], read_tensors(self.path) | added, self.header)
-
-
-@contextmanager
-def claimed(folder: Path, resume: bool, leads: bool) -> Iterator[None]:
-    """Hold a run's folder against other trainings. Of one training's processes, only the one that `leads` locks it."""
-    from filelock import FileLock, Timeout
-
-    _check_run_folder(folder, resume)
-    if not leads:
-        yield
-        return
-    made = [path for path in (folder, *folder.parents) if not path.exists()]
-    lock = FileLock(folder / _LOCK, blocking=False)  # the system frees it when its process ends, however that happens
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise NsvqaError(f"Another training is writing to {folder}. Wait for it, or name another --out.") from None
-    except OSError as error:
-        raise NsvqaError(f"Cannot write to {folder}: {error.strerror}. Name another --out.") from None
-    try:
-        _check_run_folder(folder, resume)  # another may have finished in between
-        yield
-    finally:
-        with suppress(OSError):
-            (folder / _LOCK).unlink()
-        lock.release()
-        with suppress(OSError):
-            for path in made:  # a run that never began leaves nothing
-                path.rmdir()
-
-
-def _check_run_folder(folder: Path, resume: bool) -> None:
-    """Refuse to train over an existing run, or to resume in a folder that holds something else."""
-    used = folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*")))
-    if resume and not (folder / LAST).exists():
-        raise NsvqaError(f"There is no run to resume in {folder}. Check --out, or drop --resume.")
-    if used and not resume:
-        raise NsvqaError(f"{folder} is already in use. Pass --resume to go on with it, or another --out.")

@@ -1,4 +1,4 @@
-"""What a network that reads pictures sees of them. That does not change as it learns, so it is computed once."""
+"""Image features for a network that reads pictures. They do not change in training, so they are computed once."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 from neuro_sym_vqa.runtime.progress import progress
 from neuro_sym_vqa.scene.pictures import open_picture
 
-_AT_ONCE = 8
+_BATCH_SIZE = 8
 
 
 @torch.no_grad()
-def seen_by(network: Any, images: Sequence[Path]) -> NDArray[Any]:
-    """(images, ...), from the network's `see`."""
+def extract_image_features(network: Any, images: Sequence[Path]) -> NDArray[Any]:
+    """Return the output of the network's method `see` for each picture, with shape (images, ...)."""
     pictures = map(open_picture, progress(images, "Reading pictures", unit=" pictures"))
-    parts = iter(lambda: list(islice(pictures, _AT_ONCE)), [])
-    return np.concatenate([network.see(part).cpu().numpy() for part in parts])
+    features = []
+    while batch := list(islice(pictures, _BATCH_SIZE)):
+        features.append(network.see(batch).cpu().numpy())
+    return np.concatenate(features)

@@ -1,4 +1,4 @@
-"""Changing single values of a config from the command line."""
+"""Applying `--set KEY=VALUE` to a config."""
 
 import copy
 from collections.abc import Iterable
@@ -11,20 +11,31 @@ from neuro_sym_vqa.storage.files import parse_yaml
 
 
 def apply_overrides(config: dict[str, Any], overrides: Iterable[str]) -> dict[str, Any]:
-    """A copy of `config` with each `section.key=value` applied. The key must be there already."""
+    """Return a copy of a config with single values replaced.
+
+    Args:
+        config: Nested dictionaries. They are not changed.
+        overrides: Changes such as "training.steps=100". Each key must exist already, and each value is read as YAML.
+
+    Returns:
+        The changed copy.
+
+    Raises:
+        NsvqaError: An override has no "=", an unknown key or an invalid value.
+    """
     config = copy.deepcopy(config)
     for override in overrides:
         path, equals, text = override.partition("=")
         if not equals:
             raise NsvqaError(f"--set takes KEY=VALUE, not {override!r}.")
-        section: Any = config
+        node: Any = config
         for key in path.strip().split("."):
-            if not isinstance(section, dict) or key not in section:
-                raise unknown_name("config key", key, section if isinstance(section, dict) else ())
-            parent, section = section, section[key]
+            if not isinstance(node, dict) or key not in node:
+                raise unknown_name("config key", key, node if isinstance(node, dict) else ())
+            parent, node = node, node[key]
         try:
-            # YAML reads 1e-4 as text.
-            parent[key] = float(text) if isinstance(section, float) else parse_yaml(text)
+            # YAML would read 1e-4 as a string, so the new value of a float is not left to it.
+            parent[key] = float(text) if isinstance(node, float) else parse_yaml(text)
         except (yaml.YAMLError, ValueError):
             raise NsvqaError(f"--set {override}: {text!r} is not a valid value.") from None
     return config

@@ -1,4 +1,4 @@
-"""Pretrained word vectors to start a network's word table from."""
+"""Reading pretrained word vectors, with which a network's word embeddings can be initialised."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -12,24 +12,29 @@ Vectors = dict[str, NDArray[np.float32]]
 
 
 def read_word_vectors(source: str, words: Collection[str]) -> Vectors:
-    """The vectors of `words` in a GloVe or word2vec text file, or in the spaCy pipeline "spacy:NAME"."""
+    """Return the pretrained vectors of those `words` that have one.
+
+    `source` is a GloVe or word2vec text file, or "spacy:NAME" for a spaCy pipeline. Raises `NsvqaError` if it cannot be
+    read or has none of the words.
+    """
     if source.startswith("spacy:"):
-        vectors = _from_spacy(source.removeprefix("spacy:"), words)
+        vectors = _read_spacy(source.removeprefix("spacy:"), words)
     else:
-        vectors = _from_text(Path(source).expanduser(), set(words))
+        vectors = _read_text_file(Path(source).expanduser(), set(words))
     if not vectors:
         raise NsvqaError(f"{source} has a vector for none of the questions' words. Name English word vectors.")
     return vectors
 
 
-def _from_text(path: Path, words: set[str]) -> Vectors:
+def _read_text_file(path: Path, words: set[str]) -> Vectors:
+    """Read a file with a word and its numbers on each line. The first vector sets the width that all must have."""
     vectors: Vectors = {}
-    width = 0
+    width = 0  # until the first vector
     try:
         with path.open(encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines, 1):
                 word, *rest = line.split(maxsplit=1) or [""]
-                is_header = number == 1 and word.isdecimal() and "".join(rest).strip().isdecimal()
+                is_header = number == 1 and word.isdecimal() and "".join(rest).strip().isdecimal()  # word2vec's
                 if not rest or is_header or (width and word not in words):
                     continue
                 cells = rest[0].split()
@@ -50,7 +55,7 @@ def _from_text(path: Path, words: set[str]) -> Vectors:
     return vectors
 
 
-def _from_spacy(name: str, words: Collection[str]) -> Vectors:
+def _read_spacy(name: str, words: Collection[str]) -> Vectors:
     import spacy
 
     try:

@@ -1,4 +1,4 @@
-"""A run's log as TensorBoard events and as a picture."""
+"""A run's learning curves, as TensorBoard events and as the picture `curves.png`."""
 
 import signal
 import threading
@@ -17,27 +17,32 @@ from neuro_sym_vqa.training.runs import Run
 
 
 @contextmanager
-def _ctrl_c_put_off() -> Iterator[None]:
-    """Drawing runs many weakref callbacks, and Python drops an interrupt that lands in one."""
+def _defer_interrupt() -> Iterator[None]:
+    """Hold back Ctrl-C until the block ends.
+
+    Drawing runs many weakref callbacks, and Python drops an interrupt that arrives during one.
+    """
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    pressed: list[int] = []
-    handler = signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    received: list[int] = []
+    previous_handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
-        if pressed:
+        signal.signal(signal.SIGINT, previous_handler)
+        if received:
             signal.raise_signal(signal.SIGINT)
 
 
 class Curves:
+    """A context manager that writes a run's curves into its folder. Only rank 0 writes anything."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         events = str(run.folder / "events")
-        usable = rank() == 0 and storable(events) == events  # TensorBoard takes only paths in UTF-8
-        self.writer = SummaryWriter(events, purge_step=run.state.step + 1) if usable else None
+        can_write = rank() == 0 and storable(events) == events  # TensorBoard takes only paths in UTF-8
+        self.writer = SummaryWriter(events, purge_step=run.state.step + 1) if can_write else None
 
     def __enter__(self) -> Self:
         return self
@@ -46,16 +51,14 @@ class Curves:
         if self.writer:
             self.writer.close()
 
-    @_ctrl_c_put_off()
+    @_defer_interrupt()
     def update(self) -> None:
+        """Send the log's latest entry to TensorBoard, and redraw the picture."""
         if self.writer:
             entry = self.run.state.log[-1]
-            by_type = {f"accuracy/{name}": share for name, share in entry["by_type"].items()}
-            for tag, value in {
-                "loss": entry["loss"],
-                "accuracy/overall": entry["accuracy"],
-                **by_type,
-            }.items():
+            scalars = {"loss": entry["loss"], "accuracy/overall": entry["accuracy"]}
+            scalars |= {f"accuracy/{name}": accuracy for name, accuracy in entry["by_type"].items()}
+            for tag, value in scalars.items():
                 self.writer.add_scalar(tag, value, entry["step"])
             self.writer.flush()
         if rank() == 0:
@@ -63,17 +66,19 @@ class Curves:
 
 
 def draw_curves(log: Sequence[Mapping[str, Any]], path: Path) -> None:
+    """Plot the training loss and the validation accuracy against time, and save the figure to `path`."""
     figure = Figure(figsize=(10, 3.8), layout="constrained")
-    left, right = figure.subplots(1, 2)
+    loss_axes, accuracy_axes = figure.subplots(1, 2)
     minutes = [entry["seconds"] / 60 for entry in log]
-    left.plot(minutes, [entry["loss"] for entry in log], ".-", color="black")
-    left.set(xlabel="Minutes", title="Training loss", ylim=(0, None))
+    loss_axes.plot(minutes, [entry["loss"] for entry in log], ".-", color="black")
+    loss_axes.set(xlabel="Minutes", title="Training loss", ylim=(0, None))
     for name in log[-1]["by_type"]:
-        right.plot(minutes, [100 * entry["by_type"][name] for entry in log], lw=1, label=name.replace("_", " "))
-    right.plot(minutes, [100 * entry["accuracy"] for entry in log], ".-", color="black", label="overall")
-    right.set(xlabel="Minutes", title="Accuracy on scenes set aside (%)", ylim=(None, 100))
-    right.legend(loc="lower right", frameon=False)
-    for axes in (left, right):
+        percentages = [100 * entry["by_type"][name] for entry in log]
+        accuracy_axes.plot(minutes, percentages, lw=1, label=name.replace("_", " "))
+    accuracy_axes.plot(minutes, [100 * entry["accuracy"] for entry in log], ".-", color="black", label="overall")
+    accuracy_axes.set(xlabel="Minutes", title="Accuracy on scenes set aside (%)", ylim=(None, 100))
+    accuracy_axes.legend(loc="lower right", frameon=False)
+    for axes in (loss_axes, accuracy_axes):
         axes.grid(alpha=0.3)
     with replacing(path) as scratch:
         figure.savefig(scratch, dpi=90)

@@ -1,4 +1,4 @@
-"""Training a reasoner or a detector."""
+"""`train`, the entry point for training any reasoner or detector."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,12 +14,13 @@ from neuro_sym_vqa.datasets.picture_names import ByImage
 from neuro_sym_vqa.defaults import TRUE_SCENES
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.generation.automatic_splits import FEWEST_PICTURES, check_askable, too_plain, training_part
-from neuro_sym_vqa.models.checkpoints import LAST, claimed, learnt_from
+from neuro_sym_vqa.models.checkpoints import LAST, learnt_from
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.runtime.progress import log, progress
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 from neuro_sym_vqa.storage.files import digest
+from neuro_sym_vqa.training.run_lock import lock_run_folder
 
 
 def train(
@@ -38,11 +39,33 @@ def train(
     device: str = "auto",
     registry: Registry | None = None,
 ) -> None:
-    """Train `reasoner` into the folder `out`, on `detector`'s scenes if both are named; or train `detector`.
+    """Train a reasoner or a detector, as `nsvqa train` does.
 
-    NAME=PATH starts from those weights. A reasoner generates the questions, or all the data, that it is not given.
+    Name one of `reasoner` and `detector` to train it. Name both to train the reasoner on that detector's scenes. Then
+    use the result as `NAME=OUT`, such as "rn=runs/mine".
+
+    Args:
+        out: The run's folder, for the checkpoints and the log. It must be empty or absent, unless `resume` is set.
+        reasoner: The reasoner to train, as `NAME`, or as `NAME=PATH` to start from those weights.
+        detector: The detector, in the same form.
+        data: The data sets to learn from. A reasoner generates questions for one that has none, and generates its
+            scenes too if there is no data set.
+        config: A config file, or the name of a shipped config. It need hold only what differs from the default.
+        overrides: Changes to the config, such as "training.steps=100".
+        resume: Whether to continue the run in `out` from its last checkpoint.
+        max_minutes: If set, the schedule is fitted to this time and not to a number of steps.
+        limit: If set, the most examples to take from each data set: questions for a reasoner, pictures for a detector.
+        seed: The seed for the initial weights and the batches. A resumed run keeps its own.
+        vocabulary: The vocabulary to train with. The default is the data's, or else CLEVR's.
+        device: "auto", "cpu", "cuda" or "mps".
+        registry: The plugins to choose from. The default is the installed ones.
+
+    Raises:
+        NsvqaError: The plugin cannot be trained, the config or the data is unusable, `out` is in use, or the loss
+            becomes NaN.
     """
-    if not (spec := reasoner or detector):
+    spec = reasoner or detector
+    if not spec:
         raise NsvqaError("Say what to train: --reasoner rn, or --detector mmdet.")
     if max_minutes is not None and not max_minutes > 0:
         raise NsvqaError("--max-minutes must be more than 0.")
@@ -51,17 +74,20 @@ def train(
     plugin = registry.reasoner(name) if reasoner else registry.detector(name)
     if plugin.train is None:
         raise NsvqaError(f"{name} has nothing to train. `nsvqa plugins` shows which plugins do.")
-    vocabulary = _shared(vocabulary or (data[0].vocabulary if data else CLEVR), data)
+    vocabulary = _merge_vocabularies(vocabulary or (data[0].vocabulary if data else CLEVR), data)
+
     weights = Path(out, LAST) if resume else start_from
-    earlier = learnt_from(weights) if weights else None
-    is_unrecorded = resume and earlier is None  # such a run began on every picture that has a question
-    data = [own if is_unrecorded and own.has_questions else training_part(own) for own in data]
-    for own in (own for own in data if not own.has_questions):
-        if reasoner:
-            check_askable(own, [*own.scenes.values()], vocabulary, FEWEST_PICTURES)
-        elif why := too_plain(own, vocabulary):
-            log.warning("%s Only the detector can be trained without.", why)
-    options = LoadOptions(vocabulary=vocabulary, device=device, registry=registry)
+    seen_pictures = learnt_from(weights) if weights else None
+    # A run that has no fingerprints began on every picture that has a question, and must resume on the same.
+    keeps_all_pictures = resume and seen_pictures is None
+    data = [dataset if keeps_all_pictures and dataset.has_questions else training_part(dataset) for dataset in data]
+    _check_questions_can_be_generated(data, vocabulary, is_required=bool(reasoner))
+
+    detected = None
+    if reasoner and detector is not None and detector != TRUE_SCENES:
+        detected = _detected_scenes(detector, LoadOptions(vocabulary=vocabulary, device=device, registry=registry))
+    if not resume:
+        seen_pictures = _fingerprint_pictures(data, seen_pictures, limit, for_reasoner=bool(reasoner))
     job = TrainingJob(
         out=Path(out),
         datasets=tuple(data),
@@ -69,51 +95,64 @@ def train(
         config=str(config) if config else None,
         overrides=tuple(overrides),
         start_from=start_from,
-        detected=_detected(detector, options) if reasoner and detector not in (None, TRUE_SCENES) else None,
+        detected=detected,
         resume=resume,
         max_minutes=max_minutes,
         limit=limit,
         seed=seed,
         device=device,
-        learnt_from=earlier if resume else _record(data, earlier, limit, by_questions=bool(reasoner)),
-        generate=next((own.generate for own in registry.formats.values() if own.generate), None),
+        learnt_from=seen_pictures,
+        generate=next((record.generate for record in registry.formats.values() if record.generate), None),
     )
     keep_freed_memory()
-    with claimed(job.out, resume, leads=rank() == 0), process_group(device):
+    with lock_run_folder(job.out, resume, leads=rank() == 0), process_group(device):
         plugin.train(job)
 
 
-def _record(data: Sequence[Dataset], earlier: str | None, limit: int | None, by_questions: bool) -> str:
-    """Return the fingerprints of the pictures that a run is given, with those that its weights have seen before."""
-    found = unpacked(earlier or "")
-    for own in data:
-        if own.has_questions and (by_questions or not own.scene_files):
-            questions = own.questions_to_answer[: limit if by_questions else None]
+def _check_questions_can_be_generated(data: Sequence[Dataset], vocabulary: Vocabulary, is_required: bool) -> None:
+    """Check that each data set without questions can be given some. If not, raise if `is_required`, or else warn."""
+    for dataset in data:
+        if dataset.has_questions:
+            continue
+        if is_required:
+            check_askable(dataset, list(dataset.scenes.values()), vocabulary, FEWEST_PICTURES)
+        elif reason := too_plain(dataset, vocabulary):
+            log.warning("%s Only the detector can be trained without.", reason)
+
+
+def _fingerprint_pictures(data: Sequence[Dataset], earlier: str | None, limit: int | None, for_reasoner: bool) -> str:
+    """Return the packed fingerprints of a run's pictures, together with the `earlier` ones of its starting weights."""
+    seen = unpacked(earlier or "")
+    for dataset in data:
+        if dataset.has_questions and (for_reasoner or not dataset.scene_files):
+            questions = dataset.questions_to_answer[: limit if for_reasoner else None]
         else:
-            questions = [Question("", name) for name in own.scenes if by_questions or name in own.images]
-        pictures = progress(dict.fromkeys(map(own.image_of, questions)), "Noting pictures", unit=" pictures")
-        found.update(*fingerprints(own, pictures))
-    return packed(found)
+            questions = [Question("", name) for name in dataset.scenes if for_reasoner or name in dataset.images]
+        pictures = progress(dict.fromkeys(map(dataset.image_of, questions)), "Noting pictures", unit=" pictures")
+        seen.update(*fingerprints(dataset, pictures))
+    return packed(seen)
 
 
-def _shared(vocabulary: Vocabulary, data: Sequence[Dataset]) -> Vocabulary:
-    """Data sets of named objects pool their words."""
-    for own in (part.vocabulary for part in data):
-        if own.names:
-            vocabulary = vocabulary.joined(own)
-        elif own != vocabulary:
+def _merge_vocabularies(vocabulary: Vocabulary, data: Sequence[Dataset]) -> Vocabulary:
+    """Return the vocabulary with the words of every data set of named objects. Any other must have it already."""
+    for dataset in data:
+        if dataset.vocabulary.names:
+            vocabulary = vocabulary.joined(dataset.vocabulary)
+        elif dataset.vocabulary != vocabulary:
             raise NsvqaError("The data sets have different vocabularies. Name one with --vocabulary.")
     return vocabulary
 
 
-def _detected(spec: str | None, options: LoadOptions) -> DetectedScenes:
-    detection = Detection(spec or "", options)
+def _detected_scenes(spec: str, options: LoadOptions) -> DetectedScenes:
+    """Return the detector `spec` as a source of training scenes."""
+    detector = Detection(spec, options)
 
     def detect(data: Dataset) -> Mapping[str, SceneGraph]:
         images = list(dict.fromkeys(map(data.image_of, data.questions)))
-        detection.share_out(images)
-        return ByImage((data.name_of(image), scene) for image, scene in detection.found(images).items())
+        detector.fill_cache_in_parallel(images)
+        return ByImage((data.name_of(image), scene) for image, scene in detector.scenes_by_image(images).items())
 
-    source = detection.options.source
-    stored = digest(source) if source and source.is_file() else uuid4().hex
-    return DetectedScenes(detection.key or stored, detect)
+    # A detector without a fingerprint is identified by its file, or else by a random key that matches no cache entry.
+    source = detector.options.source
+    fallback_key = digest(source) if source and source.is_file() else uuid4().hex
+    return DetectedScenes(detector.key or fallback_key, detect)
