@@ -1,8 +1,8 @@
 # A pretrained backbone's pooled features beside an LSTM. Keys that are left out come from rn.yaml.
 reasoner: cnn_lstm
 model:
-  side: 224 # pixels, of the square that a picture is resized to
-  backbone: resnet18 # resnet50, or CLEVR's own resnet101; its third stage is read
+  side: 224 # a picture is resized to a square of this many pixels a side
+  backbone: resnet18 # or resnet50, or resnet101 as in the CLEVR paper; the features are its third stage's
   backbone_from: timm/resnet18.a1_in1k # a Hugging Face model, or a safetensors file
   word_width: 32
   question_width: 96

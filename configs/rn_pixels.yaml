@@ -2,8 +2,8 @@
 # Santoro et al. have a question_width of 128, and g and f of width 256: four layers and two.
 reasoner: rn_pixels
 model:
-  side: 128 # pixels, of the square that a picture is resized to
-  channels: [24, 24, 24, 24] # each halves the side, which leaves 64 cells
+  side: 128 # a picture is resized to a square of this many pixels a side
+  channels: [24, 24, 24, 24] # each convolution halves the side, which leaves 64 cells
   word_width: 32
   question_width: 96
   pair_widths: [32, 32, 32]

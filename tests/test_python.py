@@ -1,4 +1,4 @@
-"""Pictures in memory, the one-line way in, and notebooks."""
+"""The Python API: pictures in memory, `ask`, and display in notebooks."""
 
 import dataclasses
 import json
@@ -25,7 +25,8 @@ def pipeline():
 
 
 def test_paths_images_and_arrays_give_one_scene(pipeline):
-    pixels, wanted = np.asarray(PICTURE), pipeline.detect(FILE).objects
+    pixels = np.asarray(PICTURE)
+    wanted = pipeline.detect(FILE).objects
     forms = [str(FILE), PICTURE, PICTURE.convert("RGBA"), pixels, pixels / 255, pixels.astype(int)]
     assert [scene.objects for scene in pipeline.detect_all(forms)] == [wanted] * len(forms)
     assert vqa.Registry().detector("mmdet").load(vqa.LoadOptions()).detect([pixels])[0].objects == wanted

@@ -1,4 +1,8 @@
-"""The baselines: `prior` and `lstm`, which see only the question, and three that see pixels and no objects."""
+"""Baseline reasoners that use no scene graph. Read `networks` first.
+
+- `networks`: `prior` and `lstm`, which see only the question. They come with trained weights.
+- `pixels`: `cnn_lstm`, `cnn_lstm_sa` and `rn_pixels`, which see the question and the picture, and must be trained.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,11 +13,13 @@ from neuro_sym_vqa.toolkit.files import shipped_config
 
 @hookimpl
 def nsvqa_register_reasoners(register: Callable[[ReasonerPlugin], None]) -> None:
+    """Register the five baselines."""
     for name, summary, network in (
         ("prior", "Baseline: the most frequent answer of the question's type", "Prior"),
         ("lstm", "Baseline: an LSTM that reads only the question", "QuestionOnly"),
     ):
-        config, weights = shipped_config(f"{name}.yaml"), Path(__file__).with_name(f"{name}.safetensors")
+        config = shipped_config(f"{name}.yaml")
+        weights = Path(__file__).with_name(f"{name}.safetensors")
         register(neural_plugin(name, summary, f"nsvqa_baselines.networks:{network}", config, weights, needs="nothing"))
     for name, summary, network in (
         ("cnn_lstm", "Baseline: a picture's pooled features beside the question", "CnnLstm"),

@@ -1,4 +1,8 @@
-"""Reasoner `hybrid`: rules, then repairs of a description that fails, then a neural reasoner."""
+"""The reasoner `hybrid`, which answers by rules and falls back on a model. Read `reasoner` first.
+
+- `reasoner`: tries the rules, then repairs a description that matches nothing or too much, and then asks `rrn`.
+- `vlm_evidence`: on photographs, combines the rules with a vision-language model.
+"""
 
 from collections.abc import Callable
 
@@ -7,5 +11,6 @@ from neuro_sym_vqa import ReasonerPlugin, hookimpl, lazy
 
 @hookimpl
 def nsvqa_register_reasoners(register: Callable[[ReasonerPlugin], None]) -> None:
-    load = lazy("nsvqa_hybrid.reasoner:Hybrid")
+    """Register `hybrid`."""
+    load = lazy("nsvqa_hybrid.reasoner:HybridReasoner")
     register(ReasonerPlugin("hybrid", "Rules, and where they fail rrn, or on photographs vlm", load, uses_image=True))

@@ -1,4 +1,4 @@
-"""The reasoner that tries each way of answering in turn."""
+"""The hybrid reasoner, which routes each question to the rules, a network or a vision-language model."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,77 +7,100 @@ from itertools import pairwise
 
 from PIL import ImageColor
 
-from neuro_sym_vqa import CLEVR, Answer, LoadOptions, Question, Reasoner, SceneGraph
+from neuro_sym_vqa import CLEVR, Answer, LoadOptions, Question, Reasoner, ReasonerPlugin, SceneGraph
 from neuro_sym_vqa.toolkit.english import as_words, plain_words
 from neuro_sym_vqa.toolkit.models import has_photo_extra
 from neuro_sym_vqa.toolkit.programs import has_no_program, interpreter, repaired
-from nsvqa_hybrid.vlm_evidence import DEFAULT, MODEL, Looking
+from nsvqa_hybrid.vlm_evidence import DEFAULT, VLM_REASONER, RulesWithVlm
 
-_NEURAL = "rrn"
-_OF_OBJECTS = {(word, noun) for word in ("which", "many") for noun in ("shape", "shapes")}
-
-
-def _has_gaps(scene: SceneGraph) -> bool:
-    """Whether the scene has crowds or undefined attributes. A network would take what is not stated for false."""
-    return bool(scene.crowds) or any(thing.unknown for thing in scene.objects)
+_NETWORK = "rrn"
+# In these pairs of words, "shape" means an object: "which shape", "how many shapes".
+_SHAPE_AS_OBJECT = {(word, noun) for word in ("which", "many") for noun in ("shape", "shapes")}
 
 
-class Hybrid:
-    """`hybrid=PATH` names the run of `rrn` to fall back on; `hybrid=vlm:MODEL` or `openai:URL,...` the model to ask."""
+def _has_unstated_facts(scene: SceneGraph) -> bool:
+    """Return whether the scene has crowds or undefined attributes. A network would take what is unstated for false."""
+    return bool(scene.crowds) or any(obj.unknown for obj in scene.objects)
+
+
+class HybridReasoner:
+    """Answers by rules where it can, and otherwise with a network or, on a photograph, a vision-language model.
+
+    `hybrid=PATH` names the run of `rrn` to fall back on. `hybrid=vlm:MODEL` or `hybrid=openai:URL,...` names the
+    vision-language model. Both are loaded only when a question needs them, unless PATH is given.
+    """
 
     def __init__(self, options: LoadOptions) -> None:
-        name, colon, rest = (options.value or str(options.source or "")).partition(":")
+        name, colon, model_spec = (options.value or str(options.source or "")).partition(":")
         named = options.plugins.reasoners.get(name) if colon else None
-        self._plugin = named if named and named.needs == "picture" else options.plugins.reasoners.get(MODEL)
-        self._asked = options.given(
-            rest if self._plugin is named else DEFAULT, self._plugin.settings if self._plugin else ()
-        )
-        options = replace(options, source=None) if named and self._plugin is named else options
-        self._options, self._rules = options, interpreter(options)
-        self._looking = Looking(self._rules, lambda: self._model, self._plugin.name if self._plugin else MODEL)
-        self._plain = {word for phrase in plain_words(options.vocabulary) for word in phrase.split()}
+        self._vlm_plugin: ReasonerPlugin | None
+        if named and named.needs == "picture":
+            self._vlm_plugin = named
+            self._vlm_options = options.given(model_spec, named.settings)
+            options = replace(options, source=None)  # the text named a model, and not a run of the network
+        else:
+            self._vlm_plugin = options.plugins.reasoners.get(VLM_REASONER)
+            self._vlm_options = options.given(DEFAULT, self._vlm_plugin.settings if self._vlm_plugin else ())
+        self._options = options
+        self._rules = interpreter(options)
+        vlm_name = self._vlm_plugin.name if self._vlm_plugin else VLM_REASONER
+        self._rules_with_vlm = RulesWithVlm(self._rules, lambda: self._vlm, vlm_name)
+        self._object_words = {word for phrase in plain_words(options.vocabulary) for word in phrase.split()}
         if options.source:
-            _ = self._neural  # a bad path should not wait for the first odd question
+            _ = self._network  # a bad path should fail now, and not at the first question that the rules cannot parse
 
     @cached_property
-    def _neural(self) -> Reasoner:
-        return self._options.plugins.reasoner(_NEURAL).load(self._options)
+    def _network(self) -> Reasoner:
+        return self._options.plugins.reasoner(_NETWORK).load(self._options)
 
     @cached_property
-    def _model(self) -> Reasoner:
-        return (self._plugin or self._options.plugins.reasoner(MODEL)).load(self._asked)
+    def _vlm(self) -> Reasoner:
+        plugin = self._vlm_plugin or self._options.plugins.reasoner(VLM_REASONER)  # the look-up explains its absence
+        return plugin.load(self._vlm_options)
 
     @property
     def remark(self) -> str | None:
-        """Which served model was asked, if one was, and where its replies came from."""
-        model = vars(self).get("_model")  # `self._model` would load it.
+        """A note of which served model was asked, if one was, and of where its replies came from."""
+        model = vars(self).get("_vlm")  # `self._vlm` would load it.
         return f"Guesses draw on {model.weights}. {model.remark}" if model and hasattr(model, "remark") else None
 
     def answer(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> list[Answer]:
-        answers = dict(self._looking.answers(scenes, questions) if has_photo_extra() else ())
+        """Return an answer for each pair of a scene and a question. Each one's `via` says what gave it."""
+        answers = dict(self._rules_with_vlm.answers(scenes, questions)) if has_photo_extra() else {}
         rest = [i for i in range(len(questions)) if i not in answers]
-        answers.update(zip(rest, self._unseen([scenes[i] for i in rest], [questions[i] for i in rest]), strict=True))
+        from_scenes = self._answer_from_scenes([scenes[i] for i in rest], [questions[i] for i in rest])
+        answers.update(zip(rest, from_scenes, strict=True))
         return [answers[i] for i in range(len(questions))]
 
-    def _unseen(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> list[Answer]:
+    def _answer_from_scenes(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> list[Answer]:
+        """Answer without the pictures: by rules and their repairs, or by the network if the rules have no parse."""
         texts = [question.text for question in questions]
-        plain = zip(self._rules.answers(scenes, texts), scenes, texts, strict=True)
-        answers = [repaired(self._rules, answer, scene, text) for answer, scene, text in plain]
-        unread = (
-            i for i, answer in enumerate(answers) if has_no_program(answer, texts[i]) and not _has_gaps(scenes[i])
-        )
-        asked = [i for i in unread if self._is_about_objects(texts[i])]
-        guesses = self._neural.answer([scenes[i] for i in asked], [questions[i] for i in asked]) if asked else []
-        for i, guess in zip(asked, guesses, strict=True):
-            if guess.value:
-                answers[i] = replace(guess, via=_NEURAL)
+        answers = [
+            repaired(self._rules, answer, scene, text)
+            for answer, scene, text in zip(self._rules.answers(scenes, texts), scenes, texts, strict=True)
+        ]
+        rows = [
+            i
+            for i, text in enumerate(texts)
+            if has_no_program(answers[i], text) and not _has_unstated_facts(scenes[i]) and self._suits_network(text)
+        ]
+        if not rows:
+            return answers
+        network_answers = self._network.answer([scenes[i] for i in rows], [questions[i] for i in rows])
+        for i, answer in zip(rows, network_answers, strict=True):
+            if answer.value:
+                answers[i] = replace(answer, via=_NETWORK)
         return answers
 
-    def _is_about_objects(self, text: str) -> bool:
-        """A network answers anything, so it gets only questions on objects, and in colours that it knows."""
+    def _suits_network(self, text: str) -> bool:
+        """Return whether the question is about objects, and names no colour that the vocabulary lacks.
+
+        A network answers anything, so other questions are kept from it.
+        """
         if not (self._options.source or CLEVR.shares_a_class(self._options.vocabulary)):
-            return False  # the bundled one knows only CLEVR
-        said = as_words(text).split()
-        if any(word in ImageColor.colormap and word not in self._plain for word in said):
+            return False  # the bundled network knows only CLEVR
+        words = as_words(text).split()
+        if any(word in ImageColor.colormap and word not in self._object_words for word in words):
             return False
-        return any(word in self._plain for word in said) or any(pair in _OF_OBJECTS for pair in pairwise(said))
+        names_an_object = any(word in self._object_words for word in words)
+        return names_an_object or any(pair in _SHAPE_AS_OBJECT for pair in pairwise(words))

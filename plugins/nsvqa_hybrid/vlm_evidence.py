@@ -1,4 +1,4 @@
-"""On a photograph, asking a vision-language model too. Its reply goes into the guess and the confidence."""
+"""Answering on photographs by rules, with a vision-language model's reply as evidence for the guess and confidence."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -12,41 +12,60 @@ from neuro_sym_vqa.toolkit.files import digest, progress
 from neuro_sym_vqa.toolkit.programs import has_no_program
 from neuro_sym_vqa.toolkit.scenes import UnreadablePicture
 
-MODEL = "vlm"
+VLM_REASONER = "vlm"
 DEFAULT = "Salesforce/blip-vqa-base"
 
-_PICTURES = 16  # whose replies are kept, since the workbench asks its questions again after each correction
+# Replies are kept for this many pictures, since the workbench asks its questions again after each correction.
+_CACHED_PICTURES = 16
 
 
-class Looking:
-    def __init__(self, rules: Any, model: Callable[[], Any], name: str) -> None:
-        self._rules, self._model, self._name = rules, model, name
-        self._replies: Callable[[str], dict[str, Any]] = lru_cache(_PICTURES)(lambda content: {})
+class RulesWithVlm:
+    """Answers questions about photographs with the interpreter and a vision-language model together.
+
+    Args:
+        rules: The interpreter.
+        get_model: Returns the model's reasoner. It is called only when the model is needed.
+        name: The name of the model's plugin, for an answer's `via`.
+    """
+
+    def __init__(self, rules: Any, get_model: Callable[[], Any], name: str) -> None:
+        self._rules = rules
+        self._get_model = get_model
+        self._name = name
+        # Maps the hash of a picture to a dictionary of its replies by question, which starts empty.
+        self._replies_for: Callable[[str], dict[str, Any]] = lru_cache(_CACHED_PICTURES)(lambda picture_hash: {})
 
     def answers(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> Iterator[tuple[int, Answer]]:
-        """By place, for the questions that come with a photograph."""
-        by_picture = defaultdict(list)
+        """Yield (index, answer) for each question that comes with a readable photograph. Others are skipped."""
+        rows_by_picture = defaultdict(list)
         for i, (scene, question) in enumerate(zip(scenes, questions, strict=True)):
             if scene.embedded_by and question.image:
-                by_picture[Path(question.image)].append(i)
-        for image, own in progress(by_picture.items(), "Asking the model", unit=" pictures") if by_picture else ():
-            found = self._about(image, [scenes[i] for i in own], [questions[i] for i in own])
-            yield from zip(own, found, strict=False)
+                rows_by_picture[Path(question.image)].append(i)
+        if not rows_by_picture:
+            return
+        for image, rows in progress(rows_by_picture.items(), "Asking the model", unit=" pictures"):
+            answers = self._answer_picture(image, [scenes[i] for i in rows], [questions[i] for i in rows])
+            yield from zip(rows, answers, strict=False)
 
-    def _about(self, image: Path, scenes: list[SceneGraph], questions: list[Question]) -> list[Answer]:
-        replies, texts = self._replies(digest(image)), [question.text for question in questions]
-        if wanted := [text for text in dict.fromkeys(texts) if text not in replies and self._rules.is_english(text)]:
+    def _answer_picture(self, image: Path, scenes: list[SceneGraph], questions: list[Question]) -> list[Answer]:
+        """Return the answers to one picture's questions, or an empty list if the picture cannot be read."""
+        replies = self._replies_for(digest(image))
+        texts = [question.text for question in questions]
+        new_texts = [text for text in dict.fromkeys(texts) if text not in replies and self._rules.is_english(text)]
+        if new_texts:
             try:
-                replies.update(self._model().opinions(image, wanted))
-            except UnreadablePicture:  # the scene must do
+                replies.update(self._get_model().opinions(image, new_texts))
+            except UnreadablePicture:  # the caller then answers from the scene alone
                 return []
         answers = [
             replace(answer, via=f"rules and {self._name}" if answer.guess else "rules")
             for answer in self._rules.answers(scenes, texts, replies)
         ]
-        unread = [i for i, answer in enumerate(answers) if has_no_program(answer, texts[i]) and not scenes[i].crowds]
-        for i, reply in zip(
-            unread, self._model().answer([], [questions[i] for i in unread]) if unread else (), strict=True
-        ):
-            answers[i] = replace(reply, via=self._name, note=answers[i].reason) if reply.value else answers[i]
+        # The model alone answers what the rules cannot parse.
+        unparsed = [i for i, answer in enumerate(answers) if has_no_program(answer, texts[i]) and not scenes[i].crowds]
+        if unparsed:
+            model_answers = self._get_model().answer([], [questions[i] for i in unparsed])
+            for i, answer in zip(unparsed, model_answers, strict=True):
+                if answer.value:
+                    answers[i] = replace(answer, via=self._name, note=answers[i].reason)
         return answers

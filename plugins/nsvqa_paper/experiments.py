@@ -1,4 +1,4 @@
-"""What `reproduce` trains, and for how long. Published figures are the paper's, in percent."""
+"""The experiments that `nsvqa reproduce` runs: what each trains, for how long, and what the paper reports."""
 
 import re
 from collections.abc import Mapping
@@ -6,18 +6,25 @@ from typing import NamedTuple
 
 
 class Row(NamedTuple):
+    """One row of a table: a plugin to train, with its own changes to the config."""
+
     name: str
     plugin: str
     overrides: tuple[str, ...] = ()
     published: float | None = None
+    """The published accuracy in percent, if there is one."""
 
     @property
     def folder(self) -> str:
+        """The name as a folder name: "CNN + LSTM" gives "cnn-lstm"."""
         return re.sub("[^a-z0-9]+", "-", self.name.lower()).strip("-")
 
 
 class Recipe(NamedTuple):
-    """What the rows of a part share. Equal steps stay fair when rows run side by side."""
+    """The training budget that all rows of a part have. None leaves a value to the config or the plugin.
+
+    A budget in steps, unlike one in minutes, stays fair when rows run in parallel.
+    """
 
     config: str | None = None
     steps: int | None = None
@@ -27,33 +34,40 @@ class Recipe(NamedTuple):
 
 
 class Part(NamedTuple):
+    """One experiment, which gives one table and one chart."""
+
     title: str
     rows: tuple[Row, ...]
     recipes: Mapping[str, Recipe]
-    """For "cpu" and for "gpu"."""
+    """The recipe for "cpu" and that for "gpu"."""
     on_pictures: bool = False
+    """Whether it trains on `--pictures` and is scored from pictures, and not on true scenes."""
 
 
-def _encoding(name: str, published: float | None, positions: str, *model: str) -> Row:
-    return Row(name, "rn", tuple(f"model.{key}" for key in (f"positions={positions}", *model)), published)
+def _position_row(name: str, published: float | None, positions: str, *model: str) -> Row:
+    """Return a row of Table 1: `rn` with this encoding of positions, and any further `model` settings."""
+    overrides = tuple(f"model.{setting}" for setting in (f"positions={positions}", *model))
+    return Row(name, "rn", overrides, published)
 
 
 _NARROW = ("model.pair_widths=[96,96,96,96]", "model.question_width=96")
-_GROUND, _MERGED = "model.positions=ground", "data.merge_synonyms=true"
-_SLOTS, _POINTERS = "model.slots=8", "model.pointers=4"
+_GROUND = "model.positions=ground"
+_MERGED = "data.merge_synonyms=true"
+_SLOTS = "model.slots=8"
+_POINTERS = "model.pointers=4"
 
 PARTS = {
     "table": Part(
         "Table 1, and aggregation",
         (
-            _encoding("one-hot", 89.8, "one_hot"),
-            _encoding("buckets of 15", 93.9, "buckets", "bucket=15"),
-            _encoding("buckets of 20", 94.5, "buckets", "bucket=20"),
-            _encoding("buckets of 30", 93.6, "buckets", "bucket=30"),
-            _encoding("enumeration", 93.3, "enumeration"),
-            _encoding("ground plane", None, "ground"),
-            _encoding("buckets of 20, mean", 92.9, "buckets", "bucket=20", "aggregation=mean"),
-            _encoding("buckets of 20, concatenation", None, "buckets", "bucket=20", "aggregation=concatenation"),
+            _position_row("one-hot", 89.8, "one_hot"),
+            _position_row("buckets of 15", 93.9, "buckets", "bucket=15"),
+            _position_row("buckets of 20", 94.5, "buckets", "bucket=20"),
+            _position_row("buckets of 30", 93.6, "buckets", "bucket=30"),
+            _position_row("enumeration", 93.3, "enumeration"),
+            _position_row("ground plane", None, "ground"),
+            _position_row("buckets of 20, mean", 92.9, "buckets", "bucket=20", "aggregation=mean"),
+            _position_row("buckets of 20, concatenation", None, "buckets", "bucket=20", "aggregation=concatenation"),
         ),
         {"cpu": Recipe("rn_paper_cpu", 20_000, overrides=_NARROW), "gpu": Recipe("rn_paper_gpu", 30_000, seeds=3)},
     ),

@@ -1,4 +1,4 @@
-"""Training and scoring the rows. Finished runs are reused, and interrupted ones resumed."""
+"""Training and scoring the rows of each experiment. Finished runs are reused, and interrupted ones are resumed."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -12,14 +12,18 @@ from neuro_sym_vqa.toolkit.commands import Result, Table
 from neuro_sym_vqa.toolkit.files import log, read_json, side_by_side, unknown_name, write_json
 from neuro_sym_vqa.toolkit.models import LAST
 from nsvqa_paper.experiments import PARTS, Recipe, Row
-from nsvqa_paper.tables import written
+from nsvqa_paper.tables import write_results
 
-_RECORD = "budget.json"
-_FIRST_MINUTES = 20  # what a version 1 record has where no time was named
+_BUDGET_FILE = "budget.json"
+_VERSION_1_MINUTES = 20  # what a budget of version 1 has where the user named no time
+_RELATION_NETWORK_PARTS = ("table", "network", "additions")
 
 
 class Budget(msgspec.Struct, kw_only=True):
-    """What a folder's runs were started with. A data set is its root, a space, and its split."""
+    """The options that an output folder was started with. They are stored there, so that all its runs are comparable.
+
+    Each data set in `data` and `pictures` is written as "ROOT SPLIT". A folder of version 1 holds only Table 1.
+    """
 
     minutes: float | None = None
     config: str | None = None
@@ -31,6 +35,8 @@ class Budget(msgspec.Struct, kw_only=True):
 
 
 class _Run(NamedTuple):
+    """One training run: a row with one seed."""
+
     folder: Path
     row: Row
     recipe: Recipe
@@ -39,32 +45,45 @@ class _Run(NamedTuple):
 
 
 def reproduce(
-    out: Path, measure_on: Dataset, budget: Budget, parts: Sequence[str], seeds: int | None, jobs: int, device: str
+    out: Path, test_data: Dataset, budget: Budget, parts: Sequence[str], seeds: int | None, jobs: int, device: str
 ) -> Iterator[Table]:
-    """Each part's table, as it is ready. With no `parts`, all that there is data for."""
-    evaluate(measure_on, reasoner="rn", limit=1, device=device)  # fail now, not after the first row has trained
-    names = _chosen(parts, budget)
-    budget = _held_to(budget, out / _RECORD)
+    """Train and score the parts, and yield each one's table as it is ready.
+
+    Args:
+        out: The folder for the runs, tables and charts.
+        test_data: The data set to score on.
+        budget: The user's training options.
+        parts: Keys of `PARTS`. If it is empty, every part that there is data for is run.
+        seeds: The number of runs for each row, or None for the recipe's.
+        jobs: The number of runs to train in parallel.
+        device: The name of the device to run on.
+    """
+    evaluate(test_data, reasoner="rn", limit=1, device=device)  # fail now, not after the first row has trained
+    names = _select_parts(parts, budget)
+    budget = _check_and_store_budget(budget, out / _BUDGET_FILE)
     if budget.version == 1 and set(parts) - {"table"}:
         raise NsvqaError(f"{out} holds Table 1 alone, on the default network. Name another --out for the other parts.")
     for name in names if budget.version > 1 else ["table"]:
-        part, recipe = PARTS[name], _recipe(name, budget)
-        folder, data = out if name == "table" else out / name, budget.pictures if part.on_pictures else budget.data
+        part = PARTS[name]
+        recipe = _recipe_for(name, budget)
+        folder = out if name == "table" else out / name
+        data = budget.pictures if part.on_pictures else budget.data
         runs = [
             _Run(folder / f"{row.folder}-seed{seed}", row, recipe, data, seed)
             for seed in range(seeds or recipe.seeds)
             for row in part.rows
         ]
         # Rows that are given equal time must not compete for it.
-        at_once = 1 if recipe.minutes and not budget.minutes else jobs
-        side_by_side([partial(_train, run, measure_on.vocabulary, device) for run in runs], at_once)
+        workers = 1 if recipe.minutes and not budget.minutes else jobs
+        side_by_side([partial(_train, run, test_data.vocabulary, device) for run in runs], workers)
         results: dict[Row, list[Result]] = {row: [] for row in part.rows}
         for run in runs:
-            results[run.row].append(_score(run, part.on_pictures, measure_on, device))
-        yield written(out, name, results, {run.row: run.folder for run in runs})
+            results[run.row].append(_score(run, part.on_pictures, test_data, device))
+        yield write_results(out, name, results, {run.row: run.folder for run in runs})
 
 
-def _chosen(parts: Sequence[str], budget: Budget) -> list[str]:
+def _select_parts(parts: Sequence[str], budget: Budget) -> list[str]:
+    """Return the names of the parts to run. Raises `NsvqaError` if one is unknown or lacks its pictures."""
     for name in parts:
         if name not in PARTS:
             raise unknown_name("part", name, PARTS)
@@ -75,36 +94,50 @@ def _chosen(parts: Sequence[str], budget: Budget) -> list[str]:
     return list(parts) or [name for name, part in PARTS.items() if budget.pictures or not part.on_pictures]
 
 
-def _held_to(budget: Budget, file: Path) -> Budget:
-    """The folder's own budget, which `budget` must be. Pictures may be added to a folder that had none."""
-    earlier: Budget = read_json(file, Budget) if file.exists() else budget
-    if earlier.version == 1:
-        budget = msgspec.structs.replace(budget, minutes=budget.minutes or _FIRST_MINUTES, machine="cpu", version=1)
-    if msgspec.structs.replace(earlier, pictures=earlier.pictures or budget.pictures) != budget:
+def _check_and_store_budget(budget: Budget, file: Path) -> Budget:
+    """Return the budget to run with, after checking that it matches the one in `file`, and store it there.
+
+    The one change that is allowed is adding pictures to a folder that had none. A file of version 1 is left as it is.
+    """
+    stored: Budget = read_json(file, Budget) if file.exists() else budget
+    if stored.version == 1:
+        budget = msgspec.structs.replace(budget, minutes=budget.minutes or _VERSION_1_MINUTES, machine="cpu", version=1)
+    if msgspec.structs.replace(stored, pictures=stored.pictures or budget.pictures) != budget:
         raise NsvqaError(f"{file.parent} was started with other options (see {file.name}). Use them, or another --out.")
     if budget.version > 1:
         write_json(file, msgspec.to_builtins(budget))
     return budget
 
 
-def _recipe(name: str, budget: Budget) -> Recipe:
-    """The user's config and model keys are those of a Relation Network, and the other keys those of any reasoner."""
+def _recipe_for(name: str, budget: Budget) -> Recipe:
+    """Return a part's recipe with the user's options applied.
+
+    The user's config and `model.` overrides are for the Relation Network, so they apply only to its parts. Other
+    overrides apply to every reasoner, but not to the detector.
+    """
     recipe = PARTS[name].recipes[budget.machine]
-    relational = name in ("table", "network", "additions")
-    if budget.version == 1 or (relational and budget.config):
+    is_relation_network = name in _RELATION_NETWORK_PARTS
+    if budget.version == 1 or (is_relation_network and budget.config):
         recipe = Recipe(budget.config, seeds=recipe.seeds)
-    steps = [f"{'' if name == 'detector' else 'training.'}steps={recipe.steps}"] if recipe.steps else []
-    own = [key for key in budget.overrides if relational or (name != "detector" and not key.startswith("model."))]
-    return recipe._replace(minutes=budget.minutes or recipe.minutes, overrides=(*steps, *recipe.overrides, *own))
+    steps_key = "steps" if name == "detector" else "training.steps"
+    overrides = [f"{steps_key}={recipe.steps}"] if recipe.steps else []
+    overrides += recipe.overrides
+    if is_relation_network:
+        overrides += budget.overrides
+    elif name != "detector":
+        overrides += [override for override in budget.overrides if not override.startswith("model.")]
+    return recipe._replace(minutes=budget.minutes or recipe.minutes, overrides=tuple(overrides))
 
 
 def _train(run: _Run, vocabulary: Vocabulary, device: str) -> None:
+    """Train one run, or resume it if it has a checkpoint."""
     log.info("Row %r, seed %d", run.row.name, run.seed)
+    is_detector = run.row.plugin == "mmdet"
     train(
         run.folder,
-        reasoner=None if run.row.plugin == "mmdet" else run.row.plugin,
-        detector="mmdet" if run.row.plugin == "mmdet" else None,
-        data=[Dataset(*named.rsplit(" ", 1)) for named in run.data],
+        reasoner=None if is_detector else run.row.plugin,
+        detector=run.row.plugin if is_detector else None,
+        data=[Dataset(*root_and_split.rsplit(" ", 1)) for root_and_split in run.data],
         config=run.recipe.config,
         overrides=[*run.recipe.overrides, *run.row.overrides],
         resume=(run.folder / LAST).exists(),
@@ -116,7 +149,11 @@ def _train(run: _Run, vocabulary: Vocabulary, device: str) -> None:
 
 
 def _score(run: _Run, on_pictures: bool, data: Dataset, device: str) -> Result:
-    """On pictures, a trained detector has the bundled `rn_paper` beside it, and a reasoner the bundled detector."""
+    """Evaluate a finished run.
+
+    A detector is paired with the bundled `rn_paper`. A reasoner is paired with the bundled detector if `on_pictures`,
+    and otherwise gets the true scenes.
+    """
     trained = f"{run.row.plugin}={run.folder}"
     if run.row.plugin == "mmdet":
         return evaluate(data, trained, "rn_paper", device=device)

@@ -1,4 +1,8 @@
-"""answer = f(sum over i, j of g(object i, object j, question))."""
+"""The Relation Network: answer = f(sum over i and j of g(object i, object j, question)).
+
+g and f are multilayer perceptrons, and f is the attribute `decoder`. In shapes, B is the batch's size and N the number
+of objects. The attribute names of the layers are the names of tensors in checkpoints, so they must not change.
+"""
 
 from itertools import pairwise
 from typing import Annotated, Any, Literal
@@ -23,10 +27,12 @@ from neuro_sym_vqa.nn import (
 )
 
 _POINTER_GAIN = 4
-_BLOCK = 1 << 21  # activations of one layer
+_CPU_BLOCK_ACTIVATIONS = 1 << 21  # the most activations of one layer of g that a CPU computes at a time
 
 
 class Settings(Section):
+    """The section `model` of the config. `configs/rn.yaml` explains each key."""
+
     positions: Positions
     bucket: Positive
     aggregation: Literal["sum", "mean", "concatenation"]
@@ -42,9 +48,9 @@ class Settings(Section):
 
 
 class ConcatenatedInput(nn.Module):
-    """The paper's first layer of g, on [object i, object j, question].
+    """The paper's first layer of g, which takes the concatenation [object i, object j, question].
 
-    It is linear, so it is applied to each object and to the question once, and only added up by pair.
+    The layer is linear, so it is applied once to each object and to the question, and only the sums are made by pair.
     """
 
     def __init__(self, settings: Settings, codebook: Codebook, features: ObjectFeatures) -> None:
@@ -53,18 +59,21 @@ class ConcatenatedInput(nn.Module):
         self.layer = nn.Linear(2 * features.width + settings.question_width, settings.pair_widths[0])
 
     def forward(self, batch: Batch, objects: Tensor) -> tuple[Tensor, ...]:
-        """Terms that broadcast to (B, N, N, width) and add up to the layer's output."""
+        """Return terms that broadcast to (B, N, N, width) and add up to the layer's output."""
         question = self.reader(batch)
-        first, second, asked = self.layer.weight.split([objects.shape[-1]] * 2 + [question.shape[-1]], dim=1)
-        context = nn.functional.linear(question, asked, self.layer.bias)
-        return (objects @ first.T + context[:, None])[:, :, None], (objects @ second.T)[:, None, :]
+        widths = [objects.shape[-1], objects.shape[-1], question.shape[-1]]
+        first_weight, second_weight, question_weight = self.layer.weight.split(widths, dim=1)
+        context = nn.functional.linear(question, question_weight, self.layer.bias)
+        first = objects @ first_weight.T + context[:, None]
+        second = objects @ second_weight.T
+        return first[:, :, None], second[:, None, :]
 
 
 class MatchedInput(nn.Module):
-    """A first layer of g that also sees how well each object, and the pair, fit parts of the question.
+    """A first layer of g that also sees how well each object, and the pair, match parts of the question.
 
-    A plain first layer must learn to multiply words by attributes, which is the long plateau near 50%.
-    A pair still sees nothing but its two objects and the question.
+    A plain first layer must learn to multiply words by attributes, which causes a long plateau near 50% accuracy. As in
+    the paper, a pair sees nothing but its two objects and the question.
     """
 
     def __init__(self, settings: Settings, codebook: Codebook, features: ObjectFeatures) -> None:
@@ -72,74 +81,87 @@ class MatchedInput(nn.Module):
         slots, width = settings.slots, settings.pair_widths[0]
         self.features = features
         self.reader = PhraseReader(codebook, settings.word_width, settings.question_width, slots)
-        self.steer = nn.Linear(self.reader.width, 3 * width + slots * self.features.pair_width)
-        self.own = nn.Linear(features.width + slots, width)
-        self.sides = nn.Linear(width, 2 * width, bias=False)
-        self.joint = nn.Linear(slots + self.features.pair_width, width, bias=False)
+        # From the question: a FiLM scale and shift, a bias for every pair, and a key over pair features for each slot.
+        self._control_widths = [width, width, width, slots * features.pair_width]
+        self.steer = nn.Linear(self.reader.width, sum(self._control_widths))
+        self.own = nn.Linear(features.width + slots, width)  # embeds one object
+        self.sides = nn.Linear(width, 2 * width, bias=False)  # its terms as the first and as the second of a pair
+        self.joint = nn.Linear(slots + features.pair_width, width, bias=False)  # the term of the pair itself
 
     def forward(self, batch: Batch, objects: Tensor) -> tuple[Tensor, ...]:
-        pairs = self.features.pairs(batch).flatten(1, 2)
+        """Return terms that broadcast to (B, N, N, width) and add up to the layer's output."""
+        pairs = self.features.pairs(batch).flatten(1, 2)  # (B, N * N, pair_width)
         question, phrases = self.reader(batch)
-        count, width, slots = objects.shape[1], self.own.out_features, phrases.shape[1]
-        scale, shift, context, keys = self.steer(question)[:, None].split(
-            [width] * 3 + [slots * self.features.pair_width], -1
-        )
-        fits = PhraseReader.fits(objects, phrases)  # (B, N, slots)
-        hidden = (self.own(torch.cat([objects, 4 * fits - 1], dim=-1)) * (1 + scale) + shift).relu()
-        first, second = self.sides(hidden).chunk(2, dim=-1)
-        joint = self.joint(torch.cat([pairs, pairs @ keys.reshape(-1, self.features.pair_width, slots)], dim=-1))
+        count, slots = objects.shape[1], phrases.shape[1]
+        scale, shift, context, keys = self.steer(question)[:, None].split(self._control_widths, -1)
+        object_matches = PhraseReader.fits(objects, phrases)  # (B, N, slots)
+        embedded = self.own(torch.cat([objects, 4 * object_matches - 1], dim=-1))
+        first, second = self.sides((embedded * (1 + scale) + shift).relu()).chunk(2, dim=-1)
+        pair_matches = pairs @ keys.reshape(-1, self.features.pair_width, slots)  # (B, N * N, slots)
+        joint = self.joint(torch.cat([pairs, pair_matches], dim=-1))
         return joint.unflatten(1, (count, count)), (first + context)[:, :, None], second[:, None, :]
 
 
 class RelationNetwork(Network):
-    """With `pointers`, g also returns that many weighted copies of the pair's first object.
+    """A Relation Network over a scene's objects. With `slots` and `pointers` at 0, it is the paper's.
 
-    They carry the attributes of the object that a question asks about straight to the decoder.
+    With `pointers`, g also returns that many weighted copies of the attributes of the pair's first object. They carry
+    the attributes of the object that a question asks about straight to the decoder.
     """
 
     replayable = True
 
     def __init__(self, settings: dict[str, Any], codebook: Codebook) -> None:
         super().__init__(settings, codebook)
-        self.settings = own = Settings.read(settings)
-        self.features = ObjectFeatures(codebook.vocabulary, own.positions, own.bucket)
-        self.first = (MatchedInput if own.slots else ConcatenatedInput)(own, codebook, self.features)
-        self.layers = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise(own.pair_widths))
-        self.pointers = nn.Linear(own.pair_widths[-1], own.pointers) if own.pointers else None
-        self.max_objects = own.max_objects if own.aggregation == "concatenation" else None
-        width = own.pair_widths[-1] + own.pointers * self.features.attribute_width
-        inputs = width * (self.max_objects or 1) ** 2
-        self.decoder = decoder(inputs, own.decoder_widths, len(codebook.answers), own.dropout)
+        self.settings = config = Settings.read(settings)
+        self.features = ObjectFeatures(codebook.vocabulary, config.positions, config.bucket)
+        first_layer_class = MatchedInput if config.slots else ConcatenatedInput
+        self.first = first_layer_class(config, codebook, self.features)
+        self.layers = nn.ModuleList(nn.Linear(inputs, outputs) for inputs, outputs in pairwise(config.pair_widths))
+        self.pointers = nn.Linear(config.pair_widths[-1], config.pointers) if config.pointers else None
+        self.max_objects = config.max_objects if config.aggregation == "concatenation" else None
+        relation_width = config.pair_widths[-1] + config.pointers * self.features.attribute_width
+        decoder_inputs = relation_width * (self.max_objects or 1) ** 2
+        self.decoder = decoder(decoder_inputs, config.decoder_widths, len(codebook.answers), config.dropout)
 
     def forward(self, batch: Batch) -> Tensor:
+        """Return the logits, with shape (B, answers)."""
         objects = self.features(batch)
         terms = self.first(batch, objects)
-        size, count, _ = objects.shape
-        # On a CPU, a few scenes at a time go through g, so that their pairs stay in the cache.
-        block = size if objects.is_cuda else max(1, _BLOCK // (self.settings.pair_widths[0] * max(1, count) ** 2))
-        blocks = zip(*(part.split(block) for part in (objects, *terms)), strict=True)
-        logits: Tensor = self.decoder(torch.cat([self._relate(*parts) for parts in blocks]))
+        block_size, count, _ = objects.shape
+        if not objects.is_cuda:  # a few scenes at a time go through g, so that their pairs stay in the CPU's cache
+            block_size = max(1, _CPU_BLOCK_ACTIVATIONS // (self.settings.pair_widths[0] * max(1, count) ** 2))
+        blocks = zip(*(tensor.split(block_size) for tensor in (objects, *terms)), strict=True)
+        logits: Tensor = self.decoder(torch.cat([self._relate(*block) for block in blocks]))
         return logits
 
     def _relate(self, objects: Tensor, *terms: Tensor) -> Tensor:
+        """Run the rest of g on the sum of the first layer's terms, and aggregate the pairs into the decoder's input."""
         pairs = sum(terms[1:], terms[0])  # (B, N, N, width)
         hidden = pairs.relu_().flatten(0, 2)
         for layer in self.layers:
             hidden = layer(hidden).relu_()
-        relations, attributes = hidden.unflatten(0, pairs.shape[:3]), objects[..., : self.features.attribute_width]
-        return (self._concatenated if self.max_objects else self._summed)(relations, attributes)
+        relations = hidden.unflatten(0, pairs.shape[:3])  # (B, N, N, width)
+        attributes = objects[..., : self.features.attribute_width]  # (B, N, values)
+        if self.max_objects:
+            return self._concatenate_pairs(relations, attributes)
+        return self._sum_pairs(relations, attributes)
 
-    def _summed(self, relations: Tensor, attributes: Tensor) -> Tensor:
-        by_object, count = relations.sum(dim=2), relations.shape[1]
+    def _sum_pairs(self, relations: Tensor, attributes: Tensor) -> Tensor:
+        """Return the scaled sum, or the mean, of g's output over all pairs."""
+        count = relations.shape[1]
+        by_object = relations.sum(dim=2)
         total = by_object.sum(dim=1)
-        if self.pointers:  # linear, so the sum over j can come first
+        if self.pointers:  # the pointers' layer is linear, so the sum over j can come before it
             weights = nn.functional.linear(by_object, self.pointers.weight, count * self.pointers.bias)
             total = torch.cat([total, _POINTER_GAIN * (weights.mT @ attributes).flatten(1)], dim=1)
-        return total * (self.settings.sum_scale if self.settings.aggregation == "sum" else 1 / max(1, count) ** 2)
+        scale = self.settings.sum_scale if self.settings.aggregation == "sum" else 1 / max(1, count) ** 2
+        return total * scale
 
-    def _concatenated(self, relations: Tensor, attributes: Tensor) -> Tensor:
+    def _concatenate_pairs(self, relations: Tensor, attributes: Tensor) -> Tensor:
+        """Return g's output for all pairs side by side, padded with zeros to `max_objects` objects."""
         if self.pointers:
             copies = self.pointers(relations)[..., None] * attributes[:, :, None, None]
             relations = torch.cat([relations, _POINTER_GAIN * copies.flatten(3)], dim=-1)
-        spare = self.settings.max_objects - relations.shape[1]
-        return nn.functional.pad(relations, (0, 0, 0, spare, 0, spare)).flatten(1)
+        padding = self.settings.max_objects - relations.shape[1]
+        return nn.functional.pad(relations, (0, 0, 0, padding, 0, padding)).flatten(1)

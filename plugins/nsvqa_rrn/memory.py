@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 
 class Memory(nn.Module):
-    """In each round every object may write to its slots and then read from them, whatever edges it has."""
+    """Memory slots that every object writes to and then reads from in each round, whatever edges it has."""
 
     def __init__(self, slots: int, width: int) -> None:
         super().__init__()
@@ -16,12 +16,20 @@ class Memory(nn.Module):
         nn.init.zeros_(self.out.weight)
 
     def forward(self, states: Tensor, slots: Tensor) -> tuple[Tensor, Tensor]:
-        """What the objects (B, N, width) read, and the slots (B, slots, width) after their writing."""
+        """Write to the slots, and then read from them.
+
+        Args:
+            states: The objects' states, (B, N, width).
+            slots: The memory's content, (B, slots, width).
+
+        Returns:
+            What each object read, (B, N, width), and the memory's new content.
+        """
         width = states.shape[-1]
         key, content, gates = self.write(states).split([width, width, 2], dim=-1)
-        # A slot's blank is its address, so that it can still be found after it is overwritten.
-        address = (key @ (slots + self.blank).mT / width**0.5).softmax(dim=-1)  # (B, N, slots)
-        erase, add = (address * gate for gate in gates.sigmoid().split(1, dim=-1))
+        # `blank` gives each slot a learnt address, so that it can still be found after it is overwritten.
+        write_weights = (key @ (slots + self.blank).mT / width**0.5).softmax(dim=-1)  # (B, N, slots)
+        erase, add = (write_weights * gate for gate in gates.sigmoid().split(1, dim=-1))
         slots = slots * (-erase.sum(dim=1)).exp()[..., None] + add.mT @ content.tanh()
-        found = (self.read(states) @ (slots + self.blank).mT / width**0.5).softmax(dim=-1)
-        return self.out(found @ slots), slots
+        read_weights = (self.read(states) @ (slots + self.blank).mT / width**0.5).softmax(dim=-1)
+        return self.out(read_weights @ slots), slots

@@ -1,4 +1,8 @@
-"""Objects pass messages along typed edges for several rounds, steered by the question."""
+"""The recurrent relational network: objects pass messages along typed edges for several rounds.
+
+The question conditions each round. In shapes, B is the batch's size and N the number of objects. The attribute names of
+the layers are the names of tensors in checkpoints, so they must not change.
+"""
 
 from typing import Any, NamedTuple
 
@@ -22,11 +26,13 @@ from neuro_sym_vqa.nn import (
 from nsvqa_rrn.memory import Memory
 
 _SUM_SCALE = 0.3
-_ENOUGH = 0.99  # of the halting probability, summed over rounds
-_FIRST_HALT = -2.0  # a logit low enough that a new network tries every round
+_HALT_THRESHOLD = 0.99  # a question stops once its halting probabilities add up to more than this
+_HALT_BIAS = -2.0  # added to the halting logit, and low enough that a new network tries every round
 
 
 class Settings(Section):
+    """The section `model` of the config. `configs/rrn.yaml` explains each key."""
+
     positions: Positions
     bucket: Positive
     word_width: Positive
@@ -44,22 +50,26 @@ class Settings(Section):
     memory_slots: Positive | None = None
 
 
-class _Work(NamedTuple):
-    """What a round needs for each question that is still running."""
+class _RoundState(NamedTuple):
+    """The input and output of a round, for each question that is still running."""
 
-    states: Tensor  # (B, N, width)
-    facts: Tensor  # (B, N, width): each object as it is, and how it fits the question's phrases
+    states: Tensor  # (B, N, width): each object's hidden state
+    inputs: Tensor  # (B, N, width): the fixed embedding of each object and of how it matches the question's phrases
     attributes: Tensor  # (B, N, values)
     edges: Tensor  # (B, N, N, pair width)
     question: Tensor  # (B, question width)
     memory: Tensor  # (B, slots, width)
 
+    def select(self, keep: Tensor) -> "_RoundState":
+        """Return the state of the questions where the mask `keep` (B,) is true."""
+        return _RoundState(*(tensor[keep] for tensor in self))
+
 
 class RecurrentNetwork(Network):
-    """Every round has the same weights but its own reading of the question.
+    """A message-passing network whose rounds have the same weights, except that each has its own view of the question.
 
     There are two ways to stop early. With `halt_at`, training teaches each round to answer, and a question stops at the
-    first round whose answer is that probable. With `ponder_cost`, a unit learns when to stop: that is Adaptive
+    first round whose answer is that probable. With `ponder_cost`, a halting unit learns when to stop, which is Adaptive
     Computation Time (Graves, 2016).
     """
 
@@ -67,96 +77,124 @@ class RecurrentNetwork(Network):
 
     def __init__(self, settings: dict[str, Any], codebook: Codebook) -> None:
         super().__init__(settings, codebook)
-        self.settings = own = Settings.read(settings)
-        self.features = ObjectFeatures(codebook.vocabulary, own.positions, own.bucket)
-        self.reader = PhraseReader(codebook, own.word_width, own.question_width, own.slots)
-        self.facts = nn.Linear(self.features.width + own.slots, own.width)
-        self.controls = [own.width, own.width, own.heads * self.features.pair_width]
-        self.steer = nn.ModuleList(nn.Linear(self.reader.width, sum(self.controls)) for _ in range(own.rounds))
-        self.send = nn.Linear(own.width, own.heads * own.message_width)
-        self.mix = nn.Linear(2 * own.width + own.heads * own.message_width, own.width)
-        self.update = nn.Linear(own.width, own.width)
-        self.norm = nn.LayerNorm(own.width)
-        self.point = nn.Linear(own.width, own.pointers)
-        summary = own.width + own.pointers * self.features.attribute_width + self.reader.width
-        self.answers = len(codebook.answers)
-        self.decoder = decoder(summary, own.decoder_widths, self.answers, own.dropout)
-        if own.halt_at and own.ponder_cost is not None:
+        self.settings = config = Settings.read(settings)
+        width = config.width
+        self.features = ObjectFeatures(codebook.vocabulary, config.positions, config.bucket)
+        self.reader = PhraseReader(codebook, config.word_width, config.question_width, config.slots)
+        self.facts = nn.Linear(self.features.width + config.slots, width)  # embeds one object
+        # From the question, for each round: a FiLM scale and shift, and a key over the edge features for each head.
+        self._control_widths = [width, width, config.heads * self.features.pair_width]
+        controls = sum(self._control_widths)
+        self.steer = nn.ModuleList(nn.Linear(self.reader.width, controls) for _ in range(config.rounds))
+        self.send = nn.Linear(width, config.heads * config.message_width)
+        self.mix = nn.Linear(2 * width + config.heads * config.message_width, width)
+        self.update = nn.Linear(width, width)
+        self.norm = nn.LayerNorm(width)
+        self.point = nn.Linear(width, config.pointers)  # weights with which objects' attributes reach the decoder
+        readout_width = width + config.pointers * self.features.attribute_width + self.reader.width
+        self._answer_count = len(codebook.answers)
+        self.decoder = decoder(readout_width, config.decoder_widths, self._answer_count, config.dropout)
+        if config.halt_at and config.ponder_cost is not None:
             raise NsvqaError("model.halt_at and model.ponder_cost are two ways to stop early. Set one of them.")
-        self.halt = None if own.ponder_cost is None else nn.Linear(summary, 1)
-        self.memory = Memory(own.memory_slots, own.width) if own.memory_slots else None
+        self.halt = None if config.ponder_cost is None else nn.Linear(readout_width, 1)
+        self.memory = Memory(config.memory_slots, width) if config.memory_slots else None
         self.rounds_run = 0
-        """Rounds computed at inference so far, summed over questions."""
+        """The rounds computed at inference so far, summed over questions."""
 
     def forward(self, batch: Batch) -> Tensor | tuple[Tensor, Tensor]:
-        objects, (question, phrases) = self.features(batch), self.reader(batch)
-        facts = self.facts(torch.cat([objects, 4 * PhraseReader.fits(objects, phrases) - 1], dim=-1))
-        attributes = objects[..., : self.features.attribute_width]
-        memory = facts.new_zeros(len(facts), self.settings.memory_slots or 0, facts.shape[-1])
-        work = _Work(facts, facts, attributes, self.features.pairs(batch), question, memory)
-        if self.halt:
-            return self._pondered(work, self.halt)
-        halt_at = self.settings.halt_at
-        if halt_at and not self.training:
-            return self._until_sure(work, halt_at)
-        readings = []
-        for number in range(self.settings.rounds):
-            work = self._round(work, number)
-            if halt_at or number == self.settings.rounds - 1:
-                readings.append(self.decoder(self._summary(work)))
-        self.rounds_run += 0 if self.training else self.settings.rounds * len(question)
-        return torch.stack(readings) if halt_at else readings[-1]
+        """Return the logits, with shape (B, answers).
 
-    def _until_sure(self, work: _Work, halt_at: float) -> Tensor:
-        running = torch.arange(len(work.question), device=work.question.device)
+        In training, `halt_at` gives every round's logits, (rounds, B, answers), and `ponder_cost` adds a penalty.
+        """
+        state = self._initial_state(batch)
+        if self.halt:
+            return self._run_adaptive(state, self.halt)
+        halt_at, rounds = self.settings.halt_at, self.settings.rounds
+        if halt_at and not self.training:
+            return self._run_until_confident(state, halt_at)
+        outputs = []
+        for index in range(rounds):
+            state = self._round(state, index)
+            if halt_at or index == rounds - 1:
+                outputs.append(self.decoder(self._readout(state)))
+        if not self.training:
+            self.rounds_run += rounds * len(state.question)
+        return torch.stack(outputs) if halt_at else outputs[-1]
+
+    def _initial_state(self, batch: Batch) -> _RoundState:
+        objects = self.features(batch)
+        question, phrases = self.reader(batch)
+        matches = PhraseReader.fits(objects, phrases)  # (B, N, slots)
+        inputs = self.facts(torch.cat([objects, 4 * matches - 1], dim=-1))
+        attributes = objects[..., : self.features.attribute_width]
+        memory = inputs.new_zeros(len(inputs), self.settings.memory_slots or 0, inputs.shape[-1])
+        return _RoundState(inputs, inputs, attributes, self.features.pairs(batch), question, memory)
+
+    def _run_until_confident(self, state: _RoundState, halt_at: float) -> Tensor:
+        """Return each question's logits from the first round whose answer has probability `halt_at`, or the last."""
+        running = torch.arange(len(state.question), device=state.question.device)
         logits = torch.empty(0)
-        for number in range(self.settings.rounds):
+        for index in range(self.settings.rounds):
             self.rounds_run += len(running)
-            work = self._round(work, number)
-            reading = self.decoder(self._summary(work))
-            logits = reading if number == 0 else logits.index_copy(0, running, reading)
-            unsure = reading.softmax(dim=1).amax(dim=1) < halt_at
-            running, work = running[unsure], _Work(*(part[unsure] for part in work))
+            state = self._round(state, index)
+            output = self.decoder(self._readout(state))
+            logits = output if index == 0 else logits.index_copy(0, running, output)
+            is_unsure = output.softmax(dim=1).amax(dim=1) < halt_at
+            running = running[is_unsure]
+            state = state.select(is_unsure)
             if not len(running):
                 break
         return logits
 
-    def _pondered(self, work: _Work, halt: nn.Module) -> Tensor | tuple[Tensor, Tensor]:
-        """The rounds' answers, weighted by the chance of halting at each. Training keeps fixed shapes."""
-        own, size = self.settings, len(work.question)
-        running = torch.arange(size, device=work.question.device)
-        left, ponder = work.question.new_ones(size, dtype=torch.float), 0.0
-        logits = left.new_zeros(size, self.answers)
-        for number in range(own.rounds):
-            self.rounds_run += 0 if self.training else len(running)
-            work = self._round(work, number)
-            summary = self._summary(work)
-            chance = (halt(summary)[:, 0].float() + _FIRST_HALT).sigmoid()
-            stops = (left - chance < 1 - _ENOUGH) | (number == own.rounds - 1)
-            weight = torch.where(stops, left, chance)
-            logits = logits.index_add(0, running, weight[:, None] * self.decoder(summary))
-            ponder += ((left > 0) + stops * left).mean()  # the rounds taken, and the remainder, which has a gradient
-            left = left - weight
+    def _run_adaptive(self, state: _RoundState, halt: nn.Module) -> Tensor | tuple[Tensor, Tensor]:
+        """Return the rounds' logits weighted by the probability of halting at each, and in training the ponder cost.
+
+        Questions that have halted are dropped only at inference, so that training keeps fixed shapes.
+        """
+        rounds, batch_size = self.settings.rounds, len(state.question)
+        running = torch.arange(batch_size, device=state.question.device)
+        remainder = state.question.new_ones(batch_size, dtype=torch.float)  # the probability that is not yet spent
+        logits = remainder.new_zeros(batch_size, self._answer_count)
+        ponder = 0.0
+        for index in range(rounds):
             if not self.training:
-                running, left, work = running[~stops], left[~stops], _Work(*(part[~stops] for part in work))
+                self.rounds_run += len(running)
+            state = self._round(state, index)
+            readout = self._readout(state)
+            halt_probability = (halt(readout)[:, 0].float() + _HALT_BIAS).sigmoid()
+            stops = (remainder - halt_probability < 1 - _HALT_THRESHOLD) | (index == rounds - 1)
+            weight = torch.where(stops, remainder, halt_probability)
+            logits = logits.index_add(0, running, weight[:, None] * self.decoder(readout))
+            # The cost is the number of rounds taken plus the last remainder, which is the part that has a gradient.
+            ponder += ((remainder > 0) + stops * remainder).mean()
+            remainder = remainder - weight
+            if not self.training:
+                running, remainder, state = running[~stops], remainder[~stops], state.select(~stops)
                 if not len(running):
                     break
-        return (logits, torch.as_tensor(ponder) * (own.ponder_cost or 0)) if self.training else logits
+        if self.training:
+            return logits, torch.as_tensor(ponder) * (self.settings.ponder_cost or 0)
+        return logits
 
-    def _round(self, work: _Work, number: int) -> _Work:
-        own, (batch, count, _) = self.settings, work.states.shape
-        scale, shift, keys = self.steer[number](work.question)[:, None].split(self.controls, dim=-1)
+    def _round(self, state: _RoundState, index: int) -> _RoundState:
+        """Run one round of message passing, and of the memory if there is one."""
+        heads, message_width = self.settings.heads, self.settings.message_width
+        batch_size, count, _ = state.states.shape
+        scale, shift, keys = self.steer[index](state.question)[:, None].split(self._control_widths, dim=-1)
         # Each head weighs the edges by their type, so a head can mean "left of" or "same colour".
-        weights = keys.view(batch, own.heads, self.features.pair_width) @ work.edges.flatten(1, 2).mT
-        messages = self.send(work.states).relu().view(batch, count, own.heads, own.message_width).transpose(1, 2)
-        heard = (weights.view(batch, own.heads, count, count) @ messages).transpose(1, 2).flatten(2)
-        hidden = self.mix(torch.cat([work.states, work.facts, _SUM_SCALE * heard], dim=-1)) * (1 + scale) + shift
-        states = self.norm(work.states + self.update(hidden.relu()))
+        weights = keys.view(batch_size, heads, self.features.pair_width) @ state.edges.flatten(1, 2).mT
+        weights = weights.view(batch_size, heads, count, count)
+        messages = self.send(state.states).relu().view(batch_size, count, heads, message_width).transpose(1, 2)
+        received = (weights @ messages).transpose(1, 2).flatten(2)  # (B, N, heads * message width)
+        hidden = self.mix(torch.cat([state.states, state.inputs, _SUM_SCALE * received], dim=-1))
+        hidden = hidden * (1 + scale) + shift
+        states = self.norm(state.states + self.update(hidden.relu()))
         if not self.memory:
-            return work._replace(states=states)
-        read, memory = self.memory(states, work.memory)
-        return work._replace(states=states + read, memory=memory)
+            return state._replace(states=states)
+        recalled, memory = self.memory(states, state.memory)
+        return state._replace(states=states + recalled, memory=memory)
 
-    def _summary(self, work: _Work) -> Tensor:
-        pointed = self.point(work.states).mT @ work.attributes
-        return torch.cat([_SUM_SCALE * work.states.sum(dim=1), pointed.flatten(1), work.question], dim=1)
+    def _readout(self, state: _RoundState) -> Tensor:
+        """Return the decoder's input: the sum of the objects' states, the attributes pointed at, and the question."""
+        pointed = self.point(state.states).mT @ state.attributes  # (B, pointers, values)
+        return torch.cat([_SUM_SCALE * state.states.sum(dim=1), pointed.flatten(1), state.question], dim=1)

@@ -1,4 +1,4 @@
-"""A vision-language model as a reasoner, and as evidence for a guess."""
+"""A local vision-language model as a reasoner, and as a source of evidence for `hybrid`'s guesses."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -12,59 +12,75 @@ from neuro_sym_vqa import Answer, NsvqaError, Question, SceneGraph
 from neuro_sym_vqa.toolkit.files import progress
 from neuro_sym_vqa.toolkit.models import SAFELY, choose_device, has_bfloat16, load_pretrained
 from neuro_sym_vqa.toolkit.programs import as_prompt, without_thinking
-from nsvqa_vlm.blip import Blip
-from nsvqa_vlm.chat import Chat
+from nsvqa_vlm.blip import BlipModel
+from nsvqa_vlm.chat import ChatModel
 
 
 @lru_cache(maxsize=2)
-def _loaded(name: str, device: torch.device) -> Blip | Chat:
-    """`vlm` and `hybrid` share one copy."""
+def _load_model(name: str, device: torch.device) -> BlipModel | ChatModel:
+    """Load a model from a folder or the hub. It is cached, so that `vlm` and `hybrid` use the same copy."""
 
-    def load(folder: str) -> Blip | Chat:
+    def load(folder: str) -> BlipModel | ChatModel:
         import transformers
 
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
         is_blip = "BlipForQuestionAnswering" in (config.architectures or ())
-        kind: Any = transformers.BlipForQuestionAnswering if is_blip else transformers.AutoModelForImageTextToText
-        model = kind.from_pretrained(folder, dtype=torch.bfloat16 if has_bfloat16(device) else torch.float32, **SAFELY)
+        loader: Any = transformers.BlipForQuestionAnswering if is_blip else transformers.AutoModelForImageTextToText
+        dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
+        model = loader.from_pretrained(folder, dtype=dtype, **SAFELY)
         processor = transformers.AutoProcessor.from_pretrained(folder, trust_remote_code=False)
-        return (Blip if is_blip else Chat)(model.to(device), processor)
+        wrapper = BlipModel if is_blip else ChatModel
+        return wrapper(model.to(device), processor)
 
     return load_pretrained(name, load)
 
 
 class VisionLanguageModel:
-    def __init__(self, name: str, device: str, prompt: str | None, longest: int) -> None:
-        self.model, self._prompt, self._longest = _loaded(name, choose_device(device)), prompt, longest
-        self.weights = f"{name}, for up to {longest} tokens"
+    """The reasoner `vlm`, which answers from the picture and ignores the scene.
+
+    Args:
+        name: A folder, or a model's name on the Hugging Face hub.
+        device: The name of the device to run on.
+        prompt: The user's prompt template, or None for the default.
+        max_tokens: The most tokens in a reply.
+    """
+
+    def __init__(self, name: str, device: str, prompt: str | None, max_tokens: int) -> None:
+        self.model = _load_model(name, choose_device(device))
+        self.weights = f"{name}, for up to {max_tokens} tokens"
+        self._prompt = prompt
+        self._max_tokens = max_tokens
 
     def prompt_for(self, question: Question) -> str:
-        """BLIP knows no letters, and answers in words."""
-        if self._prompt is None and not (question.choices and isinstance(self.model, Chat)):
+        """Return the prompt for a question. By default BLIP is not shown the choices, as it cannot answer by letter."""
+        shows_choices = question.choices and isinstance(self.model, ChatModel)
+        if self._prompt is None and not shows_choices:
             return as_prompt(Question(question.text), self.model.prompt)
         return as_prompt(question, self._prompt)
 
     def answer(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> list[Answer]:
-        """It states no confidence, since its own probabilities have no record."""
-        by_pictures, answers = defaultdict(list), dict[int, Answer]()
+        """Return the most probable reply to each question. It has no confidence, as the model is not calibrated."""
+        rows_by_pictures = defaultdict(list)
         for row, question in enumerate(questions):
-            by_pictures[tuple(map(Path, question.images))].append(row)
-        for images, rows in progress(by_pictures.items(), "Asking the model", unit=" pictures"):
+            rows_by_pictures[tuple(map(Path, question.images))].append(row)
+        answers: dict[int, Answer] = {}
+        for images, rows in progress(rows_by_pictures.items(), "Asking the model", unit=" pictures"):
             try:
-                replies = self.model.replies(images, [self.prompt_for(questions[row]) for row in rows], self._longest)
+                prompts = [self.prompt_for(questions[row]) for row in rows]
+                replies = self.model.replies(images, prompts, self._max_tokens)
             except NsvqaError as error:
                 answers |= dict.fromkeys(rows, Answer(None, str(error)))
                 continue
-            for row, own in zip(rows, replies, strict=True):
-                text = without_thinking(max(own, key=own.__getitem__))
+            for row, probabilities in zip(rows, replies, strict=True):
+                text = without_thinking(max(probabilities, key=probabilities.__getitem__))
                 answers[row] = Answer(text) if text else Answer(None, "the model gave no answer within max_tokens")
         return [answers[row] for row in range(len(questions))]
 
     def opinions(self, image: Path, questions: Sequence[str]) -> dict[str, Counter[str]]:
-        """For each question, the probability of its likeliest replies, in small letters."""
-        found: dict[str, Any] = {question: Counter() for question in questions}
+        """Return the probabilities of each question's likeliest replies, merged across case and full stops."""
+        merged: dict[str, Any] = {question: Counter() for question in questions}
         prompts = [as_prompt(Question(text), self.model.prompt) for text in questions]
-        for question, replies in zip(questions, self.model.replies([image], prompts, self._longest), strict=True):
-            for reply, chance in replies.items():
-                found[question][reply.lower().strip(". ")] += chance
-        return found
+        for question, replies in zip(questions, self.model.replies([image], prompts, self._max_tokens), strict=True):
+            for reply, probability in replies.items():
+                merged[question][reply.lower().strip(". ")] += probability
+        return merged

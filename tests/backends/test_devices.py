@@ -1,3 +1,5 @@
+"""Choosing a device, and computing on devices that lack some features."""
+
 from types import SimpleNamespace
 
 import pytest

@@ -1,5 +1,7 @@
+"""A detector's `recognise` gets the device even if it is registered through `lazy`."""
+
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.backends.loaded_reasoner import interpreter
+from neuro_sym_vqa.backends.interpreter_loader import interpreter
 
 
 def test_a_lazy_recognise_is_told_the_device(monkeypatch):

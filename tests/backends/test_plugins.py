@@ -1,3 +1,5 @@
+"""The plugin system: registration, the contracts of each kind of plugin, and the detection cache."""
+
 import json
 import shutil
 from types import SimpleNamespace
@@ -27,22 +29,29 @@ from scenery import ROOM, SCENE, scene_of
 
 
 def registry_with(*plugins):
+    """Return a registry of the installed plugins and these records."""
+
+    def register_all(register, kind):
+        for plugin in plugins:
+            if isinstance(plugin, kind):
+                register(plugin)
+
     class Extra:
         @hookimpl
         def nsvqa_register_detectors(self, register):
-            [register(plugin) for plugin in plugins if isinstance(plugin, DetectorPlugin)]
+            register_all(register, DetectorPlugin)
 
         @hookimpl
         def nsvqa_register_reasoners(self, register):
-            [register(plugin) for plugin in plugins if isinstance(plugin, ReasonerPlugin)]
+            register_all(register, ReasonerPlugin)
 
         @hookimpl
         def nsvqa_register_formats(self, register):
-            [register(plugin) for plugin in plugins if isinstance(plugin, FormatPlugin)]
+            register_all(register, FormatPlugin)
 
         @hookimpl
         def nsvqa_register_parsers(self, register):
-            [register(plugin) for plugin in plugins if isinstance(plugin, ParserPlugin)]
+            register_all(register, ParserPlugin)
 
     return Registry([Extra()])
 
@@ -72,9 +81,8 @@ def test_the_contracts_catch_bad_plugins():
 
 def test_a_reasoner_cannot_see_the_stored_answer_or_program():
     cheat = reasoner(lambda scenes, questions: [Answer(q.answer or str(q.program)) for q in questions])
-    assert {a.value for a in evaluate(Dataset.sample(), reasoner="mine", registry=registry_with(cheat)).answers} == {
-        "none"
-    }
+    result = evaluate(Dataset.sample(), reasoner="mine", registry=registry_with(cheat))
+    assert {answer.value for answer in result.answers} == {"none"}
 
 
 def test_too_few_answers_are_the_plugins_fault():
@@ -115,12 +123,10 @@ def test_a_picture_is_detected_again_only_if_it_or_the_weights_change(tmp_path):
 
     (tmp_path / "a.png").write_text("one")
     shutil.copy(tmp_path / "a.png", tmp_path / "b.png")
-    assert (run("a.png").detector, run("a.png").image, run("b.png").image, seen) == (
-        "mine",
-        "a.png",
-        "b.png",
-        ["a.png"],
-    )
+    assert run("a.png").detector == "mine"
+    assert run("a.png").image == "a.png"
+    assert run("b.png").image == "b.png"
+    assert seen == ["a.png"]
     (tmp_path / "a.png").write_text("two")
     run("a.png")
     weights[0] = "second"
@@ -152,7 +158,8 @@ def test_a_parser_is_a_plugin_of_the_callers_registry(name):
 def test_a_reasoner_that_needs_no_scene_runs_without_a_detector(nsvqa, sample):
     shutil.rmtree(sample / "scenes")
     (sample / "images/val/CLEVR_val_000000.png").unlink()
-    data, failing = Dataset(sample), DetectorPlugin("failing", "", lambda _: 1 / 0)
+    data = Dataset(sample)
+    failing = DetectorPlugin("failing", "", lambda _: 1 / 0)
     sized = reasoner(lambda _, asked: [Answer(str(open_picture(q.image).width)) for q in asked], needs="picture")
     registry = registry_with(sized, failing)
     answers = [answer for _, answer in Pipeline("failing", "mine", data=data, registry=registry).predict(21)]
@@ -183,20 +190,17 @@ def test_a_format_brings_its_own_metric(tmp_path):
     (tmp_path / "estimates").write_text("5 4 6 9")
     registry = registry_with(FormatPlugin("estimates", "", lambda root: Estimates(root, ["val"])))
     result = evaluate(Dataset(tmp_path, registry=registry), registry=registry)
-    assert (result.to_dict()["accuracy"], result.by_type["count"].accuracy, list(result.causes)) == (
-        0.5,
-        0.5,
-        [3],  # the two estimates that are off by one are partly right
-    )
+    assert result.to_dict()["accuracy"] == result.by_type["count"].accuracy == 0.5
+    assert list(result.causes) == [3]  # the two estimates that are off by one are partly right
 
 
 def test_a_question_may_have_several_answers_or_offer_choices(tmp_path):
-    asked = [
+    records = [
         {"answers": ["5"] * 2 + ["4"] * 8},  # people's votes, of which VQA's scorer makes 0.6
         {"answers": ["five", "a handful"]},
         {"answer": "five things", "choices": ["Five things", "six things"]},
     ]
-    lines = (json.dumps({"image": "CLEVR_val_000000.png", "question": "How many?", **own}) for own in asked)
+    lines = (json.dumps({"image": "CLEVR_val_000000.png", "question": "How many?", **fields}) for fields in records)
     (tmp_path / "q.jsonl").write_text("\n".join(lines))
     registry = registry_with(reasoner(lambda scenes, questions: [Answer((*q.choices, "5")[0]) for q in questions]))
     (run,) = compare(

@@ -1,4 +1,4 @@
-"""A network's answer has the question's type, and its confidence is earned."""
+"""A network's answer is of the question's type, and is confident only where the rules or calibration support it."""
 
 from dataclasses import replace
 
@@ -21,12 +21,12 @@ def test_a_count_is_right_or_declined(ask, count):
     assert answer.value == str(count) or (answer.value is None and count != 10 and "network" in answer.reason)
 
 
-def test_nor_does_it_guess_a_count_beyond_its_numbers(ask):
+def test_a_count_beyond_the_networks_numbers_is_declined(ask):
     assert "counts only to 10" in ask(scene_of(*CUBES), "Kindly say how many cubes there are").reason
 
 
 @pytest.mark.parametrize("text", ["Is there a wooden cube?", "How many cubes are wet?", "Why is the ball blue?"])
-def test_it_declines_what_it_could_only_toss_for(ask, text):
+def test_a_question_that_could_only_be_guessed_at_random_is_declined(ask, text):
     assert ask(SCENE, text).value is None
     assert Pipeline(reasoner="hybrid").ask(SCENE, text).value is None
 

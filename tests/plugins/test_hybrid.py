@@ -1,3 +1,5 @@
+"""The reasoner `hybrid`: when it uses the rules, a repair or the network."""
+
 from dataclasses import replace
 
 import pytest
@@ -11,25 +13,25 @@ def ask():
     return Pipeline(reasoner="hybrid").ask
 
 
-def unsure(purple):
+def scene_with_doubtful_ball(purple):
     ball = replace(THINGS[1], probabilities={"color": {"blue": 1 - purple, "purple": purple}})
     return scene_of(THINGS[0], ball, *THINGS[2:])
 
 
 def test_rules_answer_and_weigh_the_detectors_doubt(ask):
-    answer = ask(unsure(0.25), "Is there a blue ball?")
+    answer = ask(scene_with_doubtful_ball(0.25), "Is there a blue ball?")
     assert (answer.value, answer.via, answer.confidence) == ("yes", "rules", pytest.approx(0.75, abs=0.005))
-    assert ask(unsure(0.25), "How many cubes are there?").confidence > 0.995
+    assert ask(scene_with_doubtful_ball(0.25), "How many cubes are there?").confidence > 0.995
 
 
 def test_a_plausible_other_reading_is_tried_and_stated(ask):
-    answer = ask(unsure(0.25), "What shape is the purple thing?")
+    answer = ask(scene_with_doubtful_ball(0.25), "What shape is the purple thing?")
     assert (answer.value, answer.guess, answer.via) == (None, "sphere", "rules on another reading")
     assert "takes the small blue rubber sphere as purple" in answer.note
 
 
-def test_an_implausible_one_is_not(ask):
-    answer = ask(unsure(0.001), "What shape is the purple thing?")
+def test_an_implausible_other_reading_is_not_tried(ask):
+    answer = ask(scene_with_doubtful_ball(0.001), "What shape is the purple thing?")
     assert (answer.value, answer.reason) == (None, 'nothing matches "the purple thing"')
 
 

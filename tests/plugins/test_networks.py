@@ -1,3 +1,5 @@
+"""The networks `rn` and `rrn`: their invariances, their variants and their bundled weights."""
+
 import runpy
 from dataclasses import replace
 
@@ -47,7 +49,7 @@ def batch_of(scene, questions, device="cpu"):
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 @torch.no_grad()
-def test_object_order_and_batch_companions_change_nothing(variant):
+def test_logits_do_not_depend_on_object_order_or_the_rest_of_the_batch(variant):
     network = build(*variant)
     together = network(batch_of(SCENE, QUESTIONS))
     torch.testing.assert_close(network(batch_of(scene_of(*THINGS[::-1]), QUESTIONS)), together, atol=1e-4, rtol=0)
@@ -57,7 +59,7 @@ def test_object_order_and_batch_companions_change_nothing(variant):
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 @pytest.mark.parametrize("count", [0, 1, 30])
-def test_odd_scenes_and_unknown_words_give_numbers(variant, count):
+def test_odd_scenes_and_unknown_words_give_finite_logits(variant, count):
     batch = batch_of(scene_of(*(THINGS * 6)[:count]), [Question("Is the zorp blicket?")])
     assert build(*variant)(batch).isfinite().all()
 
@@ -68,7 +70,8 @@ def test_the_fast_path_is_the_papers_network():
     features = fast.features
     fast.features = plain.features = lambda batch: features(batch).double()
     fast.features.attribute_width = features.attribute_width
-    batch, results = batch_of(SCENE, QUESTIONS[::2]), []
+    batch = batch_of(SCENE, QUESTIONS[::2])
+    results = []
     for network in (fast, plain):
         logits = network(batch)
         loss = torch.nn.functional.cross_entropy(logits, batch.answers)
@@ -88,8 +91,9 @@ def test_position_encodings_have_the_papers_sizes(positions, bucket, width):
 
 
 def test_a_larger_picture_gives_the_same_buckets():
-    doubled = [replace(o, pixel=(2 * o.pixel[0], 2 * o.pixel[1])) for o in THINGS]
-    larger, features = SceneGraph.from_objects("a.png", doubled, (960, 640)), ObjectFeatures(CLEVR, "buckets")
+    doubled = [replace(obj, pixel=(2 * obj.pixel[0], 2 * obj.pixel[1])) for obj in THINGS]
+    larger = SceneGraph.from_objects("a.png", doubled, (960, 640))
+    features = ObjectFeatures(CLEVR, "buckets")
     assert torch.equal(features(batch_of(larger, QUESTIONS[:1])), features(batch_of(SCENE, QUESTIONS[:1])))
 
 
@@ -102,9 +106,11 @@ def test_halting_stops_early_only_when_sure():
     assert (never.rounds_run, early.rounds_run) == (4 * len(QUESTIONS), len(QUESTIONS))
 
 
-def test_pondering_answers_alike_in_training_and_in_use_and_its_cost_shortens_it():
-    network, batch = build("rrn", None, "model.ponder_cost=1"), batch_of(SCENE, QUESTIONS)
-    optimizer, rounds = torch.optim.Adam(network.halt.parameters(), 0.005), []
+def test_adaptive_computation_matches_in_training_and_inference_and_its_cost_cuts_rounds():
+    network = build("rrn", None, "model.ponder_cost=1")
+    batch = batch_of(SCENE, QUESTIONS)
+    optimizer = torch.optim.Adam(network.halt.parameters(), 0.005)
+    rounds = []
     for _ in range(25):
         logits, cost = network.train()(batch)
         network.rounds_run = 0
@@ -119,7 +125,8 @@ def test_pondering_answers_alike_in_training_and_in_use_and_its_cost_shortens_it
 
 
 def test_memory_carries_one_objects_state_to_another():
-    memory, states = build("rrn", None, "model.memory_slots=3").memory, torch.randn(1, 2, 64, requires_grad=True)
+    memory = build("rrn", None, "model.memory_slots=3").memory
+    states = torch.randn(1, 2, 64, requires_grad=True)
     torch.nn.init.eye_(memory.out.weight)
     read, _ = memory(states, torch.zeros(1, 3, 64))
     assert torch.autograd.grad(read[0, 0].sum(), states)[0][0, 1].abs().sum() > 0.01
@@ -127,9 +134,12 @@ def test_memory_carries_one_objects_state_to_another():
 
 def test_the_curriculum_starts_with_small_scenes_and_ends_with_all():
     batcher = Batcher(CODEBOOK.encode([(scene_of(*THINGS[:2]), QUESTIONS), (SCENE, QUESTIONS)]), torch.device("cpu"))
-    small = [sum(batcher.draw(1, 0, step, 1, growth)[0] < len(QUESTIONS) for step in range(200)) for growth in (0, 1)]
-    assert small[0] > 190
-    assert 80 < small[1] < 120
+
+    def small_scenes_drawn(size_progress):
+        return sum(batcher.sample_rows(1, 0, step, 1, size_progress)[0] < len(QUESTIONS) for step in range(200))
+
+    assert small_scenes_drawn(0) > 190
+    assert 80 < small_scenes_drawn(1) < 120
 
 
 @pytest.mark.parametrize(
@@ -165,7 +175,7 @@ def test_replayed_steps_on_cuda_learn_what_plain_ones_do(name):
         start = torch.nn.utils.parameters_to_vector(network.parameters()).detach()
         steps = kind(network, build_optimizer(network, training), 1.0)
         for k, batch in enumerate(batches):
-            steps.set_rate(1e-4 * (k + 1))
+            steps.set_learning_rate(1e-4 * (k + 1))
             steps.take(batch)
         changes.append(torch.nn.utils.parameters_to_vector(network.parameters()).detach() - start)
     assert (changes[1] - changes[0]).norm() < 0.1 * changes[0].norm()

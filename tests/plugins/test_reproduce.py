@@ -1,3 +1,5 @@
+"""The command `nsvqa reproduce`."""
+
 import json
 import shutil
 

@@ -7,8 +7,8 @@ from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 import neuro_sym_vqa as vqa
-from nsvqa_vlm.blip import Blip
-from nsvqa_vlm.chat import Chat
+from nsvqa_vlm.blip import BlipModel
+from nsvqa_vlm.chat import ChatModel
 
 QUESTIONS = ["is there a cup", "what color is the cup on the table", "is there a table", "what is there"]
 SPECIAL = ["<pad>", "<|vision_start|>", "<|vision_end|>", "<|image_pad|>", "<|video_pad|>"]
@@ -69,7 +69,7 @@ def pictures(tmp_path):
 def test_batched_replies_equal_those_of_plain_generation(layer_types, picture_count, pictures):
     model, processor, images = tiny_model(layer_types), tiny_processor(), pictures[:picture_count]
     expected = [generate_plainly(model, processor, images, question) for question in QUESTIONS]
-    replies = Chat(model, processor).replies(images, QUESTIONS, 3)
+    replies = ChatModel(model, processor).replies(images, QUESTIONS, 3)
     likeliest = [max(reply.items(), key=lambda item: item[1]) for reply in replies]
     assert likeliest == [(text, pytest.approx(probability, abs=1e-4)) for text, probability in expected]
 
@@ -90,4 +90,4 @@ def test_the_reasoner_shows_the_model_all_of_a_questions_pictures(pictures, tmp_
 
 def test_blip_declines_several_pictures(pictures):
     with pytest.raises(vqa.NsvqaError, match="looks at only one"):
-        Blip(None, tiny_processor()).replies(pictures, QUESTIONS, 3)
+        BlipModel(None, tiny_processor()).replies(pictures, QUESTIONS, 3)

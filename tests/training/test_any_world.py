@@ -1,4 +1,4 @@
-"""Networks outside CLEVR, and networks that grow."""
+"""Training on other data than CLEVR, adding words to trained weights, and the optimiser Muon."""
 
 from random import Random
 
@@ -23,9 +23,10 @@ from scenery import TINY
 HELD = ("coffee mug", "tennis racket", "cell phone")
 
 
-def holding(root, count, seed, text="What is the young man holding?", answer=None):
+def holding_dataset(root, count, seed, text="What is the young man holding?", answer=None):
     """Only the relation tells the answer: every scene has the same objects, anywhere."""
-    rng, scenes, questions = Random(seed), [], []
+    rng = Random(seed)
+    scenes, questions = [], []
     for number in range(count):
         things = [
             SceneObject(name=n, box=Box(rng.random() * 400, rng.random() * 250, 40, 40)) for n in ("young man", *HELD)
@@ -42,14 +43,14 @@ def holding(root, count, seed, text="What is the young man holding?", answer=Non
 @pytest.mark.slow
 def test_a_network_reads_typed_relations(tmp_path, name):
     overrides = ["training.steps=300", "training.batch_size=32", "training.validations=1"]
-    train(tmp_path / "run", reasoner=name, data=[holding(tmp_path / "a", 200, 0)], overrides=overrides)
-    assert evaluate(holding(tmp_path / "b", 50, 1), reasoner=f"{name}={tmp_path / 'run'}").accuracy >= 0.95
+    train(tmp_path / "run", reasoner=name, data=[holding_dataset(tmp_path / "a", 200, 0)], overrides=overrides)
+    assert evaluate(holding_dataset(tmp_path / "b", 50, 1), reasoner=f"{name}={tmp_path / 'run'}").accuracy >= 0.95
 
 
 @pytest.mark.parametrize("name", ["rn", "prior"])
 def test_training_from_weights_adds_words_and_answers(tmp_path, name):
-    train(tmp_path / "first", reasoner=name, data=[holding(tmp_path / "a", 20, 0)], overrides=TINY)
-    more = holding(tmp_path / "b", 20, 0, "When is the young man?", "today")
+    train(tmp_path / "first", reasoner=name, data=[holding_dataset(tmp_path / "a", 20, 0)], overrides=TINY)
+    more = holding_dataset(tmp_path / "b", 20, 0, "When is the young man?", "today")
     overrides = [*TINY, "training.steps=40", "training.learning_rate=0.02"]
     train(tmp_path / "second", reasoner=f"{name}={tmp_path / 'first'}", data=[more], overrides=overrides)
     first, second = (read_header(tmp_path / run, name) for run in ("first", "second"))
@@ -67,5 +68,6 @@ def test_our_muon_steps_as_torchs_does():
     optimizer = Muon.of(ours, 0.01, 0.1)
     for gradient in torch.randn(4, 32, 48):
         ours.weight.grad, theirs.weight.grad = gradient.clone(), gradient.clone()
-        optimizer.step(), reference.step()
+        optimizer.step()
+        reference.step()
     assert (ours.weight - theirs.weight).norm() < 0.05 * (theirs.weight - start).norm()  # theirs is in bfloat16

@@ -1,3 +1,5 @@
+"""Encoded training data, its cache, and pretrained word vectors."""
+
 import numpy as np
 import pytest
 import spacy
@@ -20,7 +22,8 @@ def encoded(data):
 
 def test_the_cache_is_used_until_a_file_changes(sample):
     before = sorted(sample.rglob("*"))
-    first, again = encoded(Dataset(sample)), Dataset(sample)
+    first = encoded(Dataset(sample))
+    again = Dataset(sample)
     assert (encoded(again).train.words == first.train.words).all()
     assert "_file" not in vars(again)  # the file was not parsed
     assert sorted(sample.rglob("*")) == before
@@ -49,9 +52,8 @@ def test_words_from_a_spacy_pipeline(tmp_path):
     pipeline = spacy.blank("en")
     pipeline.vocab.set_vector("red", np.full(3, 2, "float32"))
     pipeline.to_disk(tmp_path)
-    assert {w: v.tolist() for w, v in read_word_vectors(f"spacy:{tmp_path}", ["red", "cube"]).items()} == {
-        "red": [2] * 3
-    }
+    vectors = read_word_vectors(f"spacy:{tmp_path}", ["red", "cube"])
+    assert {word: vector.tolist() for word, vector in vectors.items()} == {"red": [2, 2, 2]}
 
 
 def test_a_short_vector_is_refused(tmp_path):

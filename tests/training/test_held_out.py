@@ -9,24 +9,26 @@ import pytest
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.datasets.fingerprints import fingerprints
 from neuro_sym_vqa.generation.automatic_splits import is_aside
-from neuro_sym_vqa.models.checkpoints import LEARNT, read_header, read_tensors, save_checkpoint
+from neuro_sym_vqa.models.checkpoints import FINGERPRINTS_KEY, read_header, read_tensors, save_checkpoint
 from scenery import TINY
 from shelves import draw_shelves
 
 BUNDLED_DETECTOR = Path(__file__).parents[2] / "plugins/nsvqa_mmdet/weights.safetensors"
 
 
-def trained(run, root, split=None, reasoner="rn"):
+def train_rn(run, root, split=None, reasoner="rn"):
+    """Train a tiny network on the folder, and return the reasoner as NAME=PATH."""
     vqa.train(run, reasoner=reasoner, data=[vqa.Dataset(root, split)], overrides=[*TINY, "data.scenes=1"])
     return f"rn={run}"
 
 
-def scored(root, *reasoners):
+def scored_pictures(root, *reasoners):
+    """Return, for each reasoner, the names of the pictures that `compare` scored it on."""
     runs = vqa.compare(vqa.Dataset(root), reasoners=reasoners).runs
     return [{case.image.name for case in run.cases} for run in runs]
 
 
-def ask_about_each(root):
+def write_a_question_per_picture(root):
     rows = (f"{path.name},How many things are there?,3\n" for path in sorted((root / "images").iterdir()))
     (root / "questions.csv").write_text("image,question,answer\n" + "".join(rows))
 
@@ -34,31 +36,35 @@ def ask_about_each(root):
 @pytest.mark.parametrize("author", ["generator", "user"])
 def test_a_folder_with_questions_keeps_its_held_out_pictures(tmp_path, nsvqa, author):
     root = draw_shelves(tmp_path / "shelf", 20)
-    nsvqa("generate", "questions", "--data", root) if author == "generator" else ask_about_each(root)
+    if author == "generator":
+        nsvqa("generate", "questions", "--data", root)
+    else:
+        write_a_question_per_picture(root)
     aside = {path.name for path in (root / "images").iterdir() if is_aside(path.name)}
-    rn = trained(tmp_path / "run", root)
-    assert 0 < len(aside) < 10 and scored(root, rn, "rules") == [aside, aside]
-    assert len(scored(root, "rules")[0]) == 20
+    rn = train_rn(tmp_path / "run", root)
+    assert 0 < len(aside) < 10 and scored_pictures(root, rn, "rules") == [aside, aside]
+    assert len(scored_pictures(root, "rules")[0]) == 20
     left_out = json.loads(nsvqa("evaluate", "--data", root, "--reasoner", rn, "--json").out)["left_out"]
     assert [*left_out] == [f"{rn} learnt from the picture"]
 
 
 def test_a_picture_is_known_under_another_name_and_by_later_weights(tmp_path):
     first, second = (draw_shelves(tmp_path / name, 3, seed) for seed, name in enumerate(("first", "second")))
-    ask_about_each(first), ask_about_each(second)
-    trained(tmp_path / "before", first)
-    rn = trained(tmp_path / "after", second, reasoner=f"rn={tmp_path / 'before'}")
+    write_a_question_per_picture(first)
+    write_a_question_per_picture(second)
+    train_rn(tmp_path / "before", first)
+    rn = train_rn(tmp_path / "after", second, reasoner=f"rn={tmp_path / 'before'}")
     test = draw_shelves(tmp_path / "test", 4, seed=2)
     shutil.copy(first / "images/0-1.png", test / "images/2-0.png")
     shutil.copy(second / "images/1-1.png", test / "images/2-1.png")
-    ask_about_each(test)
-    assert scored(test, rn) == [{"2-2.png", "2-3.png"}]
+    write_a_question_per_picture(test)
+    assert scored_pictures(test, rn) == [{"2-2.png", "2-3.png"}]
 
 
 def test_a_score_on_nothing_but_training_pictures_says_so(tmp_path, nsvqa):
-    ask_about_each(root := draw_shelves(tmp_path / "shelf", 3))
+    write_a_question_per_picture(root := draw_shelves(tmp_path / "shelf", 3))
     shutil.rmtree(root / "images")  # the scenes are enough to know them by
-    rn = trained(tmp_path / "run", root)
+    rn = train_rn(tmp_path / "run", root)
     for arguments in ((), ("--json",)):
         assert "learnt from all of these 3" in " ".join(
             nsvqa("evaluate", "--data", root, "--reasoner", rn, *arguments).out.split()
@@ -66,9 +72,9 @@ def test_a_score_on_nothing_but_training_pictures_says_so(tmp_path, nsvqa):
 
 
 def test_weights_without_a_record_are_doubted_on_an_undivided_folder(tmp_path, nsvqa):
-    ask_about_each(root := draw_shelves(tmp_path / "shelf", 3))
-    trained(run := tmp_path / "run", root)
-    header = {key: value for key, value in read_header(run, "rn").items() if key != LEARNT}
+    write_a_question_per_picture(root := draw_shelves(tmp_path / "shelf", 3))
+    train_rn(run := tmp_path / "run", root)
+    header = {key: value for key, value in read_header(run, "rn").items() if key != FINGERPRINTS_KEY}
     save_checkpoint(run / "best.safetensors", "rn", read_tensors(run), header)
     assert "does not record" in nsvqa("evaluate", "--data", root, "--reasoner", f"rn={run}", "--json").out
 
@@ -109,7 +115,7 @@ def test_rules_reads_back_what_is_generated_about_any_class(tmp_path, nsvqa, nam
     assert_read_back(root, nsvqa)
 
 
-def test_rules_reads_back_what_is_generated_where_attributes_share_values(tmp_path, nsvqa):
+def test_rules_reads_back_what_is_generated_where_attributes_have_the_same_values(tmp_path, nsvqa):
     root = draw_shelves(tmp_path / "shelf", 9)
     content = json.loads((root / "annotations.json").read_text())
     for number, box in enumerate(content["annotations"]):
@@ -119,6 +125,7 @@ def test_rules_reads_back_what_is_generated_where_attributes_share_values(tmp_pa
 
 
 def assert_read_back(root, nsvqa):
+    """Generate questions for the folder, and check that the rules give each stored answer."""
     nsvqa("generate", "questions", "--data", root, "--per-scene", 25)
     result = vqa.evaluate(vqa.Dataset(root))
     misread = [
@@ -129,8 +136,11 @@ def assert_read_back(root, nsvqa):
     assert result.questions > 80 and misread == []
 
 
-def relabelled(root, copy, name, boxes=lambda box: [box]):
-    """A copy without the pictures' files, which stands for one whose files were all saved anew."""
+def fingerprints_of_copy(root, copy, name, boxes=lambda box: [box]):
+    """Return the fingerprints of a copy whose pictures are renamed by `name` and whose boxes are mapped by `boxes`.
+
+    The copy has no picture files, so it stands for one whose files were all saved anew.
+    """
     content = json.loads((root / "annotations.json").read_text())
     content["images"] = [image | {"file_name": name(image["file_name"])} for image in content["images"]]
     content["annotations"] = [new for box in content["annotations"] for new in boxes(box)]
@@ -142,14 +152,17 @@ def relabelled(root, copy, name, boxes=lambda box: [box]):
 
 def test_a_renamed_and_resaved_picture_is_known_by_its_boxes(tmp_path):
     root = draw_shelves(tmp_path / "shelf", 4)
-    before, after = relabelled(root, tmp_path / "a", str), relabelled(root, tmp_path / "b", "x{}".format)
+    before, after = (
+        fingerprints_of_copy(root, tmp_path / "a", str),
+        fingerprints_of_copy(root, tmp_path / "b", "x{}".format),
+    )
     assert [[bool(old & new) for new in after] for old in before] == [[i == j for j in range(4)] for i in range(4)]
 
 
 @pytest.mark.parametrize(
     "boxes",
     [
-        lambda box: [box] * (box["id"] == 0),
+        lambda box: [box] if box["id"] == 0 else [],
         lambda box: [box | {"bbox": [x, 5, 9, 9]} for x in (0, 20, 40)],
         lambda box: [box | {"bbox": [x, 5, 9, 9]} for x in (0, 20, 40 + 10 * box["image_id"])],
     ],
@@ -158,13 +171,15 @@ def test_a_renamed_and_resaved_picture_is_known_by_its_boxes(tmp_path):
 def test_boxes_that_other_pictures_may_have_need_the_name_too(tmp_path, boxes):
     root = draw_shelves(tmp_path / "shelf", 4)
     names = {"same": str, "other": "x{}".format, "roboflow": lambda name: f"{name[:-4]}_png.rf.{'a1' * 16}.jpg"}
-    same, other, roboflow = (relabelled(root, tmp_path / key, name, boxes)[0] for key, name in names.items())
+    same, other, roboflow = (fingerprints_of_copy(root, tmp_path / key, name, boxes)[0] for key, name in names.items())
     assert same & roboflow and not same & other
 
 
 def test_a_vocabulary_that_a_person_wrote_is_not_replaced_unasked(tmp_path, nsvqa):
-    root, text = draw_shelves(tmp_path / "shelf", 3), "# Ours\nname: {box: [carton]}\n"
-    (file := tmp_path / "out/vocabulary.yaml").parent.mkdir()
+    root = draw_shelves(tmp_path / "shelf", 3)
+    text = "# Ours\nname: {box: [carton]}\n"
+    file = tmp_path / "out/vocabulary.yaml"
+    file.parent.mkdir()
     file.write_text(text)
     assert "vocabulary.yaml is already" in nsvqa("generate", "questions", "--data", root, "--out", "out", status=1).err
     assert file.read_text() == text and [*file.parent.iterdir()] == [file]
@@ -173,10 +188,10 @@ def test_a_vocabulary_that_a_person_wrote_is_not_replaced_unasked(tmp_path, nsvq
 
 
 def test_weights_of_other_classes_are_refused_before_any_question_is_made(tmp_path, monkeypatch):
-    rn = trained(tmp_path / "run", draw_shelves(tmp_path / "shelf", 12))
+    rn = train_rn(tmp_path / "run", draw_shelves(tmp_path / "shelf", 12))
     other = draw_shelves(tmp_path / "other", 12, names=("box", "plate"))
-    monkeypatch.setattr("neuro_sym_vqa.training.data._stored", lambda *_: pytest.fail("Questions were made"))
+    monkeypatch.setattr("neuro_sym_vqa.training.data.encode_datasets", lambda *_: pytest.fail("Questions were made"))
     with pytest.raises(vqa.NsvqaError, match="another vocabulary, with the name 'bottle'"):
-        trained(tmp_path / "again", other, reasoner=rn)
+        train_rn(tmp_path / "again", other, reasoner=rn)
     with pytest.raises(vqa.NsvqaError, match="tells 96 classes apart, and the data has 2"):
         vqa.train(tmp_path / "detector", detector=f"mmdet={BUNDLED_DETECTOR}", data=[vqa.Dataset(other)])

@@ -1,3 +1,5 @@
+"""The training loop: learning, a run's files, resuming, several processes and bad configs."""
+
 import json
 import os
 import platform
@@ -14,7 +16,7 @@ from scenery import COMMAND, TINY, TWO_PROCESSES, sets
 
 
 def weights(run):
-    return {name: t for name, t in read_tensors(run / "last.safetensors").items() if "/" not in name}
+    return {name: tensor for name, tensor in read_tensors(run / "last.safetensors").items() if "/" not in name}
 
 
 def log_of(run):
@@ -29,7 +31,11 @@ def one_thread(monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "config"),
-    [("rn", None), *(pytest.param(*own, marks=pytest.mark.slow) for own in (("rn", "rn_paper"), ("rrn", None)))],
+    [
+        ("rn", None),
+        pytest.param("rn", "rn_paper", marks=pytest.mark.slow),
+        pytest.param("rrn", None, marks=pytest.mark.slow),
+    ],
 )
 def test_a_small_set_is_learnt_to_100_percent(tmp_path, name, config):
     data = Dataset.sample()
@@ -60,11 +66,11 @@ def test_a_run_leaves_its_records_and_is_not_overwritten(nsvqa, tmp_path):
 
 
 def test_ctrl_c_is_not_lost_while_the_curves_are_drawn(tmp_path, monkeypatch):
-    class Part:
+    class InterruptsWhenFreed:
         def __del__(self):
             signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr("neuro_sym_vqa.training.curves.draw_curves", lambda *_: Part())
+    monkeypatch.setattr("neuro_sym_vqa.training.curves.draw_curves", lambda *_: InterruptsWhenFreed())
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
