@@ -17,8 +17,8 @@ from neuro_sym_vqa.toolkit.files import digest
 
 _BATCH_SIZE = 32
 _TOP_REPLIES = 20  # the most probable first tokens, each of which is returned as a reply
-_COMPLETED_REPLIES = 3  # so many of those are decoded to their end, if they are more probable than the next constant
-_MIN_COMPLETED_PROBABILITY = 0.05
+_COMPLETED_REPLIES = 3  # the most of those that are decoded to their end
+_MIN_COMPLETED_PROBABILITY = 0.05  # a less probable first token is not decoded further
 _MAX_QUESTION_TOKENS = 48
 
 _CrossCache = list[tuple[Tensor, Tensor]]
