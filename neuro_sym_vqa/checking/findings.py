@@ -1,4 +1,4 @@
-"""What a check found: each verdict as a record, the failures as events, and each rule's totals."""
+"""What `nsvqa check` finds: a record for each verdict, an event for each failure, and a tally for each rule."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,14 +10,16 @@ from neuro_sym_vqa.presentation.tables import Table
 from neuro_sym_vqa.presentation.views import objects_view
 from neuro_sym_vqa.storage.files import storable
 
-_SLACK = 1e-3  # seconds
-_LISTED, _NAMED = 5, 4  # failures of each rule in a terminal, and objects in words
+_TIME_TOLERANCE = 1e-3  # Times are rounded to this many seconds.
+_MAX_LISTED_FAILURES = 5  # This is for each rule, in a terminal.
+_MAX_NAMED_OBJECTS = 4
 
 Record = dict[str, Any]
+"""One verdict on one picture or frame, as a line of `check --json` has it."""
 
 
-def record_of(shot: Shot, verdict: Verdict) -> Record:
-    """Return a line of `check --json`, as yet without its probability."""
+def verdict_record(shot: Shot, verdict: Verdict) -> Record:
+    """Return a verdict's record, with its probability left for the caller to fill in."""
     return {
         "image": storable(str(shot.path)),
         **({} if shot.time is None else {"time": shot.time}),
@@ -31,95 +33,147 @@ def record_of(shot: Shot, verdict: Verdict) -> Record:
     }
 
 
-def unread_record(shot: Shot, text: str, reason: str) -> Record:
-    """Return the line for a picture's own text that gives no rule."""
-    unknown: Record = {"holds": None, "probability": None, "objects": [], "failed": [], "reason": reason}
-    return {"image": storable(str(shot.path)), "rule": text, **unknown, "warning": None, "clauses": []}
+def unparsed_text_record(shot: Shot, text: str, reason: str) -> Record:
+    """Return the record for a picture's own text that cannot be parsed as a rule. Its verdict is unknown."""
+    return {
+        "image": storable(str(shot.path)),
+        "rule": text,
+        "holds": None,
+        "probability": None,
+        "objects": [],
+        "failed": [],
+        "reason": reason,
+        "warning": None,
+        "clauses": [],
+    }
 
 
-def in_words(record: Record, whole: str = "") -> str:
-    """Return why a rule fails or is unknown. A failed part that is the `whole` program goes without saying."""
+def describe_failure(record: Record, rule_program: str = "") -> str:
+    """Return why a rule fails or is unknown: the objects at fault and the clauses that fail, or else the reason.
+
+    If there are objects to name, a failed clause that is the whole `rule_program` is not repeated.
+    """
     if record["reason"]:
         return str(record["reason"])
-    things = [
-        own["name"] + (" at ({:.0f}, {:.0f})".format(*own["bbox"]) if own["bbox"] else "") for own in record["objects"]
-    ]
-    things = things[:_NAMED] + [f"and {len(things) - _NAMED} more"] * (len(things) > _NAMED)
-    at_fault = f"At fault: {', '.join(things)}." if things else ""
-    parts = "" if things and record["failed"] == [whole] else f"This fails: {' and '.join(record['failed'])}."
-    return f"{at_fault} {parts}".strip()
+    objects = [_describe_object(thing) for thing in record["objects"][:_MAX_NAMED_OBJECTS]]
+    if unnamed := len(record["objects"]) - len(objects):
+        objects.append(f"and {unnamed} more")
+    sentences = []
+    if objects:
+        sentences.append(f"At fault: {', '.join(objects)}.")
+    if not objects or record["failed"] != [rule_program]:
+        sentences.append(f"This fails: {' and '.join(record['failed'])}.")
+    return " ".join(sentences)
+
+
+def _describe_object(thing: dict[str, Any]) -> str:
+    if not thing["bbox"]:
+        return str(thing["name"])
+    x, y, _, _ = thing["bbox"]
+    return f"{thing['name']} at ({x:.0f}, {y:.0f})"
 
 
 @dataclass
 class Event:
-    """A rule's failure in one picture, or in a video's frames in a row."""
+    """A rule's failure in one picture, or in consecutive frames of a video.
+
+    Attributes:
+        first: The record of the picture, or of the first frame.
+        start: The time at which it starts, in seconds. It is None for a picture.
+        end: The time at which it ends, in seconds. It is None for a picture.
+        is_reported: Whether it has lasted as long as its rule asks, and so is among the tally's `events`.
+    """
 
     first: Record
     start: float | None = None
     end: float | None = None
-    counts: bool = False
-    """It has lasted for as long as its rule asks."""
+    is_reported: bool = False
 
 
 @dataclass
 class Tally:
-    """One rule's verdicts."""
+    """One rule's running totals.
+
+    Attributes:
+        program: The rule's program.
+        seconds: How long the rule must fail on video for that to be an event.
+        verdicts: How often it holds (True), fails (False) and is unknown (None).
+        events: The failures that have lasted long enough.
+        unknown: The records whose verdict is unknown. Of a video, only the first is kept.
+        passed: The pictures in which it holds. Frames are not kept.
+    """
 
     program: str = ""
     seconds: float = 0
     verdicts: Counter[bool | None] = field(default_factory=Counter)
     events: list[Event] = field(default_factory=list)
-    """Those that count."""
     unknown: list[Record] = field(default_factory=list)
-    """Of a video, only the first."""
     passed: list[str] = field(default_factory=list)
-    """The pictures of which it holds. Frames are not kept."""
     _ongoing: Event | None = None
 
     def add(self, shot: Shot, record: Record) -> bool:
-        """Return whether a failure begins to count with this verdict."""
-        self.verdicts[record["holds"]] += 1
-        if record["holds"] is None and (shot.time is None or not self.unknown):
+        """Count a verdict, and return whether it adds an event. A failing frame's record gains the key "since"."""
+        holds = record["holds"]
+        is_picture = shot.time is None
+        self.verdicts[holds] += 1
+        if holds is None and (is_picture or not self.unknown):
             self.unknown.append(record)
-        if record["holds"] and shot.time is None:
+        if holds and is_picture:
             self.passed.append(record["image"])
-        if record["holds"] is not False:
+        if holds is not False:
             self._ongoing = None
             return False
-        event = self._ongoing = self._ongoing if self._ongoing and shot.time is not None else Event(record, shot.time)
+
+        if is_picture or self._ongoing is None:
+            self._ongoing = Event(record, shot.time)
+        event = self._ongoing
         if shot.time is not None:
-            event.end, record["since"] = round(shot.time + shot.duration, 3), event.start
-        is_long = event.end is None or event.end - (event.start or 0) >= self.seconds - _SLACK
-        if begins := is_long and not event.counts:
-            event.counts = True
-            self.events.append(event)
-        return begins
+            event.end = round(shot.time + shot.duration, 3)
+            record["since"] = event.start
+        is_long_enough = event.end is None or event.end - (event.start or 0) >= self.seconds - _TIME_TOLERANCE
+        if event.is_reported or not is_long_enough:
+            return False
+        event.is_reported = True
+        self.events.append(event)
+        return True
 
     @property
     def passes(self) -> bool:
+        """Whether the rule has no event and no unknown verdict."""
         return not (self.events or self.unknown)
 
 
-def summary_tables(tallies: dict[str, Tally], is_video: bool, most: int | None = _LISTED) -> list[Table]:
-    """Return the first `most` failures of each rule, and then the totals."""
-    rows = [
-        [
-            name,
-            f"{event.start:.2f} to {event.end:.2f} s" if is_video else event.first["image"],
-            in_words(event.first, tally.program),
-        ]
-        for name, tally in tallies.items()
-        for event in tally.events[:most]
-    ]
+def summary_tables(tallies: dict[str, Tally], is_video: bool, most: int | None = _MAX_LISTED_FAILURES) -> list[Table]:
+    """Return a table of the first `most` failures of each rule, if there are any, and then a table of the totals."""
+    failures = _failures_table(tallies, is_video, most)
+    totals = _totals_table(tallies, is_video)
+    return [failures, totals] if failures.rows else [totals]
+
+
+def _failures_table(tallies: dict[str, Tally], is_video: bool, max_per_rule: int | None) -> Table:
+    rows = []
+    for name, tally in tallies.items():
+        for event in tally.events[:max_per_rule]:
+            where = f"{event.start:.2f} to {event.end:.2f} s" if is_video else event.first["image"]
+            rows.append([name, where, describe_failure(event.first, tally.program)])
     left_out = sum(len(tally.events) for tally in tallies.values()) - len(rows)
-    remark = f"And {left_out:,} more, which --json, --csv and --report have." if left_out else ""
-    header = ["Rule", "Time" if is_video else "Picture", "Why"]
-    totals = [
-        [name, *(f"{own.verdicts[holds]:,}" for holds in (True, False, None)), *[f"{len(own.events):,}"] * is_video]
-        for name, own in tallies.items()
-    ]
-    unknown = (own.unknown[0] for own in tallies.values() if own.unknown)
-    reasons = " ".join(f"{own['rule']!r} is unknown of {own['image']}: {own['reason'].rstrip('.')}." for own in unknown)
-    columns = ["Rule", "Holds", "Fails", "Unknown", *["Events"] * is_video]
-    summary = Table("Frames" if is_video else "Pictures", columns, totals, note=reasons)
-    return [Table("Failures", header, rows, (0, 1, 2), note=remark), summary][not rows :]
+    note = f"And {left_out:,} more, which --json, --csv and --report have." if left_out else ""
+    return Table("Failures", ["Rule", "Time" if is_video else "Picture", "Why"], rows, (0, 1, 2), note=note)
+
+
+def _totals_table(tallies: dict[str, Tally], is_video: bool) -> Table:
+    """Return each rule's counts, with a note on why its first unknown verdict is unknown."""
+    header = ["Rule", "Holds", "Fails", "Unknown"]
+    if is_video:
+        header.append("Events")
+    rows = []
+    notes = []
+    for name, tally in tallies.items():
+        counts = [tally.verdicts[holds] for holds in (True, False, None)]
+        if is_video:
+            counts.append(len(tally.events))
+        rows.append([name, *(f"{count:,}" for count in counts)])
+        if tally.unknown:
+            record = tally.unknown[0]
+            notes.append(f"{record['rule']!r} is unknown of {record['image']}: {record['reason'].rstrip('.')}.")
+    return Table("Frames" if is_video else "Pictures", header, rows, note=" ".join(notes))

@@ -1,4 +1,4 @@
-"""A question as it is scored, and the outcomes that an answer to it can have."""
+"""`Case`, a question with all that is needed to mark an answer to it, and the `Outcome` of an answer."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from neuro_sym_vqa.evaluation.lenient_score import is_leniently_right
-from neuro_sym_vqa.evaluation.refusals import declines, topic_of
+from neuro_sym_vqa.evaluation.refusals import is_refusal, question_topic
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.probe_kinds import FALSE_PREMISE
 from neuro_sym_vqa.programs.program import Program
@@ -16,7 +16,7 @@ from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
 class Outcome(StrEnum):
-    """Every answer has exactly one of these. The last two are errors, which earn nothing."""
+    """How an answer turned out. `WRONG` and `UNANSWERED` earn no credit, and together are called errors."""
 
     RIGHT = "right"
     PARTLY_RIGHT = "partly_right"
@@ -25,55 +25,66 @@ class Outcome(StrEnum):
 
     @classmethod
     def of(cls, mark: float, answer: Answer) -> "Outcome":
+        """Return the outcome of an answer that earned this mark."""
         if mark > 0:
             return cls.RIGHT if mark == 1 else cls.PARTLY_RIGHT
         return cls.UNANSWERED if answer.value is None else cls.WRONG
 
 
 class Case(NamedTuple):
-    """A question that every side answers."""
+    """A question that every side answers, with its picture and ground truth.
+
+    Attributes:
+        question: The question, with its expected answer.
+        image: The picture's path.
+        image_name: The picture's file name, with its folders if another picture has the same name.
+        truth: The ground-truth scene, if the data set has one.
+        program: The question's stored program, or else the parser's, or None if there is neither.
+        metric: The data format's function that gives a reply its credit.
+    """
 
     question: Question
     image: Path
     image_name: str
-    """Its file name, with its folders if another picture has that name too."""
     truth: SceneGraph | None
     program: Program | None
-    """The stored program, or else the parser's."""
     metric: Callable[[Question, str], float]
 
     @property
     def has_false_premise(self) -> bool:
+        """Whether the question is a probe that asks about an absent object."""
         return self.question.probe is not None and self.question.probe.kind == FALSE_PREMISE
 
-    def declines(self, reply: str | None) -> bool:
-        """Return whether a reply says that what is asked about is not there, or that it cannot answer."""
-        return reply is None or declines(reply, topic_of(self.question.text, self.program, self.truth))
+    def is_refusal(self, reply: str | None) -> bool:
+        """Return whether a reply says that the object asked about is not there, or that it cannot answer."""
+        return reply is None or is_refusal(reply, question_topic(self.question.text, self.program, self.truth))
 
     def mark(self, reply: str | None) -> float:
-        """Return a reply's credit by the format's metric, from 0 to 1. A false premise must be declined."""
+        """Return a reply's credit by the format's metric, from 0 to 1. On a false premise, only a refusal earns any."""
         if self.has_false_premise:
-            return float(self.declines(reply))
+            return float(self.is_refusal(reply))
         return 0.0 if reply is None else float(self.metric(self.question, reply))
 
     def is_right(self, reply: str | None) -> bool:
-        """Return whether a reply earns as much as the expected answer, which is under 1 where people disagree."""
+        """Return whether a reply earns as much as the expected answer, which is under 1 where annotators disagree."""
         mark = self.mark(reply)
-        return mark == 1 or 0 < mark >= self.mark(self.question.answer)
+        return mark == 1 or (mark > 0 and mark >= self.mark(self.question.answer))
 
     def marks(self, answer: Answer, vocabulary: Vocabulary) -> tuple[float, float]:
-        """Return an answer's mark and its lenient mark. A missing reply is no refusal, so it never earns any."""
-        question, mark = self.question, 0.0 if answer.missing else self.mark(answer.value)
+        """Return an answer's mark and its lenient mark. A missing reply is not a refusal, so it earns nothing."""
+        question = self.question
+        mark = 0.0 if answer.missing else self.mark(answer.value)
         if mark == 1 or answer.value is None or self.has_false_premise:
             return mark, mark
-        best = self.mark(question.answer)
-        if mark < best and is_leniently_right(
+        expected_mark = self.mark(question.answer)
+        if mark < expected_mark and is_leniently_right(
             answer.value, question.answer or "", question.text, vocabulary, question.choices
         ):
-            return mark, best
+            return mark, expected_mark
         return mark, mark
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the fields that identify the question, and its expected answer, for JSON."""
         question = self.question
         return {
             "question_index": question.index,

@@ -1,4 +1,4 @@
-"""Fitting each class's probabilities and threshold to labelled pictures."""
+"""Per-class calibration of a detector on labelled pictures: Platt scaling, and the threshold with the best F1."""
 
 import math
 from collections import Counter, defaultdict
@@ -9,104 +9,136 @@ import numpy as np
 import yaml
 
 from neuro_sym_vqa.backends.score_calibration import VERSION, ClassCalibration, log_odds
-from neuro_sym_vqa.evaluation.object_matches import MIN_IOU, boxes_beside
+from neuro_sym_vqa.evaluation.object_matches import MIN_IOU, boxes_in_true_frame
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.words import as_words, noun_of, nouns_for
 
 FEWEST = 5
-"""True objects, and detections, that a class needs."""
+"""A class is calibrated only if it has at least this many true objects and this many detections."""
 
 
-class Detected(NamedTuple):
+class JudgedDetection(NamedTuple):
+    """A detection's score, whether it matches a label, and whether it reaches the detector's own threshold."""
+
     score: float
     is_right: bool
-    counts: bool
-    """By the detector's own threshold."""
+    reaches_threshold: bool
 
 
-class Rates(NamedTuple):
+class PrecisionRecall(NamedTuple):
+    """Precision and recall at one threshold. The precision is None if no detection reaches it."""
+
     precision: float | None
     recall: float
 
 
 class ClassFit(NamedTuple):
+    """One class's calibration, with its precision and recall before and after it."""
+
     name: str
     true_objects: int
-    before: Rates
-    after: Rates
+    before: PrecisionRecall
+    after: PrecisionRecall
     calibration: ClassCalibration | None
-    """None where there are too few examples."""
+    """None if there are too few examples, or no right detection."""
 
 
 def fit_classes(pairs: Iterable[tuple[SceneGraph, SceneGraph]], classes: Sequence[str]) -> list[ClassFit]:
-    """`pairs` has each picture's true scene and its detected one."""
-    totals, found = Counter[str](), defaultdict[str, list[Detected]](list)
+    """Return a fit for each labelled class, in alphabetical order. `pairs` has (true, detected) scenes."""
+    true_counts = Counter[str]()
+    detections = defaultdict[str, list[JudgedDetection]](list)
     for truth, scene in pairs:
-        totals.update(thing.name for thing in truth.objects)
-        for name, detected in _judged(truth, scene, classes):
-            found[name].append(detected)
-    return [_fitted(name, total, found[name]) for name, total in sorted(totals.items())]
+        true_counts.update(thing.name for thing in truth.objects)
+        for name, detection in _judge_detections(truth, scene, classes):
+            detections[name].append(detection)
+    return [_fit_class(name, true_count, detections[name]) for name, true_count in sorted(true_counts.items())]
 
 
 def _class_of(name: str, classes: Sequence[str], has_free_names: bool) -> str | None:
-    """On a photograph, a "man" is of the class "person"."""
-    same = (own for own in classes if as_words(own) == as_words(name))
-    wider = (own for own in classes if has_free_names and noun_of(own) in nouns_for(name))
-    return next(same, None) or next(wider, None)
+    """Return the class of a detected name, if it has one. With free names, a "man" is of the class "person"."""
+    exact = (class_name for class_name in classes if as_words(class_name) == as_words(name))
+    hypernyms = (class_name for class_name in classes if has_free_names and noun_of(class_name) in nouns_for(name))
+    return next(exact, None) or next(hypernyms, None)
 
 
-def _judged(truth: SceneGraph, scene: SceneGraph, classes: Sequence[str]) -> Iterator[tuple[str, Detected]]:
-    """As COCO does it: from the surest on, each detection takes the free true box of its class that it fits best."""
-    iou, shown = overlaps(boxes_beside(scene, truth), boxes_of(truth)), {*scene.evident()}
-    free = np.array([thing.name for thing in truth.objects], object)
-    scored = ((thing.score, place) for place, thing in enumerate(scene.objects) if thing.score is not None)
-    for score, place in sorted(scored, reverse=True):
-        if name := _class_of(scene.objects[place].name, classes, scene.embedded_by is not None):
-            fits = iou[place] * (free == name)
-            if is_right := bool(fits.max(initial=0) >= MIN_IOU):
-                free[fits.argmax()] = None
-            if is_right or all(crowd.name != name for crowd in truth.crowds):
-                yield name, Detected(score, is_right, place in shown)
+def _judge_detections(
+    truth: SceneGraph, scene: SceneGraph, classes: Sequence[str]
+) -> Iterator[tuple[str, JudgedDetection]]:
+    """Yield each detection's class and whether it is right, by COCO's greedy matching.
+
+    From the highest score down, each detection takes the unmatched true box of its class that it overlaps most. One
+    that matches none is ignored if the picture has a crowd of its class.
+    """
+    iou = overlaps(boxes_in_true_frame(scene, truth), boxes_of(truth))  # (detected, true)
+    above_threshold = {*scene.evident()}
+    unmatched_names = np.array([thing.name for thing in truth.objects], object)
+    scored = ((thing.score, index) for index, thing in enumerate(scene.objects) if thing.score is not None)
+    for score, index in sorted(scored, reverse=True):
+        name = _class_of(scene.objects[index].name, classes, scene.embedded_by is not None)
+        if not name:
+            continue
+        candidate_iou = iou[index] * (unmatched_names == name)
+        is_right = bool(candidate_iou.max(initial=0) >= MIN_IOU)
+        if is_right:
+            unmatched_names[candidate_iou.argmax()] = None
+        if is_right or all(crowd.name != name for crowd in truth.crowds):
+            yield name, JudgedDetection(score, is_right, index in above_threshold)
 
 
-def _rates(are_right: np.ndarray, total: int) -> Rates:
-    return Rates(float(are_right.mean()) if len(are_right) else None, float(are_right.sum() / total))
+def _precision_recall(are_right: np.ndarray, true_count: int) -> PrecisionRecall:
+    precision = float(are_right.mean()) if len(are_right) else None
+    return PrecisionRecall(precision, float(are_right.sum() / true_count))
 
 
-def _fitted(name: str, total: int, found: Sequence[Detected]) -> ClassFit:
-    scores, are_right, counts = np.reshape(sorted(found, reverse=True), (-1, 3)).T
-    before = _rates(are_right[counts > 0], total)
-    if min(total, len(found)) < FEWEST or not are_right.any():
-        return ClassFit(name, total, before, before, None)
-    scaling = _platt_scaling(np.array([*map(log_odds, scores)]), are_right)
+def _fit_class(name: str, true_count: int, detections: Sequence[JudgedDetection]) -> ClassFit:
+    """Fit the scaling and then the threshold of one class."""
+    # Each has the shape (detections,), with the highest score first.
+    scores, are_right, reach_threshold = np.reshape(sorted(detections, reverse=True), (-1, 3)).T
+    before = _precision_recall(are_right[reach_threshold > 0], true_count)
+    if min(true_count, len(detections)) < FEWEST or not are_right.any():
+        return ClassFit(name, true_count, before, before, None)
+    scaling = _fit_platt_scaling(np.array([*map(log_odds, scores)]), are_right)
     probabilities = np.array([*map(scaling.probability, scores)])
-    # The threshold has the best F1, and lies midway between the last detection that counts and the next.
-    following = np.append(probabilities[1:], probabilities[-1] * 0.9)
-    f1 = 2 * are_right.cumsum() / (np.arange(1, len(found) + 1) + total) * (following < probabilities)
-    last = int(f1.argmax())
-    threshold = math.floor(1e6 * (probabilities[last] + following[last]) / 2) / 1e6
-    calibration = ClassCalibration(threshold, scaling.slope, scaling.offset)
-    return ClassFit(name, total, before, _rates(are_right[probabilities >= threshold], total), calibration)
+    threshold = _best_f1_threshold(probabilities, are_right, true_count)
+    after = _precision_recall(are_right[probabilities >= threshold], true_count)
+    return ClassFit(name, true_count, before, after, ClassCalibration(threshold, scaling.slope, scaling.offset))
 
 
-def _platt_scaling(odds: np.ndarray, are_right: np.ndarray) -> ClassCalibration:
-    """A weak pull toward the scores as they are keeps a class with few mistakes from becoming certain."""
+def _best_f1_threshold(probabilities: np.ndarray, are_right: np.ndarray, true_count: int) -> float:
+    """Return the threshold with the best F1, midway between the last detection that it keeps and the next.
+
+    `probabilities` must be in descending order.
+    """
+    next_probabilities = np.append(probabilities[1:], probabilities[-1] * 0.9)
+    kept_counts = np.arange(1, len(probabilities) + 1)
+    is_separable = next_probabilities < probabilities  # No threshold can lie between two equal probabilities.
+    f1 = 2 * are_right.cumsum() / (kept_counts + true_count) * is_separable
+    last_kept = int(f1.argmax())
+    return math.floor(1e6 * (probabilities[last_kept] + next_probabilities[last_kept]) / 2) / 1e6
+
+
+def _fit_platt_scaling(logits: np.ndarray, are_right: np.ndarray) -> ClassCalibration:
+    """Fit a slope and an offset to the scores' logits by logistic regression.
+
+    A weak penalty pulls them towards 1 and 0, so that a class with few mistakes does not become certain.
+    """
     from scipy.optimize import minimize
 
     def loss(weights: np.ndarray) -> float:
         slope, offset = weights
-        surprise = np.logaddexp(0, (slope * odds + offset) * (1 - 2 * are_right)).sum()
-        return float(surprise + (slope - 1) ** 2 + 0.1 * offset**2)
+        log_loss = np.logaddexp(0, (slope * logits + offset) * (1 - 2 * are_right)).sum()
+        return float(log_loss + (slope - 1) ** 2 + 0.1 * offset**2)
 
     slope, offset = minimize(loss, [1, 0], bounds=[(0.05, 20), (-20, 20)]).x.round(3).tolist()
     return ClassCalibration(slope=slope, offset=offset)
 
 
 def calibration_text(fits: Iterable[ClassFit]) -> str:
-    """Return the content of the file that `read_calibration` reads."""
-    classes = {
-        fit.name: {key: getattr(own, key) for key in own.__struct_fields__} for fit in fits if (own := fit.calibration)
-    }
+    """Return the YAML that `read_calibration` reads, without the classes that could not be fitted."""
+    classes = {}
+    for fit in fits:
+        if fit.calibration:
+            classes[fit.name] = {key: getattr(fit.calibration, key) for key in fit.calibration.__struct_fields__}
     content = {"version": VERSION, "classes": classes}
     return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None)

@@ -1,6 +1,7 @@
-"""The fault that made a program go wrong on a photograph, found by following its steps back from the answer.
+"""Finding the detection fault that made a program go wrong on a photograph, by tracing its steps back from the answer.
 
-A photograph's true labels leave much out, so its scene cannot be repaired fault by fault, as other scenes are.
+A photograph's true labels leave much out, so its scene cannot be repaired fault by fault, as `faults` does.
+Throughout, `i` indexes the true scene's objects and `j` the detected scene's.
 """
 
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from typing import Any
 
 from neuro_sym_vqa.answering.premise_guesses import condition_of
 from neuro_sym_vqa.evaluation import written_programs
-from neuro_sym_vqa.evaluation.faults import FALSE, MISSED, RELATION, Fault
+from neuro_sym_vqa.evaluation.faults import FALSE_OBJECT, MISSED_OBJECT, WRONG_RELATION, Fault
 from neuro_sym_vqa.evaluation.object_matches import Matching
 from neuro_sym_vqa.logic.facts import ACROSS, DOWN
 from neuro_sym_vqa.programs.answer import Trace
@@ -16,124 +17,171 @@ from neuro_sym_vqa.programs.program import Step
 from neuro_sym_vqa.programs.step_descriptions import say
 from neuro_sym_vqa.scene.objects import NAME
 
-_NAME, _ATTRIBUTE = "wrong name", "wrong attribute"
-_BY_CONDITION = {"filter_name": _NAME, "filter_attribute": _ATTRIBUTE, "exclude": _ATTRIBUTE, "same": _ATTRIBUTE}
-_BY_QUERY = {NAME: _NAME, ACROSS: RELATION, DOWN: RELATION}
+_WRONG_NAME = "wrong name"
+_WRONG_ATTRIBUTE = "wrong attribute"
+_FAULT_BY_CONDITION = {
+    "filter_name": _WRONG_NAME,
+    "filter_attribute": _WRONG_ATTRIBUTE,
+    "exclude": _WRONG_ATTRIBUTE,
+    "same": _WRONG_ATTRIBUTE,
+}
+_FAULT_BY_QUERIED_ATTRIBUTE = {NAME: _WRONG_NAME, ACROSS: WRONG_RELATION, DOWN: WRONG_RELATION}
 
 
-def first_fault(matching: Matching, true: Trace, seen: Trace) -> Fault:
-    """Return the fault of one object that the two traces, of one program, treat differently."""
-    tracer = _Tracer(matching, true, seen)
-    if true.program.is_written:
-        return tracer.by_nouns()
-    return tracer.at(min(len(true.results), len(seen.results), len(true.program.steps) - 1))
+def find_first_fault(matching: Matching, true_trace: Trace, detected_trace: Trace) -> Fault:
+    """Return the fault of an object that one program treats differently on the true and the detected scene."""
+    tracer = _Tracer(matching, true_trace, detected_trace)
+    if true_trace.program.is_written:
+        return tracer.fault_by_nouns()
+    # A trace's results end just before a step that failed.
+    last_reached = min(len(true_trace.results), len(detected_trace.results), len(true_trace.program.steps) - 1)
+    return tracer.fault_at_step(last_reached)
 
 
-def _sources(step: Step) -> tuple[int, ...]:
-    """Return the places of the steps whose objects this one chooses among."""
-    return step.inputs[: 2 if step.operation in ("union", "intersect") else step.source is not None]
+def _source_steps(step: Step) -> tuple[int, ...]:
+    """Return the indices of the steps whose objects this one chooses among."""
+    if step.operation in ("union", "intersect"):
+        return step.inputs[:2]
+    return () if step.source is None else step.inputs[:1]
 
 
-def _anchors(step: Step) -> int | None:
-    """Return the place of the step whose objects this one compares others with."""
+def _anchor_step(step: Step) -> int | None:
+    """Return the index of the step whose objects this one compares others with."""
     return step.inputs[-1] if step.operation in ("relate", "same") else None
 
 
 class _Tracer:
-    def __init__(self, matching: Matching, true: Trace, seen: Trace) -> None:
-        self._matching, self._true, self._seen, self._steps = matching, true, seen, true.program.steps
-        self._real, self._found = list[Any](true.results), list[Any](seen.results)
-        self._true_twin = matching.true_index
-        self._seen_twin = {i: j for j, i in matching.true_index.items()}
+    """Walks back through two traces of one program. An object is *lost* or *extra* in the detected scene's trace."""
 
-    def _lost(self, real: Sequence[int], found: Sequence[int]) -> list[int]:
-        return [i for i in real if self._seen_twin.get(i) not in found]
+    def __init__(self, matching: Matching, true_trace: Trace, detected_trace: Trace) -> None:
+        self._matching = matching
+        self._true_trace = true_trace
+        self._detected_trace = detected_trace
+        self._steps = true_trace.program.steps
+        self._true_results = list[Any](true_trace.results)
+        self._detected_results = list[Any](detected_trace.results)
+        self._true_index = matching.true_index
+        self._detected_index = {i: j for j, i in matching.true_index.items()}
 
-    def _extra(self, real: Sequence[int], found: Sequence[int]) -> list[int]:
-        return [j for j in found if self._true_twin.get(j) not in real]
+    def _lost(self, true: Sequence[int], detected: Sequence[int]) -> list[int]:
+        """Return the true objects whose match is not among the detected ones."""
+        return [i for i in true if self._detected_index.get(i) not in detected]
 
-    def at(self, place: int) -> Fault:
-        """Return the fault behind a step that failed, or whose result is no objects and is wrong."""
-        step = self._steps[place]
-        for i in step.inputs:
-            if not isinstance(self._real[i], tuple) and self._found[i] not in (self._real[i], "unknown"):
-                return self.at(i)
-        sets = [i for i in step.inputs if isinstance(self._real[i], tuple)]
-        # A value is misread if an object that was meant is among those read, whatever others are missing.
-        if step.operation == "query" and not self._extra(self._real[sets[0]], found := self._found[sets[0]]) and found:
-            same = len(found) == len(self._real[sets[0]])
-            if same or step.arguments != (NAME,):
-                return self._misjudged(_BY_QUERY.get(step.arguments[0], _ATTRIBUTE), found[0], place)
-        for i in sets:
-            if fault := self._between(i):
+    def _extra(self, true: Sequence[int], detected: Sequence[int]) -> list[int]:
+        """Return the detected objects whose match is not among the true ones."""
+        return [j for j in detected if self._true_index.get(j) not in true]
+
+    def _results(self, step_index: int) -> tuple[Any, Any]:
+        """Return a step's result on the true scene and on the detected one."""
+        return self._true_results[step_index], self._detected_results[step_index]
+
+    def fault_at_step(self, step_index: int) -> Fault:
+        """Return the fault behind a step that failed, or that gave a wrong value other than a set of objects."""
+        step = self._steps[step_index]
+        object_inputs = []
+        for source in step.inputs:
+            true, detected = self._results(source)
+            if isinstance(true, tuple):
+                object_inputs.append(source)
+            elif detected not in (true, "unknown"):
+                return self.fault_at_step(source)
+        if step.operation == "query":
+            # The value was misread if every object that was read is one that was meant, even if others are lost.
+            # A name is the exception: it counts as misread only if none is lost.
+            true, detected = self._results(object_inputs[0])
+            are_all_meant = detected and not self._extra(true, detected)
+            if are_all_meant and (len(detected) == len(true) or step.arguments != (NAME,)):
+                kind = _FAULT_BY_QUERIED_ATTRIBUTE.get(step.arguments[0], _WRONG_ATTRIBUTE)
+                return self._misjudgement(kind, detected[0], step_index)
+        for source in object_inputs:
+            if fault := self._fault_in_selection(source):
                 return fault
-        objects = self._found[sets[0]] if sets else ()
+        objects = self._detected_results[object_inputs[0]] if object_inputs else ()
         if objects:
-            return self._misjudged(_ATTRIBUTE, objects[0], place)
-        return Fault(_ATTRIBUTE, f"{self._quoted(place)} was misjudged", ())
+            return self._misjudgement(_WRONG_ATTRIBUTE, objects[0], step_index)
+        return Fault(_WRONG_ATTRIBUTE, f"{self._quote_step(step_index)} was misjudged", ())
 
-    def _between(self, place: int) -> Fault | None:
-        """Return why the step has too few objects, or else why it has too many."""
-        real, found = self._real[place], self._found[place]
-        lost, extra = self._lost(real, found), self._extra(real, found)
-        if lost and len(found) <= len(real):
-            return self._why_lost(lost[0], place)
-        return self._why_extra(extra[0], place) if extra else None
+    def _fault_in_selection(self, step_index: int) -> Fault | None:
+        """Return why a step selected too few objects, or else why it selected too many."""
+        true, detected = self._results(step_index)
+        lost, extra = self._lost(true, detected), self._extra(true, detected)
+        if lost and len(detected) <= len(true):
+            return self._why_lost(lost[0], step_index)
+        return self._why_extra(extra[0], step_index) if extra else None
 
-    def _why_lost(self, i: int, place: int) -> Fault:
-        step, name = self._steps[place], self._matching.truth.objects[i].name
-        if i not in self._seen_twin:
-            return Fault(MISSED, f"the {name} was missed", (i,), scene="true")
-        for source in _sources(step):
-            if i in self._lost(self._real[source], self._found[source]):
+    def _why_lost(self, i: int, step_index: int) -> Fault:
+        """Return the earliest fault that keeps a true object out of a step's result."""
+        step = self._steps[step_index]
+        name = self._matching.truth.objects[i].name
+        if i not in self._detected_index:
+            return Fault(MISSED_OBJECT, f"the {name} was missed", (i,), scene="true")
+        for source in _source_steps(step):
+            if i in self._lost(*self._results(source)):
                 return self._why_lost(i, source)
-        anchors = _anchors(step)
-        if anchors is not None and (lost := self._lost(self._real[anchors], self._found[anchors])):
-            return self._why_lost(lost[0], anchors)
-        kind, seen = (
-            _BY_CONDITION.get(condition_of(step), RELATION),
-            self._matching.detected.objects[self._seen_twin[i]],
-        )
-        why = f"was seen as {seen.name}" if kind == _NAME else f"fits {self._quoted(place)}, and did not seem to"
-        return Fault(kind, f"the {name} {why}", (i,), scene="true")
+        anchor = _anchor_step(step)
+        if anchor is not None and (lost_anchors := self._lost(*self._results(anchor))):
+            return self._why_lost(lost_anchors[0], anchor)
+        kind = _FAULT_BY_CONDITION.get(condition_of(step), WRONG_RELATION)
+        if kind == _WRONG_NAME:
+            detail = f"the {name} was seen as {self._matching.detected.objects[self._detected_index[i]].name}"
+        else:
+            detail = f"the {name} fits {self._quote_step(step_index)}, and did not seem to"
+        return Fault(kind, detail, (i,), scene="true")
 
-    def _why_extra(self, j: int, place: int) -> Fault:
-        step, name = self._steps[place], self._matching.detected.objects[j].name
-        if j not in self._true_twin:
-            return Fault(FALSE, f"a {name} was seen where the true scene has none", (j,), scene="detected")
-        for source in _sources(step):
-            if j in self._extra(self._real[source], self._found[source]):
+    def _why_extra(self, j: int, step_index: int) -> Fault:
+        """Return the earliest fault that lets a detected object into a step's result."""
+        step = self._steps[step_index]
+        name = self._matching.detected.objects[j].name
+        if j not in self._true_index:
+            return Fault(FALSE_OBJECT, f"a {name} was seen where the true scene has none", (j,), scene="detected")
+        for source in _source_steps(step):
+            if j in self._extra(*self._results(source)):
                 return self._why_extra(j, source)
-        anchors = _anchors(step)
-        if anchors is not None and (extra := self._extra(self._real[anchors], self._found[anchors])):
-            return self._why_extra(extra[0], anchors)
-        return self._misjudged(_BY_CONDITION.get(condition_of(step), RELATION), j, place)
+        anchor = _anchor_step(step)
+        if anchor is not None and (extra_anchors := self._extra(*self._results(anchor))):
+            return self._why_extra(extra_anchors[0], anchor)
+        return self._misjudgement(_FAULT_BY_CONDITION.get(condition_of(step), WRONG_RELATION), j, step_index)
 
-    def _misjudged(self, kind: str, j: int, place: int) -> Fault:
-        seen, twin = self._matching.detected.objects[j].name, self._true_twin.get(j)
-        if kind == _NAME and twin is not None:
-            return Fault(
-                kind, f"the {self._matching.truth.objects[twin].name} was seen as {seen}", (j,), scene="detected"
-            )
-        return Fault(kind, f"the {seen} was misjudged by {self._quoted(place)}", (j,), scene="detected")
+    def _misjudgement(self, kind: str, j: int, step_index: int) -> Fault:
+        """Return the fault of a detected object that this step itself got wrong."""
+        name = self._matching.detected.objects[j].name
+        i = self._true_index.get(j)
+        if kind == _WRONG_NAME and i is not None:
+            detail = f"the {self._matching.truth.objects[i].name} was seen as {name}"
+        else:
+            detail = f"the {name} was misjudged by {self._quote_step(step_index)}"
+        return Fault(kind, detail, (j,), scene="detected")
 
-    def _quoted(self, place: int) -> str:
-        return f'the step "{say(self._true.program, place)}"'
+    def _quote_step(self, step_index: int) -> str:
+        return f'the step "{say(self._true_trace.program, step_index)}"'
 
-    def by_nouns(self) -> Fault:
-        """For a written program, which has no steps: the noun whose objects differ most plainly."""
-        true, detected = self._matching.truth.objects, self._matching.detected.objects
-        taken = written_programs.objects_by_noun(self._seen)
-        # One that is found on one side only comes first, then one with another count, and then any other.
-        for noun, meant in sorted(
-            (entry for entry in written_programs.objects_by_noun(self._true).items() if entry[0] in taken),
-            key=lambda entry: (bool(entry[1]) == bool(taken[entry[0]]), len(entry[1]) == len(taken[entry[0]])),
-        ):
-            for i in self._lost(meant, taken[noun]) if len(taken[noun]) <= len(meant) else ():
-                kind, why = (_NAME, f"was not taken for a {noun}") if i in self._seen_twin else (MISSED, "was missed")
-                return Fault(kind, f"the {true[i].name} {why}", (i,), scene="true")
-            for j in self._extra(meant, taken[noun]):
-                why = f"what was seen as {detected[j].name} was taken for a {noun}, and is none"
-                return Fault(_NAME if j in self._true_twin else FALSE, why, (j,), scene="detected")
-        kind = RELATION if written_programs.relations_of(self._true.program) else _ATTRIBUTE
+    def fault_by_nouns(self) -> Fault:
+        """Return the fault for a written program, which has no steps, from the noun whose objects differ most."""
+        true_by_noun = written_programs.objects_by_noun(self._true_trace)
+        detected_by_noun = written_programs.objects_by_noun(self._detected_trace)
+
+        def similarity(noun: str) -> tuple[bool, bool]:
+            """Rank first a noun that has objects in only one scene, then one whose counts differ, then the rest."""
+            true, detected = true_by_noun[noun], detected_by_noun[noun]
+            return bool(true) == bool(detected), len(true) == len(detected)
+
+        for noun in sorted((noun for noun in true_by_noun if noun in detected_by_noun), key=similarity):
+            if fault := self._fault_of_noun(noun, true_by_noun[noun], detected_by_noun[noun]):
+                return fault
+        kind = WRONG_RELATION if written_programs.relations_of(self._true_trace.program) else _WRONG_ATTRIBUTE
         return Fault(kind, "the program's objects were all found, and something about them was misjudged", ())
+
+    def _fault_of_noun(self, noun: str, true: Sequence[int], detected: Sequence[int]) -> Fault | None:
+        """Return why a noun selected too few objects, or else why it selected too many."""
+        lost, extra = self._lost(true, detected), self._extra(true, detected)
+        if lost and len(detected) <= len(true):
+            i = lost[0]
+            name = self._matching.truth.objects[i].name
+            if i in self._detected_index:
+                return Fault(_WRONG_NAME, f"the {name} was not taken for a {noun}", (i,), scene="true")
+            return Fault(MISSED_OBJECT, f"the {name} was missed", (i,), scene="true")
+        if extra:
+            j = extra[0]
+            detail = f"what was seen as {self._matching.detected.objects[j].name} was taken for a {noun}, and is none"
+            return Fault(_WRONG_NAME if j in self._true_index else FALSE_OBJECT, detail, (j,), scene="detected")
+        return None

@@ -1,4 +1,4 @@
-"""Pairing detected objects with true ones."""
+"""Matching detected objects to true ones, one to one, by the overlap of their boxes."""
 
 import itertools
 from collections.abc import Iterator
@@ -13,81 +13,135 @@ from neuro_sym_vqa.scene.objects import NAME, SceneObject
 from neuro_sym_vqa.scene.words import noun_of, nouns_for
 
 MIN_IOU = 0.5
-SAME_OBJECT_IOU = 0.3  # a loose box is not a hit, but it is not a missed object and a false one either
+"""The IoU from which a detection can be a hit."""
+SAME_OBJECT_IOU = 0.3
+"""The IoU from which two boxes are of one object. A loose box is no hit, but nor is it a miss plus a false object."""
+
 _AXES = (("left", "right"), ("front", "behind"))
 
 
-def boxes_beside(scene: SceneGraph, truth: SceneGraph) -> list[Box]:
-    """The scene's boxes in the true one's pixels. That may be of the same picture, or of it without its margin."""
+def boxes_in_true_frame(scene: SceneGraph, truth: SceneGraph) -> list[Box]:
+    """Return a scene's boxes in the true scene's pixels, which may be those of the picture without its margin."""
     return boxes_of(scene if scene.image_size == truth.image_size else scene.cropped(), truth.image_size)
 
 
-def _are_akin(first: str, second: str) -> bool:
+def _are_compatible_names(first: str, second: str) -> bool:
+    """Return whether one name is the other, or a synonym or a hypernym of it."""
     return noun_of(first) in nouns_for(second) or noun_of(second) in nouns_for(first)
 
 
 def match_objects(truth: SceneGraph, detected: SceneGraph, min_iou: float = MIN_IOU) -> list[tuple[int, int, float]]:
-    """(true index, detected index, IoU), one to one, with the most overlap in all.
+    """Return (true index, detected index, IoU) for the one-to-one assignment with the greatest total overlap.
 
-    Only the objects that count are matched. Names decide among boxes that overlap, as a man's and his coat's do.
+    Only detections that reach the score threshold are matched. Compatible names earn a bonus, which decides among
+    boxes that overlap, as a man's and his coat's do.
     """
     from scipy.optimize import linear_sum_assignment
 
-    iou = overlaps(boxes_of(truth), boxes_beside(detected, truth))
-    iou[:, sorted({*range(len(detected.objects))} - {*detected.evident()})] = 0
-    fits = np.where(iou >= min_iou, iou, 0)
-    for i, j in zip(*fits.nonzero(), strict=True):
-        fits[i, j] += any(_are_akin(name, detected.objects[j].name) for name in truth.objects[i].values(NAME))
-    rows, columns = linear_sum_assignment(fits, maximize=True)
+    iou = overlaps(boxes_of(truth), boxes_in_true_frame(detected, truth))  # (true, detected)
+    below_threshold = sorted({*range(len(detected.objects))} - {*detected.evident()})
+    iou[:, below_threshold] = 0
+    affinity = np.where(iou >= min_iou, iou, 0)
+    for i, j in zip(*affinity.nonzero(), strict=True):
+        detected_name = detected.objects[j].name
+        affinity[i, j] += any(_are_compatible_names(name, detected_name) for name in truth.objects[i].values(NAME))
+    rows, columns = linear_sum_assignment(affinity, maximize=True)
     return [(int(i), int(j), float(iou[i, j])) for i, j in zip(rows, columns, strict=True) if iou[i, j] >= min_iou]
 
 
 class Matching:
-    """A detected scene beside the true one."""
+    """A detected scene and the true scene of one picture, with their objects matched one to one.
+
+    Two objects can be matched if their boxes overlap at IoU 0.3 or more. Detections below the scene's score threshold
+    are ignored.
+
+    Args:
+        truth: The ground-truth scene.
+        detected: The detector's scene.
+
+    Attributes:
+        truth: The ground-truth scene.
+        detected: The detector's scene.
+        pairs: The matches, as (true index, detected index, IoU).
+        true_index: For each matched detection's index, the index of its true object.
+        has_free_names: Whether the detector names objects in its own words, and not by the true scene's classes.
+    """
 
     def __init__(self, truth: SceneGraph, detected: SceneGraph) -> None:
-        self.truth, self.detected = truth, detected
-        itself = [(i, i, 1.0) for i in range(len(truth.objects))]
-        self.pairs = itself if detected.objects is truth.objects else match_objects(truth, detected, SAME_OBJECT_IOU)
+        self.truth = truth
+        self.detected = detected
+        if detected.objects is truth.objects:
+            self.pairs = [(i, i, 1.0) for i in range(len(truth.objects))]
+        else:
+            self.pairs = match_objects(truth, detected, SAME_OBJECT_IOU)
         self.true_index = {j: i for i, j, _ in self.pairs}
         self.has_free_names = detected.embedded_by is not None
-        """The detector names objects in its own words, and not by the true scene's classes."""
 
     @cached_property
     def hits(self) -> list[float]:
-        """The IoU of each detected object that overlaps a true one enough and has its class."""
-        true, found = self.truth.objects, self.detected.objects
-        return [iou for i, j, iou in self.pairs if iou >= MIN_IOU and self.is_alike(true[i], found[j])]
+        """The IoU of each hit: a detection that overlaps its true object at IoU 0.5 or more and has its class."""
+        true, detected = self.truth.objects, self.detected.objects
+        return [iou for i, j, iou in self.pairs if iou >= MIN_IOU and self.is_alike(true[i], detected[j])]
 
     def is_alike(self, true: SceneObject, found: SceneObject) -> bool:
-        """In a photograph, a synonym or a narrower name will do."""
+        """Return whether a detection has a true object's class.
+
+        Args:
+            true: An object of the true scene.
+            found: An object of the detected scene.
+
+        Returns:
+            True if their classes are equal. With free names, a synonym or a narrower name is accepted too.
+        """
         return noun_of(true.name) in nouns_for(found.name) if self.has_free_names else true.label == found.label
 
     def compared(self, true: SceneObject, found: SceneObject) -> Iterator[tuple[str, str, str]]:
-        """Each attribute of its class, and any other that the detector tells, with the true value and the detected."""
-        yield from ((name, value, found.label.get(name, "")) for name, value in true.label.items())
-        for name, values in () if self.has_free_names else true.facts.items():
-            if name in self._told and name not in true.label:
-                seen = "".join(found.values(name)[:1])
-                yield name, seen if seen in values else values[0], seen
+        """Compare two objects, attribute by attribute.
+
+        This covers the attributes that make up the true object's class. Unless names are free, it also covers the
+        true object's other attributes, if the detector reports them for any object.
+
+        Args:
+            true: An object of the true scene.
+            found: An object of the detected scene.
+
+        Yields:
+            The attribute, its true value and its detected value, which is "" if the detection has none.
+        """
+        for attribute, true_value in true.label.items():
+            yield attribute, true_value, found.label.get(attribute, "")
+        if self.has_free_names:
+            return
+        for attribute, true_values in true.facts.items():
+            if attribute in self._detected_attributes and attribute not in true.label:
+                detected_value = next(iter(found.values(attribute)), "")
+                # Of several true values, any one is right.
+                true_value = detected_value if detected_value in true_values else true_values[0]
+                yield attribute, true_value, detected_value
 
     @cached_property
-    def _told(self) -> set[str]:
-        return {name for thing in self.detected.objects for name in thing.facts}
+    def _detected_attributes(self) -> set[str]:
+        return {attribute for thing in self.detected.objects for attribute in thing.facts}
 
     @property
     def is_exact(self) -> bool:
+        """Whether every true object is hit, nothing else is detected, and every spatial relation is right."""
         return len(self.hits) == len(self.truth.objects) == len(self.detected.evident()) and not self.wrong_relations
 
     @cached_property
     def wrong_relations(self) -> list[tuple[int, int, tuple[str, str]]]:
-        """Pairs of detected objects, with the axis on which their relation is not the true one."""
+        """The wrong spatial relations, each as two detected indices and an axis such as `("left", "right")`."""
         if self.detected.relations is self.truth.relations:
             return []
-        true, found = ({r: scene.related(r) for axis in _AXES for r in axis} for scene in (self.truth, self.detected))
-        return [
-            (a, b, axis)
-            for (i, a, _), (j, b, _) in itertools.combinations(self.pairs, 2)
-            for axis in _AXES
-            if any((j in true[r][i]) != (b in found[r][a]) or (i in true[r][j]) != (a in found[r][b]) for r in axis)
-        ]
+        true = {relation: self.truth.related(relation) for axis in _AXES for relation in axis}
+        detected = {relation: self.detected.related(relation) for axis in _AXES for relation in axis}
+        wrong = []
+        for (true_a, detected_a, _), (true_b, detected_b, _) in itertools.combinations(self.pairs, 2):
+            for axis in _AXES:
+                if any(
+                    (true_b in true[relation][true_a]) != (detected_b in detected[relation][detected_a])
+                    or (true_a in true[relation][true_b]) != (detected_a in detected[relation][detected_b])
+                    for relation in axis
+                ):
+                    wrong.append((detected_a, detected_b, axis))
+        return wrong

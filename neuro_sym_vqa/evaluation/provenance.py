@@ -1,4 +1,4 @@
-"""What made a result, so that any copy of it can be traced and made again."""
+"""A result's provenance: the data, command, version and weights that made it, so that it can be reproduced."""
 
 import shlex
 import sys
@@ -13,41 +13,61 @@ from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.runtime.progress import COMMAND
 from neuro_sym_vqa.storage.files import digest
 
-_SHORT = 12  # digits of a fingerprint
+_FINGERPRINT_DIGITS = 12
 
 
-def about(data: Dataset, detection: Detection, reasoning: Reasoning, limit: int | None) -> dict[str, str]:
-    """`limit` is the number of questions that were read, if the data set has more."""
-    sample, detects = data.root == SAMPLE_ROOT, not isinstance(detection, NoDetection)
-    own = getattr(reasoning.reasoner, "weights", None)
-    weights = [f"{reasoning.plugin.name}: {own if isinstance(own, str) else _files(reasoning.options.source)}"]
-    if prompt_for := getattr(reasoning.reasoner, "prompt_for", None):
-        weights[0] += f", asked {_prompts(prompt_for, [q for q in data.questions if not q.copy_of][:limit])}"
-    if detects and (detection.key or detection.options.source):
-        named = f"{detection.options.source or 'default'} ({detection.key[:_SHORT]})" if detection.key else None
-        weights.insert(0, f"{detection.plugin.name}: {named or _files(detection.options.source)}")
-    stages = {detection.plugin.name: detection.plugin.summary, reasoning.plugin.name: reasoning.plugin.summary}
+def describe_provenance(data: Dataset, detection: Detection, reasoning: Reasoning, limit: int | None) -> dict[str, str]:
+    """Return one side's provenance, as texts for the user.
+
+    `limit` is the number of questions that were read, or None if that is all of them.
+    """
+    weights = [_reasoner_weights(reasoning, data, limit)]
+    if not isinstance(detection, NoDetection) and (detection.key or detection.options.source):
+        weights.insert(0, _detector_weights(detection))
+    summaries = {detection.plugin.name: detection.plugin.summary, reasoning.plugin.name: reasoning.plugin.summary}
     return {
-        "data": "the sample that comes with nsvqa" if sample else str(data.root),
+        "data": "the sample that comes with nsvqa" if data.root == SAMPLE_ROOT else str(data.root),
         "split": data.split,
         "questions": data.origin,
         **({"limit": f"the first {limit:,} questions"} if limit else {}),
         "command": shlex.join(COMMAND or ["python", *sys.argv]),
         "version": f"nsvqa {version('neuro-sym-vqa')}",
         "weights": "; ".join(weights),
-        "summary": " ".join(f"{name}: {summary.rstrip('.')}." for name, summary in stages.items() if summary),
+        "summary": " ".join(f"{name}: {summary.rstrip('.')}." for name, summary in summaries.items() if summary),
     }
 
 
-def _prompts(prompt_for: Callable[[Question], str], questions: Sequence[Question]) -> str:
-    """Return the prompts that a model gets for these questions. One with options has a prompt of its own."""
-    kinds = sorted({("{option}", "...") if question.choices else () for question in questions})
-    return " or ".join(dict.fromkeys(repr(prompt_for(Question("{question}", choices=own))) for own in kinds))
+def _detector_weights(detection: Detection) -> str:
+    """Return the detector's name and the source of its weights, with their fingerprint."""
+    source = detection.options.source
+    if detection.key:
+        return f"{detection.plugin.name}: {source or 'default'} ({detection.key[:_FINGERPRINT_DIGITS]})"
+    return f"{detection.plugin.name}: {_describe_files(source)}"
 
 
-def _files(source: Path | None) -> str:
-    """With a fingerprint of the content, since a run's folder keeps its name while it trains."""
+def _reasoner_weights(reasoning: Reasoning, data: Dataset, limit: int | None) -> str:
+    """Return the reasoner's name and the source of its weights, with its prompts if it uses any."""
+    weights = getattr(reasoning.reasoner, "weights", None)
+    if not isinstance(weights, str):
+        weights = _describe_files(reasoning.options.source)
+    if prompt_for := getattr(reasoning.reasoner, "prompt_for", None):
+        originals = [question for question in data.questions if not question.copy_of]
+        weights += f", asked {_describe_prompts(prompt_for, originals[:limit])}"
+    return f"{reasoning.plugin.name}: {weights}"
+
+
+def _describe_prompts(prompt_for: Callable[[Question], str], questions: Sequence[Question]) -> str:
+    """Return the prompt templates that a model gets for these questions. Multiple choice has one of its own."""
+    placeholder_choices = sorted({("{option}", "...") if question.choices else () for question in questions})
+    prompts = (repr(prompt_for(Question("{question}", choices=choices))) for choices in placeholder_choices)
+    return " or ".join(dict.fromkeys(prompts))
+
+
+def _describe_files(source: Path | None) -> str:
+    """Return a path with a fingerprint of its content, since a run's folder keeps its name while it trains."""
     if source is None:
         return "as released"
-    files = sorted(source.glob("*.safetensors")) if source.is_dir() else [source] if source.is_file() else []
-    return f"{source} ({digest(*files)[:_SHORT]})" if files else str(source)
+    files = [source] if source.is_file() else []
+    if source.is_dir():
+        files = sorted(source.glob("*.safetensors"))
+    return f"{source} ({digest(*files)[:_FINGERPRINT_DIGITS]})" if files else str(source)

@@ -1,4 +1,4 @@
-"""What is found of one detector and reasoner."""
+"""`Result`: the scores, answers and error causes of one detector with one reasoner."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,13 +12,13 @@ from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.datasets.folder import Metric
 from neuro_sym_vqa.evaluation.accuracy import Score
 from neuro_sym_vqa.evaluation.cases import Case, Outcome
-from neuro_sym_vqa.evaluation.circular_eval import Circular
-from neuro_sym_vqa.evaluation.consistency import Consistency, consistency
+from neuro_sym_vqa.evaluation.circular_eval import CircularScores
+from neuro_sym_vqa.evaluation.consistency import Consistency, check_consistency
 from neuro_sym_vqa.evaluation.detection import DetectionScores
 from neuro_sym_vqa.evaluation.faults import Fault
-from neuro_sym_vqa.evaluation.groups import Groups, Rows, scores
+from neuro_sym_vqa.evaluation.groups import QuestionGroups, Rows, score_groups
 from neuro_sym_vqa.evaluation.side_names import short_names
-from neuro_sym_vqa.evaluation.skills import skill
+from neuro_sym_vqa.evaluation.skills import skill_of_step
 from neuro_sym_vqa.evaluation.weaknesses import Weakness, weakest_skills
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.program import Step
@@ -26,24 +26,62 @@ from neuro_sym_vqa.runtime.notebook_display import Displayed
 from neuro_sym_vqa.scene.graph import SceneGraph
 
 NO_DETECTOR = "none"
+"""The detector's name in the result of an external reasoner, which uses no scene."""
 
 
 class Cause(NamedTuple):
+    """Why an answer earned no credit.
+
+    Attributes:
+        kind: "perception", "language", "reasoning", "data" or "unknown".
+        name: The cause within that kind, such as "missed object".
+        detail: What went wrong on this question, for the user.
+    """
+
     kind: str
-    """perception, language, reasoning, data, or unknown."""
     name: str
     detail: str = ""
 
     @property
     def label(self) -> str:
+        """The kind and the name together, such as "perception: missed object"."""
         return f"{self.kind}: {self.name}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result(Displayed):
-    """One detector and reasoner. `cases`, `scenes`, `answers` and the marks have an entry for each question.
+    """The scores of one detector with one reasoner, as `evaluate` returns them and `Comparison.runs` lists them.
 
-    Of a question with circular copies, that entry is the copy that this side did worst on.
+    `cases`, `scenes`, `answers`, `marks` and `lenient_marks` have an entry for each scored question, and the other
+    fields refer to a question by its index in them. For a question with CircularEval copies, the entry is the copy
+    with the worst answer. An *error* is an answer that earns no credit. In a notebook, a result is shown as tables.
+
+    Attributes:
+        detector: The detector, as it was named. It is `"none"` for an external reasoner, which uses no scene.
+        reasoner: The reasoner, as it was named.
+        data: The data set.
+        cases: Each question, with its picture, true scene and program.
+        scenes: The detected scene for each question.
+        answers: The reasoner's answer to each question.
+        marks: Each answer's credit by the data set's metric, from 0 to 1, in an array of shape (questions,).
+        lenient_marks: The same, but a synonym or a sentence that gives the expected answer earns as much as it does.
+        groups: The questions by type, skill and so on, and the marks of a blind guess.
+        left_out: How many questions were not scored, by reason.
+        provenance: Texts that give the `data`, `split`, `questions`, `command`, `version` and `weights`, a `summary`
+            of the two plugins, and the `limit` if there was one.
+        causes: The cause of each error.
+        faults: For each perception error, the detection faults that it depends on.
+        dropped: For a wrong answer from a reasoner that shows no steps, a step that it seems to have ignored. Without
+            that step, the question's program gives the same wrong answer on the true scene.
+        lucky: The right answers that came from the wrong objects, or that the true scene would not have given.
+        luck_measured: Whether the reasoner's steps could be compared with those on true scenes, which reveals luck.
+        detection: The detector's own scores. It is None for `gt`, and without a detector or true scenes.
+        measures: The benchmark's own figures besides accuracy, such as POPE's F1.
+        circular: The plain scores behind the CircularEval score, if any question has copies.
+        caveats: Sentences that must be quoted with the score, such as that the model was trained on these pictures.
+        disagreements: The questions whose stored answer disagrees with their true scene. It is None unless `evaluate`
+            checked the data set.
+        remark: The reasoner's own note on the run, such as how many replies a file lacks.
     """
 
     detector: str
@@ -53,29 +91,19 @@ class Result(Displayed):
     scenes: list[SceneGraph]
     answers: list[Answer]
     marks: np.ndarray
-    """Each answer's credit, from 0 to 1."""
     lenient_marks: np.ndarray
-    """The same, where a synonym or a sentence that gives the expected answer earns as much as that does."""
-    groups: Groups
+    groups: QuestionGroups
     left_out: dict[str, int]
-    """How many questions were not scored, by reason."""
-    about: Mapping[str, str]
-    """Its data, split, command, version and weights, and what it is."""
+    provenance: Mapping[str, str]
     causes: dict[int, Cause]
-    """For each error, which is an answer that earns nothing, by its place in `cases`."""
     faults: Mapping[int, list[Fault]]
     dropped: Mapping[int, Step]
-    """For a wrong answer, the step without which the question's program gives it on the true scene."""
     lucky: list[int]
-    """Right answers that came from the wrong objects, or that the true scene would not have given."""
     luck_measured: bool
-    """Luck shows only in a reasoner's steps, beside those on the true scene."""
     detection: DetectionScores | None
     measures: Mapping[str, float] = field(default_factory=dict)
-    """The benchmark's own figures besides accuracy."""
-    circular: Circular | None = None
+    circular: CircularScores | None = None
     caveats: Sequence[str] = ()
-    """Sentences that must be quoted with this side's score."""
     disagreements: list[dict[str, Any]] | None = None
     remark: str | None = None
 
@@ -86,94 +114,121 @@ class Result(Displayed):
 
     @property
     def name(self) -> str:
-        return self.named(short_names([self.detector]), short_names([self.reasoner]))
+        """A short name for the pair, such as `"gt + rules"`."""
+        return self.display_name(short_names([self.detector]), short_names([self.reasoner]))
 
-    def named(self, detectors: Mapping[str, str], reasoners: Mapping[str, str]) -> str:
-        """Return its name, given a short one for each detector and reasoner."""
-        reasoner = reasoners[self.reasoner]
-        return reasoner if self.detector == NO_DETECTOR else f"{detectors[self.detector]} + {reasoner}"
+    def display_name(self, detector_names: Mapping[str, str], reasoner_names: Mapping[str, str]) -> str:
+        """Return the pair's name among several results.
+
+        Args:
+            detector_names: A short name for each detector, keyed by its full one.
+            reasoner_names: A short name for each reasoner, keyed by its full one.
+
+        Returns:
+            Both short names, or only the reasoner's if it uses no detector.
+        """
+        reasoner = reasoner_names[self.reasoner]
+        return reasoner if self.detector == NO_DETECTOR else f"{detector_names[self.detector]} + {reasoner}"
 
     @cached_property
     def metric(self) -> Metric:
+        """The metric that `accuracy` is in, with its `name` and any `caveat`."""
         metric = self.data.folder.metric(self.data.split)
         return metric._replace(name=f"CircularEval {metric.name}") if self.circular else metric
 
     @cached_property
     def correct(self) -> list[bool]:
+        """Whether each answer earned full credit."""
         return [mark == 1 for mark in self.marks.tolist()]
 
     @cached_property
     def outcomes(self) -> list[Outcome]:
+        """Whether each answer is right, partly right, wrong or unanswered."""
         return [*map(Outcome.of, self.marks.tolist(), self.answers)]
 
     @cached_property
     def outcome_counts(self) -> dict[Outcome, int]:
-        """They add up to the number of questions."""
+        """How many answers had each outcome. The counts add up to `questions`."""
         return {outcome: self.outcomes.count(outcome) for outcome in Outcome}
 
     @property
     def questions(self) -> int:
+        """The number of questions that were scored."""
         return len(self.cases)
 
     @property
     def overall(self) -> Score:
+        """The score on all questions, with its `accuracy` and 95% `interval`."""
         return Score.of(self.marks)
 
     @property
     def accuracy(self) -> float:
+        """The mean credit by the data set's metric, from 0 to 1. An unanswered question earns 0."""
         return self.overall.accuracy
 
     @property
     def lenient(self) -> Score:
-        """It also takes synonyms, and the answer in a sentence."""
+        """The overall score if synonyms, and sentences that give the answer, are accepted too."""
         return Score.of(self.lenient_marks)
 
     @property
     def unanswered(self) -> int:
-        """The questions that earn nothing for want of an answer. A rightly declined false premise is not one."""
+        """How many questions earn nothing because they got no answer. A rightly declined false premise is not one."""
         return self.outcome_counts[Outcome.UNANSWERED]
 
     @cached_property
     def missing(self) -> int:
-        """The unanswered questions whose reply is not to hand. With any, the score is incomplete."""
+        """How many questions have no reply at all, as after a failed request. If any, the score is incomplete."""
         return sum(answer.missing for answer in self.answers)
 
     @cached_property
     def consistency(self) -> Consistency | None:
-        return consistency(self.cases, self.answers, self.data.vocabulary)
+        """The contradictions and the descriptions of absent objects, or None if the data set has no probe questions."""
+        return check_consistency(self.cases, self.answers, self.data.vocabulary)
 
     @cached_property
     def by_type(self) -> dict[str, Score]:
-        return scores(self.groups.types, self.marks)
+        """The score on each type of question, such as `"count"`: its `questions`, `accuracy` and 95% `interval`."""
+        return score_groups(self.groups.types, self.marks)
 
     @cached_property
     def breakdowns(self) -> dict[str, dict[Any, Score]]:
-        return {name: scores(groups, self.marks) for name, groups in self.groups.breakdowns.items()}
+        """The scores by other groupings, such as `breakdowns["by_relation"]["left"]`."""
+        return {name: score_groups(groups, self.marks) for name, groups in self.groups.breakdowns.items()}
 
     @cached_property
     def weakest(self) -> list[Weakness]:
-        each = zip(self.cases, self.answers, self.marks.tolist(), strict=True)
-        as_expected = [mark == 1 or (mark > 0 and case.is_right(answer.value)) for case, answer, mark in each]
-        return weakest_skills(self.groups, self.marks, self.lenient_marks, np.array(as_expected))
+        """Up to five skills or objects whose questions score significantly lower than the others."""
+        is_right = [
+            mark == 1 or (mark > 0 and case.is_right(answer.value))
+            for case, answer, mark in zip(self.cases, self.answers, self.marks.tolist(), strict=True)
+        ]
+        return weakest_skills(self.groups, self.marks, self.lenient_marks, np.array(is_right))
 
     @cached_property
     def cause_counts(self) -> dict[str, int]:
+        """How many errors have each cause, such as `"perception: missed object"`, the commonest first."""
         return dict(Counter(cause.label for cause in self.causes.values()).most_common())
 
     @cached_property
     def dropped_counts(self) -> dict[str, int]:
-        return dict(Counter(map(skill, self.dropped.values())).most_common())
+        """How many of the `dropped` steps belong to each skill, the commonest first."""
+        return dict(Counter(map(skill_of_step, self.dropped.values())).most_common())
 
     @cached_property
     def warnings(self) -> dict[str, str]:
-        """By picture, what its scene warns of."""
-        return {c.image_name: s.warning for c, s in zip(self.cases, self.scenes, strict=True) if s.warning}
-
-    def entry(self, i: int) -> dict[str, Any]:
-        return {**self.cases[i].to_dict(), "answer": self.answers[i].value}
+        """The detector's warning about each picture that has one, keyed by the picture's name."""
+        pairs = zip(self.cases, self.scenes, strict=True)
+        return {case.image_name: scene.warning for case, scene in pairs if scene.warning}
 
     def to_frame(self) -> Any:
-        """A pandas data frame with a row for each question."""
+        """Return the answers as a table. This needs pandas.
+
+        Returns:
+            A `pandas.DataFrame` with a row for each question. Its columns are `detector`, `reasoner`,
+                `question_index`, `question_id` (if the questions have ids), `image`, `question`, `expected`, `answer`,
+                `correct`, `credit`, `outcome`, `confidence`, `type` and `cause`.
+        """
         from pandas import DataFrame
 
         types = {i: name for name, rows in self.groups.types.items() for i in rows.tolist()}
@@ -181,7 +236,7 @@ class Result(Displayed):
             {
                 "detector": self.detector,
                 "reasoner": self.reasoner,
-                **self.entry(i),
+                **self._question_entry(i),
                 "correct": self.correct[i],
                 "credit": self.marks[i],
                 "outcome": self.outcomes[i].value,
@@ -192,23 +247,17 @@ class Result(Displayed):
             for i, answer in enumerate(self.answers)
         )
 
-    def _table(self, groups: Mapping[Any, Rows]) -> dict[str, Any]:
-        own, prior = scores(groups, self.marks), self.groups.prior
-        return {str(key): {**own[key].to_dict(), "prior": float(prior[rows].mean())} for key, rows in groups.items()}
-
-    def _probes(self) -> dict[str, Any]:
-        if not self.consistency:
-            return {}
-        contradictions = [
-            {**self.entry(i), "probes": [*map(self.entry, probes)]}
-            for i, probes in self.consistency.contradictions.items()
-        ]
-        return {"consistency": self.consistency.counts(), "contradictions": contradictions}
-
     def to_dict(self) -> dict[str, Any]:
+        """Return the whole result as plain data, as `nsvqa evaluate --json` prints it.
+
+        Returns:
+            A dictionary with the overall `accuracy` and its `interval`, the `lenient` score, the `prior` (the score of
+                a blind guess), each breakdown (`by_type` and so on), the `weakest` skills, the counts of `causes`, all
+                the `errors`, the `detection` scores, and the provenance under `about`.
+        """
         groups = self.groups
-        tables = {"by_type": groups.types, **groups.breakdowns}
-        tables |= {f"by_{way}_type": kinds for way, kinds in groups.own_types.items()}
+        breakdowns = {"by_type": groups.types, **groups.breakdowns}
+        breakdowns |= {f"by_{taxonomy}_type": types for taxonomy, types in groups.benchmark_types.items()}
         return {
             "detector": self.detector,
             "reasoner": self.reasoner,
@@ -220,41 +269,63 @@ class Result(Displayed):
             "unanswered": self.unanswered,
             "missing": self.missing,
             "left_out": self.left_out,
-            "about": dict(self.about),
+            "about": dict(self.provenance),
             "caveats": list(self.caveats),
             "remark": self.remark,
             "warnings": self.warnings,
-            **{name: self._table(table) for name, table in tables.items()},
-            **({"measures": dict(self.measures)} if self.measures else {}),
-            **(
-                {"circular": {"copies": sum(self.circular.asked), **self.circular.accuracies()}}
-                if self.circular
-                else {}
-            ),
-            **self._probes(),
-            "weakest": [
-                {"skill": name, **score.to_dict(), "prior": prior, "examples": [*map(self.entry, examples)]}
-                for name, score, prior, examples, _ in self.weakest
-            ],
+            **{name: self._breakdown_entry(breakdown) for name, breakdown in breakdowns.items()},
+            **self._optional_scores(),
+            "weakest": [*map(self._weakness_entry, self.weakest)],
             "causes": self.cause_counts,
             "dropped_steps": self.dropped_counts,
-            "errors": [
-                {
-                    **self.entry(i),
-                    "reason": self.answers[i].reason,
-                    "cause": cause.label,
-                    "detail": cause.detail,
-                    **({"dropped_step": str(self.dropped[i])} if i in self.dropped else {}),
-                }
-                for i, cause in sorted(self.causes.items())
-            ],
+            "errors": [self._error_entry(i) for i in sorted(self.causes)],
             "partly_right": [
-                {**self.entry(i), "credit": float(self.marks[i])}
+                {**self._question_entry(i), "credit": float(self.marks[i])}
                 for i, outcome in enumerate(self.outcomes)
                 if outcome is Outcome.PARTLY_RIGHT
             ],
-            "lucky": [self.entry(i) for i in self.lucky],
+            "lucky": [self._question_entry(i) for i in self.lucky],
             "luck_measured": self.luck_measured,
             "detection": self.detection and self.detection.to_dict(),
             **({} if self.disagreements is None else {"disagreements": self.disagreements}),
         }
+
+    def _question_entry(self, i: int) -> dict[str, Any]:
+        return {**self.cases[i].to_dict(), "answer": self.answers[i].value}
+
+    def _error_entry(self, i: int) -> dict[str, Any]:
+        cause = self.causes[i]
+        entry = {
+            **self._question_entry(i),
+            "reason": self.answers[i].reason,
+            "cause": cause.label,
+            "detail": cause.detail,
+        }
+        if i in self.dropped:
+            entry["dropped_step"] = str(self.dropped[i])
+        return entry
+
+    def _weakness_entry(self, weakness: Weakness) -> dict[str, Any]:
+        examples = [*map(self._question_entry, weakness.examples)]
+        return {"skill": weakness.skill, **weakness.score.to_dict(), "prior": weakness.prior, "examples": examples}
+
+    def _breakdown_entry(self, groups: Mapping[Any, Rows]) -> dict[str, Any]:
+        return {
+            str(key): {**Score.of(self.marks[rows]).to_dict(), "prior": float(self.groups.prior[rows].mean())}
+            for key, rows in groups.items()
+        }
+
+    def _optional_scores(self) -> dict[str, Any]:
+        """Return the entries of `to_dict` that only some data sets have."""
+        entries: dict[str, Any] = {}
+        if self.measures:
+            entries["measures"] = dict(self.measures)
+        if self.circular:
+            entries["circular"] = {"copies": sum(self.circular.copy_counts), **self.circular.accuracies()}
+        if self.consistency:
+            entries["consistency"] = self.consistency.counts()
+            entries["contradictions"] = [
+                {**self._question_entry(i), "probes": [*map(self._question_entry, probes)]}
+                for i, probes in self.consistency.contradictions.items()
+            ]
+        return entries

@@ -1,4 +1,7 @@
-"""What a question asks of a model, and what a model that cannot see would answer."""
+"""What a question tests: its type, its skills and relations, and the size of its object. Also the blind baseline.
+
+A *skill* is an operation of a program, with the attribute that it acts on, such as "filter_color" or "count".
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -22,123 +25,154 @@ from neuro_sym_vqa.scene.objects import ANY
 from neuro_sym_vqa.scene.relations import REVERSED
 from neuro_sym_vqa.scene.words import attributes_of
 
-SIZES = {"under 1% of the picture": 0.01, "1 to 3%": 0.03, "3 to 10%": 0.1, "over 10%": float("inf")}
+SIZE_BUCKETS = {"under 1% of the picture": 0.01, "1 to 3%": 0.03, "3 to 10%": 0.1, "over 10%": float("inf")}
+"""Each bucket's upper limit on the fraction of the picture that an object's box covers."""
 
-_PLUMBING = ("scene", "unique", "some", "value", "number")
-_RELATIONS = ("relate", "relate_all")
-_NAMES = {"exclude": "filter_not", "common": "in_common"}
-_BY_ATTRIBUTE = {"query": "query", "query_scene": "query", "same": "same", "uniform": "same"}
-_MORE = re.compile(r"\b(more|fewer|less|greater|as many|(same|equal) (number|amount))\b")
-_ALIKE = re.compile(r"\b(same|different|differ|alike|match)\b")
+_STRUCTURAL_OPERATIONS = ("scene", "unique", "some", "value", "number")
+_RELATION_OPERATIONS = ("relate", "relate_all")
+_SKILL_BY_OPERATION = {"exclude": "filter_not", "common": "in_common"}
+_SKILL_PREFIX_BY_OPERATION = {"query": "query", "query_scene": "query", "same": "same", "uniform": "same"}
+_COMPARES_NUMBERS = re.compile(r"\b(more|fewer|less|greater|as many|(same|equal) (number|amount))\b")
+_COMPARES_ATTRIBUTES = re.compile(r"\b(same|different|differ|alike|match)\b")
 
 
-def type_of(question: Question, program: Program | None) -> str:
-    """Without a program, the stored answer and a few words tell."""
-    if (
-        program
-        and program.is_written
-        and (last := written_programs.final_function(program)) in (*QUESTION_TYPES, "measure")
-    ):
-        return "query_attribute" if last == "measure" else last
+def infer_question_type(question: Question, program: Program | None) -> str:
+    """Return a question's type from its program or, without one, from its stored answer and a few keywords."""
+    if program and program.is_written:
+        function = written_programs.final_function(program)
+        if function == "measure":
+            return "query_attribute"
+        if function in QUESTION_TYPES:
+            return function
     if program or question.answer is None:
         return question_type(program)
-    text, answer = tidy(question.text), question.answer
-    if answer not in ("yes", "no"):
-        return "count" if answer.isdecimal() else "query_attribute"
-    if _MORE.search(text):
+    if question.answer not in ("yes", "no"):
+        return "count" if question.answer.isdecimal() else "query_attribute"
+    text = tidy(question.text)
+    if _COMPARES_NUMBERS.search(text):
         return "compare_numbers"
-    return "compare_attribute" if _ALIKE.search(text) and not re.search(r"\b(there|any)", text) else "exist"
+    if _COMPARES_ATTRIBUTES.search(text) and not re.search(r"\b(there|any)", text):
+        return "compare_attribute"
+    return "exist"
 
 
 @lru_cache(maxsize=1 << 14)
-def skill(step: Step) -> str:
-    """One name for an operation in any world, with the attribute that it is on."""
+def skill_of_step(step: Step) -> str:
+    """Return the skill that a step needs, under a name that is the same in every data set."""
     if step.operation == "filter" and step.arguments[0] == ANY:
-        return f"filter_{next(iter(attributes_of(step.arguments[1])), 'other')}"
-    if step.operation in _BY_ATTRIBUTE:
+        attribute = next(iter(attributes_of(step.arguments[1])), "other")
+        return f"filter_{attribute}"
+    if step.operation in _SKILL_PREFIX_BY_OPERATION:
         attribute = POSITION if step.arguments[0] in (ACROSS, DOWN) else step.arguments[0]
-        return f"{_BY_ATTRIBUTE[step.operation]}_{attribute}"
-    return _NAMES.get(step.operation) or step.function
+        return f"{_SKILL_PREFIX_BY_OPERATION[step.operation]}_{attribute}"
+    return _SKILL_BY_OPERATION.get(step.operation) or step.function
 
 
-def operations_in(program: Program) -> set[str]:
-    """Return the skills that a program needs, less the steps that only join its parts together."""
+def skills_of_program(program: Program) -> set[str]:
+    """Return the skills that a program needs. Steps that only join its parts together are not skills."""
     if program.is_written:
         return written_programs.skills_of(program)
     steps = program.steps
 
-    def selection(place: int) -> set[str]:
-        """Return the operations that narrow down to this step's set."""
-        source = steps[place].source
-        return {steps[place].operation} | (set() if source is None else selection(source))
+    def selecting_operations(index: int) -> set[str]:
+        """Return the operations that narrow the scene down to this step's objects."""
+        source = steps[index].source
+        return {steps[index].operation} | (set() if source is None else selecting_operations(source))
 
     def is_skill(step: Step) -> bool:
-        if step.operation == "exist":  # "Is the cup red?" has this step too, but does not ask whether there is a cup
-            return selection(step.inputs[0]).isdisjoint(("unique", "some"))
-        if step.operation == "intersect":  # "Is the cup left of the plate?" has this step, but only one condition
-            return all(not selection(i).isdisjoint((*_RELATIONS, "same")) for i in step.inputs)
-        return step.operation not in _PLUMBING
+        if step.operation == "exist":  # "Is the cup red?" has this step too, but does not ask whether there is a cup.
+            return selecting_operations(step.inputs[0]).isdisjoint(("unique", "some"))
+        if step.operation == "intersect":  # "Is the cup left of the plate?" has this step, but only one condition.
+            return all(not selecting_operations(i).isdisjoint((*_RELATION_OPERATIONS, "same")) for i in step.inputs)
+        return step.operation not in _STRUCTURAL_OPERATIONS
 
-    return {skill(step) for step in steps if is_skill(step)}
+    return {skill_of_step(step) for step in steps if is_skill(step)}
 
 
-def relations_in(program: Program) -> set[str]:
+def relations_of_program(program: Program) -> set[str]:
+    """Return the relations that a program follows, each by its plainest word: "on" for "sitting on top of"."""
     if program.is_written:
         return {*map(gist, written_programs.relations_of(program))}
-    return {gist(step.arguments[0].removeprefix(REVERSED)) for step in program.steps if step.operation in _RELATIONS}
+    relation_steps = (step for step in program.steps if step.operation in _RELATION_OPERATIONS)
+    return {gist(step.arguments[0].removeprefix(REVERSED)) for step in relation_steps}
 
 
-def size_asked_about(program: Program, truth: SceneGraph, areas: Sequence[float]) -> str | None:
-    """Of the largest object that the last step reads, or that the question takes for granted."""
-    steps, place = program.steps, len(program.steps) - 1
-    chain = [place := steps[place].inputs[0] for _ in steps if steps[place].inputs]
-    granted = [i for i in chain if steps[i].operation in ("some", "unique")]
-    direct = steps[-1].output is Type.TEXT and steps[-1].operation != "choose"
-    if not (chain and (direct or (granted and steps[granted[0]].operation == "some"))):
+def size_bucket(program: Program, truth: SceneGraph, areas: Sequence[float]) -> str | None:
+    """Return the size bucket of the largest object that a question asks about, or None if it has no such object.
+
+    `areas` is what `area_fractions` gives for the true scene.
+    """
+    index = _subject_step(program)
+    if index is None:
         return None
-    trace, place = execute(program, truth).trace, chain[0] if direct else granted[0]
-    found: Any = trace.results[place] if trace and place < len(trace.results) else ()
-    objects = found if isinstance(found, tuple) else ()
-    return next((name for name, most in SIZES.items() if objects and max(areas[i] for i in objects) < most), None)
+    trace = execute(program, truth).trace
+    objects: Any = trace.results[index] if trace and index < len(trace.results) else ()
+    if not (isinstance(objects, tuple) and objects):
+        return None
+    largest = max(areas[i] for i in objects)
+    return next((name for name, limit in SIZE_BUCKETS.items() if largest < limit), None)
 
 
-def areas_in(scene: SceneGraph) -> list[float]:
+def _subject_step(program: Program) -> int | None:
+    """Return the index of the step whose objects the last step reads, or else that the question takes for granted."""
+    steps = program.steps
+    last_step = step = steps[-1]
+    if last_step.inputs and last_step.output is Type.TEXT and last_step.operation != "choose":
+        return last_step.inputs[0]
+    while step.inputs:
+        index = step.inputs[0]
+        step = steps[index]
+        if step.operation in ("some", "unique"):
+            return index if step.operation == "some" else None
+    return None
+
+
+def area_fractions(scene: SceneGraph) -> list[float]:
+    """Return the fraction of the picture that each object's box covers."""
     return [box.area for box in boxes_of(scene, (1, 1))]
 
 
-def blind_answers(questions: Sequence[Question], programs: Sequence[Program | None]) -> list[str | None]:
-    """The commonest answer among these questions that end as each does.
+def prior_answers(questions: Sequence[Question], programs: Sequence[Program | None]) -> list[str | None]:
+    """Return a blind guess for each question: the commonest answer among those whose programs end in the same skill.
 
-    Of lettered options it is the commonest letter. Of two words that a question offers, it is the first in the
+    For lettered options it is the commonest letter. For a question that offers two words, it is the first in the
     alphabet, since stored programs put the right one first.
     """
-    kinds, counts = [], defaultdict[str, Counter[str | None]](Counter)
+    kinds = []
+    answer_counts = defaultdict[str, Counter[str | None]](Counter)
     for question, program in zip(questions, programs, strict=True):
-        place = chosen(question.answer or "", question.choices) if question.choices else None
-        if place is not None:
-            kinds.append("lettered options")
-        elif program and program.is_written:
-            kinds.append(written_programs.final_function(program))
+        option = chosen(question.answer or "", question.choices) if question.choices else None
+        if option is not None:
+            kind = "lettered options"
+        elif not program:
+            kind = infer_question_type(question, None)
+        elif program.is_written:
+            kind = written_programs.final_function(program)
         else:
-            kinds.append(skill(program.steps[-1]) if program else type_of(question, None))
-        counts[kinds[-1]][question.answer if place is None else ascii_lowercase[place]] += 1
-    usual = {kind: answers.most_common(1)[0][0] for kind, answers in counts.items()}
+            kind = skill_of_step(program.steps[-1])
+        kinds.append(kind)
+        answer_counts[kind][question.answer if option is None else ascii_lowercase[option]] += 1
+    commonest = {kind: counts.most_common(1)[0][0] for kind, counts in answer_counts.items()}
     return [
-        min(p.steps[-1].arguments) if p and kind == "choose" else usual[kind]
-        for kind, p in zip(kinds, programs, strict=True)
+        min(program.steps[-1].arguments) if program and kind == "choose" else commonest[kind]
+        for kind, program in zip(kinds, programs, strict=True)
     ]
 
 
-def dropped_step(program: Program, truth: SceneGraph, answer: str) -> Step | None:
-    """The step without which the program gives this wrong answer on the true scene."""
-    return next((step for step, other in _without_one(program) if execute(other, truth).value == answer), None)
+def find_dropped_step(program: Program, truth: SceneGraph, answer: str) -> Step | None:
+    """Return a step without which the program gives this wrong answer on the true scene, if there is one."""
+    return next((step for step, ablated in _ablations(program) if execute(ablated, truth).value == answer), None)
 
 
-def _without_one(program: Program) -> Iterator[tuple[Step, Program]]:
-    """The last steps first, since a slip is likelier near the answer."""
+def _ablations(program: Program) -> Iterator[tuple[Step, Program]]:
+    """Yield each step that narrows down the objects, with the program in which it lets them all through.
+
+    The last steps come first, since a slip is likelier near the answer.
+    """
     steps = program.steps
-    for place, step in reversed(list(enumerate(steps))):
+    for index, step in reversed(list(enumerate(steps))):
         if step.operation in ("filter", "exclude", "relate", "relate_all", "same"):
-            is_whole = step.source is None or step.operation == "relate_all"
-            passed = Step("scene") if is_whole else Step("union", (), step.inputs[:1] * 2)
-            yield step, replace(program, steps=(*steps[:place], passed, *steps[place + 1 :]))
+            selects_from_scene = step.source is None or step.operation == "relate_all"
+            # The union of a set with itself passes it on unchanged, and keeps the other steps' indices valid.
+            identity = Step("scene") if selects_from_scene else Step("union", (), step.inputs[:1] * 2)
+            yield step, replace(program, steps=(*steps[:index], identity, *steps[index + 1 :]))

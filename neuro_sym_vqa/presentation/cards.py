@@ -1,4 +1,4 @@
-"""A question and each side's answer to it as plain data, which `static/report.js` draws as a card."""
+"""The data for a card in the report's gallery: a question and each side's answer. `static/report.js` draws it."""
 
 from collections import Counter
 from string import ascii_uppercase
@@ -10,86 +10,112 @@ from neuro_sym_vqa.presentation.views import answer_remarks, counterexamples_vie
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.question import Question
 
-_LONGEST_REPLY, _LONGEST_QUESTION = 500, 2000  # characters
+_MAX_REPLY_LENGTH = 500
+_MAX_QUESTION_LENGTH = 2000
 
 
-def shortened(text: str, length: int) -> str:
+def truncate(text: str, length: int) -> str:
+    """Return the text, cut to at most `length` characters with an ellipsis."""
     return text if len(text) <= length else text[: length - 1] + "\u2026"
 
 
-def expected_of(case: Case) -> str:
-    return "a refusal, since the object is absent" if case.has_false_premise else case.question.answer or ""
+def expected_text(case: Case) -> str:
+    """Return the expected answer as it is shown to the user."""
+    if case.has_false_premise:
+        return "a refusal, since the object is absent"
+    return case.question.answer or ""
 
 
 def question_view(case: Case) -> dict[str, Any]:
+    """Return the part of a card that is about the question. Empty fields are left out, to keep the report small."""
     question = case.question
     view = {
         "id": str(question.id or question.index),
-        "text": shortened(question.text, _LONGEST_QUESTION),
-        "options": _options(question),
-        "expected": expected_of(case),
-        "references": _references(question),
+        "text": truncate(question.text, _MAX_QUESTION_LENGTH),
+        "options": _options_text(question),
+        "expected": expected_text(case),
+        "references": _references_text(question),
         "more": f"and {len(question.more_images)} more" if question.more_images else "",
     }
     return {key: value for key, value in view.items() if value}
 
 
-def _options(question: Question) -> str:
+def _options_text(question: Question) -> str:
     lettered = zip(ascii_uppercase, question.choices, strict=False)
     return "; ".join(f"{letter}. {choice}" for letter, choice in lettered if choice)
 
 
-def _references(question: Question) -> str:
-    counts = Counter(question.references).most_common()
+def _references_text(question: Question) -> str:
+    """Return the annotators' answers if there are several, with their votes if any agree."""
     if len(question.references) < 2:
         return ""
-    if counts[0][1] == 1:
+    votes = Counter(question.references)
+    if max(votes.values()) == 1:
         return f"Reference answers: {'; '.join(question.references)}"
-    return "Votes: " + "; ".join(f"{answer} ({count})" for answer, count in counts)
+    return "Votes: " + "; ".join(f"{answer} ({count})" for answer, count in votes.most_common())
 
 
 def side_view(run: Result, i: int, numbers: list[int] | None) -> dict[str, Any]:
-    """`numbers` has the number on the card of each object that the side's detector found."""
-    answer, case, cause = run.answers[i], run.cases[i], run.causes.get(i)
-    scene = case.truth if run.detector == NO_DETECTOR or not run.scenes[i].objects else run.scenes[i]
-    side: dict[str, Any] = {
-        "answer": answer.value and shortened(answer.value, _LONGEST_REPLY),
+    """Return the part of a card that is about one side's answer to question `i`. Empty fields are left out.
+
+    `numbers` has the number that the card shows for each object that the side's detector found.
+    """
+    answer = run.answers[i]
+    view: dict[str, Any] = {
+        "answer": answer.value and truncate(answer.value, _MAX_REPLY_LENGTH),
         "outcome": run.outcomes[i],
         "remarks": "; ".join(filter(None, [answer.reason, *answer_remarks(answer)])),
-        "copies": _copies(run, i),
+        "copies": _copies_text(run, i),
     }
     if run.outcomes[i] is Outcome.PARTLY_RIGHT:
-        side |= {"credit": f"{run.marks[i]:.3g}", "best": case.is_right(answer.value)}
+        view |= {"credit": f"{run.marks[i]:.3g}", "best": run.cases[i].is_right(answer.value)}
     if run.consistency and (probes := run.consistency.contradictions.get(i)):
-        side["contradiction"] = [
-            [run.cases[j].question.text, shortened(run.answers[j].value or "", _LONGEST_REPLY)] for j in (i, *probes)
+        view["contradiction"] = [
+            [run.cases[j].question.text, truncate(run.answers[j].value or "", _MAX_REPLY_LENGTH)] for j in (i, *probes)
         ]
-    if answer.trace:
-        side["steps"] = steps_view(answer.trace, run.scenes[i], numbers)
-        side |= {"program": str(answer.trace.program), "counterexamples": counterexamples_view(answer.trace, numbers)}
-    elif cause and case.program and scene and (trace := execute(case.program, scene).trace):
-        # It has no steps of its own.
-        side |= {"steps": steps_view(trace, scene, numbers), "program": str(case.program), "borrowed": True}
-    if cause:
-        faults = [
-            [f.detail, f.scene, [j if f.scene == "true" or not numbers else numbers[j] for j in f.objects]]
-            for f in run.faults.get(i, ())
-        ]
-        side |= {
-            "cause": cause.label,
-            "detail": None if faults or cause.detail == answer.reason else cause.detail,
-            "faults": faults,
-            "dropped": str(run.dropped[i]) if i in run.dropped else None,
+    view |= _program_fields(run, i, numbers)
+    if i in run.causes:
+        view |= _cause_fields(run, i, numbers)
+    return {key: value for key, value in view.items() if value}
+
+
+def _program_fields(run: Result, i: int, numbers: list[int] | None) -> dict[str, Any]:
+    """Return the answer's program and steps. An error that has none borrows those of the question's program."""
+    case, trace, detected = run.cases[i], run.answers[i].trace, run.scenes[i]
+    if trace:
+        return {
+            "steps": steps_view(trace, detected, numbers),
+            "program": str(trace.program),
+            "counterexamples": counterexamples_view(trace, numbers),
         }
-    return {key: value for key, value in side.items() if value}
+    scene = case.truth if run.detector == NO_DETECTOR or not detected.objects else detected
+    if i in run.causes and case.program and scene and (trace := execute(case.program, scene).trace):
+        return {"steps": steps_view(trace, scene, numbers), "program": str(case.program), "borrowed": True}
+    return {}
 
 
-def _copies(run: Result, i: int) -> str:
-    """Return how the side did on the question's circular copies, and which of them its reply is to."""
-    if not run.circular or run.circular.asked[i] == 1:
+def _cause_fields(run: Result, i: int, numbers: list[int] | None) -> dict[str, Any]:
+    """Return an error's cause, with each fault as [description, scene, the numbers of its objects]."""
+    cause = run.causes[i]
+    faults = []
+    for fault in run.faults.get(i, ()):
+        objects = [numbers[j] for j in fault.objects] if numbers and fault.scene != "true" else [*fault.objects]
+        faults.append([fault.detail, fault.scene, objects])
+    is_detail_shown_already = faults or cause.detail == run.answers[i].reason
+    return {
+        "cause": cause.label,
+        "detail": None if is_detail_shown_already else cause.detail,
+        "faults": faults,
+        "dropped": str(run.dropped[i]) if i in run.dropped else None,
+    }
+
+
+def _copies_text(run: Result, i: int) -> str:
+    """Return how the side did on the question's CircularEval copies, and which of them the reply shown is to."""
+    if not run.circular or run.circular.copy_counts[i] == 1:
         return ""
     question = run.cases[i].question
-    said = f"Right in {run.circular.right[i]} of {run.circular.asked[i]} orders of the options."
+    text = f"Right in {run.circular.right_counts[i]} of {run.circular.copy_counts[i]} orders of the options."
     if question.copy_of:
-        said += f" This is copy {question.id} ({_options(question)}), whose answer is {question.answer}."
-    return said
+        text += f" This is copy {question.id} ({_options_text(question)}), whose answer is {question.answer}."
+    return text

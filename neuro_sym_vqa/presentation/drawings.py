@@ -1,5 +1,6 @@
-"""Drawing a scene graph on its picture."""
+"""Drawing on pictures with Pillow: a scene's boxes, a rule's failure, a program's steps, and search results."""
 
+import math
 import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -17,35 +18,48 @@ from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, open_picture
 
-_MIN_WIDTH = 960  # smaller pictures are enlarged, or labels would cover the objects
-_PANEL, _CAPTION = 640, 56
-_COLUMNS, _THUMBNAIL = 5, (320, 266)
-_DIMMED = 0.35
-_COUNTEREXAMPLE = "#ff5c7a"
-_INKS = ("#ffd166", "#06d6a0", "#ff8fa3", "#8ecae6", "#f4a261", "#cdb4db", "#b5e48c", "#ffffff")
+_MIN_WIDTH = 960  # Smaller pictures are enlarged, or labels would cover the objects.
+_PANEL_WIDTH = 640
+_CAPTION_HEIGHT = 56
+_CONTACT_SHEET_COLUMNS = 5
+_THUMBNAIL_SIZE = (320, 266)
+_DIMMED_BRIGHTNESS = 0.35
+_PALETTE = ("#ffd166", "#06d6a0", "#ff8fa3", "#8ecae6", "#f4a261", "#cdb4db", "#b5e48c", "#ffffff")
+_HIGHLIGHT_COLOR = _PALETTE[0]
+_BACKGROUND_OBJECT_COLOR = _PALETTE[3]
+_COUNTEREXAMPLE_COLOR = "#ff5c7a"
 
 
 def draw_scene(picture: Image.Image, scene: SceneGraph, only: Collection[int] | None = None) -> Image.Image:
-    """A copy of `picture` with a box, a numbered label and the relations of each object, or of those in `only`."""
+    """Draw a scene graph on its picture.
+
+    Each object gets a box and a label with its index, its name and any score. Each relation between them gets a named
+    line, except for the directions that the boxes already show, such as left and right.
+
+    Args:
+        picture: The scene's picture, such as `open_picture` returns. It is not changed.
+        scene: The scene to draw.
+        only: The indices of the objects to draw. The default is every object that reaches the score threshold.
+
+    Returns:
+        A new picture. One that is narrower than 960 pixels is enlarged to that width, to make room for the labels.
+    """
     width = max(picture.width, _MIN_WIDTH)
-    canvas = picture.resize((width, max(1, round(picture.height * width / picture.width))))
-    pen, font = ImageDraw.Draw(canvas), ImageFont.load_default(width / 64)
+    painter = _Painter(_resize_to_width(picture, width), font_size=width / 64)
     scale = width / scene.image_size[0]
-    wanted = scene.evident() if only is None else only
-    shown = [
-        (i, Box(*(side * scale for side in box)), _INKS[i % len(_INKS)])
-        for i, box in enumerate(boxes_of(scene))
-        if i in wanted
-    ]
-    for _, box, ink in shown:
-        pen.rectangle(box.corners, outline=ink, width=width // 480)
-    taken: list[Box] = []
-    _draw_links(pen, font, scene, {i: box for i, box, _ in shown}, taken)
-    for i, box, ink in shown:
+    shown = scene.evident() if only is None else only
+    boxes = {i: Box(*(side * scale for side in box)) for i, box in enumerate(boxes_of(scene)) if i in shown}
+    colors = {i: _PALETTE[i % len(_PALETTE)] for i in boxes}
+    for i, box in boxes.items():
+        painter.outline(box, colors[i], width // 480)
+    for subject, relation, target in scene.evident_links():
+        if subject in boxes and target in boxes:
+            painter.link(boxes[subject], relation, boxes[target])
+    for i, box in boxes.items():
         thing = scene.objects[i]
-        text = f"{i} {thing.name}" + (f" {thing.score:.2f}" if thing.score is not None else "")
-        _label(pen, font, text, box, ink, canvas.size, taken)
-    return canvas
+        score = "" if thing.score is None else f" {thing.score:.2f}"
+        painter.label(f"{i} {thing.name}{score}", box, colors[i])
+    return painter.canvas
 
 
 def draw_marked(
@@ -55,119 +69,156 @@ def draw_marked(
     polygons: Mapping[str, Sequence[Sequence[float]]],
     caption: str = "",
 ) -> Image.Image:
-    """A copy of `picture` with thin boxes on the objects, labelled ones on those `marked`, and named polygons."""
+    """Return a copy of the picture with thin boxes on the scene's objects and labelled ones on those `marked`.
+
+    `polygons` has the corners of each named outline to draw, in the scene's pixels.
+    """
     width = min(max(picture.width, _MIN_WIDTH), 2 * _MIN_WIDTH)
-    canvas = picture.resize((width, max(1, round(picture.height * width / picture.width))))
-    pen, font, taken = ImageDraw.Draw(canvas), ImageFont.load_default(width / 48), list[Box]()
-    scale = [new / old for new, old in zip(canvas.size, scene.image_size, strict=True)]
+    painter = _Painter(_resize_to_width(picture, width), font_size=width / 48)
+    size = painter.canvas.size
+    scale_x, scale_y = size[0] / scene.image_size[0], size[1] / scene.image_size[1]
     if caption:
-        _label(pen, font, plain(caption)[:90], Box(0, 0, 0, 0), "white", canvas.size, taken)
+        painter.label(plain(caption)[:90], Box(0, 0, 0, 0), "white")
     for name, corners in polygons.items():
-        points = [(x * scale[0], y * scale[1]) for x, y in corners]
-        pen.line([*points, points[0]], _INKS[0], width // 320)
-        _label(pen, font, name, Box(*min(points, key=sum), 0, 0), _INKS[0], canvas.size, taken)
-    for box in boxes_of(scene.without_faint_objects(), canvas.size):
-        pen.rectangle(box.corners, outline=_INKS[3], width=width // 640)
-    boxes = boxes_of(replace(scene, objects=tuple(marked), relations={}, relation_probabilities=None), canvas.size)
-    for thing, box in zip(marked, boxes, strict=True):
-        pen.rectangle(box.corners, outline=_COUNTEREXAMPLE, width=width // 200)
-        _label(pen, font, plain(thing.name), box, _COUNTEREXAMPLE, canvas.size, taken)
-    return canvas
-
-
-def _draw_links(
-    pen: ImageDraw.ImageDraw, font: Any, scene: SceneGraph, boxes: dict[int, Box], taken: list[Box]
-) -> None:
-    """A named line for each relation that is not spatial, with a dot at its object's end."""
-    for subject, name, target in (link for link in scene.evident_links() if {link[0], link[2]} <= {*boxes}):
-        start, end = boxes[subject].centre, boxes[target].centre
-        for ink, width in (("black", 4), ("white", 2)):
-            pen.line([start, end], fill=ink, width=width)
-            pen.circle(end, 3 + width / 2, fill=ink)
-        middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
-        taken.append(Box.from_corners(*pen.textbbox(middle, name, font, "mm", stroke_width=2)))
-        pen.text(middle, name, "white", font, "mm", stroke_width=2, stroke_fill="black")
+        points = [(x * scale_x, y * scale_y) for x, y in corners]
+        painter.pen.line([*points, points[0]], _HIGHLIGHT_COLOR, width // 320)
+        top_left = min(points, key=sum)
+        painter.label(name, Box(*top_left, 0, 0), _HIGHLIGHT_COLOR)
+    for box in boxes_of(scene.without_faint_objects(), size):
+        painter.outline(box, _BACKGROUND_OBJECT_COLOR, width // 640)
+    marked_scene = replace(scene, objects=tuple(marked), relations={}, relation_probabilities=None)
+    for thing, box in zip(marked, boxes_of(marked_scene, size), strict=True):
+        painter.outline(box, _COUNTEREXAMPLE_COLOR, width // 200)
+        painter.label(plain(thing.name), box, _COUNTEREXAMPLE_COLOR)
+    return painter.canvas
 
 
 def draw_steps(picture: Image.Image, scene: SceneGraph, steps: Sequence[ExplainedStep]) -> Image.Image:
-    """A sheet with a titled panel for each step that chose something, in which only its objects are lit."""
-    chosen = [step for step in steps if step.objects is not None]
-    panels = [s for s, before in zip(chosen, [None, *chosen], strict=False) if _adds_to(before, s)]
+    """Return a grid with a titled panel for each step that selects objects, in which only those are highlighted."""
+    selecting = [step for step in steps if step.objects is not None]
+    with_previous = zip(selecting, [None, *selecting], strict=False)
+    panels = [step for step, previous in with_previous if _needs_panel(step, previous)]
     if not panels:
         return draw_scene(picture, scene)
-    size = _PANEL, max(1, min(2 * _PANEL, round(picture.height * _PANEL / picture.width)))
-    columns, font = 2 if len(panels) == 4 else min(3, len(panels)), ImageFont.load_default(20)
-    sheet = Image.new("RGB", (columns * size[0], -(-len(panels) // columns) * (size[1] + _CAPTION)), "white")
+    picture_height = max(1, min(2 * _PANEL_WIDTH, round(picture.height * _PANEL_WIDTH / picture.width)))
+    panel_height = picture_height + _CAPTION_HEIGHT
+    columns = 2 if len(panels) == 4 else min(3, len(panels))
+    sheet = Image.new("RGB", (columns * _PANEL_WIDTH, math.ceil(len(panels) / columns) * panel_height), "white")
+    font = ImageFont.load_default(20)
+    resized = picture.resize((_PANEL_WIDTH - 4, picture_height))
     for number, step in enumerate(panels):
-        x, y = number % columns * size[0], number // columns * (size[1] + _CAPTION)
+        row, column = divmod(number, columns)
+        x, y = column * _PANEL_WIDTH, row * panel_height
         outcome = f": {step.result}" if step.counts or not step.objects else ""
         title = textwrap.fill(f"{number + 1}. {step.says[0].upper()}{step.says[1:]}{outcome}", 62, max_lines=2)
-        ImageDraw.Draw(sheet).text((x + 6, y + _CAPTION - 6), title, "black", font, "ld")
-        sheet.paste(_lit(picture.resize((size[0] - 4, size[1])), scene, step), (x + 2, y + _CAPTION))
+        ImageDraw.Draw(sheet).text((x + 6, y + _CAPTION_HEIGHT - 6), title, "black", font, "ld")
+        sheet.paste(_highlight_step(resized, scene, step), (x + 2, y + _CAPTION_HEIGHT))
     return sheet
 
 
-def contact_sheet(found: Sequence[tuple[Path, float, SceneGraph, Sequence[int], Sequence[int]]]) -> Image.Image:
-    """Each picture, with its probability and its name, and with boxes on some objects and on counterexamples."""
-    columns, (width, height), font = min(_COLUMNS, len(found)), _THUMBNAIL, ImageFont.load_default(14)
-    if not found:
+def contact_sheet(results: Sequence[tuple[Path, float, SceneGraph, Sequence[int], Sequence[int]]]) -> Image.Image:
+    """Return a grid of captioned thumbnails for a search's results.
+
+    Each result is a picture's file, its probability, its scene, and the indices of its matching objects and of its
+    counterexamples, which get boxes.
+    """
+    width, height = _THUMBNAIL_SIZE
+    font = ImageFont.load_default(14)
+    if not results:
         sheet = Image.new("RGB", (width, height), "white")
         ImageDraw.Draw(sheet).text((width / 2, height / 2), "No picture matches.", "black", font, anchor="mm")
         return sheet
-    sheet = Image.new("RGB", (columns * width, -(-len(found) // columns) * height), "white")
-    for number, (file, chance, scene, objects, counterexamples) in enumerate(found):
-        x, y = number % columns * width + 3, number // columns * height + 22
-        ImageDraw.Draw(sheet).text((x, y - 18), f"{chance:.0%}  {plain(file.name)[-32:]}", "black", font)
+    columns = min(_CONTACT_SHEET_COLUMNS, len(results))
+    sheet = Image.new("RGB", (columns * width, math.ceil(len(results) / columns) * height), "white")
+    for number, (file, probability, scene, objects, counterexamples) in enumerate(results):
+        row, column = divmod(number, columns)
+        x, y = column * width + 3, row * height + 22
+        ImageDraw.Draw(sheet).text((x, y - 18), f"{probability:.0%}  {plain(file.name)[-32:]}", "black", font)
         with suppress(UnreadablePicture):
-            picture = ImageOps.contain(open_picture(file), (width - 6, height - 26))
-            for i, box in enumerate(boxes_of(scene, picture.size)):
+            thumbnail = ImageOps.contain(open_picture(file), (width - 6, height - 26))
+            for i, box in enumerate(boxes_of(scene, thumbnail.size)):
                 if i in objects or i in counterexamples:
-                    ink = _COUNTEREXAMPLE if i in counterexamples else _INKS[0]
-                    ImageDraw.Draw(picture).rectangle(box.corners, outline=ink, width=3)
-            sheet.paste(picture, (x, y))
+                    color = _COUNTEREXAMPLE_COLOR if i in counterexamples else _HIGHLIGHT_COLOR
+                    ImageDraw.Draw(thumbnail).rectangle(box.corners, outline=color, width=3)
+            sheet.paste(thumbnail, (x, y))
     return sheet
 
 
-def _refutes(step: ExplainedStep) -> bool:
+def _resize_to_width(picture: Image.Image, width: int) -> Image.Image:
+    return picture.resize((width, max(1, round(picture.height * width / picture.width))))
+
+
+def _lists_counterexamples(step: ExplainedStep) -> bool:
     return step.step == "counterexamples"
 
 
-def _adds_to(before: ExplainedStep | None, step: ExplainedStep) -> bool:
-    return step.counts or _refutes(step) or before is None or before.objects != step.objects
+def _needs_panel(step: ExplainedStep, previous: ExplainedStep | None) -> bool:
+    """Return whether a step shows anything that the previous one does not."""
+    return step.counts or _lists_counterexamples(step) or previous is None or previous.objects != step.objects
 
 
-def _lit(picture: Image.Image, scene: SceneGraph, step: ExplainedStep) -> Image.Image:
-    """What was counted is numbered from the left. Anything else has its number in the scene."""
-    canvas, boxes = ImageEnhance.Brightness(picture).enhance(_DIMMED), boxes_of(scene, picture.size)
-    lit = sorted(step.objects or (), key=lambda i: boxes[i].centre)
-    for i in lit:
-        x, y, right, bottom = map(round, boxes[i].corners)
-        canvas.paste(picture.crop((x, y, right, bottom)), (x, y))
-    pen, font, taken = ImageDraw.Draw(canvas), ImageFont.load_default(16), list[Box]()
-    ink = _COUNTEREXAMPLE if _refutes(step) else _INKS[0]
-    for i in lit:
-        pen.rectangle(boxes[i].corners, outline=ink, width=2)
-    entries = step.result.split(", ")  # a written program's may be values, and need not be one for each object
-    labels = {i: next((own for own in entries if own.startswith(f"{i} ")), str(i)) for i in lit}
-    for place, i in enumerate(lit, 1):
-        _label(pen, font, str(place) if step.counts else labels[i], boxes[i], ink, canvas.size, taken)
+def _highlight_step(picture: Image.Image, scene: SceneGraph, step: ExplainedStep) -> Image.Image:
+    """Return a copy of the picture that is dimmed except for the step's objects.
+
+    Counted objects are numbered from the left. Others are labelled with their index in the scene.
+    """
+    canvas = ImageEnhance.Brightness(picture).enhance(_DIMMED_BRIGHTNESS)
+    boxes = boxes_of(scene, picture.size)
+    highlighted = sorted(step.objects or (), key=lambda i: boxes[i].centre)
+    for i in highlighted:
+        left, top, right, bottom = map(round, boxes[i].corners)
+        canvas.paste(picture.crop((left, top, right, bottom)), (left, top))
+    painter = _Painter(canvas, font_size=16)
+    color = _COUNTEREXAMPLE_COLOR if _lists_counterexamples(step) else _HIGHLIGHT_COLOR
+    for i in highlighted:
+        painter.outline(boxes[i], color, 2)
+    # A result is a list such as "3 red cube, 5 ball". A written program's may list values, and not one an object.
+    entries = step.result.split(", ")
+    for count, i in enumerate(highlighted, 1):
+        description = next((entry for entry in entries if entry.startswith(f"{i} ")), str(i))
+        painter.label(str(count) if step.counts else description, boxes[i], color)
     return canvas
 
 
-def _label(
-    pen: ImageDraw.ImageDraw, font: Any, text: str, box: Box, ink: str, frame: tuple[int, int], taken: list[Box]
-) -> None:
-    taken.append(label := _free_spot(box, (pen.textlength(text, font) + 6, font.size * 1.28), frame, taken))
-    pen.rectangle(label.corners, fill=ink)
-    pen.text((label.x + 3, label.centre[1]), text, fill="black", font=font, anchor="lm")
+class _Painter:
+    """Draws boxes and labels on a canvas. It remembers where text is, so that later labels can avoid it."""
 
+    def __init__(self, canvas: Image.Image, font_size: float) -> None:
+        self.canvas = canvas
+        self.pen = ImageDraw.Draw(canvas)
+        self._font: Any = ImageFont.load_default(font_size)
+        self._text_boxes: list[Box] = []
 
-def _free_spot(box: Box, size: tuple[float, float], frame: tuple[int, int], taken: list[Box]) -> Box:
-    """The place along the top or bottom of `box` where a label covers the least of other labels."""
-    left, top, right, bottom = box.corners
-    spots = [
-        Box(max(0, min(x, frame[0] - size[0])), max(0, min(y, frame[1] - size[1])), *size)
-        for y in (top - size[1], bottom, top, bottom - size[1])
-        for x in (left, right - size[0])
-    ]
-    return min(spots, key=lambda spot: sum(spot.intersection(other).area for other in taken))
+    def outline(self, box: Box, color: str, width: int) -> None:
+        """Draw a box's outline."""
+        self.pen.rectangle(box.corners, outline=color, width=width)
+
+    def link(self, subject: Box, relation: str, target: Box) -> None:
+        """Draw a named line between two boxes, with a dot at the target's end."""
+        start, end = subject.centre, target.centre
+        for color, width in (("black", 4), ("white", 2)):
+            self.pen.line([start, end], fill=color, width=width)
+            self.pen.circle(end, 3 + width / 2, fill=color)
+        middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+        self._text_boxes.append(
+            Box.from_corners(*self.pen.textbbox(middle, relation, self._font, "mm", stroke_width=2))
+        )
+        self.pen.text(middle, relation, "white", self._font, "mm", stroke_width=2, stroke_fill="black")
+
+    def label(self, text: str, box: Box, color: str) -> None:
+        """Draw a label on a coloured ground, beside a box."""
+        label_box = self._place_label(box, self.pen.textlength(text, self._font) + 6, self._font.size * 1.28)
+        self._text_boxes.append(label_box)
+        self.pen.rectangle(label_box.corners, fill=color)
+        self.pen.text((label_box.x + 3, label_box.centre[1]), text, fill="black", font=self._font, anchor="lm")
+
+    def _place_label(self, box: Box, width: float, height: float) -> Box:
+        """Return the place along the top or bottom of a box where a label covers the least other text."""
+        left, top, right, bottom = box.corners
+        max_x, max_y = self.canvas.width - width, self.canvas.height - height
+        candidates = [
+            Box(max(0, min(x, max_x)), max(0, min(y, max_y)), width, height)
+            for y in (top - height, bottom, top, bottom - height)
+            for x in (left, right - width)
+        ]
+        return min(candidates, key=lambda place: sum(place.intersection(other).area for other in self._text_boxes))

@@ -1,4 +1,4 @@
-"""Scenes, answers and comparisons as HTML for a notebook. It has no scripts, which notebooks strip."""
+"""Scenes, answers and comparisons as HTML for a notebook. It has no scripts, since notebooks strip them."""
 
 from contextlib import suppress
 from typing import Any
@@ -9,7 +9,7 @@ from neuro_sym_vqa.evaluation.comparison import Comparison
 from neuro_sym_vqa.evaluation.results import Result
 from neuro_sym_vqa.presentation.drawings import draw_scene
 from neuro_sym_vqa.presentation.main_tables import main_tables
-from neuro_sym_vqa.presentation.report import templates
+from neuro_sym_vqa.presentation.report import template_environment
 from neuro_sym_vqa.presentation.summary import remarks, sources, verdict
 from neuro_sym_vqa.presentation.views import answer_remarks, objects_table, picture_url, steps_table
 from neuro_sym_vqa.programs.answer import Answer
@@ -17,32 +17,52 @@ from neuro_sym_vqa.programs.explanation import explain
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, open_picture
 
-_SIDE = 720
+_PICTURE_SIZE = 720
+_JPEG_QUALITY = 85
 
 
 def as_html(value: SceneGraph | Answer | Result | Comparison) -> str:
-    parts: dict[str, Any] = {"heading": None, "lines": [], "picture": None, "program": None, "tables": []}
+    """Return the HTML that a notebook displays for a value. Its `_repr_html_` calls this."""
+    parts: dict[str, Any]
     if isinstance(value, SceneGraph):
-        parts |= {"lines": [value.warning], "picture": _drawn(value, None), "tables": [objects_table(value)]}
+        parts = {"lines": [value.warning], "picture": _scene_url(value, None), "tables": [objects_table(value)]}
     elif isinstance(value, Answer):
-        scene = value.backdrop
-        steps = explain(value.trace, scene) if value.trace and scene else []
-        last = next((step.objects for step in reversed(steps) if step.objects is not None), None)
-        parts |= {"heading": value.value or f"No answer: {value.reason}", "lines": ["; ".join(answer_remarks(value))]}
-        parts |= {"picture": scene and _drawn(scene, last), "tables": [steps_table(steps)] if steps else []}
-        parts["program"] = value.trace and str(value.trace.program)
+        parts = _answer_parts(value)
     else:
-        comparison = Comparison([value]) if isinstance(value, Result) else value
-        parts |= {"heading": verdict(comparison), "tables": main_tables(comparison)}
-        parts["lines"] = [*remarks(comparison), "; ".join(sources(comparison))]
-    return templates().get_template("notebook.html").render(parts)
+        parts = _comparison_parts(Comparison([value]) if isinstance(value, Result) else value)
+    defaults = dict.fromkeys(("title", "picture", "program"))
+    return template_environment().get_template("notebook.html").render(defaults, **parts)
 
 
-def _drawn(scene: SceneGraph, only: tuple[int, ...] | None) -> str:
-    """On gray, where the scene did not come with its picture."""
-    picture = Image.new(
-        "RGB", (_SIDE, max(1, min(_SIDE * 4, _SIDE * scene.image_size[1] // scene.image_size[0]))), "gray"
-    )
-    with suppress(UnreadablePicture):
-        picture = picture if scene.backdrop is None else open_picture(scene.backdrop)
-    return picture_url(draw_scene(picture, scene, only), _SIDE, 85)
+def _answer_parts(answer: Answer) -> dict[str, Any]:
+    """Return the template's variables for an answer. Its picture shows the objects that were selected last."""
+    scene = answer.backdrop
+    steps = explain(answer.trace, scene) if answer.trace and scene else []
+    last_selection = next((step.objects for step in reversed(steps) if step.objects is not None), None)
+    return {
+        "title": answer.value or f"No answer: {answer.reason}",
+        "lines": ["; ".join(answer_remarks(answer))],
+        "picture": scene and _scene_url(scene, last_selection),
+        "tables": [steps_table(steps)] if steps else [],
+        "program": answer.trace and str(answer.trace.program),
+    }
+
+
+def _comparison_parts(comparison: Comparison) -> dict[str, Any]:
+    """Return the template's variables for a comparison."""
+    return {
+        "title": verdict(comparison),
+        "tables": main_tables(comparison),
+        "lines": [*remarks(comparison), "; ".join(sources(comparison))],
+    }
+
+
+def _scene_url(scene: SceneGraph, only: tuple[int, ...] | None) -> str:
+    """Return a data URL of the scene drawn on its picture, or on grey if the picture is not available."""
+    width, height = scene.image_size
+    blank_height = max(1, min(_PICTURE_SIZE * 4, _PICTURE_SIZE * height // width))
+    picture = Image.new("RGB", (_PICTURE_SIZE, blank_height), "gray")
+    if scene.backdrop is not None:
+        with suppress(UnreadablePicture):
+            picture = open_picture(scene.backdrop)
+    return picture_url(draw_scene(picture, scene, only), _PICTURE_SIZE, _JPEG_QUALITY)

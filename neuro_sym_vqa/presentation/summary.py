@@ -1,4 +1,4 @@
-"""A comparison in sentences."""
+"""A comparison in sentences: who won, the caveats and remarks, and where the results came from."""
 
 from pathlib import Path
 
@@ -9,96 +9,105 @@ from neuro_sym_vqa.evaluation.results import NO_DETECTOR, Result
 from neuro_sym_vqa.evaluation.weaknesses import compared_skills
 from neuro_sym_vqa.scene.graph import warnings_on
 
-_SHARED = ("data", "split", "questions", "command", "version")
+_COMMON_PROVENANCE = ("data", "split", "questions", "command", "version")  # These are the same for every side.
 
 
 def verdict(comparison: Comparison) -> str:
-    """Return what was compared, on what and who won, with everything that must be quoted along with the score."""
+    """Return a paragraph on what was compared and who won, with every caveat that must be quoted with the scores."""
     first = comparison.runs[0]
-    sentences = [f"{_scope(first)}, {_standing(comparison)}."]
+    sentences = [f"{_describe_data(first)}, {_describe_ranking(comparison)}."]
     if first.circular:
         sentences.append(
-            f"Their options were rotated, in {sum(first.circular.asked):,} copies: "
+            f"Their options were rotated, in {sum(first.circular.copy_counts):,} copies: "
             "a question counts once, and is right only if all of its copies are."
         )
-    if "limit" in first.about:
-        sentences.append(f"This is not the whole set, since only {first.about['limit']} were read.")
-    sentences += [first.metric.caveat] if first.metric.caveat else []
+    if "limit" in first.provenance:
+        sentences.append(f"This is not the whole set, since only {first.provenance['limit']} were read.")
+    if first.metric.caveat:
+        sentences.append(first.metric.caveat)
     sentences += dict.fromkeys(caveat for run in comparison.runs for caveat in run.caveats)
-    sentences += [
-        f"The score of {name} is incomplete: {run.missing:,} of its replies are missing, and count as wrong."
-        if not run.circular
-        else f"The score of {name} is incomplete: {run.missing:,} questions lack a reply to a copy, and count as wrong."
-        for run, name in zip(comparison.runs, comparison.names, strict=True)
-        if run.missing
-    ]
+    for run, name in zip(comparison.runs, comparison.names, strict=True):
+        if run.missing:
+            problem = "questions lack a reply to a copy" if run.circular else "of its replies are missing"
+            sentences.append(f"The score of {name} is incomplete: {run.missing:,} {problem}, and count as wrong.")
     return " ".join(sentences)
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def _count_of(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def _scope(run: Result) -> str:
-    data, split = run.about["data"], run.about["split"]
-    data = Path(data).resolve().name if data == str(run.data.root) else data
-    pictures = _counted(len({case.image for case in run.cases}), "picture")
-    return f"On {_counted(run.questions, 'question')} about {pictures} of {data}" + f" (split {split})" * (
-        split != WHOLE
+def _describe_data(run: Result) -> str:
+    """Return a phrase such as "On 320 questions about 16 pictures of CLEVR_v1.0 (split val)"."""
+    data_name, split = run.provenance["data"], run.provenance["split"]
+    if data_name == str(run.data.root):
+        data_name = Path(data_name).resolve().name
+    pictures = _count_of(len({case.image for case in run.cases}), "picture")
+    phrase = f"On {_count_of(run.questions, 'question')} about {pictures} of {data_name}"
+    return phrase if split == WHOLE else f"{phrase} (split {split})"
+
+
+def _describe_ranking(comparison: Comparison) -> str:
+    """Return a clause that gives the scores, and says whether the best side wins, only leads, or ties."""
+    runs, names = comparison.runs, comparison.names
+    best, *rest = sorted(range(len(runs)), key=lambda side: -runs[side].accuracy)
+    best_score = f"{runs[best].accuracy:.1%}"
+    if runs[best].metric.name != Metric().name:
+        best_score += f" {runs[best].metric.name}"
+    if not rest:
+        low, high = runs[best].overall.interval
+        return f"{names[best]} scores {best_score} (95% interval {100 * low:.1f} to {100 * high:.1f})"
+    tied = [side for side in (best, *rest) if runs[side].accuracy == runs[best].accuracy]
+    lower_scores = ", ".join(f"{runs[side].accuracy:.1%} for {names[side]}" for side in rest if side not in tied)
+    scores = f"{best_score} against {lower_scores}" if lower_scores else best_score
+    if len(tied) > 1:
+        return f"{', '.join(names[side] for side in tied[:-1])} and {names[tied[-1]]} tie: {scores}"
+    # It wins only if it beats every other side, and so these tests need no correction for their number.
+    if not all(comparison.differences[min(best, side), max(best, side)].is_significant for side in rest):
+        return f"{names[best]} leads, within chance: {scores}"
+    is_unfair = runs[best].caveats or any(runs[side].missing for side in rest)
+    return f"{names[best]} {'leads' if is_unfair else 'wins'}: {scores}"
+
+
+def outcome_summary(run: Result) -> str:
+    """Return how many answers had each outcome, such as "18 right, 2 wrong, 0 unanswered"."""
+    return ", ".join(
+        f"{count:,} {outcome.replace('_', ' ')}"
+        for outcome, count in run.outcome_counts.items()
+        if count or outcome is not Outcome.PARTLY_RIGHT
     )
 
 
-def _standing(comparison: Comparison) -> str:
-    runs, names = comparison.runs, comparison.names
-    best, *rest = sorted(range(len(runs)), key=lambda side: -runs[side].accuracy)
-    metric = runs[best].metric.name
-    score = f"{runs[best].accuracy:.1%}" + f" {metric}" * (metric != Metric().name)
-    if not rest:
-        low, high = runs[best].overall.interval
-        return f"{names[best]} scores {score} (95% interval {100 * low:.1f} to {100 * high:.1f})"
-    tied = [side for side in (best, *rest) if runs[side].accuracy == runs[best].accuracy]
-    lower = ", ".join(f"{runs[side].accuracy:.1%} for {names[side]}" for side in rest if side not in tied)
-    figures = f"{score} against {lower}" if lower else score
-    if tied[1:]:
-        return f"{', '.join(names[side] for side in tied[:-1])} and {names[tied[-1]]} tie: {figures}"
-    # It wins only if it beats every other side, and so these tests need no correction for their number.
-    if not all(comparison.differences[min(best, side), max(best, side)].is_beyond_chance for side in rest):
-        return f"{names[best]} leads, within chance: {figures}"
-    is_unfair = runs[best].caveats or any(runs[side].missing for side in rest)
-    return f"{names[best]} {'leads' if is_unfair else 'wins'}: {figures}"
-
-
-def tally(run: Result) -> str:
-    """Return how many answers had each outcome."""
-    counts = run.outcome_counts.items()
-    return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts if n or name is not Outcome.PARTLY_RIGHT)
-
-
 def remarks(comparison: Comparison) -> list[str]:
-    """Return what a reader of the tables must also know."""
-    runs, first, sides = comparison.runs, comparison.runs[0], [*zip(comparison.runs, comparison.names, strict=True)]
+    """Return the notes that go with the tables, such as which questions were left out and the detectors' warnings."""
+    runs = comparison.runs
+    first = runs[0]
+    sides = [*zip(runs, comparison.names, strict=True)]
     lines = [f"({name}) {run.remark}" for run, name in sides if run.remark]
-    if compared := len(compared_skills(first.groups)):
+    if skill_count := len(compared_skills(first.groups)):
         lines += [
-            f"({name}) Of {compared:,} skills and objects compared, none is weaker than the rest beyond chance."
+            f"({name}) Of {skill_count:,} skills and objects compared, none is weaker than the rest beyond chance."
             for run, name in sides
             if run.causes and not run.weakest
         ]
     total = first.questions + sum(first.left_out.values())
-    lines += [
-        f"Left out {count:,} of {total:,} questions: {why.removesuffix('.')}." for why, count in first.left_out.items()
-    ]
-    for detector, run in {run.detector: run for run in runs}.items():
+    for reason, count in first.left_out.items():
+        lines.append(f"Left out {count:,} of {total:,} questions: {reason.removesuffix('.')}.")
+    run_by_detector = {run.detector: run for run in runs}
+    for detector, run in run_by_detector.items():
         scenes = {case.image: scene for case, scene in zip(run.cases, run.scenes, strict=True)}
         lines += [f"({comparison.detector_names[detector]}) {line}" for line in warnings_on(scenes.values())]
-    if (blind := sum(case.truth is None for case in first.cases)) and any(run.detector != NO_DETECTOR for run in runs):
-        lines.append(f"{blind:,} questions have no true scene, so perception cannot be told from reasoning or luck.")
+    unlabelled = sum(case.truth is None for case in first.cases)
+    if unlabelled and any(run.detector != NO_DETECTOR for run in runs):
+        lines.append(
+            f"{unlabelled:,} questions have no true scene, so perception cannot be told from reasoning or luck."
+        )
     return lines
 
 
 def sources(comparison: Comparison) -> list[str]:
-    weights = dict.fromkeys(part for run in comparison.runs for part in run.about["weights"].split("; "))
-    return [
-        *(f"{key.capitalize()}: {comparison.runs[0].about[key]}" for key in _SHARED),
-        f"Weights: {'; '.join(weights)}",
-    ]
+    """Return a line each for the data, the split, the questions, the command, the version and all sides' weights."""
+    provenance = comparison.runs[0].provenance
+    lines = [f"{key.capitalize()}: {provenance[key]}" for key in _COMMON_PROVENANCE]
+    weights = dict.fromkeys(part for run in comparison.runs for part in run.provenance["weights"].split("; "))
+    return [*lines, f"Weights: {'; '.join(weights)}"]

@@ -1,4 +1,4 @@
-"""Tables of plain text, which the terminal, Markdown, a notebook and the report each show in their own way."""
+"""`Table`: a table of plain text, which the terminal, Markdown, a notebook and the report each render in their way."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,17 @@ from neuro_sym_vqa.runtime.progress import plain
 
 
 class Link(NamedTuple):
-    """The cases that a count in a table stands for, as the filters of the report's gallery that select them."""
+    """A link from a table's cell to the cases that it counts, given as filters of the report's gallery.
+
+    Attributes:
+        cases: How many cases there are.
+        side: The index of the side whose answers they are, if they are one side's.
+        outcome: The outcome to filter by, such as "wrong", "error" or "lucky".
+        cause: The label of the cause to filter by.
+        group: The name of the group of questions to filter by.
+        rows: The indices of that group's questions.
+        text: The link's text, which is shown after a cell that does not itself give the count.
+    """
 
     cases: int
     side: int | None = None
@@ -17,41 +27,52 @@ class Link(NamedTuple):
     cause: str = ""
     group: str = ""
     rows: Rows | Sequence[int] | None = None
-    """The questions of `group`."""
     text: str = ""
-    """What is shown after a cell that does not itself give the count."""
 
 
 class Table(NamedTuple):
+    """A table whose cells are already formatted as text. `show_table` prints one.
+
+    Attributes:
+        title: The caption.
+        header: The name of each column.
+        rows: The cells, row by row.
+        texts: The indices of the columns that hold words, which are aligned left. Numbers are aligned right.
+        links: For the HTML report, each cell's link or None, laid out as `rows`.
+        note: A footnote on the figures.
+    """
+
     title: str
     header: list[str]
     rows: list[list[str]]
     texts: tuple[int, ...] = (0,)
-    """The columns that hold words, not numbers."""
     links: Sequence[Sequence[Link | None]] = ()
-    """Laid out as `rows`, for the report."""
     note: str = ""
-    """What a reader must know of its figures."""
 
 
-def percent(share: float | None, digits: int = 1) -> str:
-    return "-" if share is None else f"{100 * share:.{digits}f}%"
+def percent(fraction: float | None, digits: int = 1) -> str:
+    """Return a fraction as a percentage, such as "12.5%", or "-" for None."""
+    return "-" if fraction is None else f"{100 * fraction:.{digits}f}%"
 
 
 def escape_markdown(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", plain(" ".join(text.split())))
+    """Return the text on one line, with everything escaped that Markdown would interpret within a line."""
+    one_line = plain(" ".join(text.split()))
+    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", one_line)
 
 
 def to_markdown(tables: Sequence[Table], notes: Sequence[str] = ()) -> str:
+    """Return a Markdown document with a section for each table, followed by a paragraph for each note."""
     blocks = []
-    for title, header, rows, texts, _, note in tables:
-        lines = [f"| {' | '.join(map(escape_markdown, row))} |" for row in (header, *rows)]
-        lines.insert(1, "|" + "".join("---|" if i in texts else "--:|" for i in range(len(header))))
-        blocks.append("\n".join([f"## {escape_markdown(title)}", "", *lines]))
-        blocks += [escape_markdown(note)] if note else []
+    for table in tables:
+        header, *rows = (f"| {' | '.join(map(escape_markdown, row))} |" for row in (table.header, *table.rows))
+        alignments = "|" + "".join("---|" if i in table.texts else "--:|" for i in range(len(table.header)))
+        blocks.append("\n".join([f"## {escape_markdown(table.title)}", "", header, alignments, *rows]))
+        if table.note:
+            blocks.append(escape_markdown(table.note))
     return "\n\n".join([*blocks, *map(escape_markdown, notes)]) + "\n"
 
 
 def as_cell(text: str) -> str:
-    """Text that a spreadsheet will not run as a formula. A negative number stays one."""
+    """Return the text with an apostrophe in front if a spreadsheet would run it as a formula. "-3" stays a number."""
     return f"'{text}" if re.match(r"\s*([=+@]|-(?!\d+$))", text) else text

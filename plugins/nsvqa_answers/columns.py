@@ -1,4 +1,4 @@
-"""What each column of a file of answers holds, by its name."""
+"""The column names that other tools use in their files of answers, and finding the column that holds the replies."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,52 +6,69 @@ from typing import Any
 
 from neuro_sym_vqa import NsvqaError
 
-IDS = ("custom_id", "question_id", "questionid", "qid", "id")
-PLACES = ("question_index", "doc_id", "index")
-PICTURES = ("image", "image_filename", "image_path", "filename", "file_name", "image_id", "imageid")
-TEXTS = ("question", "prompt", "input")
-TRUTHS = ("target", "ground_truth", "gt_answer", "gt", "truth", "true_answer", "reference", "expected")
-REPLIES = (
+ID_COLUMNS = ("custom_id", "question_id", "questionid", "qid", "id")
+POSITION_COLUMNS = ("question_index", "doc_id", "index")
+PICTURE_COLUMNS = ("image", "image_filename", "image_path", "filename", "file_name", "image_id", "imageid")
+PROMPT_COLUMNS = ("question", "prompt", "input")
+TRUTH_COLUMNS = ("target", "ground_truth", "gt_answer", "gt", "truth", "true_answer", "reference", "expected")
+REPLY_COLUMNS = (
     *("prediction", "predicted", "predicted_answer", "pred", "pred_answer", "model_answer", "model_output"),
     *("response", "reply", "output", "generated_text", "completion", "filtered_resps", "resps"),
 )
-PLAIN = ("text", "answer")
-"""The reply only where nothing else could be, since they as often hold the question and the true answer."""
+AMBIGUOUS_COLUMNS = ("text", "answer")
+"""These are taken for the reply only if nothing else could be. They as often hold the question and the true answer."""
 
-_NO_REPLY = {
-    *(*IDS, *PLACES, *PICTURES, *TEXTS, *TRUTHS),
-    *("confidence", "reason", "via", "note", "guess"),  # ours
+_NON_REPLY_COLUMNS = {
+    *(*ID_COLUMNS, *POSITION_COLUMNS, *PICTURE_COLUMNS, *PROMPT_COLUMNS, *TRUTH_COLUMNS),
+    *("confidence", "reason", "via", "note", "guess"),  # nsvqa's
     *("answer_id", "model_id", "metadata"),  # LLaVA's
     *("column_1", "unnamed:_0"),  # the row numbers of pandas
     *("model_name", "split", "category", "type", "question_type", "answer_type", "image_index", "error"),
     *(*"abcdefgh", "hint", "l2_category", "source", "comment"),  # VLMEvalKit's
 }
-_MEASURED = re.compile(r"(.*_)?(time|seconds|ms|latency|score|tokens)")
-_NAME_IT = "Name the column of the model's replies: answers=FILE,column=NAME."
+_MEASUREMENT_COLUMN = re.compile(r"(.*_)?(time|seconds|ms|latency|score|tokens)")
+_ADVICE = "Name the column of the model's replies: answers=FILE,column=NAME."
 
 
-def reply_column(records: Sequence[Mapping[str, Any]], named: str | None) -> str:
-    """One for the whole file, so that an empty reply never falls back on the true answer beside it."""
-    keys = [*dict.fromkeys(key for record in records for key in record)]
-    if named:
-        if named not in keys:
-            raise NsvqaError(f"There is no column {named!r}. It has {_listed(keys, 'and')}.")
-        return named
-    if "custom_id" in keys and "result" in keys:  # Anthropic's batches
+def find_reply_column(records: Sequence[Mapping[str, Any]], requested: str | None) -> str:
+    """Return the column that holds the model's replies, which is `requested` if the user named one.
+
+    One column is chosen for the whole file, so that an empty reply never falls back on the true answer beside it.
+
+    Raises:
+        NsvqaError: If there is no such column, or it is not certain which one it is.
+    """
+    columns = [*dict.fromkeys(column for record in records for column in record)]
+    if requested:
+        if requested not in columns:
+            raise NsvqaError(f"There is no column {requested!r}. It has {_list_columns(columns, 'and')}.")
+        return requested
+    if "custom_id" in columns and "result" in columns:  # This is one of Anthropic's batches.
         return "result"
-    found = [key for key in REPLIES if key in keys and not (key == "resps" and "filtered_resps" in keys)]
-    if not found:
-        found = [key for key in keys if key not in _NO_REPLY and not _MEASURED.fullmatch(key)]
-        is_llavas = {"prompt", "text", "answer_id", "model_id"} <= {*keys}
-        if is_llavas or (set(found) == set(PLAIN) and "prompt" in keys):  # LLaVA's, with the truth or more added
+    candidates = [column for column in REPLY_COLUMNS if column in columns]
+    if "resps" in candidates and "filtered_resps" in candidates:  # lmms-eval writes both, and scores the second.
+        candidates.remove("resps")
+    if not candidates:
+        candidates = [
+            column
+            for column in columns
+            if column not in _NON_REPLY_COLUMNS and not _MEASUREMENT_COLUMN.fullmatch(column)
+        ]
+        # LLaVA's reply is in "text", also where someone has added the true answer or other columns.
+        has_llava_columns = {"prompt", "text", "answer_id", "model_id"} <= {*columns}
+        if has_llava_columns or (set(candidates) == set(AMBIGUOUS_COLUMNS) and "prompt" in columns):
             return "text"
-    if not found:
-        raise NsvqaError(f"Nothing in it is a reply: it has only {_listed(keys, 'and')}.")
-    if len(found) > 1 or found[0] not in REPLIES + PLAIN:
-        raise NsvqaError(f"The reply could be in {_listed(found, 'or')}. {_NAME_IT}")
-    return found[0]
+    if not candidates:
+        raise NsvqaError(f"Nothing in it is a reply: it has only {_list_columns(columns, 'and')}.")
+    if len(candidates) > 1 or candidates[0] not in REPLY_COLUMNS + AMBIGUOUS_COLUMNS:
+        raise NsvqaError(f"The reply could be in {_list_columns(candidates, 'or')}. {_ADVICE}")
+    return candidates[0]
 
 
-def _listed(keys: Sequence[str], joint: str) -> str:
-    *first, last = [*map(repr, keys[:8]), *(["others"] if keys[8:] else [])] or ["nothing"]
-    return f"{', '.join(first)} {joint} {last}" if first else last
+def _list_columns(columns: Sequence[str], conjunction: str) -> str:
+    """Return the first eight names as a phrase, such as "'a', 'b' or 'c'"."""
+    names = [repr(column) for column in columns[:8]]
+    if len(columns) > 8:
+        names.append("others")
+    *leading, last = names or ["nothing"]
+    return f"{', '.join(leading)} {conjunction} {last}" if leading else last

@@ -1,7 +1,7 @@
-"""Logs that run through several parts of a benchmark.
+"""Joining a log that runs through several parts of a benchmark to the questions of each part.
 
-POPE's three parts number their questions alike and share half of them, so neither an id nor a text says which part a
-reply is to. lmms-eval and LLaVA answer the parts one after the other, so a part is a stretch of such a log.
+POPE's three parts number their questions alike and have half of them in common, so neither an id nor a text says which
+part a reply belongs to. lmms-eval and LLaVA answer the parts one after the other, so a part is a stretch of such a log.
 """
 
 from collections import Counter, defaultdict
@@ -10,74 +10,84 @@ from collections.abc import Callable, Sequence
 from neuro_sym_vqa import NsvqaError, Question
 from nsvqa_answers.files import Reply
 
-_PARTS = ("adversarial", "popular", "random")
-_OFFSETS_TRIED = 8
-_AGREEMENT = 0.9  # The replies in a stretch must fit this share of their questions.
+_POPE_PARTS = ("adversarial", "popular", "random")
+_MAX_OFFSETS_TRIED = 8
+_MIN_AGREEMENT = 0.9  # This fraction of the replies in a stretch must fit their questions.
 
 
 def part_of(question: Question) -> str | None:
+    """Return the question's part of the benchmark, or several with commas between them, or None."""
     return question.labels.get("part") if question.labels else None
 
 
 def is_of_another_part(reply: Reply, question: Question) -> bool:
-    """Return whether the reply names its part, and that is not the question's. A question may be in several."""
+    """Return whether the reply names its part, and the question is not in that part."""
     part = part_of(question)
-    return part is not None and reply.category in _PARTS and reply.category not in part.split(",")
+    return part is not None and reply.category in _POPE_PARTS and reply.category not in part.split(",")
 
 
-def check_part_is_told(replies: Sequence[Reply], questions: Sequence[Question]) -> None:
-    """Refuse a log that runs on past one part, if only its numbers could say which replies are that part's."""
-    # Questions that are picked from a file of all the parts keep their places in it.
-    is_numbered_alone = part_of(questions[-1]) is not None and questions[0].index == 0
-    if not is_numbered_alone or any(reply.prompt or reply.category in _PARTS for reply in replies):
+def check_part_is_identifiable(replies: Sequence[Reply], questions: Sequence[Question]) -> None:
+    """Raise an error for a log of more than one part, if only its numbers could say which replies are this part's."""
+    # Questions that are picked from a file of all the parts keep their positions in it, and then numbers are enough.
+    is_numbered_from_zero = part_of(questions[-1]) is not None and questions[0].index == 0
+    if not is_numbered_from_zero or any(reply.prompt or reply.category in _POPE_PARTS for reply in replies):
         return
-    if len(places := {reply.place for reply in replies} - {None}) > len(questions):
+    positions = {reply.position for reply in replies} - {None}
+    if len(positions) > len(questions):
         raise NsvqaError(
-            f"It has {len(places):,} replies for {len(questions):,} questions, and does not say which part of POPE "
+            f"It has {len(positions):,} replies for {len(questions):,} questions, and does not say which part of POPE "
             "each is to. Give the replies their 'question' or 'category', or score all three parts together."
         )
 
 
-def _numbers(replies: Sequence[Reply]) -> list[int]:
-    """Return a different number for each reply: its recorded place, or else its id, or else its place in the file."""
-    for written in ([reply.place for reply in replies], [reply.id for reply in replies]):
-        numbers = [int(text) for text in written if text and text.isdecimal() and len(text) < 20]
+def _sequence_numbers(replies: Sequence[Reply]) -> list[int]:
+    """Return a distinct number for each reply: its recorded position, or else its id, or else its index in the file."""
+    for texts in ([reply.position for reply in replies], [reply.id for reply in replies]):
+        numbers = [int(text) for text in texts if text and text.isdecimal() and len(text) < 20]
         if len({*numbers}) == len(replies):
             return numbers
     return [*range(len(replies))]
 
 
-def aligned_parts(
+def align_parts(
     replies: Sequence[Reply],
     questions: Sequence[Question],
-    with_text: Callable[[Reply], Sequence[int]],
+    rows_by_text: Callable[[Reply], Sequence[int]],
     contradiction: Callable[[Reply, Question], str | None],
 ) -> dict[int, int]:
-    """Return the place of each reply's question by the reply's place, or nothing unless every part has its stretch.
+    """Return the index of each reply's question by the reply's index, or nothing unless every part has its stretch.
 
-    `with_text` gives the places of the questions that have a reply's text.
+    Within a stretch, a reply's sequence number and its question's index differ by a constant offset. Each reply votes
+    for the offsets that its text allows, and the leading offsets are tried.
+
+    Args:
+        replies: The log.
+        questions: The questions of one or more parts.
+        rows_by_text: Returns the indices of the questions that have a reply's text.
+        contradiction: Returns why a reply cannot be to a question, or None if it can.
     """
-    parts = defaultdict(list)
+    rows_by_part = defaultdict(list)
     for row, question in enumerate(questions):
-        parts[part_of(question)].append(row)
-    if None in parts or len(replies) <= min(map(len, parts.values())):
+        rows_by_part[part_of(question)].append(row)
+    if None in rows_by_part or len(replies) <= min(map(len, rows_by_part.values())):
         return {}
-    by_number = {number: place for place, number in enumerate(_numbers(replies))}
-    votes = {part: Counter[int]() for part in parts}
-    for number, place in by_number.items():
-        for row in with_text(replies[place]):
-            votes[part_of(questions[row])][number - row] += 1
+    reply_by_number = {number: index for index, number in enumerate(_sequence_numbers(replies))}
+    offset_votes = {part: Counter[int]() for part in rows_by_part}
+    for number, index in reply_by_number.items():
+        for row in rows_by_text(replies[index]):
+            offset_votes[part_of(questions[row])][number - row] += 1
 
-    def stretch(rows: list[int], offset: int) -> dict[int, int]:
-        pairs = [(by_number[row + offset], row) for row in rows if row + offset in by_number]
-        agreed = {place: row for place, row in pairs if not contradiction(replies[place], questions[row])}
-        return agreed if len(agreed) >= max(_AGREEMENT * len(pairs), len(rows) / 2) else {}
+    def stretch_at(rows: list[int], offset: int) -> dict[int, int]:
+        """Return the pairs that this offset gives a part, or nothing if too few of them fit."""
+        pairs = [(reply_by_number[row + offset], row) for row in rows if row + offset in reply_by_number]
+        consistent = {index: row for index, row in pairs if not contradiction(replies[index], questions[row])}
+        return consistent if len(consistent) >= max(_MIN_AGREEMENT * len(pairs), len(rows) / 2) else {}
 
-    joined: dict[int, int] = {}
-    for part, rows in parts.items():
-        stretches = [stretch(rows, offset) for offset, _ in votes[part].most_common(_OFFSETS_TRIED)]
-        best, second, *_ = sorted([*stretches, {}, {}], key=len, reverse=True)
-        if len(best) == len(second) or not joined.keys().isdisjoint(best):
+    alignment: dict[int, int] = {}
+    for part, rows in rows_by_part.items():
+        stretches = [stretch_at(rows, offset) for offset, _ in offset_votes[part].most_common(_MAX_OFFSETS_TRIED)]
+        best, runner_up, *_ = sorted([*stretches, {}, {}], key=len, reverse=True)
+        if len(best) == len(runner_up) or not alignment.keys().isdisjoint(best):
             return {}
-        joined |= best
-    return joined
+        alignment |= best
+    return alignment

@@ -16,22 +16,24 @@ def scene_of(boxes, scores=None, **options):
     return vqa.scene_from_boxes([box[1:] for box in boxes], [box[0] for box in boxes], scores, size=SIZE, **options)
 
 
-def verdict(text, boxes, *scores):
+def verdict_on(text, boxes, *scores):
     return vqa.Rules(text, CLASSES).check(scene_of(boxes, scores or None))[0]
 
 
 def test_a_failure_names_its_part_and_its_objects():
-    found = verdict("Every person must wear a helmet and a vest", worker(0) + worker(50, vest=False))
-    assert (found.holds, bool(found), found.probability) == (False, False, 0)
-    assert [(thing.name, thing.box.x) for thing in found.objects] == [("person", 50)]
-    assert ["vest" in part and "helmet" not in part for part in found.failed] == [True]
-    assert [thing.box.x for thing in verdict("at most one person", worker(0) + worker(50)).objects] == [0, 50]
+    verdict = verdict_on("Every person must wear a helmet and a vest", worker(0) + worker(50, vest=False))
+    assert (verdict.holds, bool(verdict), verdict.probability) == (False, False, 0)
+    assert [(thing.name, thing.box.x) for thing in verdict.objects] == [("person", 50)]
+    assert ["vest" in part and "helmet" not in part for part in verdict.failed] == [True]
+    assert [thing.box.x for thing in verdict_on("at most one person", worker(0) + worker(50)).objects] == [0, 50]
 
 
 def test_the_probability_is_that_of_holding():
-    faint, sure = (verdict("every person wears a helmet", worker(0, vest=False), 1, score) for score in (0.3, 0.8))
-    assert (faint.holds, sure.holds) == (False, True)
-    assert (faint.probability, sure.probability) == pytest.approx((0.3, 0.8), abs=0.01)
+    faint, confident = (
+        verdict_on("every person wears a helmet", worker(0, vest=False), 1, score) for score in (0.3, 0.8)
+    )
+    assert (faint.holds, confident.holds) == (False, True)
+    assert (faint.probability, confident.probability) == pytest.approx((0.3, 0.8), abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -43,8 +45,8 @@ def test_the_probability_is_that_of_holding():
     ],
 )
 def test_what_the_boxes_cannot_tell_is_unknown(text, why):
-    found = verdict(text, worker(0) + worker(50, helmet=False))
-    assert (found.holds, found.probability, found.objects, why in found.reason) == (None, None, (), True)
+    verdict = verdict_on(text, worker(0) + worker(50, helmet=False))
+    assert (verdict.holds, verdict.probability, verdict.objects, why in verdict.reason) == (None, None, (), True)
 
 
 @pytest.mark.parametrize("text", ["no person is near a truck", 'not any(objects("dog"))', "every dog wears a vest"])
@@ -61,15 +63,19 @@ def test_verdicts_are_the_answers_of_ask_and_agree_with_their_parts():
         "no vests or helmets",
     ]
     texts += ["a person left of a vest", "more people than helmets"]
-    rng, rules, words = random.Random(0), vqa.Rules(texts, CLASSES), vqa.Vocabulary(names=tuple(CLASSES))
-    ask, seen = vqa.Pipeline(None, "rules", vocabulary=words).ask, set()
+    rng, rules, vocabulary = random.Random(0), vqa.Rules(texts, CLASSES), vqa.Vocabulary(names=tuple(CLASSES))
+    ask, outcomes = vqa.Pipeline(None, "rules", vocabulary=vocabulary).ask, set()
     for _ in range(40):
         boxes = [box for x in rng.sample(range(0, 170, 20), rng.randrange(4)) for box in worker(x)]
         scene = scene_of(boxes, [rng.random() for _ in boxes])
-        for rule, found in zip(rules.rules, rules.check(scene), strict=True):
-            assert found.holds == (ask(scene, rule.program).value == "yes") == all(own.holds for own in found.clauses)
-            seen.add((rule.name, found.holds))
-    assert len(seen) == 2 * len(texts)
+        for rule, verdict in zip(rules.rules, rules.check(scene), strict=True):
+            assert (
+                verdict.holds
+                == (ask(scene, rule.program).value == "yes")
+                == all(clause.holds for clause in verdict.clauses)
+            )
+            outcomes.add((rule.name, verdict.holds))
+    assert len(outcomes) == 2 * len(texts)
 
 
 ZONES = """
@@ -92,8 +98,8 @@ def test_a_zone_goes_by_its_polygon_and_the_bottom_centre(tmp_path):
     pit = Polygon(np.array([[0, 0], [1, 0], [1, 1], [0.5, 0.3], [0, 1]]) * SIZE)
     for x, y in ((rng.uniform(5, 195), rng.uniform(25, 99)) for _ in range(40)):
         inside, is_safe = pit.contains_point((x, y)), x > 150 and y > 80
-        found = [own.holds for own in rules.check(scene_of([("person", x - 5, y - 20, x + 5, y)]))]
-        assert found == [inside, not inside, inside, inside or is_safe, True, not inside, not (inside or is_safe), True]
+        holds = [verdict.holds for verdict in rules.check(scene_of([("person", x - 5, y - 20, x + 5, y)]))]
+        assert holds == [inside, not inside, inside, inside or is_safe, True, not inside, not (inside or is_safe), True]
 
 
 def test_who_stands_on_the_pictures_edge_is_in_a_zone_that_ends_there(tmp_path):
@@ -146,8 +152,8 @@ def test_arrays_tensors_and_detections_give_one_scene():
     corners, names, scores = np.array([[1, 2, 11, 22.0]]), np.array(["Hard-Hat"]), np.array([0.25])
     detections = Detections(corners, confidence=scores, data={"class_name": names})
     given = (corners, names, scores), (torch.tensor(corners), ["Hard-Hat"], torch.tensor(scores)), (detections,)
-    for own in given:
-        scene = vqa.scene_from_boxes(*own, size=SIZE, threshold={"hard hat": 0.2})
+    for arguments in given:
+        scene = vqa.scene_from_boxes(*arguments, size=SIZE, threshold={"hard hat": 0.2})
         assert [(o.name, o.box, o.score) for o in scene.objects] == [("hard hat", (1, 2, 10, 20), 0.25)]
         assert scene.evident() == [0]
     assert vqa.scene_from_boxes(Detections.empty(), size=SIZE).objects == ()

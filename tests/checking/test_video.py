@@ -17,7 +17,7 @@ DETECTOR = "--detector", "predictions=run"
 @pytest.fixture
 def gate(tmp_path):
     frames = [worker(10, helmet=number not in BARE) for number in range(60)]
-    predicted(tmp_path / "run", {f"gate_{number}": own for number, own in enumerate(frames, 1)})
+    predicted(tmp_path / "run", {f"gate_{number}": boxes for number, boxes in enumerate(frames, 1)})
     write(tmp_path / "run/classes.txt", "\n".join(CLASSES))
     return write_video(tmp_path / "gate.mp4", [*map(drawn, frames)])
 
@@ -28,7 +28,7 @@ def gate(tmp_path):
 def test_failures_in_a_row_are_one_event_if_they_last(nsvqa, gate, seconds, events):
     write(Path("r.yaml"), f"rules: [{{rule: every person wears a helmet, seconds: {seconds}}}]")
     out = nsvqa("check", gate, "--rules", "r.yaml", *DETECTOR, "--draw", "found", status=int(bool(events))).out
-    assert [own for own in ("1.00 to 1.50", "3.00 to 5.00") if own in out] == events
+    assert [times for times in ("1.00 to 1.50", "3.00 to 5.00") if times in out] == events
     assert len([*Path().glob("found/*")]) == len(events)
 
 
@@ -44,8 +44,8 @@ def test_predictions_of_a_longer_video_are_refused(nsvqa, gate):
 
 def test_results_have_times(nsvqa, gate):
     out = nsvqa("check", gate, "a helmet", *DETECTOR, "--rate", 1, "--json", status=1).out
-    found = [(own["time"], own.get("since")) for own in map(json.loads, out.splitlines())]
-    assert found == [(0, None), (1, 1), (2, None), (3, 3), (4, 3), (5, None)]
+    times = [(record["time"], record.get("since")) for record in map(json.loads, out.splitlines())]
+    assert times == [(0, None), (1, 1), (2, None), (3, 3), (4, 3), (5, None)]
     assert nsvqa("find", gate, "no helmet", *DETECTOR).out == "1.00 to 1.50 s\n3.00 to 5.00 s\n"
     asked = nsvqa("ask", gate, "How many helmets are there?", *DETECTOR, "--rate", 100).out.splitlines()
     assert asked[:3] == ["0.00 to 1.00 s: 1", "1.00 to 1.50 s: 0", "1.50 to 3.00 s: 1"]

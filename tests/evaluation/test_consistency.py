@@ -19,7 +19,8 @@ COMPARED = [
 ]
 
 
-def linked(root, asked):
+def probe_set(root, asked):
+    """Return a data set of (text, answer, probe kind), in which each probe is linked to the first question."""
     probes = ({"probe": {"kind": kind, "of": "0"}} if kind else {} for _, _, kind in asked)
     return question_set(root, [{"question": text, "answer": answer, **next(probes)} for text, answer, _ in asked])
 
@@ -40,13 +41,13 @@ def linked(root, asked):
     ],
 )
 def test_a_contradiction_is_between_what_replies_mean(tmp_path, asked, replies, checked, against):
-    data = linked(tmp_path, asked)
-    found = scored(data, in_order(data, replies)).runs[0].consistency
-    assert (found.checked, found.contradictions.get(0)) == (checked, against)
+    data = probe_set(tmp_path, asked)
+    consistency = scored(data, in_order(data, replies)).runs[0].consistency
+    assert (consistency.checked, consistency.contradictions.get(0)) == (checked, against)
 
 
 def test_a_file_that_invents_objects_loses_to_one_that_declines(tmp_path):
-    data = linked(
+    data = probe_set(
         tmp_path, [MIRRORED[0], *[("Is the cylinder left or right of the ball?", "none", "false premise")] * 8]
     )
     replies = "The image does not contain a cylinder", "The cylinder is on the left; it isn't on the right"
@@ -58,9 +59,16 @@ def test_a_file_that_invents_objects_loses_to_one_that_declines(tmp_path):
 def test_a_right_refusal_is_no_error_and_a_missing_reply_is_no_refusal(nsvqa, tmp_path):
     nsvqa("generate", "questions", "--data", Dataset.sample().root, "--out", "probes", "--probes", "--per-scene", 3)
     data = Dataset(tmp_path / "probes")
-    false = [question.id for question in data.questions if question.answer == "none"]
-    replies = [(q.id, None if q.id == false[0] else q.answer) for q in data.questions if q.id != false[1]]
+    false_premise_ids = [question.id for question in data.questions if question.answer == "none"]
+    replies = [
+        (q.id, None if q.id == false_premise_ids[0] else q.answer)
+        for q in data.questions
+        if q.id != false_premise_ids[1]
+    ]
     rules, file = (run.to_dict() for run in scored(data, "rules", replies).runs)
     assert rules["outcomes"] == {"right": len(data.questions), "partly_right": 0, "wrong": 0, "unanswered": 0}
     assert (file["unanswered"], file["missing"], file["causes"]) == (2, 2, {"unknown: no answer": 2})
-    assert (rules["consistency"]["absent"], file["consistency"]["absent"]) == (len(false), len(false) - 2)
+    assert (rules["consistency"]["absent"], file["consistency"]["absent"]) == (
+        len(false_premise_ids),
+        len(false_premise_ids) - 2,
+    )

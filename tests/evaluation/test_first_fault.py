@@ -5,22 +5,22 @@ from dataclasses import replace
 import pytest
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.evaluation.first_fault import first_fault
+from neuro_sym_vqa.evaluation.first_fault import find_first_fault
 from neuro_sym_vqa.evaluation.object_matches import Matching
 
-WORDS = vqa.Vocabulary(names=("cup",), color=("red",)).with_partial_labels()
+VOCABULARY = vqa.Vocabulary(names=("cup",), color=("red",)).with_partial_labels()
 
 
 def scene_of(*things, links=(), **rest):
-    """Each thing is a name, a place in a row and perhaps a colour. A name with "?" is too faint to count."""
+    """Each thing is a name, a column and perhaps a colour. A name with "?" is too faint to count."""
     objects = [
         vqa.SceneObject(
             name=name.strip("?"),
-            box=(60 * place, 0, 50, 50),
+            box=(60 * column, 0, 50, 50),
             properties={"color": color},
             score=0.2 if "?" in name else None,
         )
-        for name, place, *color in things
+        for name, column, *color in things
     ]
     return replace(vqa.SceneGraph.from_objects("a.jpg", objects, links=links), **rest)
 
@@ -56,13 +56,13 @@ DOGS = scene_of(("dog", 0, "red"), ("dog", 1, "blue"), ("bed", 2), ("cat", 3, "b
     ],
 )
 def test_the_object_at_fault(text, things, fault):
-    seen, ask = (
+    detected, ask = (
         scene_of(*things, embedded_by="a model"),
-        vqa.Pipeline(None, "rules", vocabulary=WORDS.extended([], ["on"])).ask,
+        vqa.Pipeline(None, "rules", vocabulary=VOCABULARY.extended([], ["on"])).ask,
     )
-    seen = replace(seen, relations={"on": ((),) * len(things)})
-    found = first_fault(Matching(DOGS, seen), ask(DOGS, text).trace, ask(seen, text).trace)
-    assert (found.name, found.objects, found.scene) == fault
+    detected = replace(detected, relations={"on": ((),) * len(things)})
+    actual = find_first_fault(Matching(DOGS, detected), ask(DOGS, text).trace, ask(detected, text).trace)
+    assert (actual.name, actual.objects, actual.scene) == fault
 
 
 def test_each_wrong_answer_gets_its_cause(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from neuro_sym_vqa import CLEVR, Parser, SceneGraph, SceneObject, Vocabulary
-from neuro_sym_vqa.evaluation.refusals import declines, topic_of
+from neuro_sym_vqa.evaluation.refusals import is_refusal, question_topic
 from scenery import SCENE
 
 STREET = Vocabulary(names=("bicycle", "car", "traffic light", "person"))
@@ -92,12 +92,12 @@ ABOUT_A_COLOR = (
 )
 def test_only_a_reply_that_denies_the_object_or_gives_no_answer_declines(question, vocabulary, replies):
     scene = ONLY_A_CAR if vocabulary is STREET else SceneGraph.from_objects(SCENE.image, [])
-    topic, (declining, describing) = topic_of(question, Parser(vocabulary).parse(question), scene), replies
-    assert [reply for reply in declining if not declines(reply, topic)] == []
-    assert [reply for reply in describing if declines(reply, topic)] == []
+    topic, (declining, describing) = question_topic(question, Parser(vocabulary).parse(question), scene), replies
+    assert [reply for reply in declining if not is_refusal(reply, topic)] == []
+    assert [reply for reply in describing if is_refusal(reply, topic)] == []
 
 
 def test_without_a_program_the_questions_own_words_serve():
-    topic = topic_of("Is the bicycle on the left or on the right?", None, None)
-    assert declines("The image does not contain a bicycle", topic)
-    assert not declines("The bicycle is on the left; it isn't on the right", topic)
+    topic = question_topic("Is the bicycle on the left or on the right?", None, None)
+    assert is_refusal("The image does not contain a bicycle", topic)
+    assert not is_refusal("The bicycle is on the left; it isn't on the right", topic)

@@ -5,7 +5,7 @@ import pytest
 from neuro_sym_vqa import CLEVR, Vocabulary
 from neuro_sym_vqa.evaluation.lenient_score import is_leniently_right
 
-WORDS = Vocabulary(names=("person",)).with_partial_labels()
+VOCABULARY = Vocabulary(names=("person",)).with_partial_labels()
 COLOR, COUNT, THERE, OPEN = (
     "What color is the bus?",
     "How many cups are there?",
@@ -66,7 +66,7 @@ COLOR, COUNT, THERE, OPEN = (
     ],
 )
 def test_a_reply_is_read_for_what_it_commits_to(question, truth, right, wrong):
-    assert [is_leniently_right(reply, truth, question, WORDS) for reply in (right, wrong)] == [True, False]
+    assert [is_leniently_right(reply, truth, question, VOCABULARY) for reply in (right, wrong)] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -84,12 +84,14 @@ def test_a_reply_is_read_for_what_it_commits_to(question, truth, right, wrong):
 )
 def test_an_options_letter_in_prose(reply, letter):
     credited = [
-        own for own in "abc" if is_leniently_right(reply, own, "What is it?", WORDS, ("a car", "a bus", "a van"))
+        option
+        for option in "abc"
+        if is_leniently_right(reply, option, "What is it?", VOCABULARY, ("a car", "a bus", "a van"))
     ]
     assert credited == [letter] * bool(letter)
 
 
-@pytest.mark.parametrize("vocabulary", [WORDS, CLEVR], ids=["open", "closed"])
+@pytest.mark.parametrize("vocabulary", [VOCABULARY, CLEVR], ids=["open", "closed"])
 @pytest.mark.parametrize(
     ("question", "truth", "right", "wrong"),
     [

@@ -1,3 +1,5 @@
+"""Confidence intervals and detection metrics, against values worked out by hand."""
+
 from dataclasses import replace
 
 import pytest
@@ -23,13 +25,13 @@ def test_partial_credit_is_not_rounded_for_the_interval():
 
 
 def test_detection_scores():
-    ghost = [thing("small gray metal sphere", 2.5, 2.5), thing("small gray metal sphere", -2, -3)]
+    false_objects = [thing("small gray metal sphere", 2.5, 2.5), thing("small gray metal sphere", -2, -3)]
     scores = DetectionScores()
-    scores.add(Matching(SCENE, scene_of(replace(THINGS[0], color="blue"), *THINGS[2:], *ghost)))
+    scores.add(Matching(SCENE, scene_of(replace(THINGS[0], color="blue"), *THINGS[2:], *false_objects)))
     scores.add(Matching(SCENE, scene_of(*THINGS[::-1])))
-    found = scores.to_dict()
-    assert (found["precision"], found["recall"], found["exact_scenes"]) == (8 / 11, 8 / 10, 0.5)
-    assert found["attribute_accuracy"] == {"size": 1, "color": 8 / 9, "material": 1, "shape": 1}
+    metrics = scores.to_dict()
+    assert (metrics["precision"], metrics["recall"], metrics["exact_scenes"]) == (8 / 11, 8 / 10, 0.5)
+    assert metrics["attribute_accuracy"] == {"size": 1, "color": 8 / 9, "material": 1, "shape": 1}
 
 
 def test_coco_map():

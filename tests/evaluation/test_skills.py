@@ -1,10 +1,12 @@
+"""The lenient score, question types, the breakdown by skill, and the blind prior."""
+
 import json
 
 import pytest
 
 from neuro_sym_vqa import CLEVR, Answer, Dataset, Parser, Question, Vocabulary, evaluate, write_questions, write_scenes
 from neuro_sym_vqa.evaluation.lenient_score import is_leniently_right
-from neuro_sym_vqa.evaluation.skills import blind_answers, type_of
+from neuro_sym_vqa.evaluation.skills import infer_question_type, prior_answers
 from neuro_sym_vqa.programs.answer import normalised
 from scenery import SCENE
 
@@ -12,7 +14,7 @@ OPEN = Vocabulary(names=("cup",)).with_partial_labels()
 
 
 @pytest.mark.parametrize(
-    ("vocabulary", "said", "value"),
+    ("vocabulary", "reply", "value"),
     [
         (CLEVR, " Cube. ", "cube"),
         (CLEVR, "True", "yes"),
@@ -22,8 +24,8 @@ OPEN = Vocabulary(names=("cup",)).with_partial_labels()
         (CLEVR, ".", None),
     ],
 )
-def test_normalising_changes_no_word(vocabulary, said, value):
-    assert normalised(Answer(said), vocabulary).value == value
+def test_normalising_changes_no_word(vocabulary, reply, value):
+    assert normalised(Answer(reply), vocabulary).value == value
 
 
 @pytest.mark.parametrize(
@@ -73,7 +75,7 @@ def test_the_lenient_score(vocabulary, question, truth, right, wrong):
     ],
 )
 def test_a_question_that_is_not_understood_still_has_a_type(text, answer, kind):
-    assert type_of(Question(text, answer=answer), None) == kind
+    assert infer_question_type(Question(text, answer=answer), None) == kind
 
 
 def test_a_model_that_ignores_relations_is_found_out(tmp_path):
@@ -94,4 +96,4 @@ def test_a_model_that_ignores_relations_is_found_out(tmp_path):
 
 def test_the_prior_does_not_go_by_the_order_of_a_programs_choices():
     programs = [Parser(OPEN).parse(f"Is the cup {a} or {b}?") for a, b in (("red", "blue"), ("blue", "red"))]
-    assert blind_answers([Question("", answer="red")] * 2, programs) == ["blue", "blue"]
+    assert prior_answers([Question("", answer="red")] * 2, programs) == ["blue", "blue"]

@@ -1,3 +1,5 @@
+"""The reasoner `answers`: every supported file layout gives the same scores, and a bad file's fault is named."""
+
 import csv
 import json
 import subprocess
@@ -13,7 +15,7 @@ ASKED = {
     "13": ("2", "What is on the table?", "cup"),
     "14": ("2", "What color is the cup?", "red"),
 }
-SAID = {"007": "Yes.", "12": "Sofa", "13": "CUP", "14": "It is red, I think"}
+REPLIES = {"007": "Yes.", "12": "Sofa", "13": "CUP", "14": "It is red, I think"}
 BRIEFLY = "\nAnswer the question using a single word or phrase."
 
 
@@ -35,22 +37,22 @@ def doc(key):
 
 
 FILES = {
-    "ours.jsonl": lines({"question_index": 9, "question_id": k, "answer": a} for k, a in SAID.items()),
-    "submission.json": json.dumps([{"questionId": k, "prediction": a} for k, a in SAID.items()]),
-    "llava.jsonl": lines({"question_id": k, "prompt": ASKED[k][1] + BRIEFLY, "text": a} for k, a in SAID.items()),
+    "ours.jsonl": lines({"question_index": 9, "question_id": k, "answer": a} for k, a in REPLIES.items()),
+    "submission.json": json.dumps([{"questionId": k, "prediction": a} for k, a in REPLIES.items()]),
+    "llava.jsonl": lines({"question_id": k, "prompt": ASKED[k][1] + BRIEFLY, "text": a} for k, a in REPLIES.items()),
     "lmms.jsonl": lines(
-        {"doc_id": 0, "doc": doc(k), "resps": [["no"]], "filtered_resps": [a]} for k, a in SAID.items()
+        {"doc_id": 0, "doc": doc(k), "resps": [["no"]], "filtered_resps": [a]} for k, a in REPLIES.items()
     ),
     "lmms_without_docs.jsonl": lines(
         {"doc_id": i, "input": ASKED[k][1] + BRIEFLY, "target": "no", "filtered_resps": a}
-        for i, (k, a) in enumerate(SAID.items())
+        for i, (k, a) in enumerate(REPLIES.items())
     ),
-    "lmms.json": json.dumps({"args": {}, "logs": [{"doc": doc(k), "filtered_resps": [a]} for k, a in SAID.items()]}),
-    "by_id.json": json.dumps(SAID),
+    "lmms.json": json.dumps({"args": {}, "logs": [{"doc": doc(k), "filtered_resps": [a]} for k, a in REPLIES.items()]}),
+    "by_id.json": json.dumps(REPLIES),
     "from_excel.csv": "\ufeffQuestion ID;Answer;Prediction\r\n"
-    + "".join(f"{int(k)};{ASKED[k][2]};{a}\r\n" for k, a in SAID.items()),
+    + "".join(f"{int(k)};{ASKED[k][2]};{a}\r\n" for k, a in REPLIES.items()),
     "by_picture.csv": "image,question,answer\n"
-    + "".join(f'a\\{ASKED[k][0]}.JPG,{ASKED[k][1].lower()},"{a}"\n' for k, a in SAID.items()),
+    + "".join(f'a\\{ASKED[k][0]}.JPG,{ASKED[k][1].lower()},"{a}"\n' for k, a in REPLIES.items()),
 }
 
 
@@ -91,7 +93,7 @@ def test_a_bad_file_names_its_fault(data, content, message):
 @pytest.mark.slow
 def test_our_own_output_scores_as_its_reasoner_and_every_output_names_its_origin(nsvqa, tmp_path, name):
     nsvqa("predict", "--out", name)
-    words = [
+    command = [
         "compare",
         "--reasoner",
         f"answers={name}",
@@ -104,9 +106,9 @@ def test_our_own_output_scores_as_its_reasoner_and_every_output_names_its_origin
         "--report",
         "t.html",
     ]
-    text, found = nsvqa(*words).out, json.loads(nsvqa(*words, "--json").out)
-    stored, prior = found["runs"]
-    assert (stored["accuracy"], len(found["differing"])) == (1, len(prior["errors"]))
+    text, document = nsvqa(*command).out, json.loads(nsvqa(*command, "--json").out)
+    stored, prior = document["runs"]
+    assert (stored["accuracy"], len(document["differing"])) == (1, len(prior["errors"]))
     assert stored["by_type"]["exist"]["prior"] >= 0.5 and stored["about"]["split"] == "val"
     for output in (
         text,

@@ -17,9 +17,9 @@ ROWS = [
 ]
 
 
-def reply(place):
+def reply(position):
     """Each reply is right, and shows which row of the log it is."""
-    return f"{ROWS[place]['answer']}. row {place}"
+    return f"{ROWS[position]['answer']}. row {position}"
 
 
 def prompt(row):
@@ -52,13 +52,13 @@ LOGS = {
 def pope(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for part in ABSENT:
-        own = [row for row in ROWS if row["category"] == part]
+        part_rows = [row for row in ROWS if row["category"] == part]
         write_lines(
             f"official/coco_pope_{part}.json",
             [
                 {"question_id": int(r["question_id"]), "image": f"{r['image_source']}.jpg"}
                 | {"text": r["question"], "label": r["answer"]}
-                for r in own
+                for r in part_rows
             ],
         )
     (tmp_path / "hub/data").mkdir(parents=True)
@@ -114,7 +114,7 @@ def test_a_log_of_another_part_is_refused():
         ("Are there 1000 ants?", "Are there 1001 ants?", False),
     ],
 )
-def test_a_slip_in_the_text_bears_an_id_out(asked, prompted, is_joined):
+def test_a_prompt_with_a_typo_still_confirms_its_id(asked, prompted, is_joined):
     texts = [("Is it day?",) * 2, ("Is it wet?",) * 2, (asked, prompted)]
     write_lines("q.jsonl", [{"id": n, "image": "a.jpg", "question": t[0], "answer": "no"} for n, t in enumerate(texts)])
     write_lines("log.jsonl", [{"question_id": n, "prompt": t[1], "text": "no"} for n, t in enumerate(texts)])

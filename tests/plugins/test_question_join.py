@@ -16,10 +16,10 @@ ASKED = [
     ("e.jpg", "What color is it?", "green"),
     ("f.jpg", "how many oars are there", "2"),
 ]
-SAID = ["yes", "yes", "no", "gray", "green", "3"]
+REPLIES = ["yes", "yes", "no", "gray", "green", "3"]
 ROWS = [
-    {"n": n, "image": image, "text": text, "truth": truth, "said": said}
-    for n, ((image, text, truth), said) in enumerate(zip(ASKED, SAID, strict=True))
+    {"n": n, "image": image, "text": text, "truth": truth, "reply": reply}
+    for n, ((image, text, truth), reply) in enumerate(zip(ASKED, REPLIES, strict=True))
 ]
 SHUFFLED = [ROWS[n] for n in (1, 0, 5, 4, 3, 2)]
 
@@ -32,8 +32,13 @@ def lines(records):
 def scored(tmp_path):
     def score(replies, name="a.jsonl", ids="question_id", option=""):
         questions = [
-            {**({ids: r["n"] + 1} if ids else {}), "image": r["image"], "question": r["text"], "answer": r["truth"]}
-            for r in ROWS
+            {
+                **({ids: row["n"] + 1} if ids else {}),
+                "image": row["image"],
+                "question": row["text"],
+                "answer": row["truth"],
+            }
+            for row in ROWS
         ]
         (tmp_path / "q.jsonl").write_text(lines(questions))
         if name.endswith(".xlsx"):
@@ -64,44 +69,57 @@ def chat(text):
 
 def responses(text):
     thought = {"type": "reasoning", "content": [{"type": "reasoning_text", "text": "Hm"}]}
-    said = {"type": "message", "content": [{"type": "output_text", "text": text}]}
-    return {"error": None, "output": [thought, said], "text": {"format": {"type": "text"}}}
+    reply = {"type": "message", "content": [{"type": "output_text", "text": text}]}
+    return {"error": None, "output": [thought, reply], "text": {"format": {"type": "text"}}}
 
 
 FORMS = {
-    "ids alone": lambda r, k: {"question_id": r["n"] + 1, "text": r["said"]},
-    "ids as pandas writes them": lambda r, k: {"question_id": r["n"] + 1.0, "answer": r["said"], "seconds": 0.25},
-    "an index that is the id": lambda r, k: {"index": r["n"] + 1, "answer": r["truth"], "prediction": r["said"]},
-    "an index that is the place": lambda r, k: {"index": r["n"], "prediction": r["said"]},
-    "VLMEvalKit": lambda r, k: {"index": r["n"], "question": r["text"], "answer": r["truth"], "prediction": r["said"]},
-    "ids of another list, and pictures": lambda r, k: {
-        "question_id": k + 1,
-        "image": f"val/{r['image']}",
-        "question": r["text"],
-        "generated_text": r["said"],
+    "ids alone": lambda row, position: {"question_id": row["n"] + 1, "text": row["reply"]},
+    "ids as pandas writes them": lambda row, position: {
+        "question_id": row["n"] + 1.0,
+        "answer": row["reply"],
+        "seconds": 0.25,
     },
-    "LLaVA's TextVQA, whose ids are the pictures'": lambda r, k: {
-        "question_id": r["image"].removesuffix(".jpg"),
-        "prompt": f"{r['text']}\nReference OCR token: a, b\nAnswer the question using a single word or phrase.",
-        "text": r["said"],
+    "an index that is the id": lambda row, position: {
+        "index": row["n"] + 1,
+        "answer": row["truth"],
+        "prediction": row["reply"],
     },
-    "lmms-eval with a suffix": lambda r, k: {
-        "doc_id": k,
-        "target": r["truth"],
-        "filtered_resps": [r["said"]],
-        "input": f"{r['text']} Answer:",
+    "an index that is the place": lambda row, position: {"index": row["n"], "prediction": row["reply"]},
+    "VLMEvalKit": lambda row, position: {
+        "index": row["n"],
+        "question": row["text"],
+        "answer": row["truth"],
+        "prediction": row["reply"],
     },
-    "lmms-eval with a template": lambda r, k: {
-        "doc_id": k,
-        "target": r["truth"].title(),
-        "filtered_resps": r["said"],
-        "input": f"Q: What color is it? A: red\nUSER: <image>Question: {r['text']} Answer in one word. ASSISTANT:",
+    "ids of another list, and pictures": lambda row, position: {
+        "question_id": position + 1,
+        "image": f"val/{row['image']}",
+        "question": row["text"],
+        "generated_text": row["reply"],
     },
-    "a batch of chats": lambda r, k: batch(r["n"] + 1, chat(r["said"])),
-    "a batch of responses": lambda r, k: batch(r["n"] + 1, responses(r["said"])),
-    "a batch of messages": lambda r, k: {
-        "custom_id": str(r["n"] + 1),
-        "result": {"type": "succeeded", "message": {"content": [{"type": "text", "text": r["said"]}]}},
+    "LLaVA's TextVQA, whose ids are the pictures'": lambda row, position: {
+        "question_id": row["image"].removesuffix(".jpg"),
+        "prompt": f"{row['text']}\nReference OCR token: a, b\nAnswer the question using a single word or phrase.",
+        "text": row["reply"],
+    },
+    "lmms-eval with a suffix": lambda row, position: {
+        "doc_id": position,
+        "target": row["truth"],
+        "filtered_resps": [row["reply"]],
+        "input": f"{row['text']} Answer:",
+    },
+    "lmms-eval with a template": lambda row, position: {
+        "doc_id": position,
+        "target": row["truth"].title(),
+        "filtered_resps": row["reply"],
+        "input": f"Q: What color is it? A: red\nUSER: <image>Question: {row['text']} Answer in one word. ASSISTANT:",
+    },
+    "a batch of chats": lambda row, position: batch(row["n"] + 1, chat(row["reply"])),
+    "a batch of responses": lambda row, position: batch(row["n"] + 1, responses(row["reply"])),
+    "a batch of messages": lambda row, position: {
+        "custom_id": str(row["n"] + 1),
+        "result": {"type": "succeeded", "message": {"content": [{"type": "text", "text": row["reply"]}]}},
     },
 }
 
@@ -109,14 +127,14 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("rows", [ROWS, SHUFFLED], ids=["in order", "shuffled"])
 def test_each_reply_goes_to_its_own_question(scored, form, rows):
-    result = scored([FORMS[form](row, k) for k, row in enumerate(rows)])
-    assert values(result) == SAID
+    result = scored([FORMS[form](row, position) for position, row in enumerate(rows)])
+    assert values(result) == REPLIES
     assert result.remark.endswith("0 missing, 0 repeated, 0 unknown.")
 
 
 @pytest.mark.parametrize("ids", ["question_id", "questionId", "id", "index"])
 def test_a_question_files_id_is_kept_and_written(scored, nsvqa, tmp_path, ids):
-    assert values(scored([{"id": row["n"] + 1, "answer": row["said"]} for row in SHUFFLED], ids=ids)) == SAID
+    assert values(scored([{"id": row["n"] + 1, "answer": row["reply"]} for row in SHUFFLED], ids=ids)) == REPLIES
     out = nsvqa("predict", "--questions", "q.jsonl", "--reasoner", "answers=a.jsonl").out
     assert [json.loads(line)["question_id"] for line in out.splitlines()] == list("123456")
     write_questions("again.json", read_questions("q.jsonl"))
@@ -124,26 +142,30 @@ def test_a_question_files_id_is_kept_and_written(scored, nsvqa, tmp_path, ids):
 
 
 def test_texts_alone_follow_the_questions_order(scored):
-    assert values(scored([{"question": row["text"], "answer": row["said"]} for row in ROWS])) == SAID
+    assert values(scored([{"question": row["text"], "answer": row["reply"]} for row in ROWS])) == REPLIES
 
 
 @pytest.mark.parametrize(
     ("form", "ids", "cause"),
     [
-        (lambda r: {"question_id": r["n"] + 1, "answer": r["said"]}, None, "start at 1"),
-        (lambda r: {"question_id": r["n"] + 2, "prompt": r["text"], "text": "no"}, "id", "None of the 6"),
-        (lambda r: {"id": r["n"] + 1, "image": "z.jpg", "answer": "no"}, "id", "is about z.jpg, not a.jpg"),
-        (lambda r: {"id": r["n"] + 1, "prompt": "Is it day?", "text": "no"}, "id", "but asks 'Is it day?"),
+        (lambda row: {"question_id": row["n"] + 1, "answer": row["reply"]}, None, "start at 1"),
+        (lambda row: {"question_id": row["n"] + 2, "prompt": row["text"], "text": "no"}, "id", "None of the 6"),
+        (lambda row: {"id": row["n"] + 1, "image": "z.jpg", "answer": "no"}, "id", "is about z.jpg, not a.jpg"),
+        (lambda row: {"id": row["n"] + 1, "prompt": "Is it day?", "text": "no"}, "id", "but asks 'Is it day?"),
         (
-            lambda r: {"id": r["n"] + 1, "prompt": "Is it day?" if r["n"] % 2 else r["text"], "text": "no"},
+            lambda row: {"id": row["n"] + 1, "prompt": "Is it day?" if row["n"] % 2 else row["text"], "text": "no"},
             "id",
             "the texts differ for 3 of them; line 2 has the number of the question 'Is there a kite",
         ),
-        (lambda r: batch(f"request-{r['n']}", chat("no")), "id", "the id 'request-0', and the questions' are like '1'"),
-        (lambda r: {"id": r["n"] + 1, "pred": {"a": 0.2, "b": 0.8}}, "id", "a record with the keys a, b"),
+        (
+            lambda row: batch(f"request-{row['n']}", chat("no")),
+            "id",
+            "the id 'request-0', and the questions' are like '1'",
+        ),
+        (lambda row: {"id": row["n"] + 1, "pred": {"a": 0.2, "b": 0.8}}, "id", "a record with the keys a, b"),
     ],
 )
-def test_a_join_that_is_not_borne_out_is_refused(scored, form, ids, cause):
+def test_a_join_that_the_replies_contradict_is_refused(scored, form, ids, cause):
     with pytest.raises(NsvqaError, match=cause):
         scored([*map(form, ROWS)], ids=ids)
 
@@ -153,16 +175,16 @@ def test_the_truth_is_never_taken_for_the_reply(scored, name):
     def file(column, replies):
         table = [
             ["Question ID", "answer", column],
-            *([r["n"] + 1, r["truth"], s] for r, s in zip(ROWS, replies, strict=True)),
+            *([row["n"] + 1, row["truth"], s] for row, s in zip(ROWS, replies, strict=True)),
         ]
         if name == "a.jsonl":
             return [dict(zip(table[0], row, strict=True)) for row in table[1:]]
         return table if name == "a.xlsx" else "".join(",".join(map(str, row)) + "\n" for row in table)
 
-    for replies in (SAID, [""] * 6, [0] * 6):
+    for replies in (REPLIES, [""] * 6, [0] * 6):
         with pytest.raises(NsvqaError, match=r"'answer' or 'tiny_vl_2b'.*column=NAME"):
             scored(file("Tiny-VL 2B", replies), name)
-    assert values(scored(file("Tiny-VL 2B", SAID), name, option=",column=Tiny-VL 2B")) == SAID
+    assert values(scored(file("Tiny-VL 2B", REPLIES), name, option=",column=Tiny-VL 2B")) == REPLIES
     empty = scored(file("prediction", [""] * 6), name)
     assert (empty.accuracy, empty.missing) == (0, 6)
 
@@ -179,7 +201,7 @@ def test_a_wrong_option_is_named(scored, option, cause):
         scored([{"id": 1, "answer": "no"}], option=option)
 
 
-def test_a_path_may_look_like_an_option(scored):
+def test_a_path_may_resemble_an_option(scored):
     assert values(scored([{"id": 1, "answer": "no"}], "lr=1,seed=2.jsonl"))[0] == "no"
 
 
@@ -223,19 +245,19 @@ FAILED = {"status_code": 429, "request_id": "r", "body": {"error": {"message": "
 )
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
 def test_a_lost_reply_makes_the_headline_say_so(scored, nsvqa, name, failure):
-    replies = [{"custom_id": str(row["n"] + 1), "response": row["said"]} for row in ROWS]
+    replies = [{"custom_id": str(row["n"] + 1), "response": row["reply"]} for row in ROWS]
     replies[0] |= failure
     replies[3]["response"] = 'a "NaN" NaN'
     result = scored(replies if name == "a.jsonl" else json.dumps(replies), name)
-    assert values(result) == [None, *SAID[1:3], 'a "nan" nan', *SAID[4:]]
+    assert values(result) == [None, *REPLIES[1:3], 'a "nan" nan', *REPLIES[4:]]
     out = nsvqa("evaluate", "--questions", "q.jsonl", "--reasoner", f"answers={name}").out
     assert f"The score of {name} is incomplete: 1 of" in " ".join(out.split())
 
 
 def test_replies_to_more_questions_than_are_asked_are_not_guessed_between(scored):
-    log = [FORMS["lmms-eval with a suffix"](row, k) for k, row in enumerate(SHUFFLED)]
+    log = [FORMS["lmms-eval with a suffix"](row, position) for position, row in enumerate(SHUFFLED)]
     result = scored([*log, {**log[1], "doc_id": 6, "filtered_resps": ["no"]}])
-    assert (values(result), result.missing) == ([None, *SAID[1:]], 1)
+    assert (values(result), result.missing) == ([None, *REPLIES[1:]], 1)
 
 
 def test_a_shuffled_log_of_real_answers_has_the_true_score(gqa_root, tmp_path):
@@ -246,8 +268,8 @@ def test_a_shuffled_log_of_real_answers_has_the_true_score(gqa_root, tmp_path):
     pairs = [*zip(data.questions, true.answers, strict=True)]
     random.Random(0).shuffle(pairs)
     log = (
-        {"doc_id": k, "target": q.answer, "filtered_resps": [a.value], "input": f"{q.text} Answer:"}
-        for k, (q, a) in enumerate(pairs)
+        {"doc_id": position, "target": q.answer, "filtered_resps": [a.value], "input": f"{q.text} Answer:"}
+        for position, (q, a) in enumerate(pairs)
     )
     (tmp_path / "log.jsonl").write_text(lines(log))
     result = evaluate(data, reasoner=f"answers={tmp_path / 'log.jsonl'}")
@@ -256,5 +278,5 @@ def test_a_shuffled_log_of_real_answers_has_the_true_score(gqa_root, tmp_path):
 
 def test_a_listed_true_answer_is_taken_as_it_is_while_a_lone_one_may_mark_a_gap(tmp_path):
     truths = [{"answers": ["N/A"]}, {"answer": ["null", "none"]}, {"answer": "N/A"}]
-    (tmp_path / "q.jsonl").write_text(lines({"image": "a.jpg", "question": "What?", **own} for own in truths))
+    (tmp_path / "q.jsonl").write_text(lines({"image": "a.jpg", "question": "What?", **fields} for fields in truths))
     assert [question.answer for question in read_questions(tmp_path / "q.jsonl")] == ["n/a", "null", None]

@@ -11,7 +11,7 @@ from scoring import circular_set, gqa_set, in_order, pope_set, question_set, sco
 
 
 @pytest.fixture
-def opened(page, tmp_path):
+def report_of(page, tmp_path):
     def open_report(comparison):
         write_report(comparison, tmp_path / "report.html")
         page.goto((tmp_path / "report.html").as_uri())
@@ -27,7 +27,7 @@ def with_errors(data, count):
 @pytest.mark.parametrize(
     ("errors", "standing"), [((0, 2), "leads, within chance:"), ((0, 9), "wins:"), ((0, 1, 9), "leads, within chance:")]
 )
-def test_a_side_wins_only_if_it_beats_each_other_one_beyond_chance(tmp_path, errors, standing):
+def test_a_side_wins_only_if_it_beats_each_other_one_significantly(tmp_path, errors, standing):
     data = question_set(tmp_path, [{"question": "Is it day?", "answer": "yes"}] * 12)
     assert f"model0.jsonl {standing}" in verdict(scored(data, *(with_errors(data, count) for count in errors)))
 
@@ -73,33 +73,33 @@ def test_popes_scores_go_by_object_and_by_presence(tmp_path):
     assert any("(model1.jsonl)" in line and "none is weaker" in line for line in remarks(comparison))
 
 
-def test_the_expected_answer_is_never_wrong_where_people_disagree(tmp_path, opened):
+def test_the_expected_answer_is_never_wrong_where_people_disagree(tmp_path, report_of):
     data = vqa_set(tmp_path, [[*"2223456789"], [*"2222222233"], [*"2222222233"], [*"2222222233"]])
     comparison = scored(data, in_order(data, "2235"))
     result = comparison.runs[0].to_dict()
     assert result["outcomes"] == {"right": 1, "partly_right": 2, "wrong": 1, "unanswered": 0}
     assert [entry["credit"] for entry in result["partly_right"]] == pytest.approx([0.9, 0.6])
     assert [error["answer"] for error in result["errors"]] == ["5"]
-    page = opened(comparison)
+    page = report_of(comparison)
     expect(page.locator(".tally")).to_have_text("1 right, 2 partly right, 1 wrong, 0 unanswered")
     card = page.locator(".card", has_text="Votes: 2 (3); 3 (1)")
     expect(card.locator(".side")).to_contain_text("2 ✓ credit 0.9, as for the expected answer")
     assert card.locator(".scene").count() == 0  # there is no picture to show
 
 
-def test_the_filter_has_the_tables_own_types(tmp_path, opened):
+def test_the_filter_has_the_tables_own_types(tmp_path, report_of):
     data = gqa_set(tmp_path, 6)
-    page = opened(scored(data, in_order(data, ["no"] * 5 + ["cup"])))
+    page = report_of(scored(data, in_order(data, ["no"] * 5 + ["cup"])))
     types = page.locator("table").first.locator("td:first-child").all_text_contents()[2:]
     assert page.locator("[name=type] option").all_text_contents() == ["any", *types]
     page.select_option("[name=type]", "structural: query")
     expect(page.locator("#shown")).to_have_text("2 of 5 match")
 
 
-def test_a_contradiction_is_shown_side_by_side_although_the_answer_is_right(tmp_path, opened):
+def test_a_contradiction_is_shown_side_by_side_although_the_answer_is_right(tmp_path, report_of):
     probe = {"question": "Are there any cups?", "answer": "yes", "probe": {"kind": "part: any", "of": "0"}}
     data = question_set(tmp_path, [{"question": "How many cups are there?", "answer": "2"}, probe])
-    page = opened(scored(data, in_order(data, ["2", "no"])))
+    page = report_of(scored(data, in_order(data, ["2", "no"])))
     page.get_by_text("100.0% (1 of 1)").click()
     expect(page.locator("#shown")).to_have_text("1 of 2 match")
     pair = page.locator(".card .pair > div")
@@ -108,13 +108,13 @@ def test_a_contradiction_is_shown_side_by_side_although_the_answer_is_right(tmp_
     assert left["y"] == right["y"] and left["x"] + left["width"] <= right["x"]
 
 
-def test_a_card_names_the_circular_copy_that_failed(tmp_path, opened):
+def test_a_card_names_the_circular_copy_that_failed(tmp_path, report_of):
     data = circular_set(tmp_path, 1)
-    card = opened(scored(data, in_order(data, "ACC"))).locator(".card")
+    card = report_of(scored(data, in_order(data, "ACC"))).locator(".card")
     expect(card).to_contain_text("Right in 2 of 3 orders of the options. This is copy 2000000 (A. blue; B. red;")
 
 
 def test_a_tie_names_every_side_in_it(tmp_path):
     data = question_set(tmp_path, [{"question": "How many cups are there?", "answer": "2"}] * 2)
-    said = verdict(scored(data, *(in_order(data, replies) for replies in ("22", "23", "22"))))
-    assert "model0.jsonl and model2.jsonl tie: 100.0% against 50.0% for model1.jsonl." in said
+    summary = verdict(scored(data, *(in_order(data, replies) for replies in ("22", "23", "22"))))
+    assert "model0.jsonl and model2.jsonl tie: 100.0% against 50.0% for model1.jsonl." in summary

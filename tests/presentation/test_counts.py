@@ -40,7 +40,7 @@ def daquar(root, rng):
     return vqa.Dataset(root)
 
 
-def tally(root, rng):
+def tallyqa(root, rng):
     asked = {"question": "How many dogs?", "data_source": "amt"}
     records = [
         asked | {"question_id": i, "image": f"{i}.jpg", "answer": rng.randrange(4), "issimple": rng.random() < 0.5}
@@ -73,11 +73,22 @@ SETS = {
     "GQA": lambda root, rng: gqa_set(root, COUNT),
     "CircularEval": lambda root, rng: circular_set(root, COUNT),
     "DAQUAR": daquar,
-    "TallyQA": tally,
+    "TallyQA": tallyqa,
     "VSR": vsr,
     "probes": probes,
 }
-STRAYS = (None, "", "yes", "No.", "2", "3", "B", "left", "There is no cup.", "The cup is on the left; it isn't red.")
+STRAY_REPLIES = (
+    None,
+    "",
+    "yes",
+    "No.",
+    "2",
+    "3",
+    "B",
+    "left",
+    "There is no cup.",
+    "The cup is on the left; it isn't red.",
+)
 
 
 def random_replies(data, rng):
@@ -85,21 +96,28 @@ def random_replies(data, rng):
     skill, replies = rng.random(), [("987654321", "yes")]
     for question in data.questions:
         for _ in range(rng.choices([0, 1, 2], [1, 8, 1])[0]):
-            near = [question.answer, question.answer, f"I think it is {question.answer}.", *question.references[:2]]
-            replies.append((question.id or str(question.index), rng.choice(near if rng.random() < skill else STRAYS)))
+            plausible = [
+                question.answer,
+                question.answer,
+                f"I think it is {question.answer}.",
+                *question.references[:2],
+            ]
+            replies.append(
+                (question.id or str(question.index), rng.choice(plausible if rng.random() < skill else STRAY_REPLIES))
+            )
     return rng.sample(replies, len(replies))
 
 
 @pytest.fixture(scope="module", params=SETS)
 def comparisons(request, tmp_path_factory):
     """One, two and three sides. On true scenes one of the three is `rules`, whose refusals are right."""
-    found = []
+    results = []
     for sides in (1, 2, 3):
         rng = Random(f"{request.param} {sides}")
         data = SETS[request.param](tmp_path_factory.mktemp("set"), rng)
         files = [random_replies(data, rng) for _ in range(sides)]
-        found.append(scored(data, *files[:2], *(["rules"] if data.scenes and sides == 3 else files[2:])))
-    return found
+        results.append(scored(data, *files[:2], *(["rules"] if data.scenes and sides == 3 else files[2:])))
+    return results
 
 
 @pytest.mark.slow
@@ -118,10 +136,10 @@ def test_the_parts_add_up_and_none_is_negative(comparisons):
             for table in (rows for name, rows in run.items() if re.fullmatch("by_.*type|by_probe", name) and rows):
                 assert sum(row["questions"] for row in table.values()) == run["questions"]
                 assert sum(row["correct"] for row in table.values()) == pytest.approx(run["correct"])
-            if found := run.get("consistency"):
-                assert len(run["contradictions"]) == found["contradicted"] <= found["checked"]
+            if consistency := run.get("consistency"):
+                assert len(run["contradictions"]) == consistency["contradicted"] <= consistency["checked"]
                 refusals = run["by_probe"]["false premise"]
-                assert found["absent"] - found["described"] == refusals["correct"]
+                assert consistency["absent"] - consistency["described"] == refusals["correct"]
         for difference in document["differences"]:
             first, second = (document["runs"][side]["accuracy"] for side in difference["runs"])
             low, high = difference["interval"]
@@ -137,13 +155,15 @@ def test_the_json_the_csv_and_the_markdown_agree(comparisons):
         overall = re.search(r"\| overall \|.*", markdown)[0]
         assert re.findall(r"[\d.]+%(?= \()", overall) == [percent(run["accuracy"]) for run in runs]
         for run in runs:
-            own = {(row["table"], row["group"]): row for row in rows if row["name"] == run["name"]}
-            assert float(own["by_type", "overall"]["accuracy"]) == pytest.approx(run["accuracy"], abs=1e-6)
+            run_rows = {(row["table"], row["group"]): row for row in rows if row["name"] == run["name"]}
+            assert float(run_rows["by_type", "overall"]["accuracy"]) == pytest.approx(run["accuracy"], abs=1e-6)
             for table in ("outcomes", "causes", "consistency"):
-                assert {key: int(row["questions"]) for (of, key), row in own.items() if of == table} == run.get(
-                    table, {}
-                )
-            measures = {key: float(row["value"]) for (of, key), row in own.items() if of == "measures"}
+                assert {
+                    key: int(row["questions"]) for (row_table, key), row in run_rows.items() if row_table == table
+                } == run.get(table, {})
+            measures = {
+                key: float(row["value"]) for (row_table, key), row in run_rows.items() if row_table == "measures"
+            }
             assert measures == pytest.approx(run.get("measures", {}), abs=1e-6)
 
 
@@ -170,5 +190,5 @@ def test_each_link_shows_as_many_cards_as_it_says(comparisons, page, tmp_path):
     cells = page.locator("td").all_text_contents()
     assert [re.sub(r" \d+ errors?$", "", cell) for cell in cells] == [c for t in tables for row in t.rows for c in row]
     followed = page.evaluate(FOLLOW_EACH_LINK)
-    said = [int(re.fullmatch(r"(?:.*% \()?(\d+)(?: of \d+\)| errors?)?", text)[1]) for text, _ in followed]
-    assert said == [cards for _, cards in followed] and len(said) > 10
+    stated_counts = [int(re.fullmatch(r"(?:.*% \()?(\d+)(?: of \d+\)| errors?)?", text)[1]) for text, _ in followed]
+    assert stated_counts == [cards for _, cards in followed] and len(stated_counts) > 10

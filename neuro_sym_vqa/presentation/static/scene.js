@@ -1,15 +1,20 @@
-// Draws scenes and steps, for the report and the workbench. All text goes in as text, never as markup.
+// Draws scenes and a program's steps, for the report and the workbench. All text goes in as text, never as markup.
 
-// An element has one handler for each kind of event, which a later call replaces.
-function listen(element, kind, handler) {
+const SVG_ELEMENT_TAGS = ["svg", "g", "rect", "text", "image", "title", "line", "circle"];
+
+// Sets an element's handler for a type of event. It has one handler for each type, which a later call replaces.
+function listen(element, type, handler) {
   element.handlers ??= {};
-  if (!(kind in element.handlers)) element.addEventListener(kind, (event) => element.handlers[kind]?.(event));
-  element.handlers[kind] = handler;
+  if (!(type in element.handlers)) element.addEventListener(type, (event) => element.handlers[type]?.(event));
+  element.handlers[type] = handler;
 }
 
+// Returns a new HTML or SVG element. An attribute such as `onclick` is an event handler.
+// Attributes that are false or null are skipped, and so are empty children, so `condition && make(...)` works.
 function make(tag, attributes = {}, ...children) {
-  const drawn = ["svg", "g", "rect", "text", "image", "title", "line", "circle"].includes(tag);
-  const element = drawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const element = SVG_ELEMENT_TAGS.includes(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) listen(element, name.slice(2), value);
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
@@ -18,22 +23,35 @@ function make(tag, attributes = {}, ...children) {
   return element;
 }
 
-// A layer has a kind ("true" or "detected"), an owner and objects. An object has one number in all of them.
+// Returns an SVG of a picture with its boxes. Without a `url`, it shows `why` the picture is missing.
+// A layer has a kind ("true" or "detected"), an owner and objects. An object has the same number in every layer.
 function drawScene({ name, url, why, frame: [width, height], layers }) {
-  const numbered = new Set();
-  const object = (owner, { number, name, box: [x, y, w, h], faint, marked }) => {
-    const first = !numbered.has(number);
-    numbered.add(number);
-    return make("g", { class: `object${faint ? " faint" : ""}${marked ? " marked" : ""}`, "data-number": number },
-      make("rect", { x, y, width: w, height: h }, make("title", {}, `${number} ${name}${owner ? ` (${owner})` : ""}`)),
-      make("text", { x: Math.max(x, 0) + 2, y: Math.max(y, 0) + 12, class: first ? null : "again" }, String(number)));
-  };
+  const drawnNumbers = new Set();
+
+  function drawObject(owner, object) {
+    const [x, y, boxWidth, boxHeight] = object.box;
+    const isRepeat = drawnNumbers.has(object.number);
+    drawnNumbers.add(object.number);
+    const classes = ["object", object.faint && "faint", object.marked && "marked"].filter(Boolean).join(" ");
+    const tooltip = `${object.number} ${object.name}${owner ? ` (${owner})` : ""}`;
+    const label = { x: Math.max(x, 0) + 2, y: Math.max(y, 0) + 12, class: isRepeat ? "again" : null };
+    return make("g", { class: classes, "data-number": object.number },
+      make("rect", { x, y, width: boxWidth, height: boxHeight }, make("title", {}, tooltip)),
+      make("text", label, String(object.number)));
+  }
+
+  function drawLayer({ kind, owner, objects }) {
+    return make("g", { class: kind }, objects.map((object) => drawObject(owner, object)));
+  }
+
+  const background = url
+    ? make("image", { href: url, width, height, preserveAspectRatio: "none" })
+    : make("text", { x: 10, y: height - 10 }, why);
   return make("svg", { class: "scene", viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": name },
-    url ? make("image", { href: url, width, height, preserveAspectRatio: "none" }) : make("text", { x: 10, y: height - 10 }, why),
-    layers.map(({ kind, owner, objects }) => make("g", { class: kind }, objects.map((one) => object(owner, one)))));
+    background, layers.map(drawLayer));
 }
 
-// Lights the objects with these numbers under `root`. With null, none is singled out.
+// Highlights the objects with these numbers inside the element `root`. Null clears the highlight.
 function light(root, numbers) {
   root.classList.toggle("pointing", numbers !== null);
   for (const object of root.querySelectorAll(".object")) {
@@ -41,13 +59,18 @@ function light(root, numbers) {
   }
 }
 
-// Attributes for an element that lights objects while it is pointed at, touched or in focus.
-function pointsAt(root, numbers) {
-  const on = () => light(root(), numbers), off = () => light(root(), null);
-  return numbers.length ? { class: "points", tabindex: 0, onmouseenter: on, onfocus: on, onmouseleave: off, onblur: off } : {};
+// Returns the attributes for an element that highlights these objects while it is hovered over, touched or in focus.
+// `getRoot` returns the element that holds the scene, which need not exist yet.
+function pointsAt(getRoot, numbers) {
+  if (!numbers.length) return {};
+  const highlight = () => light(getRoot(), numbers);
+  const clear = () => light(getRoot(), null);
+  return { class: "points", tabindex: 0, onmouseenter: highlight, onfocus: highlight, onmouseleave: clear, onblur: clear };
 }
 
-function drawSteps(steps, root) {
-  return make("ol", { class: "steps" }, steps.map(([step, result, numbers]) =>
-    make("li", pointsAt(root, numbers), make("b", {}, step), make("span", {}, result))));
+// Returns a numbered list of a program's steps, as `steps_view` in views.py gives them.
+function drawSteps(steps, getRoot) {
+  const items = steps.map(([description, result, numbers]) =>
+    make("li", pointsAt(getRoot, numbers), make("b", {}, description), make("span", {}, result)));
+  return make("ol", { class: "steps" }, items);
 }
