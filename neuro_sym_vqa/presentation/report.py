@@ -38,8 +38,8 @@ def write_report(comparison: Comparison, path: Path | str) -> None:
     """Write a comparison as one HTML file that opens offline.
 
     The report has the scores, their breakdowns, the causes of errors, and a gallery of the failures with their pictures
-    and boxes. If there are too many failures for a file of about 26 MB, it holds a sample that is spread over the
-    causes and the question types.
+    and boxes. The gallery is limited to about 14 MB of pictures and 12 MB of text. If that is not enough, it holds
+    a sample of the failures, spread over the causes and the question types.
 
     Args:
         comparison: What `compare` returned.
