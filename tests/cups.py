@@ -1,4 +1,4 @@
-"""A detector that costs nothing and notes each picture that it reads, for the tests of an index."""
+"""A trivial detector for the tests of an index, which logs each picture that it reads, and helpers that go with it."""
 
 from pathlib import Path
 
@@ -41,18 +41,21 @@ HOW_MANY = "How many cups are there?"
 
 
 def draw(file, cups, mark=0):
+    """Write a picture in which the detector finds this many cups. `mark` makes its content differ from others."""
     file.parent.mkdir(parents=True, exist_ok=True)
     Image.new("RGB", (64, 48), (10 * cups, mark, 0)).save(file, "PNG")
 
 
-def counts(folder):
+def cup_counts(folder):
+    """Return the number of cups in each of a folder's pictures, by relative path, according to its index."""
     frame = vqa.Collection(folder).ask(HOW_MANY)
     return {
         str(Path(image).relative_to(folder)): int(n) for image, n in zip(frame["image"], frame["answer"], strict=True)
     }
 
 
-def assert_whole(photos):
+def assert_fully_indexed(photos):
+    """Assert that the index of the fixture `photos` has each picture once, with the right answer."""
     ids = pq.read_table(vqa.Collection(photos).index / "scenes")["id"].to_pylist()
     assert len(ids) == len({*ids}) == 64
-    assert counts(photos) == {f"{number % 2}/{number}.png": number % 4 for number in range(64)}
+    assert cup_counts(photos) == {f"{number % 2}/{number}.png": number % 4 for number in range(64)}

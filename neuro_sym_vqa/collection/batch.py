@@ -1,4 +1,7 @@
-"""Consecutive parts of an index, whose tables are read as NumPy columns. A batch bounds the memory of a query."""
+"""`Batch`: consecutive parts of an index, whose fact tables are read as NumPy columns.
+
+A query works on one batch at a time on each core, which bounds its memory.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -9,78 +12,93 @@ from neuro_sym_vqa.collection.part import Part
 from neuro_sym_vqa.collection.tables import OBJECTS, SUMMARIES
 from neuro_sym_vqa.logic.values import Array
 
-_OBJECTS_A_BATCH = 250_000
-_FEW_VALUES = 4  # for which comparing a column with each is quicker than looking each row up
+_MAX_ROWS_PER_BATCH = 250_000  # objects and scenes together
+_MAX_COMPARED_VALUES = 4  # For so few, comparing a column with each value is quicker than indexing by every row.
 
 
 class Columns:
-    """Some columns of one table, through all of a batch's parts."""
+    """Some columns of one fact table, concatenated over a batch's parts.
 
-    def __init__(self, tables: Sequence[pa.Table], starts: Array) -> None:
-        self._tables, self._starts = tables, starts
+    `first_scenes` has the number, within the batch, of each part's first scene. A method's `padding` is appended to
+    its result, since the evaluator's columns end with a row that is no object.
+    """
 
-    def numbers(self, name: str, *last: float, out: Array | None = None) -> Array:
-        """Return a column, with any `last` entries after it."""
-        parts = [table[name].to_numpy() for table in self._tables]
-        return np.concatenate([*parts, np.array(last, parts[0].dtype)], out=out)
+    def __init__(self, tables: Sequence[pa.Table], first_scenes: Array) -> None:
+        self._tables = tables
+        self._first_scenes = first_scenes
+
+    def numbers(self, name: str, *padding: float, out: Array | None = None) -> Array:
+        """Return a numeric or boolean column."""
+        arrays = [table[name].to_numpy() for table in self._tables]
+        return np.concatenate([*arrays, np.array(padding, arrays[0].dtype)], out=out)
 
     def scenes(self) -> Array:
-        """Return the number in the batch of each row's scene."""
-        starts: Array = self._starts.repeat([*map(len, self._tables)])
-        return starts + self.numbers("scene")
+        """Return the number, within the batch, of each row's scene."""
+        offsets: Array = self._first_scenes.repeat([*map(len, self._tables)])
+        return offsets + self.numbers("scene")
 
-    def coded(self, name: str, code_of: Callable[[str | None], int], *last: int) -> Array:
-        """Return the code of each text in a column. A part that lacks the column has None."""
+    def text_codes(self, name: str, code_of: Callable[[str | None], int], *padding: int) -> Array:
+        """Return a text column as integer codes. A null, or a part that lacks the column, gives `code_of(None)`."""
         codes = []
         for table in self._tables:
             if name not in table.column_names:
                 codes.append(np.full(len(table), code_of(None)))
                 continue
             for chunk in table[name].chunks:
-                own = np.array([*map(code_of, chunk.dictionary.to_pylist()), code_of(None) if chunk.null_count else 0])
-                indices = chunk.indices.fill_null(len(own) - 1) if chunk.null_count else chunk.indices
-                codes.append(own.take(indices.to_numpy()))
-        return np.concatenate([*codes, np.array(last, np.intp)])
+                dictionary_codes = [*map(code_of, chunk.dictionary.to_pylist())]
+                null_code = code_of(None) if chunk.null_count else 0
+                indices = chunk.indices.fill_null(len(dictionary_codes)) if chunk.null_count else chunk.indices
+                codes.append(np.array([*dictionary_codes, null_code]).take(indices.to_numpy()))
+        return np.concatenate([*codes, np.array(padding, np.intp)])
 
-    def matching(self, name: str, probability: Callable[[str], float], *last: bool) -> Array | None:
-        """Return whether each text in a column has a probability of 1, or None if any is null or has NaN."""
-        found = []
+    def text_mask(self, name: str, probability: Callable[[str], float], *padding: bool) -> Array | None:
+        """Return whether each text in a column has a `probability` of 1, or None if any is null or has NaN."""
+        masks = []
         for chunk in (chunk for table in self._tables for chunk in table[name].chunks):
             probabilities = np.array([*map(probability, chunk.dictionary.to_pylist())], float)
             if chunk.null_count or np.isnan(probabilities).any():
                 return None
-            passes, indices = probabilities == 1, chunk.indices.to_numpy()
-            if passes.sum() > _FEW_VALUES:
-                found.append(passes.take(indices))
+            is_match = probabilities == 1
+            indices = chunk.indices.to_numpy()
+            if is_match.sum() > _MAX_COMPARED_VALUES:
+                mask = is_match.take(indices)
             else:
-                found.append(np.zeros(len(chunk), bool))
-                for index in passes.nonzero()[0].tolist():
-                    found[-1] |= indices == index
-        return np.concatenate([*found, np.array(last, bool)])
+                mask = np.zeros(len(chunk), bool)
+                for index in is_match.nonzero()[0].tolist():
+                    mask |= indices == index
+            masks.append(mask)
+        return np.concatenate([*masks, np.array(padding, bool)])
 
 
 class Batch:
-    """Its scenes are numbered through its parts."""
+    """Consecutive parts of an index. Its `size` scenes are numbered from 0, through the parts in order."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self._parts = parts
         sizes = [len(part.keys) for part in parts]
-        self._starts, self.size = np.cumsum([0, *sizes[:-1]]), sum(sizes)
+        self._first_scenes = np.cumsum([0, *sizes[:-1]])
+        self.size = sum(sizes)
 
     def read(self, table: str, columns: Sequence[str], group: str | None = None) -> Columns:
-        return Columns([part.read(table, columns, group) for part in self._parts], self._starts)
+        """Read some columns of a fact table from every part. See `Part.read` for `group`."""
+        return Columns([part.read(table, columns, group) for part in self._parts], self._first_scenes)
 
-    def marked(self, mark: str) -> Array:
-        """Return a column of the summaries that is true or false, such as `is_warned`."""
-        return self.read(SUMMARIES, [mark]).numbers(mark)
+    def scene_flags(self, name: str) -> Array:
+        """Return a boolean column of the scenes' summaries, such as `is_warned`."""
+        return self.read(SUMMARIES, [name]).numbers(name)
 
 
-def batches_of(parts: Sequence[Part]) -> Iterator[Batch]:
-    taken: list[Part] = []
+def group_into_batches(parts: Sequence[Part]) -> Iterator[Batch]:
+    """Yield batches of as many consecutive parts as fit the limit on rows. Each has at least one part."""
+    batch: list[Part] = []
     for part in parts:
-        if taken and sum(own.rows(OBJECTS) + own.rows(SUMMARIES) for own in (*taken, part)) > _OBJECTS_A_BATCH:
-            yield Batch(taken)
-            taken = []
-        taken.append(part)
-    if taken:
-        yield Batch(taken)
+        if batch and sum(map(_row_count, (*batch, part))) > _MAX_ROWS_PER_BATCH:
+            yield Batch(batch)
+            batch = []
+        batch.append(part)
+    if batch:
+        yield Batch(batch)
+
+
+def _row_count(part: Part) -> int:
+    return part.row_count(OBJECTS) + part.row_count(SUMMARIES)

@@ -1,4 +1,4 @@
-"""Searching by the whole picture's embedding, for words that no object can have."""
+"""Searching by the embedding of the whole picture, for queries such as "sunset" that no object can match."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ import numpy as np
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.answering.relaxed_samples import PICTURE
-from neuro_sym_vqa.collection.query_runner import Matches, Scenes
+from neuro_sym_vqa.collection.query_runner import IndexedScenes, Matches
 from neuro_sym_vqa.english.tokens import NotUnderstood
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.reader import is_program
@@ -17,47 +17,60 @@ from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.graph import EVEN
 from neuro_sym_vqa.scene.words import as_words
 
-_LOGICAL = {"no", "not", "without", "except", "nor", "never", "none", "nobody", "nothing", "t"}
-_LOGICAL |= {"every", "all", "each", "exactly", "more", "fewer", "less", "least", "most", "only", "or", "if"}
-_LOGICAL |= {"but", "excluding", "besides", "free", "lack", "lacks", "lacking", "devoid", "absent", "missing", "sans"}
-_LOGICAL |= {"neither", "zero", "non", "minus", "unless", "other", "apart", "cannot"}
-_OLDER = "%s pictures were read before whole pictures were embedded, and are left out. Run `nsvqa index --again`."
+# Negations, quantifiers and comparisons, which an embedding cannot follow. "t" is what remains of "n't".
+_LOGICAL_WORDS = {
+    *("no", "not", "without", "except", "nor", "never", "none", "nobody", "nothing", "t"),
+    *("every", "all", "each", "exactly", "more", "fewer", "less", "least", "most", "only", "or", "if"),
+    *("but", "excluding", "besides", "free", "lack", "lacks", "lacking", "devoid", "absent", "missing", "sans"),
+    *("neither", "zero", "non", "minus", "unless", "other", "apart", "cannot"),
+}
+_NO_EMBEDDING = (
+    "%s pictures were read before whole pictures were embedded, and are left out. Run `nsvqa index --again`."
+)
 
 
-def why_by_likeness(rules: Interpreter, scenes: Scenes, text: str) -> str | None:
-    """Return why the objects cannot answer a query, if the pictures' embeddings can stand in for them."""
+def reason_to_use_embeddings(rules: Interpreter, scenes: IndexedScenes, text: str) -> str | None:
+    """Return why a query must be matched to the pictures' embeddings, or None if it need not be or cannot be."""
     if is_program(text) or is_too_long(text) or not as_words(text) or not rules.vocabulary.free_text:
         return None
-    scene = scenes.scene(int(scenes.of_pictures[0]))
+    scene = scenes.scene(int(scenes.scene_numbers[0]))
     if not (scene.embedded_by and scene.detector in rules.recognisers):
         return None
-    if not _LOGICAL.isdisjoint(as_words(text).split()):  # To an embedding, "no dog" looks like a dog.
+    if not _LOGICAL_WORDS.isdisjoint(as_words(text).split()):  # To an embedding, "no dog" looks like a dog.
         return None
     try:
-        nouns = _unnameable(rules.read(text.strip()).program)
+        nouns = _impossible_names(rules.read(text.strip()).program)
     except NotUnderstood as error:
         return f'no object can have the word "{error.unknown[0]}"' if error.unknown else "it says nothing of objects"
     return f'no object can have the name "{nouns[0]}"' if nouns else None
 
 
-def _unnameable(program: Program) -> Sequence[str]:
+def _impossible_names(program: Program) -> Sequence[str]:
+    """Return the nouns in a program that no object of its vocabulary can have as a name."""
     nouns = (step.arguments[1] for step in program.steps if step.function == "filter_name")
     return [noun for noun in nouns if not (program.vocabulary.can_name(noun) or noun in program.vocabulary.names)]
 
 
-def likeliest(rules: Interpreter, scenes: Scenes, text: str, top: int | None) -> Matches:
-    """Return pictures' places, each with its probability of fitting the text and whether that is a half or more."""
-    blank = scenes.scene(int(scenes.of_pictures[0])).keeping([])
-    recognise = rules.recognisers[blank.detector]
-    by_scene = [
-        np.nan if embedding is None else np.ravel(recognise(replace(blank, embedding=embedding), PICTURE, [text]))[0]
-        for embedding in scenes.embeddings()
-    ]
-    probabilities = np.array(by_scene)[scenes.of_pictures]
-    if (lacking := np.isnan(probabilities)).all():
-        raise NsvqaError(_OLDER % "All")
-    if lacking.any():
-        log.warning(_OLDER, f"{lacking.sum():,}")
-    places = np.flatnonzero(probabilities >= (0 if top else EVEN))
-    places = places[np.argsort(-probabilities[places], kind="stable")][:top]
-    return Matches(places, probabilities[places], probabilities[places] >= EVEN)
+def rank_by_embedding(rules: Interpreter, scenes: IndexedScenes, text: str, top: int | None) -> Matches:
+    """Return the `top` pictures that fit the text best, or else all that fit it with a probability of 0.5 or more.
+
+    Pictures without an embedding are left out, with a warning. Raises `NsvqaError` if none has one.
+    """
+    empty_scene = scenes.scene(int(scenes.scene_numbers[0])).keeping([])
+    recognise = rules.recognisers[empty_scene.detector]
+
+    def probability(embedding: tuple[float, ...] | None) -> float:
+        if embedding is None:
+            return np.nan
+        return np.ravel(recognise(replace(empty_scene, embedding=embedding), PICTURE, [text]))[0]
+
+    by_scene = [*map(probability, scenes.embeddings())]
+    probabilities = np.array(by_scene)[scenes.scene_numbers]
+    lacks_embedding = np.isnan(probabilities)
+    if lacks_embedding.all():
+        raise NsvqaError(_NO_EMBEDDING % "All")
+    if lacks_embedding.any():
+        log.warning(_NO_EMBEDDING, f"{lacks_embedding.sum():,}")
+    pictures = np.flatnonzero(probabilities >= (0 if top else EVEN))
+    pictures = pictures[np.argsort(-probabilities[pictures], kind="stable")][:top]
+    return Matches(pictures, probabilities[pictures], probabilities[pictures] >= EVEN)

@@ -18,39 +18,44 @@ from neuro_sym_vqa.storage.files import is_file, storable
 
 
 def check_export_folder(folder: Path | None) -> None:
-    """Refuse before any work what `export_pictures` would refuse after it."""
+    """Raise `NsvqaError` if the folder is in use, so that a command fails before its work and not after it."""
     if folder and is_occupied(folder):
         raise NsvqaError(f"{folder} is already there, and is not an empty folder. Name another --export.")
 
 
 def export_pictures(
-    folder: Path, chosen: Iterable[tuple[Path, SceneGraph]], vocabulary: Vocabulary, data: Dataset | None
+    folder: Path, pictures: Iterable[tuple[Path, SceneGraph]], vocabulary: Vocabulary, data: Dataset | None
 ) -> None:
-    """Write copies of the pictures, and their boxes in COCO's format: `data`'s true ones, or else those that count."""
-    scenes = {picture: scene for picture, scene in chosen if is_file(picture)}
+    """Write copies of the pictures to a new folder, with their boxes in COCO's format.
+
+    The boxes are the true ones if `data` has labels for every picture. Otherwise they are those of the given scenes
+    that reach the score threshold. Pictures that are not on disk are left out.
+    """
+    scenes = {picture: scene for picture, scene in pictures if is_file(picture)}
     names = distinct_names([os.fspath(picture.absolute()) for picture in scenes])
-    truths = _true_scenes(data) if data else {}
-    has_labels = bool(truths) and all(picture.resolve() in truths for picture in scenes)
+    true_scenes = _true_scenes_by_file(data) if data else {}
+    has_labels = bool(true_scenes) and all(picture.resolve() in true_scenes for picture in scenes)
     with new_folder(folder) as scratch:
         labelled = []
         for name, (picture, scene) in zip(map(storable, names), scenes.items(), strict=True):
             (scratch / "images" / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(picture, scratch / "images" / name)
-            truth = truths[picture.resolve()] if has_labels else None
+            truth = true_scenes[picture.resolve()] if has_labels else None
             labelled.append(replace(truth or scene.without_faint_objects(), image=name))
-        export_coco(
-            scratch / "annotations/instances.json", labelled, data.vocabulary if data and has_labels else vocabulary
-        )
+        exported_vocabulary = data.vocabulary if data and has_labels else vocabulary
+        export_coco(scratch / "annotations/instances.json", labelled, exported_vocabulary)
         if data and (data.root / VOCABULARY_FILE).is_file():
             shutil.copyfile(data.root / VOCABULARY_FILE, scratch / VOCABULARY_FILE)
-    log.info(
-        "Wrote %s pictures to %s, with %s boxes.", f"{len(scenes):,}", folder, "true" if has_labels else "detected"
-    )
+    box_kind = "true" if has_labels else "detected"
+    log.info("Wrote %s pictures to %s, with %s boxes.", f"{len(scenes):,}", folder, box_kind)
 
 
-def _true_scenes(data: Dataset) -> dict[Path, SceneGraph]:
-    """Return those of every split by their pictures, since a search may have gone through all."""
-    splits = (data if split == data.split else Dataset(data.root, split) for split in data.folder.splits)
-    return {
-        own.images[name].resolve(): scene for own in splits for name, scene in own.scenes.items() if name in own.images
-    }
+def _true_scenes_by_file(data: Dataset) -> dict[Path, SceneGraph]:
+    """Return the true scenes of every split, since a search may have covered them all, by their pictures' files."""
+    scenes = {}
+    for split in data.folder.splits:
+        split_data = data if split == data.split else Dataset(data.root, split)
+        for name, scene in split_data.scenes.items():
+            if name in split_data.images:
+                scenes[split_data.images[name].resolve()] = scene
+    return scenes

@@ -18,48 +18,55 @@ from neuro_sym_vqa.storage.atomic_files import link_or_copy, new_folder
 from neuro_sym_vqa.storage.files import digest
 
 
-def home_of(folder: Path, split: str | None) -> Path:
-    """Return the folder that holds this one's indexes, one for each detector."""
+def indexes_folder(folder: Path, split: str | None) -> Path:
+    """Return the default home of the indexes of a folder of pictures. It holds one index for each detector."""
     return user_data_path("nsvqa") / "indexes" / digest(str(folder.resolve()), split)[:16]
 
 
-def index_in(home: Path, detector: str) -> Path:
+def default_index(home: Path, detector: str) -> Path:
+    """Return the folder in `home` for this detector's index."""
     return home / f"{split_spec(detector)[0]}-{digest(detector)[:8]}"
 
 
-def _oldest_first(folder: Path, pattern: str) -> list[Path]:
-    return [file.parent for file in sorted(folder.glob(f"{pattern}/{HEADER}"), key=lambda f: f.stat().st_mtime_ns)]
+def _indexes_by_age(folder: Path, pattern: str) -> list[Path]:
+    """Return the indexes under `folder` that match a glob pattern, the least recently used first."""
+    headers = sorted(folder.glob(f"{pattern}/{HEADER}"), key=lambda header: header.stat().st_mtime_ns)
+    return [header.parent for header in headers]
 
 
 def latest_index(home: Path) -> Path | None:
-    return next(reversed(_oldest_first(home, "[!.]*")), None)
+    """Return the index in `home` that was used last, if there is one."""
+    return next(reversed(_indexes_by_age(home, "[!.]*")), None)
 
 
 def inherit_indexes(home: Path, sample: Callable[[], Sequence[Path]]) -> None:
-    """Start a folder's indexes from those that its pictures had at an earlier place. `sample` gives a few of them.
+    """Copy into `home`, if it has no index, those that its pictures had before their folder was moved or renamed.
 
-    The earlier indexes stay, in case their folder is only unmounted. An index never changes a file in place, so
-    the two can share their files.
+    `sample` returns a few of the pictures, by which the indexes are recognised. The old indexes stay, in case their
+    folder is only unmounted. An index never changes a file in place, so the copies can be hard links.
     """
-    if latest_index(home) or not (others := _oldest_first(home.parent, "[!.]*/[!.]*")):
+    if latest_index(home):
+        return
+    other_indexes = _indexes_by_age(home.parent, "[!.]*/[!.]*")
+    if not other_indexes:
         return
     ids = set()
     for file in sample():
         with suppress(OSError):
             ids.add(id_of_file(file))
-    for other in reversed(others):
-        with suppress(NsvqaError, OSError, pa.ArrowException):  # another folder's index may be damaged or newer
+    for other in reversed(other_indexes):
+        with suppress(NsvqaError, OSError, pa.ArrowException):  # Another folder's index may be damaged, or newer.
             header = read_header(other)
-            if header and not (home / other.name).exists() and _has_lost(other, Path(header.folder), ids):
+            if header and not (home / other.name).exists() and _have_moved_from(other, Path(header.folder), ids):
                 with new_folder(home / other.name) as scratch:
                     hidden = shutil.ignore_patterns(".*")
                     shutil.copytree(other, scratch, ignore=hidden, copy_function=link_or_copy, dirs_exist_ok=True)
                 log.info("These pictures were in %s, so they keep their scenes by %s.", header.folder, header.detector)
 
 
-def _has_lost(index: Path, folder: Path, ids: set[str]) -> bool:
-    """Whether at least half of these pictures are in the index, and no longer where it last saw them."""
+def _have_moved_from(index: Path, folder: Path, ids: set[str]) -> bool:
+    """Return whether at least half of these pictures are in the index, but are gone from its `folder`."""
     rows = pa.concat_tables(read_pictures(index))
-    found = rows.filter(pc.is_in(rows["id"], pa.array(ids, pa.string()))).to_pylist()
-    lost = {row["id"] for row in found if not is_on_disk(row, folder)}
-    return bool(lost) and 2 * len(lost) >= len(ids)
+    matching_rows = rows.filter(pc.is_in(rows["id"], pa.array(ids, pa.string()))).to_pylist()
+    moved_ids = {row["id"] for row in matching_rows if not is_on_disk(row, folder)}
+    return bool(moved_ids) and 2 * len(moved_ids) >= len(ids)

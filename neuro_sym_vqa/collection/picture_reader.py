@@ -1,4 +1,4 @@
-"""Reading batches of pictures into rows: in this process or on a local pool."""
+"""Running the detector on batches of pictures to get rows for an index, in this process or in a local pool."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -7,57 +7,65 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from neuro_sym_vqa.collection.rows import SCENES, scene_row
-from neuro_sym_vqa.collection.tables import Tables, tables_of
+from neuro_sym_vqa.collection.rows import SCENES_SCHEMA, scene_to_row
+from neuro_sym_vqa.collection.tables import Tables, build_tables
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.pipeline import Pipeline
 from neuro_sym_vqa.runtime.workers import as_they_finish
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
-class Job(NamedTuple):
+class DetectionJob(NamedTuple):
+    """What a worker needs to load the detector, and to turn its scenes into rows of one index."""
+
     detector: str
     revision: str
     vocabulary: Vocabulary
     device: str
 
 
-class Read(NamedTuple):
+class BatchResult(NamedTuple):
+    """The rows of a batch's scenes, their fact tables, and the pictures that failed."""
+
     scenes: pa.Table
     tables: Tables
     faults: dict[str, str]
-    """By id, why a picture has no scene."""
+    """By picture id, why a picture has no scene."""
 
 
-Batch = Sequence[tuple[str, Path]]
+PictureBatch = Sequence[tuple[str, Path]]
 """Each picture's id and file."""
 
 
-def read(job: Job, pipeline: Pipeline, batch: Batch) -> Read:
+def read_batch(job: DetectionJob, pipeline: Pipeline, batch: PictureBatch) -> BatchResult:
+    """Run the detector on a batch. A picture that cannot be read gets a fault, and the others go on."""
     errors: list[NsvqaError] = []
-    scenes = dict(
-        zip((own for own, _ in batch), pipeline.detect_all([file for _, file in batch], errors.append), strict=True)
-    )
-    found = {picture: scene for picture, scene in scenes.items() if scene}
+    ids = [picture_id for picture_id, _ in batch]
+    detected = pipeline.detect_all([file for _, file in batch], errors.append)
+    scenes = {picture_id: scene for picture_id, scene in zip(ids, detected, strict=True) if scene}
 
-    def fault(file: Path) -> str:
-        said = (str(error).replace(str(file), "it") for error in errors if str(file) in str(error))
-        return next(said, "It has no scene.")
+    def fault_of(file: Path) -> str:
+        messages = (str(error).replace(str(file), "it") for error in errors if str(file) in str(error))
+        return next(messages, "It has no scene.")
 
-    rows = pa.Table.from_pylist([scene_row(picture, job.revision, scene) for picture, scene in found.items()], SCENES)
-    tables = tables_of([*found.values()], rows, job.vocabulary)
-    return Read(rows, tables, {own: fault(file) for own, file in batch if own not in found})
+    rows = [scene_to_row(picture_id, job.revision, scene) for picture_id, scene in scenes.items()]
+    scene_table = pa.Table.from_pylist(rows, SCENES_SCHEMA)
+    fact_tables = build_tables([*scenes.values()], scene_table, job.vocabulary)
+    faults = {picture_id: fault_of(file) for picture_id, file in batch if picture_id not in scenes}
+    return BatchResult(scene_table, fact_tables, faults)
 
 
 @lru_cache(maxsize=1)
-def _loaded(job: Job) -> Pipeline:
-    """Once for each worker."""
+def _worker_pipeline(job: DetectionJob) -> Pipeline:
+    """Return the pipeline for a job. It is cached, so each worker process loads the detector once."""
     return Pipeline(job.detector, device=job.device)
 
 
-def in_a_worker(job: Job, batch: Batch) -> Read:
-    return read(job, _loaded(job), batch)
+def read_in_worker(job: DetectionJob, batch: PictureBatch) -> BatchResult:
+    """Run `read_batch` with this worker process's own pipeline."""
+    return read_batch(job, _worker_pipeline(job), batch)
 
 
-def on_a_pool(job: Job, batches: Iterable[Batch], workers: int) -> Iterator[Read]:
-    return as_they_finish(in_a_worker, ((job, batch) for batch in batches), workers)
+def read_on_local_pool(job: DetectionJob, batches: Iterable[PictureBatch], workers: int) -> Iterator[BatchResult]:
+    """Yield each batch's result as it is ready, from a pool of `workers` processes."""
+    return as_they_finish(read_in_worker, ((job, batch) for batch in batches), workers)

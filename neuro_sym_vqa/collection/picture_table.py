@@ -1,8 +1,8 @@
-"""An index's table of pictures: which are there now, with the id of each one's content, and which are not."""
+"""An index's table of pictures, which maps each path to the id of its content, and how it follows the folder."""
 
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
@@ -11,92 +11,128 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from neuro_sym_vqa.collection.file_stamps import stamp_of
-from neuro_sym_vqa.collection.store import PICTURES, id_of_file, latest_places
+from neuro_sym_vqa.collection.store import PICTURES_SCHEMA, id_of_file, last_indices
 from neuro_sym_vqa.runtime.progress import progress
 from neuro_sym_vqa.storage.files import digest, is_file, storable
 
 Row = dict[str, Any]
-"""A picture's `path`, the `stamp` of its file's size and dates, its `id`, and any `fault`."""
+"""A picture's `path`, the `stamp` of its file, the `id` of its content, and any `fault`."""
 
 
 class Listing(NamedTuple):
+    """An index's pictures, as two tables of `Row`s."""
+
     present: pa.Table
     """The pictures that queries are about, in the order of their files."""
     absent: pa.Table
-    """Those of earlier runs: missing, excluded, or in another folder or split. Their scenes are kept."""
+    """Pictures of earlier runs that are missing, excluded, or in another folder or split. Their scenes are kept."""
 
 
-def written(path: str) -> str:
-    """Return a path as the table has it."""
+def encode_path(path: str) -> str:
+    """Return a path as the table stores it: bytes that are not UTF-8, and "%" itself, are percent-encoded."""
     return path if path.isascii() and "%" not in path else storable(path.replace("%", "%25"))
 
 
-def unwritten(path: str) -> str:
+def decode_path(path: str) -> str:
+    """Return the path that `encode_path` was given."""
     return os.fsdecode(unquote_to_bytes(path)) if "%" in path else path
 
 
 def is_on_disk(row: Row, folder: Path) -> bool:
-    return is_file(folder / unwritten(row["path"]))
+    """Return whether the row's file exists. Its path is relative to `folder`."""
+    return is_file(folder / decode_path(row["path"]))
 
 
 def is_inside(row: Row) -> bool:
-    """Whether the picture belongs to the folder that paths start from, and not to another that shares the index."""
+    """Return whether the picture is under the collection's folder, and not in another that uses the same index."""
     return not (row["path"].startswith("../") or Path(row["path"]).is_absolute())
 
 
-def rebased(table: pa.Table, earlier: Path, folder: Path) -> pa.Table:
-    """Return rows whose paths were from the folder `earlier` with paths from `folder`, unless that is its new name."""
-    if earlier == folder:
+def rebase_paths(table: pa.Table, old_folder: Path, folder: Path) -> pa.Table:
+    """Return the rows with their paths relative to `folder` in place of `old_folder`.
+
+    If `folder` is just the new name of `old_folder`, the paths stay as they are.
+    """
+    if old_folder == folder:
         return table
     rows = table.to_pylist()
-    if not earlier.is_dir() and any(_has_its_size(row, folder) for row in rows):
+    if not old_folder.is_dir() and any(_has_same_size(row, folder) for row in rows):
         return table
-    places = ((row, earlier / unwritten(row["path"])) for row in rows)
-    paths = ((row, Path(os.path.relpath(at, folder)) if at.drive == folder.drive else at) for row, at in places)
-    return pa.Table.from_pylist([row | {"path": written(path.as_posix())} for row, path in paths], PICTURES)
+
+    def rebase(path: str) -> str:
+        file = old_folder / decode_path(path)
+        if file.drive == folder.drive:  # On Windows, no relative path leads to another drive.
+            file = Path(os.path.relpath(file, folder))
+        return encode_path(file.as_posix())
+
+    return pa.Table.from_pylist([row | {"path": rebase(row["path"])} for row in rows], PICTURES_SCHEMA)
 
 
-def _has_its_size(row: Row, folder: Path) -> bool:
-    """Whether `folder` has a file of the row's path and size."""
+def _has_same_size(row: Row, folder: Path) -> bool:
+    """Return whether `folder` has a file with the row's path and size."""
     size = (row["stamp"] or "").partition(" ")[0]
-    return is_inside(row) and is_on_disk(row, folder) and str((folder / unwritten(row["path"])).stat().st_size) == size
+    return (
+        is_inside(row) and is_on_disk(row, folder) and str((folder / decode_path(row["path"])).stat().st_size) == size
+    )
 
 
 def list_pictures(earlier: pa.Table, files: Mapping[str, str], folder: Path, by_name: bool) -> Listing:
-    """Compare the `files` with the rows of earlier runs. Only a new or changed file is read, for its id.
+    """Return the listing of `files`, given the rows of `earlier` runs. Only new and changed files are read and hashed.
 
-    With `by_name`, scenes are stored ones, so a picture is known by its path and need not be there.
+    With `by_name`, the detector has stored scenes, so a picture's id comes from its path and its file need not exist.
     """
-    paths = pa.chunked_array([pa.array(map(written, files), pa.string())])
-    places = [*files.values()]
-    stamps = [""] * len(places) if by_name else map(stamp_of, progress(places, "Looking for changes", unit=" pictures"))
-    stamps = pa.array(stamps, pa.string())
-    is_as_before = paths.equals(earlier["path"][-len(paths) :])
-    known = earlier[-len(paths) :] if is_as_before else earlier.take(latest_places(paths, earlier["path"]))
-    is_changed = pc.not_equal(known["stamp"], stamps).fill_null(True).combine_chunks()
-    changed = pc.indices_nonzero(is_changed).to_pylist()
-    rows = (_new_row(paths[at].as_py(), places[at], stamps[at].as_py()) for at in changed)
-    new = pa.Table.from_pylist([*progress(rows, "Reading new files", len(changed), " pictures")], PICTURES)
-    pairs = zip(known.columns, new.columns, strict=True)
-    columns = (pc.replace_with_mask(old.combine_chunks(), is_changed, own.combine_chunks()) for old, own in pairs)
-    present = pa.table([*columns], schema=PICTURES) if changed else known
+    paths = pa.chunked_array([pa.array(map(encode_path, files), pa.string())])
+    all_files = [*files.values()]
+    if by_name:
+        stamps = pa.array([""] * len(all_files), pa.string())
+    else:
+        stamps = pa.array(map(stamp_of, progress(all_files, "Looking for changes", unit=" pictures")), pa.string())
 
-    others = earlier[: -len(paths)] if is_as_before else earlier
-    others = others.filter(pc.invert(pc.is_in(others["path"], paths.combine_chunks()))) if len(others) else others
-    others = others.filter(others["id"].is_valid())
-    # A row is of no more use if its picture has only moved.
-    elsewhere = pc.is_in(others["id"], present["id"].combine_chunks()).to_pylist() if len(others) else []
-    absent = {
-        row["path"]: row
-        for row, is_elsewhere in zip(others.to_pylist(), elsewhere, strict=True)
-        if not is_elsewhere or not is_inside(row) or is_on_disk(row, folder)
-    }
-    return Listing(present, pa.Table.from_pylist([*absent.values()], PICTURES))
+    # The last run's pictures are the last rows. Most often the paths are the same again, which spares a join.
+    if paths.equals(earlier["path"][-len(paths) :]):
+        old_rows = earlier[-len(paths) :]
+        other_rows = earlier[: -len(paths)]
+    else:
+        old_rows = earlier.take(last_indices(paths, earlier["path"]))
+        other_rows = earlier
+    present = _refresh_rows(old_rows, paths, all_files, stamps)
+    return Listing(present, _absent_rows(other_rows, present, folder))
+
+
+def _refresh_rows(old_rows: pa.Table, paths: pa.ChunkedArray, files: Sequence[str], stamps: pa.Array) -> pa.Table:
+    """Return the rows with a new one wherever the file's stamp has changed. A new file's old row is all nulls."""
+    is_changed = pc.not_equal(old_rows["stamp"], stamps).fill_null(True).combine_chunks()
+    changed = pc.indices_nonzero(is_changed).to_pylist()
+    rows = (_new_row(paths[i].as_py(), files[i], stamps[i].as_py()) for i in changed)
+    new_rows = pa.Table.from_pylist([*progress(rows, "Reading new files", len(changed), " pictures")], PICTURES_SCHEMA)
+    if not changed:
+        return old_rows
+    columns = [
+        pc.replace_with_mask(old.combine_chunks(), is_changed, new.combine_chunks())
+        for old, new in zip(old_rows.columns, new_rows.columns, strict=True)
+    ]
+    return pa.table(columns, schema=PICTURES_SCHEMA)
+
+
+def _absent_rows(rows: pa.Table, present: pa.Table, folder: Path) -> pa.Table:
+    """Return the earlier rows that are worth keeping, although their paths are not among the present ones."""
+    if len(rows):
+        rows = rows.filter(pc.invert(pc.is_in(rows["path"], present["path"].combine_chunks())))
+    rows = rows.filter(rows["id"].is_valid())
+    have_copies = pc.is_in(rows["id"], present["id"].combine_chunks()).to_pylist() if len(rows) else []
+    absent = {}
+    for row, has_copy in zip(rows.to_pylist(), have_copies, strict=True):
+        has_only_moved = has_copy and is_inside(row) and not is_on_disk(row, folder)
+        if not has_only_moved:
+            absent[row["path"]] = row
+    return pa.Table.from_pylist([*absent.values()], PICTURES_SCHEMA)
 
 
 def _new_row(path: str, file: str, stamp: str | None) -> Row:
+    """Return the row of a new or changed file. If the stamp is empty, the id is a digest of the path."""
     try:
-        is_regular = stamp != "" and stat.S_ISREG(Path(file).stat().st_mode)
-        return {"path": path, "stamp": stamp, "id": id_of_file(Path(file)) if is_regular else digest(path)}
+        is_regular_file = stamp != "" and stat.S_ISREG(Path(file).stat().st_mode)
+        picture_id = id_of_file(Path(file)) if is_regular_file else digest(path)
+        return {"path": path, "stamp": stamp, "id": picture_id}
     except OSError as error:
         return {"path": path, "fault": f"Cannot read it: {error.strerror}."}

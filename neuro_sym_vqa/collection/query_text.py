@@ -1,4 +1,4 @@
-"""Reading what a person searches for, or asks of every picture."""
+"""Parsing a search query, or a question that is asked of every picture, with errors that a user can act on."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from neuro_sym_vqa.programs.step_descriptions import say
 
 
 def question_reading(rules: Interpreter, text: str) -> Reading:
-    """Return how a text is read. Raises `NsvqaError` if its program could give no more than a guess."""
+    """Parse a question or a program. Raises `NsvqaError` if it is not understood, or could give only a guess."""
     try:
         reading = rules.read(text)
     except NotUnderstood as error:
@@ -27,14 +27,18 @@ def question_reading(rules: Interpreter, text: str) -> Reading:
 
 
 def query_reading(rules: Interpreter, text: str) -> Reading:
-    """Return a reading that says yes or no. What asks for objects holds where there are any."""
+    """Parse a search query into a yes/no program. One that asks for objects holds where there are any.
+
+    Raises `NsvqaError` as `question_reading` does, and for a query that gives anything else, such as a number.
+    """
     if not is_program(text) and (is_too_long(text) or not text.strip(" ?.!")):
         raise NsvqaError('Describe what to find in a few words, such as "two people and no dog".')
     reading = question_reading(rules, text.strip())
-    return reading._replace(program=_whether(reading.program), rivals=tuple(map(_whether, reading.rivals)))
+    return reading._replace(program=_as_yes_no(reading.program), rivals=tuple(map(_as_yes_no, reading.rivals)))
 
 
-def _whether(program: Program) -> Program:
+def _as_yes_no(program: Program) -> Program:
+    """Return a yes/no program as it is, and turn one that gives objects into a test of whether there are any."""
     *steps, last = program.steps
     if last.output is Type.TRUTH:
         return program
@@ -47,7 +51,11 @@ def _whether(program: Program) -> Program:
     return replace(program, steps=(*steps, Step("exist", (), inputs)))
 
 
-def in_words(program: Program) -> str:
-    joints = {"and": "both must hold", "or": "either must hold"}
-    shown = ((i, step.operation) for i, step in enumerate(program.steps) if step.operation not in ("scene", "number"))
-    return "; ".join(joints.get(operation) or say(program, i) for i, operation in shown)
+def describe_program(program: Program) -> str:
+    """Return a program's steps in plain English, separated by semicolons."""
+    connectives = {"and": "both must hold", "or": "either must hold"}
+    return "; ".join(
+        connectives.get(step.operation) or say(program, index)
+        for index, step in enumerate(program.steps)
+        if step.operation not in ("scene", "number")
+    )

@@ -1,6 +1,6 @@
-"""Many of an index's scenes as one table, from their stored facts alone.
+"""`StoredTable`: the evaluator's table for a batch of an index's scenes, read from their fact tables alone.
 
-What those facts leave out is unknown, so the evaluator settles the scenes that it can, and the rest are opened.
+Whatever those tables leave out is unknown. The evaluator decides the scenes that it can, and the rest are loaded.
 """
 
 import json
@@ -11,7 +11,15 @@ import numpy as np
 
 from neuro_sym_vqa.collection import tables
 from neuro_sym_vqa.collection.batch import Batch, Columns
-from neuro_sym_vqa.collection.tables import BOX, LINKS, OBJECTS, RIVALS, SUMMARIES, column_of, label_in
+from neuro_sym_vqa.collection.tables import (
+    ALTERNATIVES,
+    BOX_COLUMNS,
+    LINKS,
+    OBJECTS,
+    SUMMARIES,
+    attribute_column,
+    decode_label,
+)
 from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN, Labels
 from neuro_sym_vqa.logic.relations import gist, is_told, needed_verb, senses, verb_of
 from neuro_sym_vqa.logic.table import Alternatives, Table, column
@@ -22,166 +30,215 @@ from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
 class StoredTable(Table):
-    """Each column is read from disk when a query first needs it."""
+    """A `Table` over a batch. Each column is read from disk when a query first needs it.
+
+    As in every `Table`, a column has a row for each object, and then a padding row that is no object.
+    """
 
     def __init__(self, batch: Batch, vocabulary: Vocabulary) -> None:
         self._batch = batch
         summaries = batch.read(SUMMARIES, ["objects", "is_unusual", "is_uncertain"])
         counts = summaries.numbers("objects").astype(np.intp)
         self._first_rows = counts.cumsum() - counts
-        self.unusual = summaries.numbers("is_unusual")
-        """Marks the scenes that must be opened, whatever is asked."""
-        self.uncertain = summaries.numbers("is_uncertain")
+        self.must_be_loaded = summaries.numbers("is_unusual")
+        """Marks the scenes that the tables describe too poorly for any query."""
+        self.is_uncertain = summaries.numbers("is_uncertain")
         """Marks the scenes whose samples may differ."""
-        self.lacking = np.zeros(batch.size, bool)
-        """Marks the scenes of which a fact was asked that only the scene itself has."""
+        self.lacks_facts = np.zeros(batch.size, bool)
+        """Marks the scenes for which a query has needed a fact that is not in the tables."""
         super().__init__(vocabulary, batch.size, np.arange(batch.size).repeat(counts))
         self._code = cache(partial(_code_of, self.labels))  # Every part of a batch has much the same labels.
 
-    def _of_objects(self, name: str, last: float) -> Array:
-        return self._batch.read(OBJECTS, [name]).numbers(name, last)
+    def _object_column(self, name: str, padding: float) -> Array:
+        return self._batch.read(OBJECTS, [name]).numbers(name, padding)
 
     @column
     def scores(self) -> Array:
-        return self._of_objects("score", 0)
+        """Return the probability that each object is there."""
+        return self._object_column("score", 0)
 
     def is_shown(self) -> Array:
-        return self._of_objects("is_shown", False)
+        """Return whether each object's score reaches the threshold."""
+        return self._object_column("is_shown", False)
 
     @column
     def boxes(self) -> Array:
-        stored, boxes = self._batch.read(OBJECTS, BOX), np.empty((4, len(self.scene_of) + 1))
-        for side, name in zip(boxes, BOX, strict=True):
+        """Return an array of shape (4, rows): x, y, width and height."""
+        stored = self._batch.read(OBJECTS, BOX_COLUMNS)
+        boxes = np.empty((4, len(self.scene_of) + 1))
+        for side, name in zip(boxes, BOX_COLUMNS, strict=True):
             stored.numbers(name, 1, out=side)
         return boxes
 
     @column
     def picture_sizes(self) -> Array:
+        """Return an array of shape (2, scenes): width and height."""
         stored = self._batch.read(SUMMARIES, ["width", "height"])
         return np.stack([stored.numbers("width"), stored.numbers("height")])
 
     def _unknown(self, rows: int | None = None) -> Array:
-        self.lacking[:] = True
+        """Return a column of unknowns, and note that the scenes themselves may have the facts."""
+        self.lacks_facts[:] = True
         return super()._unknown(rows)
 
     @column
     def attribute(self, name: str) -> Array:
+        """Return the code of each object's label for an attribute."""
         if name not in tables.stored_attributes(self.vocabulary):
             return np.full(len(self._unknown()), UNKNOWN)
-        return self._labels(name).coded(column_of(name), self._code, NOTHING)
+        return self._label_column(name).text_codes(attribute_column(name), self._code, NOTHING)
 
     @column
-    def _labels(self, attribute: str) -> Columns:
-        return self._batch.read(OBJECTS, [column_of(attribute)])
+    def _label_column(self, attribute: str) -> Columns:
+        return self._batch.read(OBJECTS, [attribute_column(attribute)])
 
     @column
     def fact(self, attribute: str, word: str) -> Array:
-        """Where no label leaves it unknown, this is read off the stored text without coding every row first."""
+        """Return the truth value, for each object, of its having this name or value.
+
+        If no label leaves that unknown, it is read from the dictionary-encoded text, without coding every row first.
+        """
         if attribute in tables.stored_attributes(self.vocabulary):
-            probability = cache(lambda text: self._has_value(attribute, word, label_in(text)))
-            if (holds := self._labels(attribute).matching(column_of(attribute), probability, False)) is not None:
+            probability = cache(lambda text: self._has_value(attribute, word, decode_label(text)))
+            holds = self._label_column(attribute).text_mask(attribute_column(attribute), probability, False)
+            if holds is not None:
                 return holds
         return super().fact(attribute, word)
 
     @column
     def picture_attribute(self, name: str) -> Array:
-        stored = self._batch.read(SUMMARIES, ["scene", column_of(name)])
+        """Return the code of each scene's label for an attribute of the whole picture."""
+        stored = self._batch.read(SUMMARIES, ["scene", attribute_column(name)])
         unstated = NOTHING if self.vocabulary.denies_the_unstated else UNKNOWN
-        return stored.coded(column_of(name), partial(self._code, null=unstated))
+        return stored.text_codes(attribute_column(name), partial(self._code, null=unstated))
 
-    def _rivals(self, attribute: str, of_picture: bool) -> Alternatives | None:
-        stored = self._batch.read(RIVALS, ["scene", "object", "value", "probability"], attribute)
-        scenes, places = stored.scenes(), stored.numbers("object")
-        rows = scenes if of_picture else self._first_rows[scenes] + places
-        rivals = Alternatives(rows, stored.coded("value", self._code), stored.numbers("probability"))
-        if not (is_wanted := (places == tables.WHOLE_PICTURE) == of_picture).any():
+    def _read_alternatives(self, attribute: str, of_picture: bool) -> Alternatives | None:
+        """Return the possible values of an uncertain attribute, for the whole pictures or else for the objects."""
+        stored = self._batch.read(ALTERNATIVES, ["scene", "object", "value", "probability"], attribute)
+        scenes = stored.scenes()
+        object_indices = stored.numbers("object")
+        rows = scenes if of_picture else self._first_rows[scenes] + object_indices
+        alternatives = Alternatives(rows, stored.text_codes("value", self._code), stored.numbers("probability"))
+        is_wanted = (object_indices == tables.WHOLE_PICTURE) == of_picture
+        if not is_wanted.any():
             return None
-        return rivals if is_wanted.all() else Alternatives(*(own[is_wanted] for own in rivals))
+        return alternatives if is_wanted.all() else Alternatives(*(array[is_wanted] for array in alternatives))
 
     @column
     def alternatives(self, attribute: str) -> Alternatives | None:
-        return self._rivals(attribute, False)
+        """Return the possible values of an attribute for the objects on which it is uncertain, if there are any."""
+        return self._read_alternatives(attribute, of_picture=False)
 
     @column
     def picture_alternatives(self, attribute: str) -> Alternatives | None:
-        return self._rivals(attribute, True)
+        """Return the same as `alternatives`, for an attribute of the whole picture. Its rows are scenes."""
+        return self._read_alternatives(attribute, of_picture=True)
 
     @cached_property
-    def _kinds(self) -> tuple[list[tuple[list[str], bool]], Array]:
-        """Each kind of scene, by its relations' names and whether it is someone's labels; and each scene's kind."""
-        kinds: dict[Any, int] = {}
+    def _relation_sets(self) -> tuple[list[tuple[list[str], bool]], Array]:
+        """The distinct pairs of (relation names, whether the scene is labelled), and each scene's index among them."""
+        set_indices: dict[Any, int] = {}
         stored = self._batch.read(SUMMARIES, ["relations"])
-        places = stored.coded("relations", lambda text: kinds.setdefault(text, len(kinds)))
-        return [*map(json.loads, kinds)], places
+        set_of_scene = stored.text_codes("relations", lambda text: set_indices.setdefault(text, len(set_indices)))
+        return [*map(json.loads, set_indices)], set_of_scene
 
     @cached_property
-    def _placed(self) -> Array:
-        return self._batch.marked("is_placed")
+    def _has_own_directions(self) -> Array:
+        """Marks the scenes whose directions come from positions, depths or labels, and so not from the stored boxes."""
+        return self._batch.scene_flags("is_placed")
 
     @column
     def states(self, relation: str) -> Array:
-        kinds, of_scenes = self._kinds
-        return np.array([is_told(relation, *kind, self.vocabulary) for kind in kinds])[of_scenes]
+        """Return whether each scene's labels cover the relation, so that it need not be measured from boxes."""
+        relation_sets, set_of_scene = self._relation_sets
+        is_covered = [is_told(relation, names, is_labelled, self.vocabulary) for names, is_labelled in relation_sets]
+        return np.array(is_covered)[set_of_scene]
 
-    def link_probabilities(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
-        way, vocabulary = gist(relation), self.vocabulary
-        if {relation, way} & {*vocabulary.incomplete}:
+    def link_probabilities(self, relation: str, allow_loose: bool, subjects: Array, targets: Array) -> Array:
+        """Return the probability of the relation for each pair of rows, or NaN where the tables cannot tell.
+
+        With `allow_loose`, a relation that the scene states in other words also counts.
+        """
+        plain_relation = gist(relation)
+        vocabulary = self.vocabulary
+        if {relation, plain_relation} & {*vocabulary.incomplete}:
             return self._unknown(len(subjects))
-        if way not in AXES:
-            links = self._stated(relation, loosely, subjects, targets)
-            return self._with_its_verb(links, relation, loosely, subjects, targets)
-        if vocabulary.partial_relations and way in vocabulary.measured:
-            links = self._stated(relation, loosely, subjects, targets)
-            if loosely:
-                is_denied = self._stated(OPPOSITE[way], True, subjects, targets) >= EVEN
-                links = np.maximum(links, self._lies(way, subjects, targets) & ~is_denied)
-            links = self._with_its_verb(links, relation, loosely, subjects, targets)
-        elif vocabulary.partial_relations or {relation, way} & {*vocabulary.stated} or way not in RELATIONS:
+        if plain_relation not in AXES:  # It is no direction, so only the stored links can tell.
+            links = self._stated_probabilities(relation, allow_loose, subjects, targets)
+            return self._require_verb(links, relation, allow_loose, subjects, targets)
+        if vocabulary.partial_relations and plain_relation in vocabulary.measured:  # Links add to the boxes.
+            links = self._stated_probabilities(relation, allow_loose, subjects, targets)
+            if allow_loose:
+                is_denied = self._stated_probabilities(OPPOSITE[plain_relation], True, subjects, targets) >= EVEN
+                links = np.maximum(links, self._lies_in_direction(plain_relation, subjects, targets) & ~is_denied)
+            links = self._require_verb(links, relation, allow_loose, subjects, targets)
+        elif (
+            vocabulary.partial_relations
+            or {relation, plain_relation} & {*vocabulary.stated}
+            or plain_relation not in RELATIONS
+        ):
             return self._unknown(len(subjects))
-        else:
-            links = self._lies(way, subjects, targets)
-        if not self._placed.any():
+        else:  # The boxes alone decide it.
+            links = self._lies_in_direction(plain_relation, subjects, targets)
+        if not self._has_own_directions.any():
             return links.astype(float)
-        self.lacking |= self._placed
-        return np.where(np.append(self._placed[self.scene_of], False)[subjects], np.nan, links)
+        self.lacks_facts |= self._has_own_directions
+        is_unknown = np.append(self._has_own_directions[self.scene_of], False)  # for each object, and the padding row
+        return np.where(is_unknown[subjects], np.nan, links)
 
     @column
     def _links(self, name: str) -> tuple[Array, Array]:
-        """Return the sorted keys of the pairs that have a relation, and their probabilities. A last one has none."""
+        """Return the sorted keys of the pairs that have a relation, and their probabilities.
+
+        Both end with an entry that matches no pair, so that every result of `searchsorted` is a valid index.
+        """
         stored = self._batch.read(LINKS, ["scene", "subject", "object", "probability"], name)
-        first = self._first_rows[stored.scenes()]
-        keys = _pair_keys(first + stored.numbers("subject"), first + stored.numbers("object"))
+        first_rows = self._first_rows[stored.scenes()]
+        keys = _pair_keys(first_rows + stored.numbers("subject"), first_rows + stored.numbers("object"))
         order = keys.argsort()
         return np.append(keys[order], -1), np.append(stored.numbers("probability")[order], 0).astype(np.float32)
 
-    def _stated(self, relation: str, loosely: bool, subjects: Array, targets: Array, verb: str = "") -> Array:
+    def _stated_probabilities(
+        self, relation: str, allow_loose: bool, subjects: Array, targets: Array, verb: str = ""
+    ) -> Array:
+        """Return each pair's highest probability among the stored relations that mean this one, and have any `verb`."""
         links = np.zeros(len(subjects))
-        for name in sorted({name for names, _ in self._kinds[0] for name in names if verb in ("", verb_of(name))}):
-            for sense in (sense for sense in senses(relation, name) if loosely or not sense.is_loose):
-                stored, probabilities = self._links(name)
-                wanted = _pair_keys(targets, subjects) if sense.is_converse else _pair_keys(subjects, targets)
-                places = stored[:-1].searchsorted(wanted)
-                found = np.where(stored[places] == wanted, probabilities[places], 0)
-                if sense.posture:  # Whether the subject is said to be in another one is not stored.
-                    found = np.where(found > 0, self._unknown(len(found)), 0)
-                links = np.maximum(links, found)
+        relation_sets, _ = self._relation_sets
+        stored_names = {name for names, _ in relation_sets for name in names if verb in ("", verb_of(name))}
+        for name in sorted(stored_names):
+            for sense in senses(relation, name):
+                if sense.is_loose and not allow_loose:
+                    continue
+                stored_keys, probabilities = self._links(name)
+                wanted_keys = _pair_keys(targets, subjects) if sense.is_converse else _pair_keys(subjects, targets)
+                indices = stored_keys[:-1].searchsorted(wanted_keys)
+                matched = np.where(stored_keys[indices] == wanted_keys, probabilities[indices], 0)
+                if sense.posture:  # The tables do not say whether the subject has another posture.
+                    matched = np.where(matched > 0, self._unknown(len(matched)), 0)
+                links = np.maximum(links, matched)
         return links
 
-    def _with_its_verb(self, links: Array, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
-        if not (verb := needed_verb(relation, self.vocabulary)):
+    def _require_verb(self, links: Array, relation: str, allow_loose: bool, subjects: Array, targets: Array) -> Array:
+        """Return `links` with NaN where a relation holds but lacks a verb that it needs, as "on" for "sitting on"."""
+        verb = needed_verb(relation, self.vocabulary)
+        if not verb:
             return links
-        is_said = self._stated(relation, loosely, subjects, targets, verb) >= EVEN
-        return np.where((links >= EVEN) & ~is_said, np.nan, links)
+        has_verb = self._stated_probabilities(relation, allow_loose, subjects, targets, verb) >= EVEN
+        return np.where((links >= EVEN) & ~has_verb, np.nan, links)
 
-    def _lies(self, way: str, subjects: Array, targets: Array) -> Array:
-        measure, sign = AXES[way]
+    def _lies_in_direction(self, direction: str, subjects: Array, targets: Array) -> Array:
+        """Return whether each subject lies in this direction from its target, going by their boxes."""
+        measure, sign = AXES[direction]
         offsets = sign * self.measure(measure)
         lies: Array = offsets[subjects] > offsets[targets]
-        return lies & ~are_nested(self.boxes().T[subjects], self.boxes().T[targets]) if way in IN_PICTURE else lies
+        if direction in IN_PICTURE:
+            return lies & ~are_nested(self.boxes().T[subjects], self.boxes().T[targets])
+        return lies
 
 
 def _code_of(labels: Labels, text: str | None, null: int = UNKNOWN) -> int:
-    return null if text is None else labels.code(label_in(text))
+    """Return the code of a stored label, or `null` if it is None."""
+    return null if text is None else labels.code(decode_label(text))
 
 
 def _pair_keys(subjects: Array, targets: Array) -> Array:

@@ -1,6 +1,6 @@
-"""The tables that queries read: the facts of an index's scenes, as plain columns.
+"""The fact tables that queries read: the objects, relations and attributes of an index's scenes, as plain columns.
 
-They follow from the scenes, and are made again whenever the evaluator or the vocabulary changes.
+They are derived from the scenes, and are built again whenever the evaluator or the vocabulary changes.
 """
 
 import json
@@ -23,66 +23,101 @@ from neuro_sym_vqa.scene.objects import ANY, NAME
 from neuro_sym_vqa.scene.relations import RELATIONS, relate_boxes
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
-OBJECTS, LINKS, RIVALS, SUMMARIES = "objects", "relations", "alternatives", "summaries"
-BOX = ("x_min", "y_min", "width", "height")
+OBJECTS = "objects"
+"""The table with a row for each object."""
+LINKS = "relations"
+"""The table with a row for each stated relation between two objects."""
+ALTERNATIVES = "alternatives"
+"""The table with a row for each possible value of an uncertain attribute."""
+SUMMARIES = "summaries"
+"""The table with a row for each scene."""
+
+BOX_COLUMNS = ("x_min", "y_min", "width", "height")
 WHOLE_PICTURE = -1
-"""Among the alternatives, this stands in the place of an object for an attribute of the picture."""
+"""In the table of alternatives, the `object` of an attribute of the whole picture."""
 
 _COLUMNS: Mapping[str, Mapping[str, pa.DataType]] = {
-    OBJECTS: {"id": pa.string(), "object": pa.int16(), "score": pa.float64(), "is_shown": pa.bool_()}
-    | dict.fromkeys(BOX, pa.float64()),
-    LINKS: {"id": pa.string(), "subject": pa.int16(), "relation": pa.string(), "object": pa.int16()}
-    | {"probability": pa.float64()},
-    RIVALS: {"object": pa.int16(), "attribute": pa.string(), "value": pa.string(), "probability": pa.float64()},
-    SUMMARIES: {"id": pa.string(), "revision": pa.string(), "objects": pa.int16(), "relations": pa.string()}
-    | dict.fromkeys(("width", "height"), pa.float64())
-    | dict.fromkeys(("is_warned", "is_placed", "is_unusual", "is_uncertain"), pa.bool_()),
+    OBJECTS: {
+        "id": pa.string(),
+        "object": pa.int16(),
+        "score": pa.float64(),
+        "is_shown": pa.bool_(),
+        **dict.fromkeys(BOX_COLUMNS, pa.float64()),
+    },
+    LINKS: {
+        "id": pa.string(),
+        "subject": pa.int16(),
+        "relation": pa.string(),
+        "object": pa.int16(),
+        "probability": pa.float64(),
+    },
+    ALTERNATIVES: {"object": pa.int16(), "attribute": pa.string(), "value": pa.string(), "probability": pa.float64()},
+    SUMMARIES: {
+        "id": pa.string(),
+        "revision": pa.string(),
+        "objects": pa.int16(),
+        "relations": pa.string(),
+        "width": pa.float64(),
+        "height": pa.float64(),
+        "is_warned": pa.bool_(),
+        "is_placed": pa.bool_(),
+        "is_unusual": pa.bool_(),
+        "is_uncertain": pa.bool_(),
+    },
 }
 """Every table also has `scene`, the scene's row in its part. Objects and summaries have a column for each attribute."""
 
 TABLES = tuple(_COLUMNS)
-GROUPED_BY = {LINKS: "relation", RIVALS: "attribute"}
-"""A query needs the rows of only a few values of these columns, so each value is stored by itself."""
+GROUPED_BY = {LINKS: "relation", ALTERNATIVES: "attribute"}
+"""A query needs the rows of only a few values of these columns, so each value has its own row group."""
 
 Tables = Mapping[str, pa.Table]
-_Row = tuple[str, dict[str, Any]]
+_Row = tuple[str, dict[str, Any]]  # the name of a table, and a row of it
 
 
 def stored_attributes(vocabulary: Vocabulary) -> list[str]:
     """Return the attributes of objects that an index has columns for."""
-    return list(dict.fromkeys((NAME, *vocabulary.attributes, *[ANY] * vocabulary.mixed_attributes)))
+    attributes = [NAME, *vocabulary.attributes]
+    if vocabulary.mixed_attributes:
+        attributes.append(ANY)
+    return list(dict.fromkeys(attributes))
 
 
-def column_of(attribute: str) -> str:
-    """The prefix keeps an attribute such as "height" apart from the box's."""
+def attribute_column(attribute: str) -> str:
+    """Return the name of an attribute's column. The prefix keeps an attribute such as "height" apart from the box's."""
     return NAME if attribute == NAME else f"attr_{attribute}"
 
 
-def label_text(label: Label) -> str:
-    """Return one value as it is, none as empty text, and several as a JSON list."""
+def encode_label(label: Label) -> str:
+    """Return a label as text: one value as it is, no value as empty text, and several as a JSON list."""
+    if not label:
+        return ""
     is_plain = len(label) == 1 and label[0][:1] not in ("", "[")
-    return label[0] if is_plain else json.dumps(label, ensure_ascii=False) if label else ""
+    return label[0] if is_plain else json.dumps(label, ensure_ascii=False)
 
 
-def label_in(text: str) -> Label:
-    return tuple(json.loads(text)) if text.startswith("[") else (text,) if text else ()
+def decode_label(text: str) -> Label:
+    """Return the label that `encode_label` was given."""
+    if text.startswith("["):
+        return tuple(json.loads(text))
+    return (text,) if text else ()
 
 
-def tables_of(scenes: Iterable[SceneGraph], keys: pa.Table, vocabulary: Vocabulary) -> Tables:
-    """Return the tables of these scenes. `keys` has the `id` and the `revision` of each."""
+def build_tables(scenes: Iterable[SceneGraph], keys: pa.Table, vocabulary: Vocabulary) -> Tables:
+    """Return the fact tables of these scenes. `keys` has the `id` and the `revision` of each scene."""
     rows = defaultdict[str, list[dict[str, Any]]](list)
     for number, (scene, key) in enumerate(zip(scenes, keys.select(["id", "revision"]).to_pylist(), strict=True)):
         table = SceneTable(vocabulary.respelt(scene.cropped()), vocabulary)
-        facts = [*_objects(table), *_links(table.scene), *_alternatives(table)]
-        for name, row in (*facts, _summary(table, facts)):
+        facts = [*_object_rows(table), *_link_rows(table.scene), *_alternative_rows(table)]
+        for name, row in (*facts, _summary_row(table, facts)):
             rows[name].append(row | key | {"scene": number})
-    labelled = {
-        OBJECTS: [*map(column_of, stored_attributes(vocabulary))],
+    attribute_columns = {
+        OBJECTS: [*map(attribute_column, stored_attributes(vocabulary))],
         SUMMARIES: sorted({name for row in rows[SUMMARIES] for name in row} - {*_COLUMNS[SUMMARIES], "scene"}),
     }
     schemas = {
-        name: pa.schema({**own, **dict.fromkeys(labelled.get(name, ()), pa.string()), "scene": pa.int32()})
-        for name, own in _COLUMNS.items()
+        name: pa.schema({**columns, **dict.fromkeys(attribute_columns.get(name, ()), pa.string()), "scene": pa.int32()})
+        for name, columns in _COLUMNS.items()
     }
     return {name: pa.Table.from_pylist(rows[name], schema) for name, schema in schemas.items()}
 
@@ -91,40 +126,51 @@ def _picture_attributes(scene: SceneGraph) -> tuple[str, ...]:
     return (*scene.properties, ANY) if scene.properties else ()
 
 
-def _text(table: SceneTable, code: int) -> str | None:
-    return None if code == UNKNOWN else label_text(table.labels.values[code])
+def _stored_label(table: SceneTable, code: int) -> str | None:
+    """Return the text to store for the label with this code, or None if the label is unknown."""
+    return None if code == UNKNOWN else encode_label(table.labels.values[code])
 
 
-def _objects(table: SceneTable) -> Iterator[_Row]:
-    shown, scores = high(table.is_shown()).tolist(), table.scores().tolist()
-    codes = {column_of(name): table.attribute(name).tolist() for name in stored_attributes(table.vocabulary)}
-    for place, box in enumerate(table.boxes().T[: len(table.scene.objects)].tolist()):
-        row = {"object": place, "score": scores[place], "is_shown": shown[place], **dict(zip(BOX, box, strict=True))}
-        yield OBJECTS, row | {name: _text(table, own[place]) for name, own in codes.items()}
+def _object_rows(table: SceneTable) -> Iterator[_Row]:
+    shown = high(table.is_shown()).tolist()
+    scores = table.scores().tolist()
+    codes = {attribute_column(name): table.attribute(name).tolist() for name in stored_attributes(table.vocabulary)}
+    for index, box in enumerate(table.boxes().T[: len(table.scene.objects)].tolist()):
+        row = {
+            "object": index,
+            "score": scores[index],
+            "is_shown": shown[index],
+            **dict(zip(BOX_COLUMNS, box, strict=True)),
+        }
+        yield OBJECTS, row | {name: _stored_label(table, column[index]) for name, column in codes.items()}
 
 
-def _links(scene: SceneGraph) -> Iterator[_Row]:
-    """Directions are left out, since they hold of half of all the pairs."""
-    for subject, name, target, probability in scene.links(*(own for own in scene.relations if not is_direction(own))):
+def _link_rows(scene: SceneGraph) -> Iterator[_Row]:
+    """Yield the scene's relations. Directions are left out, since they hold for half of all the pairs."""
+    relations = [name for name in scene.relations if not is_direction(name)]
+    for subject, name, target, probability in scene.links(*relations):
         yield LINKS, {"subject": subject, "relation": name, "object": target, "probability": probability}
 
 
-def _alternatives(table: SceneTable) -> Iterator[_Row]:
-    def rows(attribute: str, rivals: Alternatives | None, is_of_picture: bool) -> Iterator[_Row]:
-        if rivals is None:
+def _alternative_rows(table: SceneTable) -> Iterator[_Row]:
+    """Yield the possible values of each attribute that is uncertain, for the objects and then for the picture."""
+
+    def rows(attribute: str, alternatives: Alternatives | None, is_of_picture: bool) -> Iterator[_Row]:
+        if alternatives is None:
             return
-        is_doubted = np.isin(rivals.rows, rivals.rows[is_uncertain(rivals.probabilities)])
-        for place, code, probability in zip(*(own[is_doubted].tolist() for own in rivals), strict=True):
-            owner = {"object": WHOLE_PICTURE if is_of_picture else place, "attribute": attribute}
-            yield RIVALS, owner | {"value": _text(table, code), "probability": probability}
+        is_in_doubt = np.isin(alternatives.rows, alternatives.rows[is_uncertain(alternatives.probabilities)])
+        for index, code, probability in zip(*(array[is_in_doubt].tolist() for array in alternatives), strict=True):
+            owner = {"object": WHOLE_PICTURE if is_of_picture else index, "attribute": attribute}
+            yield ALTERNATIVES, owner | {"value": _stored_label(table, code), "probability": probability}
 
     for name in stored_attributes(table.vocabulary):
-        yield from rows(name, table.alternatives(name), False)
+        yield from rows(name, table.alternatives(name), is_of_picture=False)
     for name in _picture_attributes(table.scene):
-        yield from rows(name, table.picture_alternatives(name), True)
+        yield from rows(name, table.picture_alternatives(name), is_of_picture=True)
 
 
-def _summary(table: SceneTable, facts: Sequence[_Row]) -> _Row:
+def _summary_row(table: SceneTable, facts: Sequence[_Row]) -> _Row:
+    """Return the scene's summary. `facts` are its rows in the other tables."""
     scene = table.scene
     is_partly_known = table.many is not None or any(thing.unknown for thing in scene.objects)
     has_doubtful_facts = any(row["probability"] < 1 for name, row in facts if name != OBJECTS)
@@ -134,17 +180,20 @@ def _summary(table: SceneTable, facts: Sequence[_Row]) -> _Row:
         "width": scene.image_size[0],
         "height": scene.image_size[1],
         "is_warned": bool(scene.warning),
-        "is_placed": _is_placed(scene, table.vocabulary),
-        # The tables leave out too much of such a scene, so it is always opened.
+        "is_placed": _has_own_directions(scene, table.vocabulary),
+        # The tables leave out too much of such a scene, so every query loads it.
         "is_unusual": is_partly_known or bool(scene.warning),
         "is_uncertain": has_doubtful_facts or bool(is_uncertain(table.scores()[: len(scene.objects)]).any()),
-        **{column_of(name): _text(table, table.picture_attribute(name)[0]) for name in _picture_attributes(scene)},
+        **{
+            attribute_column(name): _stored_label(table, table.picture_attribute(name)[0])
+            for name in _picture_attributes(scene)
+        },
     }
 
 
-def _is_placed(scene: SceneGraph, vocabulary: Vocabulary) -> bool:
+def _has_own_directions(scene: SceneGraph, vocabulary: Vocabulary) -> bool:
     """Return whether a scene's directions come from positions, depths or labels, and not from its boxes."""
     if vocabulary.partial_relations:
         return any(map(is_direction, scene.relations))
     by_boxes = relate_boxes(boxes_of(scene))
-    return any(scene.related(way) != by_boxes[way] for way in RELATIONS)
+    return any(scene.related(direction) != by_boxes[direction] for direction in RELATIONS)

@@ -15,11 +15,12 @@ import pytest
 from PIL import Image
 
 import neuro_sym_vqa as vqa
-from cups import HOW_MANY, assert_whole, counts, draw
+from cups import HOW_MANY, assert_fully_indexed, cup_counts, draw
 from scenery import CHECKOUT, COMMAND
 
 
-def indexing(photos, *arguments, **options):
+def start_indexing(photos, *arguments, **options):
+    """Start `nsvqa index` in a subprocess, and return the process."""
     command = [*COMMAND, "index", photos, "--detector", "cups", *arguments]
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
 
@@ -43,7 +44,7 @@ def test_only_new_and_changed_pictures_are_read(tmp_path, log, nsvqa):
     (folder / "sub/c.png").unlink()
     draw(folder / "b.png", 5)
     nsvqa("cache", "clear")
-    assert counts(folder) == {"sub/moved.png": 0, "b.png": 5, odd: 3, "copy.png": 3}
+    assert cup_counts(folder) == {"sub/moved.png": 0, "b.png": 5, odd: 3, "copy.png": 3}
     nsvqa("index", folder, "--prune")
     assert len(log()) == 5 and len(pq.read_table(vqa.Collection(folder).index / "scenes")) == 3
 
@@ -51,50 +52,52 @@ def test_only_new_and_changed_pictures_are_read(tmp_path, log, nsvqa):
 def test_an_unreadable_picture_is_named_and_the_rest_go_on(photos, log, nsvqa):
     (photos / "broken.jpg").write_text("not a picture")
     assert "broken.jpg" in nsvqa("index", photos, "--detector", "cups", "--workers", 1).err
-    assert_whole(photos)
+    assert_fully_indexed(photos)
     draw(photos / "broken.jpg", 6)
-    assert counts(photos)["broken.jpg"] == 6
+    assert cup_counts(photos)["broken.jpg"] == 6
 
 
 def test_a_folder_that_is_empty_for_now_keeps_its_index(photos, log, nsvqa):
     nsvqa("index", photos, "--detector", "cups", "--workers", 1)
-    photos.rename("away"), photos.mkdir()
+    photos.rename("away")
+    photos.mkdir()
     assert "no pictures" in nsvqa("index", photos, status=1).err
-    photos.rmdir(), Path("away").rename(photos)
+    photos.rmdir()
+    Path("away").rename(photos)
     assert vqa.Collection(photos).update().read == 0
 
 
 def test_kill_costs_only_the_batch_in_hand(photos, log):
-    with indexing(photos, "--workers", "1", env=os.environ | {"NSVQA_PAUSE": "0.03"}) as run:
+    with start_indexing(photos, "--workers", "1", env=os.environ | {"NSVQA_PAUSE": "0.03"}) as run:
         wait_for(lambda: len(log()) > 26)
         run.kill()
     assert vqa.Collection(photos).update(workers=1).read > 0 and len(log()) <= 64 + 8
-    assert_whole(photos)
+    assert_fully_indexed(photos)
 
 
 def test_a_full_disk_gets_a_message_and_loses_nothing(photos, log):
     vqa.Collection(photos, "cups").update(workers=1)
     draw(photos / "new.png", 7)
-    with indexing(photos, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1500, 1500))) as run:
-        assert "Cannot write" in (said := run.stderr.read()) and "Traceback" not in said and run.wait() == 1
+    with start_indexing(photos, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1500, 1500))) as run:
+        assert "Cannot write" in (output := run.stderr.read()) and "Traceback" not in output and run.wait() == 1
     assert vqa.Collection(photos).update()[:2] == (65, 1)
 
 
 @pytest.mark.slow
 def test_two_runs_at_once_read_each_picture_once(photos, log):
-    with indexing(photos, "--workers", "2") as one, indexing(photos, "--workers", "1") as other:
+    with start_indexing(photos, "--workers", "2") as one, start_indexing(photos, "--workers", "1") as other:
         assert (one.wait(), other.wait(), len(log())) == (0, 0, 64)
-    assert_whole(photos)
+    assert_fully_indexed(photos)
 
 
 @pytest.mark.slow
 def test_a_ray_worker_is_killed(photos, log):
-    with indexing(photos, "--ray", "local", env=os.environ | {"NSVQA_PAUSE": "0.1"}) as run:
+    with start_indexing(photos, "--ray", "local", env=os.environ | {"NSVQA_PAUSE": "0.1"}) as run:
         wait_for(lambda: len(log()) > 20)
         os.kill(killed := log()[-1], signal.SIGKILL)
         assert run.wait() == 0, run.stderr.read()
     assert run.pid != killed and sorted(log("loaded")) == sorted({*log(), run.pid})
-    assert_whole(photos)
+    assert_fully_indexed(photos)
 
 
 def test_the_commands(photos, log, nsvqa):
@@ -110,7 +113,7 @@ def test_the_commands(photos, log, nsvqa):
     assert "24.6%" in nsvqa("ask", ".", HOW_MANY, "--csv", "../table.csv").out
     table = [*csv.DictReader(Path("../table.csv").read_text().splitlines())]
     assert (len(table), table[0]["image"], table[0]["answer"]) == (65, "'=1+1.png", "5")
-    assert counts(photos)["0/0.png"] == 0
+    assert cup_counts(photos)["0/0.png"] == 0
 
 
 def test_an_index_is_only_put_in_a_folder_of_its_own(photos, log, nsvqa):

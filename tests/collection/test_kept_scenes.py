@@ -1,4 +1,4 @@
-"""No search deletes a scene, an index is never stale, and what it leaves out is what the user would."""
+"""A search never deletes a scene, an index is never stale, and it leaves out the files that a user would expect."""
 
 import json
 import shutil
@@ -9,12 +9,12 @@ import pytest
 from PIL import Image
 
 import neuro_sym_vqa as vqa
-from cups import HOW_MANY, assert_whole, counts, draw
+from cups import HOW_MANY, assert_fully_indexed, cup_counts, draw
 from neuro_sym_vqa.collection import picture_table
 from shelves import draw_shelves
 
 
-def stored(index):
+def stored_scene_count(index):
     return len(pq.read_table(Path(index) / "scenes"))
 
 
@@ -25,15 +25,17 @@ def index(photos, log, nsvqa):
 
 
 def test_missing_pictures_drop_out_and_keep_their_scenes_until_they_are_pruned(photos, index, log, nsvqa):
-    (photos / "1").rename("unmounted"), (photos / "1").mkdir()
+    (photos / "1").rename("unmounted")
+    (photos / "1").mkdir()
     found = nsvqa("find", photos, "a cup")
     assert {Path(line).parent.name for line in found.out.splitlines()} == {"0"}
-    assert "32 indexed pictures are missing" in found.err and stored(index) == 64
-    (photos / "1").rmdir(), Path("unmounted").rename(photos / "1")
-    assert_whole(photos)
+    assert "32 indexed pictures are missing" in found.err and stored_scene_count(index) == 64
+    (photos / "1").rmdir()
+    Path("unmounted").rename(photos / "1")
+    assert_fully_indexed(photos)
     assert len(log()) == 64
     shutil.rmtree(photos / "1")
-    assert "Pruned 32" in nsvqa("index", photos, "--prune").err and stored(index) == 32
+    assert "Pruned 32" in nsvqa("index", photos, "--prune").err and stored_scene_count(index) == 32
     assert "missing" not in nsvqa("find", photos, "a cup").err
 
 
@@ -45,7 +47,7 @@ def test_a_search_of_a_subfolder_costs_the_index_nothing(photos, log, nsvqa, mon
         assert len(found.out.splitlines()) == cups and "missing" not in found.err
     nsvqa("index", photos / "0", "--index", "own", "--prune")
     assert len(nsvqa("find", photos, "a cup", "--index", "own").out.splitlines()) == 48
-    assert (len(log()), stored("own")) == (64, 64)
+    assert (len(log()), stored_scene_count("own")) == (64, 64)
 
 
 @pytest.mark.parametrize("detector", ["gt", "cups"])
@@ -66,20 +68,26 @@ def test_a_renamed_folder_is_not_read_again(photos, index, log, old_name_is_used
     renamed = photos.rename(photos.with_name("2025"))
     if old_name_is_used_again:
         draw(photos / "new.png", 9)
-        assert counts(photos) == {"new.png": 9}
-    assert len(counts(renamed)) == 64 and len(log()) == 64 + old_name_is_used_again
-    shutil.rmtree(photos, ignore_errors=True), renamed.rename(photos)
+        assert cup_counts(photos) == {"new.png": 9}
+    assert len(cup_counts(renamed)) == 64 and len(log()) == 64 + old_name_is_used_again
+    shutil.rmtree(photos, ignore_errors=True)
+    renamed.rename(photos)
     assert vqa.Collection(photos).update().read == 0
 
 
 def test_another_folder_does_not_take_an_index_over(tmp_path, index, log):
     draw(tmp_path / "other/0/0.png", 7)
-    assert stored(vqa.Collection(tmp_path / "other", "cups").update() and vqa.Collection(tmp_path / "other").index) == 1
+    assert (
+        stored_scene_count(
+            vqa.Collection(tmp_path / "other", "cups").update() and vqa.Collection(tmp_path / "other").index
+        )
+        == 1
+    )
 
 
 def test_again_reads_everything_where_nothing_shows_that_the_detector_is_the_same(photos, index, nsvqa):
     assert "64 read now" in nsvqa("index", photos, "--again", "--workers", 1).err
-    assert_whole(photos)
+    assert_fully_indexed(photos)
 
 
 def test_the_index_follows_the_vocabulary_and_the_annotations(tmp_path):
@@ -120,8 +128,8 @@ def test_a_strange_picture_keeps_its_warning_and_its_doubt(photos, index, nsvqa)
     assert (rows["0.png"]["probability"], rows["0.png"]["warning"]) == (1, None)
     last = json.loads(nsvqa("find", photos, "a cup", "--json").out.splitlines()[-1])
     assert (Path(last["image"]).name, last["probability"], last["warning"]) == ("odd.png", 0.25, "too many cups")
-    for said in (among, nsvqa("find", photos, "a dog"), nsvqa("index", photos)):
-        assert "odd.png: too many cups" in said.err
+    for output in (among, nsvqa("find", photos, "a dog"), nsvqa("index", photos)):
+        assert "odd.png: too many cups" in output.err
 
 
 def test_recycle_bins_and_snapshots_are_left_out(tmp_path, log):
@@ -136,7 +144,7 @@ def test_recycle_bins_and_snapshots_are_left_out(tmp_path, log):
 def test_exclude_holds_for_one_search(photos, index, nsvqa, pattern):
     found = nsvqa("find", "photos", "a cup", "--exclude", pattern)
     assert len(found.out.splitlines()) == 16 and "missing" not in found.err
-    assert_whole(photos)
+    assert_fully_indexed(photos)
 
 
 def test_an_index_remembers_what_it_excludes(photos, log, nsvqa):
@@ -144,7 +152,7 @@ def test_an_index_remembers_what_it_excludes(photos, log, nsvqa):
     assert "excludes 1" in nsvqa("find", photos, "a cup").err and len(log()) == 32
     assert "Nothing in" in nsvqa("ask", photos, HOW_MANY, "--exclude", "rwa").err
     nsvqa("index", photos, "--exclude", "", "--workers", 1)
-    assert_whole(photos)
+    assert_fully_indexed(photos)
     assert "Pruned 32" in nsvqa("index", photos, "--exclude", "0", "--prune").err
 
 
@@ -160,7 +168,7 @@ def test_pruning_one_folder_leaves_another_that_shares_the_index_alone(photos, l
     draw(Path("other/new.png"), 9)
     nsvqa("index", photos, "--detector", "cups", "--index", "own", "--workers", 1)
     (photos / unmounted).rename("away")
-    said = nsvqa("index", "other", "--index", "own", "--prune").err
-    assert "Pruned 0" in said and " 0 missing" in said and stored("own") == 65
+    output = nsvqa("index", "other", "--index", "own", "--prune").err
+    assert "Pruned 0" in output and " 0 missing" in output and stored_scene_count("own") == 65
     Path("away").rename(photos / unmounted)
     assert vqa.Collection(photos, index="own").update()[:3] == (64, 0, 0)

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.collection.query_runner import Asking
+from neuro_sym_vqa.collection.query_runner import QueryRunner
 
 NAMES, COLORS = ("cup", "table", "dog"), ("red", "blue")
 WORDS = vqa.Vocabulary(names=NAMES, color=COLORS).for_photographs().extended([], ["on"])
@@ -21,8 +21,10 @@ def random_scene(number):
     def thing():
         (name, other), (color, rival) = rng.sample(NAMES, 2), rng.sample(COLORS, 2)
         box = rng.randrange(300), rng.randrange(200), rng.randrange(20, 150), rng.randrange(20, 100)
-        doubts = {"name": {name: 0.8, other: 0.2}, "color": {color: 0.7, rival: 0.3}}
-        return vqa.SceneObject(name=name, color=color, box=box, score=rng.choice([0.3, 0.9]), probabilities=doubts)
+        probabilities = {"name": {name: 0.8, other: 0.2}, "color": {color: 0.7, rival: 0.3}}
+        return vqa.SceneObject(
+            name=name, color=color, box=box, score=rng.choice([0.3, 0.9]), probabilities=probabilities
+        )
 
     links = [(i, "on", j, rng.choice([0.2, 0.8])) for i in range(6) for j in range(i) if rng.random() < 0.5]
     scene = vqa.SceneGraph.from_objects(f"{number}.png", [thing() for _ in range(6)], links=links)
@@ -32,6 +34,7 @@ def random_scene(number):
 
 
 def recognise(scene, kind, words):
+    """Stand in for an image-text model. A picture fits "a sunset" as its embedding says, and no other text."""
     if kind == "picture":
         return [[scene.embedding[0] * (word == "a sunset") for word in words]]
     return [[0.0] * len(words)] * len(scene.objects)
@@ -39,6 +42,7 @@ def recognise(scene, kind, words):
 
 @pytest.fixture
 def album(tmp_path):
+    """A collection of 16 photographs with random, uncertain scenes."""
     (tmp_path / "album").mkdir()
     for number in range(16):
         Image.new("RGB", (480, 320), (number, 0, 0)).save(tmp_path / f"album/{number}.png")
@@ -61,7 +65,7 @@ def album(tmp_path):
 )
 def test_colours_relations_and_the_setting_open_no_scene(album, query, monkeypatch):
     rules = vqa.Pipeline(None, "rules", vocabulary=WORDS)
-    monkeypatch.setattr(Asking, "on", lambda *_: pytest.fail("a scene was opened"))
+    monkeypatch.setattr(QueryRunner, "answer_scene", lambda *_: pytest.fail("a scene was opened"))
     found = album.find(query, top=16)
     assert 0 < found["holds"].sum() < 16
     for image, probability, holds in zip(found["image"], found["probability"], found["holds"], strict=True):

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import psutil
 import pytest
 
-from cups import assert_whole
+from cups import assert_fully_indexed
 from scenery import COMMAND
 
 HEAD, OTHER = "10.213.0.1", "10.213.0.2"
@@ -116,8 +116,8 @@ def test_an_empty_cluster_gets_a_node_with_gpus_and_loses_it(photos, log, hosts,
 
     other.kill()
     other.start_ray("--address", ADDRESS, "--num-cpus", 1, "--num-gpus", 0)
-    said = run.communicate(timeout=300)[1]
-    assert run.returncode == 0, said
+    output = run.communicate(timeout=300)[1]
+    assert run.returncode == 0, output
     # The two batches that were in hand are read again, and the two that were finished are not.
     assert len(log("has cpu []")) == 64 - 16 and len(log("read")) == 64
-    assert_whole(photos)
+    assert_fully_indexed(photos)

@@ -21,17 +21,15 @@ WAYS = ("left of", "right of", "above", "below", "behind", "near")
 
 def random_scene(rng, image, probable):
     def thing():
-        box, (name, other), color = (
-            (rng.randrange(8) * 90, rng.randrange(5) * 90, 60, 40),
-            rng.sample(NAMES, 2),
-            rng.choice(COLORS),
-        )
+        box = rng.randrange(8) * 90, rng.randrange(5) * 90, 60, 40
+        name, other = rng.sample(NAMES, 2)
+        color = rng.choice(COLORS)
         if not probable or rng.random() < 0.1:
             return vqa.SceneObject(name=name, color=color, box=box)
-        share = rng.choice([0.5, 0.7, 0.99])
-        chances = {"name": {name: share, other: 1 - share}, "color": {color: share}}
+        probability = rng.choice([0.5, 0.7, 0.99])
+        probabilities = {"name": {name: probability, other: 1 - probability}, "color": {color: probability}}
         return vqa.SceneObject(
-            name=name, color=color, box=box, score=rng.choice([0.3, 0.8, 0.99]), probabilities=chances
+            name=name, color=color, box=box, score=rng.choice([0.3, 0.8, 0.99]), probabilities=probabilities
         )
 
     things = [thing() for _ in range(rng.randint(0, 7))]
@@ -40,8 +38,8 @@ def random_scene(rng, image, probable):
     return replace(scene, embedded_by=ROOM.embedded_by or "none") if probable else scene
 
 
-def assert_same(collection, pipeline, scenes, text):
-    """Gives the answers."""
+def assert_same_answers(collection, pipeline, scenes, text):
+    """Assert that `ask` and `find` agree with the pipeline on each scene, and return the set of answers."""
     alone = {scene.image: pipeline.ask(scene, text) for scene in scenes}
     try:
         frame = collection.ask(text)
@@ -69,26 +67,30 @@ def test_on_random_scenes(tmp_path, kind):
     vqa.write_scenes(root / "scenes/CLEVR_val_scenes.json", scenes, "val")
     words = {"names": NAMES, "color": COLORS, "relations": ["on"], "open": kind != "complete"}
     (root / "vocabulary.yaml").write_text(json.dumps(words))
-    data, collection, met = vqa.Dataset(root), vqa.Collection(root, "gt", index=tmp_path / "index"), set()
+    data = vqa.Dataset(root)
+    collection = vqa.Collection(root, "gt", index=tmp_path / "index")
+    seen_answers = set()
     pipeline = vqa.Pipeline("gt", "rules", data=data)
     for form in FORMS * 2:
         (a, b), c, w = rng.sample(NAMES[:3], 2), rng.choice(COLORS), rng.choice(WAYS)
-        met |= assert_same(collection, pipeline, data.scenes.values(), form.format(a=a, b=b, c=c, w=w).strip())
-    assert met >= {"yes", "no", "0", "2", "red", "left", None}
+        seen_answers |= assert_same_answers(
+            collection, pipeline, data.scenes.values(), form.format(a=a, b=b, c=c, w=w).strip()
+        )
+    assert seen_answers >= {"yes", "no", "0", "2", "red", "left", None}
 
 
 def test_on_clevr(tmp_path):
     scenes = [*vqa.generate_scenes(15, seed=4)]
     vqa.write_scenes(tmp_path / "data/scenes/CLEVR_val_scenes.json", scenes, "val")
-    collection, pipeline = (
-        vqa.Collection(tmp_path / "data", "gt", index=tmp_path / "index"),
-        vqa.Pipeline(None, "rules"),
-    )
+    collection = vqa.Collection(tmp_path / "data", "gt", index=tmp_path / "index")
+    pipeline = vqa.Pipeline(None, "rules")
     texts = [question.text for question in vqa.generate_questions(scenes[:6], vocabulary=vqa.CLEVR)]
-    met = {
-        a for text in (*texts, "How many red cubes are there?") for a in assert_same(collection, pipeline, scenes, text)
+    seen_answers = {
+        a
+        for text in (*texts, "How many red cubes are there?")
+        for a in assert_same_answers(collection, pipeline, scenes, text)
     }
-    assert met >= {"yes", "no", "1", None}
+    assert seen_answers >= {"yes", "no", "1", None}
 
 
 @pytest.mark.parametrize(
@@ -111,7 +113,7 @@ def test_descriptions(tmp_path, query, wanted):
     things = (
         [vqa.SceneObject(name=name, box=(99 * i, 0, 50, 50)) for i, name in enumerate(row.split())] for row in rows
     )
-    scenes = [vqa.SceneGraph.from_objects(f"{n}.png", own, (800, 500)) for n, own in enumerate(things)]
+    scenes = [vqa.SceneGraph.from_objects(f"{n}.png", objects, (800, 500)) for n, objects in enumerate(things)]
     vqa.write_scenes(tmp_path / "data/scenes/CLEVR_val_scenes.json", scenes, "val")
     (tmp_path / "data/vocabulary.yaml").write_text(json.dumps({"names": NAMES}))
     found = vqa.Collection(tmp_path / "data", "gt", index=tmp_path / "index").find(query)

@@ -11,20 +11,20 @@ import pytest
 
 import neuro_sym_vqa as vqa
 from cups import HOW_MANY
-from neuro_sym_vqa.collection.tables import label_in, label_text
+from neuro_sym_vqa.collection.tables import decode_label, encode_label
 from neuro_sym_vqa.logic.reader import is_program
 from random_programs import COLORS, NAMES, SIZE, Programs
 from scenery import CHECKOUT
 
 
-def doubtful_scene(rng, image):
+def uncertain_scene(rng, image):
     def thing():
         (name, other), (color, rival) = rng.sample(NAMES, 2), rng.sample(COLORS, 2)
         box = rng.randrange(60), rng.randrange(40), rng.randrange(5, 40), rng.randrange(5, 40)
-        doubts = {"name": {name: 0.8, other: 0.2}, "color": {color: 0.7, rival: 0.3}}
-        doubts = {key: own for key, own in doubts.items() if rng.random() < 0.3}
+        probabilities = {"name": {name: 0.8, other: 0.2}, "color": {color: 0.7, rival: 0.3}}
+        probabilities = {key: by_value for key, by_value in probabilities.items() if rng.random() < 0.3}
         return vqa.SceneObject(
-            name=name, color=color, box=box, score=rng.choice([0.3, 0.8, 1, 1]), probabilities=doubts
+            name=name, color=color, box=box, score=rng.choice([0.3, 0.8, 1, 1]), probabilities=probabilities
         )
 
     return vqa.SceneGraph.from_objects(image, [thing() for _ in range(rng.randint(0, 4))], SIZE)
@@ -33,12 +33,13 @@ def doubtful_scene(rng, image):
 @pytest.fixture
 def small_parts(monkeypatch):
     """Scenes are read two at a time, and merged into several parts and batches."""
-    monkeypatch.setattr("neuro_sym_vqa.collection.indexer._STORED_BATCH", 2)
-    monkeypatch.setattr("neuro_sym_vqa.collection.part._FULL_SCENES", 5)
-    monkeypatch.setattr("neuro_sym_vqa.collection.batch._OBJECTS_A_BATCH", 40)
+    monkeypatch.setattr("neuro_sym_vqa.collection.indexer._STORED_SCENES_PER_BATCH", 2)
+    monkeypatch.setattr("neuro_sym_vqa.collection.part._FULL_PART_SCENES", 5)
+    monkeypatch.setattr("neuro_sym_vqa.collection.batch._MAX_ROWS_PER_BATCH", 40)
 
 
-def indexed(tmp_path, scenes):
+def collection_of(tmp_path, scenes):
+    """Write the scenes as a data set, and return its collection."""
     vqa.write_scenes(tmp_path / "data/scenes/CLEVR_val_scenes.json", scenes, "val")
     (tmp_path / "data/vocabulary.yaml").write_text(json.dumps({"names": NAMES, "color": COLORS}))
     return vqa.Collection(tmp_path / "data", "gt", index=tmp_path / "index")
@@ -46,8 +47,10 @@ def indexed(tmp_path, scenes):
 
 def test_random_programs_get_the_answers_and_probabilities_of_each_scene_alone(tmp_path, small_parts):
     rng = Random(0)
-    collection = indexed(tmp_path, [doubtful_scene(rng, f"{number:02}.png") for number in range(16)])
-    data, writer, doubted = vqa.Dataset(tmp_path / "data"), Programs(rng), 0
+    collection = collection_of(tmp_path, [uncertain_scene(rng, f"{number:02}.png") for number in range(16)])
+    data = vqa.Dataset(tmp_path / "data")
+    writer = Programs(rng)
+    uncertain_count = 0
     rules = vqa.Pipeline("gt", "rules", data=data)
     assert len(collection.scenes.batches) > 1
     branching = 'any(objects("{}")) if count(objects("{}")) > 3 else count(objects()) > 9'.format(*NAMES)
@@ -57,15 +60,15 @@ def test_random_programs_get_the_answers_and_probabilities_of_each_scene_alone(t
             assert row.answer == alone.value, (text, row)
             if alone.value:
                 assert row.probability == pytest.approx(alone.confidence, abs=0.01), (text, row)
-                doubted += row.probability < 1
-    assert doubted > 100
+                uncertain_count += row.probability < 1
+    assert uncertain_count > 100
 
 
 def test_a_sample_may_need_objects_that_the_scene_as_shown_does_not(tmp_path):
     first, second = (
-        vqa.SceneObject(name=name, box=(0, 0, 9, 9), score=own) for name, own in zip(NAMES, (0.25, 1), strict=False)
+        vqa.SceneObject(name=name, box=(0, 0, 9, 9), score=score) for name, score in zip(NAMES, (0.25, 1), strict=False)
     )
-    collection = indexed(tmp_path, [vqa.SceneGraph.from_objects("a.png", [first, second], SIZE)])
+    collection = collection_of(tmp_path, [vqa.SceneGraph.from_objects("a.png", [first, second], SIZE)])
     found = collection.find(f'any(objects("{first.name}")) and any(objects("{second.name}"))', top=1)
     assert found["probability"].tolist() == [0.25]
 
@@ -77,7 +80,7 @@ def test_the_manuals_sql_finds_what_find_does(tmp_path, small_parts, monkeypatch
         [vqa.SceneObject(name=rng.choice(names), box=(0, 0, 9, 9), score=rng.choice([0.2, 0.9, 0.9])) for _ in range(4)]
         for _ in range(30)
     )
-    scenes = [vqa.SceneGraph.from_objects(f"{number}.png", own, SIZE) for number, own in enumerate(things)]
+    scenes = [vqa.SceneGraph.from_objects(f"{number}.png", objects, SIZE) for number, objects in enumerate(things)]
     vqa.write_scenes(tmp_path / "data/scenes/CLEVR_val_scenes.json", scenes, "val")
     found = vqa.Collection(tmp_path / "data", "gt", index="index").find("exactly two people and no dog")["image"]
     sql = re.search(r"```sql\n(.*?)```", (CHECKOUT / "docs/collections.md").read_text(), re.DOTALL)[1]
@@ -86,7 +89,7 @@ def test_the_manuals_sql_finds_what_find_does(tmp_path, small_parts, monkeypatch
 
 @pytest.mark.parametrize("label", [(), ("red",), ("black", "white"), ("[a]",), ("",), ('"', "é")])
 def test_a_label_reads_back(label):
-    assert label_in(label_text(label)) == label
+    assert decode_label(encode_label(label)) == label
 
 
 def test_the_facts_of_an_earlier_release_make_way_for_tables_and_no_picture_is_read(tmp_path, log):
@@ -112,7 +115,7 @@ def test_a_file_that_is_cut_off_is_named_and_can_be_deleted(photos, log, nsvqa, 
 
 def test_numbers_that_read_alike_are_one_answer(tmp_path):
     cups = [vqa.SceneObject(name="cup", box=(0, 0, width, 9), score=0.6) for width in (10, 10.00002)]
-    collection = indexed(tmp_path, [vqa.SceneGraph.from_objects("a.png", cups, SIZE)])
+    collection = collection_of(tmp_path, [vqa.SceneGraph.from_objects("a.png", cups, SIZE)])
     assert collection.ask('max(x.width for x in objects("cup"))')["probability"].tolist() == [1]
 
 
@@ -136,7 +139,7 @@ def test_a_collection_that_is_kept_notices_an_overwritten_picture(photos, log, t
 
 def test_a_collection_that_is_kept_notices_new_labels(tmp_path):
     scene = vqa.SceneGraph.from_objects("a.png", [vqa.SceneObject(name="cup", box=(0, 0, 9, 9))], SIZE)
-    collection = indexed(tmp_path, [scene])
+    collection = collection_of(tmp_path, [scene])
     assert len(collection.find("a cup")) == 1
-    indexed(tmp_path, [scene.keeping([])])
+    collection_of(tmp_path, [scene.keeping([])])
     assert len(collection.find("a cup")) == 0
