@@ -1,4 +1,8 @@
-"""Finding the objects that a person touched among those of another detector."""
+"""Anchors, by which the objects that a person edited in one detector's draft are found again in another's.
+
+An anchor records an object's box and label as they were when it was first edited. Anchors are assigned to the new
+draft's objects by box overlap and by name.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,48 +18,72 @@ from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import NAME, SceneObject
 from neuro_sym_vqa.scene.words import noun_of, nouns_for
 
-SAME_THING, _SAME_BOX = 0.5, 0.75  # IoU, with a like name and with any
+_MIN_IOU_SIMILAR_NAME = 0.5
+_MIN_IOU_ANY_NAME = 0.75
+_SIMILAR_NAME_BONUS = 0.1
 
 Anchor = Mapping[str, Any]
+"""The key of the object's `draft`, its `box` and `label`, and `twin`: whether a similar object overlapped it."""
 
 
-def framed(scene: SceneGraph) -> list[Box]:
+def boxes_in_frame(scene: SceneGraph) -> list[Box]:
+    """Return the boxes of a scene's objects, scaled to a picture of width `FRAME`."""
     return [Box(*(side * FRAME / scene.image_size[0] for side in box)) for box in boxes_of(scene)]
 
 
-def unframed(box: Sequence[float], scene: SceneGraph) -> Box:
+def box_in_pixels(box: Sequence[float], scene: SceneGraph) -> Box:
+    """Return a box that is given for a picture of width `FRAME` in the scene's own pixels."""
     return Box(*(round(side * scene.image_size[0] / FRAME, 2) for side in box))
 
 
-def anchor_of(scene: SceneGraph, i: int, draft: str) -> Anchor:
-    boxes, thing = framed(scene), scene.objects[i]
-    near = np.flatnonzero(overlaps(boxes[i : i + 1], boxes)[0] > SAME_THING)
-    twin = any(j != i and _is_like(thing.label.get(NAME), scene.objects[j]) for j in near if j in scene.evident())
-    return {"draft": draft, "box": [*boxes[i]], "label": dict(thing.label), "twin": twin}
+def make_anchor(scene: SceneGraph, index: int, draft_key: str) -> Anchor:
+    """Return the anchor of the object at `index`."""
+    boxes = boxes_in_frame(scene)
+    thing = scene.objects[index]
+    overlapping = np.flatnonzero(overlaps(boxes[index : index + 1], boxes)[0] > _MIN_IOU_SIMILAR_NAME)
+    others = (scene.objects[other] for other in overlapping if other != index and other in scene.evident())
+    has_twin = any(_has_similar_name(other, thing.label.get(NAME)) for other in others)
+    return {"draft": draft_key, "box": [*boxes[index]], "label": dict(thing.label), "twin": has_twin}
 
 
-def _is_like(name: str | None, thing: SceneObject) -> bool:
+def _has_similar_name(thing: SceneObject, name: str | None) -> bool:
+    """Return whether the object's name and this one are the same, one is a kind of the other, or both are people."""
     if name is None or not thing.is_named:
         return name == thing.label.get(NAME)
-    kinds = nouns_for(name), nouns_for(thing.name)
-    return noun_of(name) in kinds[1] or noun_of(thing.name) in kinds[0] or "person" in kinds[0] & kinds[1]
+    nouns_for_name = nouns_for(name)
+    nouns_for_thing = nouns_for(thing.name)
+    return (
+        noun_of(name) in nouns_for_thing
+        or noun_of(thing.name) in nouns_for_name
+        or "person" in nouns_for_name & nouns_for_thing
+    )
 
 
-def matched(anchors: Mapping[int, Anchor], said: Statements, scene: SceneGraph, free: Sequence[int]) -> dict[int, int]:
-    """The number that each of the `free` objects has been given, if any."""
+def match_anchors(
+    anchors: Mapping[int, Anchor], statements: Statements, scene: SceneGraph, candidates: Sequence[int]
+) -> dict[int, int]:
+    """Assign anchors one-to-one to the objects at the indices `candidates`, and return their numbers by index.
 
-    def fits(number: int, anchor: Anchor) -> np.ndarray:
-        boxes = [anchor["box"], said.get((BOX, number)) or anchor["box"]]
-        iou = overlaps(boxes, places).max(axis=0)
-        names = anchor["label"].get(NAME), *(said.get((VALUE, number, NAME)) or ())
-        like = np.array([any(_is_like(name, scene.objects[i]) for name in names) for i in free])
-        if said.get((THERE, number)) is False:  # to delete one of two boxes on a thing is not to delete the thing
-            return np.asarray(iou * like * (iou >= SAME_THING) * (not anchor["twin"]))
-        return np.asarray((iou + 0.1 * like) * (iou >= np.where(like, SAME_THING, _SAME_BOX)))
-
-    if not (anchors and free):
+    `anchors` are keyed by their objects' numbers. An anchor that fits no object is left out.
+    """
+    if not (anchors and candidates):
         return {}
-    places = np.array(framed(scene))[list(free)]
-    table, numbers = np.array([fits(*entry) for entry in anchors.items()]), list(anchors)
-    pairs = zip(*linear_sum_assignment(table, maximize=True), strict=True)
-    return {free[column]: numbers[row] for row, column in pairs if table[row, column]}
+    candidate_boxes = np.array(boxes_in_frame(scene))[list(candidates)]
+
+    def match_scores(number: int, anchor: Anchor) -> np.ndarray:
+        """Return how well each candidate fits the object, as it was or as it is corrected. 0 rules it out."""
+        boxes = [anchor["box"], statements.get((BOX, number)) or anchor["box"]]
+        iou = overlaps(boxes, candidate_boxes).max(axis=0)
+        names = anchor["label"].get(NAME), *(statements.get((VALUE, number, NAME)) or ())
+        is_similar = np.array([any(_has_similar_name(scene.objects[i], name) for name in names) for i in candidates])
+        if statements.get((THERE, number)) is False:
+            if anchor["twin"]:  # Deleting one of two boxes on a thing does not delete the thing.
+                return np.zeros_like(iou)
+            return np.where(is_similar & (iou >= _MIN_IOU_SIMILAR_NAME), iou, 0)
+        min_iou = np.where(is_similar, _MIN_IOU_SIMILAR_NAME, _MIN_IOU_ANY_NAME)
+        return np.where(iou >= min_iou, iou + _SIMILAR_NAME_BONUS * is_similar, 0)
+
+    numbers = list(anchors)
+    scores = np.array([match_scores(number, anchors[number]) for number in numbers])  # (anchors, candidates)
+    pairs = zip(*linear_sum_assignment(scores, maximize=True), strict=True)
+    return {candidates[column]: numbers[row] for row, column in pairs if scores[row, column]}

@@ -1,28 +1,32 @@
-"""From what a person does to an object, to the statements that it makes."""
+"""Checking a person's edit, such as moving a box or typing a colour, and turning it into statements."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.labelling.anchors import anchor_of
-from neuro_sym_vqa.labelling.corrections import Corrected
+from neuro_sym_vqa.labelling.anchors import make_anchor
+from neuro_sym_vqa.labelling.corrections import CorrectedScene
 from neuro_sym_vqa.labelling.scene_labels import scene_labels
 from neuro_sym_vqa.labelling.statements import ANCHOR, BOX, LINK, REMOVED, THERE, VALUE, Key, Statements
 from neuro_sym_vqa.logic.relations import gist, implied_by
 from neuro_sym_vqa.presentation.views import FRAME
 from neuro_sym_vqa.scene.box import Box
+from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import ANY, NAME
 from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words, attributes_of
 
-_DEPTH = {"front": "front", "in front": "front", "in front of": "front", "behind": "behind"}
+_DEPTH_RELATIONS = {"front": "front", "in front": "front", "in front of": "front", "behind": "behind"}
 
 
 class Edit(Protocol):
+    """One edit of a scene. `web.schema.Edit` implements this, and describes the fields."""
+
     @property
-    def action(self) -> str: ...
+    def action(self) -> str:
+        """One of "set", "describe", "move", "add", "delete", "relate" and "unrelate"."""
 
     number: int | None
     values: dict[str, str]
@@ -34,102 +38,150 @@ class Edit(Protocol):
 
 
 class NoSuchObject(NsvqaError):
-    pass
+    """An edit names an object or a label that the scene does not have."""
 
 
-def statements_of(edit: Edit, work: Corrected, said: Statements, fresh: Callable[[], int]) -> dict[Key, Any]:
-    """`fresh` gives a number that no object of the picture has had."""
+def statements_of(
+    edit: Edit, current: CorrectedScene, statements: Statements, new_number: Callable[[], int]
+) -> dict[Key, Any]:
+    """Return the new statements that an edit makes. Raises `NsvqaError` if the edit is not valid.
+
+    `current` is the scene with the earlier `statements` applied. `new_number` returns a number that no object of the
+    picture has had.
+    """
     if edit.action == "delete" and edit.label:
-        if edit.label not in (labels := scene_labels(work.draft.scene)):
+        labels = scene_labels(current.draft.scene)
+        if edit.label not in labels:
             raise NoSuchObject("There is no such label.")
         return {(REMOVED, edit.label): labels[edit.label].text}
-    made: dict[Key, Any] = {}
-    values = _values(edit.values, work.vocabulary)
+    values = _parse_values(edit.values, current.vocabulary)
     if edit.action == "add":
-        box, needed = _box(edit.box, work), work.vocabulary.class_attributes
-        if lacking := [name for name in needed if not values.get(name)]:
-            raise NsvqaError(f"A new object needs a {lacking[0]}.")
-        label, number = {name: values[name][0] for name in needed}, fresh()
-        made[ANCHOR, number] = {"draft": work.draft.key, "box": box, "label": label, "twin": True}
-        made |= {(THERE, number): True, (BOX, number): box}
-    else:
-        number = _touched(edit.number, work, said, made)
+        return _statements_to_add(_clip_box(edit.box, current.scene), values, current, new_number)
+
+    number, new = _resolve_object(edit.number, current, statements)
     if edit.action == "delete":
-        made[THERE, number] = False
+        new[THERE, number] = False
     elif edit.action == "move":
-        made[BOX, number] = _box(edit.box, work)
+        new[BOX, number] = _clip_box(edit.box, current.scene)
     elif edit.action in ("relate", "unrelate"):
-        if (other := _touched(edit.other, work, said, made)) == number:
-            raise NsvqaError("A relation needs two different objects.")
-        holds = edit.action == "relate"
-        if edit.instead:  # "riding" in the place of "on" does not deny "on", and "in" does
-            made[LINK, number, edit.instead, other] = (
-                None if implied_by(as_words(edit.relation or "") or "-") == edit.instead else False
-            )
-        made[LINK, number, relation := _relation(edit.relation or "", work, holds), other] = holds
-        if holds and relation in OPPOSITE:
-            rivals = (number, OPPOSITE[relation], other), (other, relation, number)
-            made |= {(LINK, *rival): None for rival in rivals}
+        other, about_other = _resolve_object(edit.other, current, statements)
+        new |= about_other | _statements_to_relate(edit, number, other, current.scene)
     elif edit.action == "describe":
-        for attribute, new in _sorted(values, work.vocabulary).items():
-            held = work.scene.objects[work.numbers.index(number)].values(ANY) if number in work.numbers else ()
-            made[VALUE, number, attribute] = [*dict.fromkeys([*held, *new])] if attribute == ANY else new
+        new |= _statements_to_describe(number, values, current)
     else:
-        made |= {(VALUE, number, attribute): own for attribute, own in values.items()}
-    return made
+        new |= _statements_to_set(number, values)
+    return new
 
 
-def _touched(given: int | None, work: Corrected, said: Statements, made: dict[Key, Any]) -> int:
-    """The number that the object goes by. It gets an anchor, and if it was deleted it is there again."""
-    number = work.known_as.get(-1 if given is None else given, given)
-    if said.get((THERE, number)) is False and number is not None:
-        made[THERE, number] = True
-    elif number not in work.numbers:
+def _resolve_object(given: int | None, current: CorrectedScene, statements: Statements) -> tuple[int, dict[Key, Any]]:
+    """Return the number that an object goes by, and the statements that any edit of it makes.
+
+    Those restore the object if it was deleted, or else give it an anchor if it has none.
+    """
+    number = given if given is None else current.renumbering.get(given, given)
+    if number is not None and statements.get((THERE, number)) is False:
+        return number, {(THERE, number): True}
+    if number not in current.numbers:
         raise NoSuchObject(f"There is no object {given}.")
-    elif not said.get((ANCHOR, number)):
-        made[ANCHOR, number] = anchor_of(work.scene, work.numbers.index(number), work.draft.key)
-    return number
+    if statements.get((ANCHOR, number)):
+        return number, {}
+    return number, {(ANCHOR, number): make_anchor(current.scene, current.numbers.index(number), current.draft.key)}
 
 
-def _values(typed: Mapping[str, str], vocabulary: Vocabulary) -> dict[str, list[str]]:
+def _statements_to_set(number: int, values: Mapping[str, list[str]]) -> dict[Key, Any]:
+    return {(VALUE, number, attribute): words for attribute, words in values.items()}
+
+
+def _statements_to_add(
+    box: list[float], values: Mapping[str, list[str]], current: CorrectedScene, new_number: Callable[[], int]
+) -> dict[Key, Any]:
+    required = current.vocabulary.class_attributes
+    missing = [attribute for attribute in required if not values.get(attribute)]
+    if missing:
+        raise NsvqaError(f"A new object needs a {missing[0]}.")
+    label = {attribute: values[attribute][0] for attribute in required}
+    number = new_number()
+    # With `twin`, deleting this object again never deletes one that another detector has found there.
+    anchor = {"draft": current.draft.key, "box": box, "label": label, "twin": True}
+    return {(ANCHOR, number): anchor, (THERE, number): True, (BOX, number): box, **_statements_to_set(number, values)}
+
+
+def _statements_to_relate(edit: Edit, subject: int, target: int, scene: SceneGraph) -> dict[Key, Any]:
+    if subject == target:
+        raise NsvqaError("A relation needs two different objects.")
+    typed = edit.relation or ""
+    holds = edit.action == "relate"
+    new: dict[Key, Any] = {}
+    if edit.instead:  # Replacing "on" by "riding" does not deny "on", but replacing it by "in" does.
+        is_still_implied = implied_by(as_words(typed) or "-") == edit.instead
+        new[LINK, subject, edit.instead, target] = None if is_still_implied else False
+    relation = _parse_relation(typed, scene, holds)
+    new[LINK, subject, relation, target] = holds
+    if holds and relation in OPPOSITE:  # Any earlier statement to the contrary is retracted.
+        new[LINK, subject, OPPOSITE[relation], target] = None
+        new[LINK, target, relation, subject] = None
+    return new
+
+
+def _statements_to_describe(number: int, values: Mapping[str, list[str]], current: CorrectedScene) -> dict[Key, Any]:
+    """Like setting values, but words of no known attribute are added to those that the object has."""
+    grouped = _group_by_attribute(values, current.vocabulary)
+    if ANY in grouped:
+        existing = current.scene.objects[current.numbers.index(number)].values(ANY) if number in current.numbers else ()
+        grouped[ANY] = [*dict.fromkeys([*existing, *grouped[ANY]])]
+    return _statements_to_set(number, grouped)
+
+
+def _parse_values(typed: Mapping[str, str], vocabulary: Vocabulary) -> dict[str, list[str]]:
+    """Return the typed values as the vocabulary spells them. {"Colour": "Black and white"} gives two colours."""
     values = {}
     for name, text in typed.items():
         attribute = name if name in vocabulary.attributes else as_words(name).replace("colour", "color")
-        if not attribute or not (as_words(text) or (attribute not in vocabulary.class_attributes and not text)):
+        is_removal = not text and attribute not in vocabulary.class_attributes
+        if not attribute or not (as_words(text) or is_removal):
             raise NsvqaError(f"The {name} needs a word.")
         if not vocabulary.names:
             values[attribute] = [vocabulary.value(attribute, text)]
             continue
         words = [text] if attribute == NAME else filter(as_words, re.split(r",| and ", text))
-        spelt = vocabulary.senses.get(attribute, {}) if not vocabulary.free_text else {}
-        values[attribute] = [spelt.get(as_words(word)) or " ".join(word.lower().split()) for word in words]
+        spellings = {} if vocabulary.free_text else vocabulary.senses.get(attribute, {})
+        values[attribute] = [spellings.get(as_words(word)) or " ".join(word.lower().split()) for word in words]
     return values
 
 
-def _sorted(values: Mapping[str, Sequence[str]], vocabulary: Vocabulary) -> dict[str, list[str]]:
-    """A value that was given without its attribute goes under the one that it is known to be of."""
-    found: dict[str, list[str]] = {}
-    for given, word in ((name, word) for name, words in values.items() for word in words):
-        known = (name for name, own in vocabulary.senses.items() if name != NAME and as_words(word) in own)
-        found.setdefault(next(known, None) or [*attributes_of(word), ANY][0] if given == ANY else given, []).append(
-            word
-        )
-    return found
+def _group_by_attribute(values: Mapping[str, Sequence[str]], vocabulary: Vocabulary) -> dict[str, list[str]]:
+    """Return the values, with each that was given without an attribute under its own: "wooden" is a material."""
+    grouped: dict[str, list[str]] = {}
+    for given, words in values.items():
+        for word in words:
+            attribute = _infer_attribute(word, vocabulary) if given == ANY else given
+            grouped.setdefault(attribute, []).append(word)
+    return grouped
 
 
-def _relation(typed: str, work: Corrected, holds: bool) -> str:
-    said = typed if typed in work.scene.relations else as_words(typed).removeprefix("is ")
-    if not said or said.startswith(REVERSED):
+def _infer_attribute(word: str, vocabulary: Vocabulary) -> str:
+    """Return the attribute that has this value in the vocabulary, or else in everyday English, or else `ANY`."""
+    attributes = (name for name, values in vocabulary.senses.items() if name != NAME and as_words(word) in values)
+    return next(attributes, None) or next(iter(attributes_of(word)), ANY)
+
+
+def _parse_relation(typed: str, scene: SceneGraph, holds: bool) -> str:
+    """Return the name under which to store a typed relation. One that follows from the boxes is refused."""
+    relation = typed if typed in scene.relations else as_words(typed).removeprefix("is ")
+    if not relation or relation.startswith(REVERSED):
         raise NsvqaError('The relation needs a word, such as "on" or "holding".')
-    by_place = OPPOSITE if all(thing.position for thing in work.scene.objects) else ("left", "right")
-    if said in ("above", "below") or (gist(said) in by_place and (holds or said in OPPOSITE)):
+    # Front and behind follow from the boxes only where the objects have positions.
+    computed = OPPOSITE if all(thing.position for thing in scene.objects) else ("left", "right")
+    if relation in ("above", "below") or (gist(relation) in computed and (holds or relation in OPPOSITE)):
         raise NsvqaError(f'"{typed}" follows from where the boxes are. Move a box to change it.')
-    return _DEPTH.get(said, said) if holds else said
+    return _DEPTH_RELATIONS.get(relation, relation) if holds else relation
 
 
-def _box(given: Sequence[float] | None, work: Corrected) -> list[float]:
-    scene = work.scene
-    whole = Box(*(side * FRAME / scene.image_size[0] for side in scene.view or (0, 0, *scene.image_size)))
-    if not (box := Box(*given or (0, 0, 0, 0)).intersection(whole)).area:
+def _clip_box(box: Sequence[float] | None, scene: SceneGraph) -> list[float]:
+    """Return the part of a box that is inside the picture, or inside its crop. Both are for a width of `FRAME`."""
+    visible = scene.view or (0, 0, *scene.image_size)
+    bounds = Box(*(side * FRAME / scene.image_size[0] for side in visible))
+    clipped = Box(*box or (0, 0, 0, 0)).intersection(bounds)
+    if not clipped.area:
         raise NsvqaError("The object needs a box inside the picture.")
-    return [*box]
+    return [*clipped]

@@ -1,4 +1,4 @@
-"""True scenes and their questions as a data set, which `evaluate` and `train` read, and as COCO for other tools."""
+"""Exporting labelled pictures as a data set, for `evaluate` and `train`, and in COCO's format for other tools."""
 
 import re
 import shutil
@@ -27,10 +27,12 @@ from neuro_sym_vqa.storage.atomic_files import write_text
 
 COCO_FILE = "coco/instances.json"
 
-_AS_THEY_ARE = (".jpg", ".jpeg", ".png")
+_COPIED_SUFFIXES = (".jpg", ".jpeg", ".png")
 
 
-class Labelled(NamedTuple):
+class LabelledPicture(NamedTuple):
+    """A picture with its true scene and its true answers, ready for export."""
+
     file: Path
     name: str
     scene: SceneGraph
@@ -38,46 +40,55 @@ class Labelled(NamedTuple):
     questions: Sequence[TrueAnswer]
 
 
-def finished(project: Project) -> Iterator[Labelled]:
-    """The pictures that are done, with the answers that someone confirmed or typed."""
+def finished(project: Project) -> Iterator[LabelledPicture]:
+    """Yield the pictures that are marked done, with the answers that someone confirmed or typed."""
     for picture in project.pictures():
         if picture.state == FINISHED:
-            said = project.statements(picture.id)
-            work, answers = true_scene(project, said), [answer for _, answer in true_answers(said)]
-            yield Labelled(project.file_of(picture), picture.name, work.scene, work.words, answers)
+            statements = project.statements(picture.id)
+            truth = true_scene(project, statements)
+            answers = [answer for _, answer in true_answers(statements)]
+            yield LabelledPicture(project.file_of(picture), picture.name, truth.scene, truth.words, answers)
 
 
-def by_world(members: Sequence[Labelled]) -> dict[str, list[Labelled]]:
-    """CLEVR's objects and named ones cannot share a data set, and nor can complete labels and partial ones."""
-    if not members:
+def by_world(pictures: Sequence[LabelledPicture]) -> dict[str, list[LabelledPicture]]:
+    """Group pictures into those that can form one data set, keyed by a name for its folder.
+
+    CLEVR's objects cannot be mixed with named ones, nor complete labels with partial ones. Raises `NsvqaError` if there
+    are no pictures.
+    """
+    if not pictures:
         raise NsvqaError("There is nothing to export yet. Only pictures that are marked done are exported.")
-    worlds: dict[str, list[Labelled]] = {}
-    for member in members:
-        worlds.setdefault(world_of(member.words.source), []).append(member)
+    worlds: dict[str, list[LabelledPicture]] = {}
+    for picture in pictures:
+        worlds.setdefault(world_of(picture.words.source), []).append(picture)
     if "complete" in worlds and "named" not in worlds:
         worlds["named"] = worlds.pop("complete")
-    return {f"corrected-{world}": own for world, own in worlds.items()}
+    return {f"corrected-{world}": group for world, group in worlds.items()}
 
 
-def write_dataset(folder: Path, members: Sequence[Labelled]) -> list[str]:
-    """Write pictures of one world as a data set, without the answers that their scenes contradict.
+def write_dataset(folder: Path, pictures: Sequence[LabelledPicture]) -> list[str]:
+    """Write pictures of one world as a data set, leaving out the answers that their scenes contradict.
 
-    Return a sentence for each of those, which names its picture.
+    Return a sentence about each answer that was left out, which names its picture.
     """
     (folder / "images").mkdir(parents=True)
-    vocabulary = _exported_vocabulary(members)
-    check, taken = AnswerCheck(vocabulary), set[str]()
+    vocabulary = _exported_vocabulary(pictures)
+    check = AnswerCheck(vocabulary)
+    taken_names: set[str] = set()
     # A relation that no exported picture happens to have is listed as empty, or it would be measured from the boxes.
-    unused = [name for name in vocabulary.stated if not any(name in member.scene.relations for member in members)]
+    unused_relations = [
+        name for name in vocabulary.stated if not any(name in picture.scene.relations for picture in pictures)
+    ]
     scenes, questions, left_out = [], [], []
-    for member in members:
-        name = _write_picture(folder / "images", member, taken)
-        scene = vocabulary.respelt(member.scene.cropped())
-        relations = {**scene.relations, **dict.fromkeys(unused, ((),) * len(scene.objects))}
-        scenes.append(scene := replace(scene, image=name, relations=relations))
-        for given in member.questions:
-            if found := check.contradiction(given, scene):
-                left_out.append(f"{member.name}: {describe_contradiction(given, found)}")
+    for picture in pictures:
+        name = _write_picture(folder / "images", picture, taken_names)
+        scene = vocabulary.respelt(picture.scene.cropped())
+        relations = {**scene.relations, **dict.fromkeys(unused_relations, ((),) * len(scene.objects))}
+        scene = replace(scene, image=name, relations=relations)
+        scenes.append(scene)
+        for given in picture.questions:
+            if scene_answer := check.contradiction(given, scene):
+                left_out.append(f"{picture.name}: {describe_contradiction(given, scene_answer)}")
             else:
                 questions.append(Question(given.question, name, answer=given.answer))
     write_scenes(folder / "scenes.json", scenes)
@@ -89,33 +100,49 @@ def write_dataset(folder: Path, members: Sequence[Labelled]) -> list[str]:
     return left_out
 
 
-def _exported_vocabulary(members: Sequence[Labelled]) -> Vocabulary:
+def _exported_vocabulary(pictures: Sequence[LabelledPicture]) -> Vocabulary:
+    """Return the pictures' common vocabulary, with their sources' COCO categories."""
     # Vocabularies that differ only in their COCO categories are equal, so the shared one may have any or none.
-    sources = {member.words.source.categories: member.words.source for member in members}
+    sources = {picture.words.source.categories: picture.words.source for picture in pictures}
     categories = reduce(Vocabulary.joined, sources.values()).categories
-    vocabulary = replace(shared_vocabulary(member.words for member in members), categories=categories)
+    vocabulary = replace(shared_vocabulary(picture.words for picture in pictures), categories=categories)
     if not vocabulary.free_text:
         return vocabulary
     # Any word can be asked about, and a detector is trained on the names that are listed.
-    used = sorted({thing.name for member in members for thing in member.scene.objects + member.scene.crowds})
-    gone = set(vocabulary.names) - set(used)
-    synonyms = tuple(pair for pair in vocabulary.synonyms if pair[1] not in gone)
-    return replace(vocabulary, names=tuple(used or ["person"]), synonyms=synonyms)
+    used_names = sorted({thing.name for picture in pictures for thing in picture.scene.objects + picture.scene.crowds})
+    unused_names = set(vocabulary.names) - set(used_names)
+    synonyms = tuple(pair for pair in vocabulary.synonyms if pair[1] not in unused_names)
+    return replace(vocabulary, names=tuple(used_names or ["person"]), synonyms=synonyms)
 
 
-def _write_picture(folder: Path, member: Labelled, taken: set[str]) -> str:
-    """Upright, and of the size that its boxes refer to, since other tools go by the pixels as they are stored."""
-    if not member.file.is_file():
-        raise NsvqaError(f"The project's copy of {member.name} is missing. Restore {member.file}.")
-    scene, frame, suffix = member.scene, read_frame(member.file), member.file.suffix.lower()
-    is_plain = suffix in _AS_THEY_ARE and frame == (scene.image_size, 1) and not scene.view
-    path = member.name.removesuffix(Path(member.name).suffix)  # "north/f1.jpg" is written as "north-f1.jpg"
-    stem = re.sub(r"[^\w.-]+", "-", path)[-60:].strip(".-") or "picture"
-    names = (f"{stem}{f'-{n}' * (n > 1)}{suffix if is_plain else '.png'}" for n in range(1, len(taken) + 2))
-    taken.add((name := next(name for name in names if name.casefold() not in taken)).casefold())
-    if is_plain:
-        shutil.copyfile(member.file, folder / name)
+def _write_picture(folder: Path, picture: LabelledPicture, taken_names: set[str]) -> str:
+    """Write a picture to the folder, and return its file's name, which is added to `taken_names`.
+
+    It is written upright and in the size that its boxes refer to, since other tools take the pixels as they are stored.
+    """
+    if not picture.file.is_file():
+        raise NsvqaError(f"The project's copy of {picture.name} is missing. Restore {picture.file}.")
+    scene = picture.scene
+    suffix = picture.file.suffix.lower()
+    is_upright_and_full_size = read_frame(picture.file) == (scene.image_size, 1)  # 1 is EXIF's upright orientation.
+    can_be_copied = suffix in _COPIED_SUFFIXES and is_upright_and_full_size and not scene.view
+    name = _unique_file_name(picture.name, suffix if can_be_copied else ".png", taken_names)
+    taken_names.add(name.casefold())
+    if can_be_copied:
+        shutil.copyfile(picture.file, folder / name)
     else:
-        picture = open_picture(member.file).resize(scene.image_size)
-        picture.crop(scene.view and scene.view.corners).save(folder / name, compress_level=1)
+        image = open_picture(picture.file).resize(scene.image_size)
+        image.crop(scene.view and scene.view.corners).save(folder / name, compress_level=1)
     return name
+
+
+def _unique_file_name(name: str, suffix: str, taken_names: set[str]) -> str:
+    """Return a safe file name whose case-folded form is not taken. "north/f1.jpg" gives "north-f1.jpg"."""
+    path = name.removesuffix(Path(name).suffix)
+    stem = re.sub(r"[^\w.-]+", "-", path)[-60:].strip(".-") or "picture"
+    candidate = f"{stem}{suffix}"
+    number = 1
+    while candidate.casefold() in taken_names:
+        number += 1
+        candidate = f"{stem}-{number}{suffix}"
+    return candidate

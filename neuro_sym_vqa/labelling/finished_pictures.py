@@ -3,33 +3,34 @@
 from contextlib import suppress
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.labelling.corrections import Corrected, corrected, let_stand
+from neuro_sym_vqa.labelling.corrections import CorrectedScene, corrected, true_scene_as_draft
 from neuro_sym_vqa.labelling.project import FINISHED, Project
 from neuro_sym_vqa.labelling.statements import SCENE, Statements
 from neuro_sym_vqa.labelling.vocabularies import PictureWords, shared_vocabulary, world_of
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
-def true_scene(project: Project, said: Statements) -> Corrected:
+def true_scene(project: Project, statements: Statements) -> CorrectedScene:
     """Return the scene that was marked done, with the corrections that were made since."""
-    return corrected(let_stand(said, project.vocabulary(said[SCENE]["vocabulary"])), said)
+    vocabulary = project.vocabulary(statements[SCENE]["vocabulary"])
+    return corrected(true_scene_as_draft(statements, vocabulary), statements)
 
 
 class ProjectVocabulary:
-    """Keeps the words of each picture that is done, so that only a changed one is read again."""
+    """The vocabulary of a project's finished pictures. Each one's words are cached until the picture changes."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._by_revision: dict[tuple[str, int], PictureWords] = {}
+        self._by_revision: dict[tuple[str, int], PictureWords] = {}  # by a picture's id and revision
         self._distinct: list[PictureWords] = []
 
-    def including(self, own: PictureWords) -> Vocabulary:
+    def including(self, picture_words: PictureWords) -> Vocabulary:
         """Return the vocabulary that the export would have, if a picture with these words were done too."""
         self.update()
-        others = (words for words in self._distinct if world_of(words.source) == world_of(own.source))
+        others = (words for words in self._distinct if world_of(words.source) == world_of(picture_words.source))
         with suppress(NsvqaError):  # Two data sets may give one word two meanings, which the export then reports.
-            return shared_vocabulary([*others, own])
-        return shared_vocabulary([own])
+            return shared_vocabulary([*others, picture_words])
+        return shared_vocabulary([picture_words])
 
     def update(self) -> None:
         """Read the pictures that have changed, and forget those that are no longer done."""

@@ -1,6 +1,12 @@
-"""What a person has said of one picture. Each statement is one fact under a key, and None unsays it.
+"""Statements: what people have said about one picture, as a mapping from keys to JSON values.
 
-Boxes are at a width of `FRAME`, so that they hold for a copy of any size.
+A key is a tuple that starts with the statement's kind. The value None retracts a statement. For example, this says
+that object 3 was deleted and that object 5 is red:
+
+    {("there", 3): False, ("value", 5, "color"): ["red"]}
+
+An object's *number* identifies it for good, unlike its index in a scene. Boxes are scaled to a picture of width
+`FRAME`, so that they hold for a copy of any size. The keys and values are stored in projects, and must not change.
 """
 
 from collections.abc import Iterator, Mapping
@@ -10,39 +16,55 @@ Key = tuple[Any, ...]
 Statements = Mapping[Key, Any]
 
 ANCHOR = "anchor"
-"""(ANCHOR, number): the object as it was when first touched, by which it is found again among another detector's."""
-THERE, BOX = "there", "box"
-"""(THERE, number) is true or false; (BOX, number) is x, y, width and height."""
+"""(ANCHOR, number): the object as it was when first edited, by which it is found again in another detector's draft."""
+THERE = "there"
+"""(THERE, number): True if the object was added or restored, and False if it was deleted."""
+BOX = "box"
+"""(BOX, number): the object's x, y, width and height."""
 VALUE = "value"
-"""(VALUE, number, attribute or "name") is a list of values, which may be empty."""
+"""(VALUE, number, attribute or "name"): a list of values, which may be empty."""
 LINK = "link"
-"""(LINK, subject, relation, object) is true or false."""
-QUESTION, FORGOTTEN, ANSWER = "question", "forgotten", "answer"
-"""Each with a question's id: its `text` and the id that it comes `after`; true; the fields of a `TrueAnswer`."""
+"""(LINK, subject's number, relation, object's number): whether the relation holds."""
+QUESTION = "question"
+"""(QUESTION, id): the question's `text`, and the id of the question that it comes `after`."""
+FORGOTTEN = "forgotten"
+"""(FORGOTTEN, question's id): True if the question was removed."""
+ANSWER = "answer"
+"""(ANSWER, question's id): the fields of a `TrueAnswer`."""
 REMOVED = "removed"
 """(REMOVED, id): the text of a `SceneLabel`, such as a crowd, that was removed."""
-DETECTOR = ("detector",)
-"""The detector whose draft is being corrected. The project keeps that draft."""
 CONFLICT = "conflict"
-"""(CONFLICT, id): the statements that were not made, because someone else's came first."""
-SCENE, DONE = ("scene",), ("done",)
-"""The true scene, with its `numbers` and its draft's `vocabulary`, which then takes the detector's place; and true."""
+"""(CONFLICT, id): the `statements` that were held back because someone else's came first, and `theirs` in words."""
+
+# A picture has at most one of each of these, so they are whole keys.
+DETECTOR = ("detector",)
+"""The detector whose draft is being corrected. The project stores that draft."""
+SCENE = ("scene",)
+"""The true `scene`, its objects' `numbers` and the key of its draft's `vocabulary`. It replaces the draft."""
+DONE = ("done",)
+"""True if the picture is marked done."""
 
 
 def of_kind(statements: Statements, kind: str) -> Iterator[tuple[Any, ...]]:
-    """The rest of each key, and then the value."""
+    """Yield each statement of a kind as the rest of its key followed by its value, such as (number, box)."""
     return ((*key[1:], value) for key, value in statements.items() if key[0] == kind and value is not None)
 
 
 def objects_of(key: Key) -> tuple[int, ...]:
-    return (key[1], key[3]) if key[0] == LINK else (key[1],) if key[0] in (THERE, BOX, VALUE) else ()
+    """Return the numbers of the objects that a statement corrects."""
+    if key[0] == LINK:
+        return key[1], key[3]
+    return (key[1],) if key[0] in (THERE, BOX, VALUE) else ()
 
 
-def in_words(statements: Statements) -> str:
-    return "; ".join(dict.fromkeys(filter(None, (_said(key, value) for key, value in statements.items()))))
+def describe_statements(statements: Statements) -> str:
+    """Return statements in plain English, such as "object 3 is deleted; the color of object 5 is red"."""
+    clauses = (_describe(key, value) for key, value in statements.items())
+    return "; ".join(dict.fromkeys(clause for clause in clauses if clause))
 
 
-def _said(key: Key, value: Any) -> str | None:
+def _describe(key: Key, value: Any) -> str | None:
+    """Return one statement as a clause, or None for one that is not worth showing."""
     if key == DONE:
         return "the picture is done" if value else "the picture is a draft"
     if value is None:

@@ -1,4 +1,4 @@
-"""Saying why something could not be stored, and whether trying again can help."""
+"""Turning errors of the disk and of SQLite into messages that name the cause, and say whether a retry can help."""
 
 import errno
 import sqlite3
@@ -30,7 +30,7 @@ def file_error(error: OSError, folder: Path | str) -> NotStored:
 
 
 def database_error(error: sqlite3.Error, folder: Path) -> NsvqaError:
-    """Return the error to show for a failed statement. It is `NotStored` only if waiting can mend it."""
+    """Return the error to show for a failed SQL statement. It is `NotStored` only if a retry may succeed."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # the upper bits only refine the primary code
     if code in _REMEDIES:
         remedy = _REMEDIES[code].format(folder=folder)

@@ -16,65 +16,75 @@ from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
 class TrueAnswer(NamedTuple):
+    """An answer that a person confirmed or typed. The fields are stored in projects under these names."""
+
     question: str
     answer: str
     from_scene: bool = False
-    """It was worked out from the scene when the person stated it, so the scene must give it."""
+    """Whether the scene gave this answer when the person stated it. If so, the scene must go on giving it."""
     had_objects: bool = False
-    """The objects that the question names were in the scene then, so they must stay there."""
+    """Whether the objects that the question names were in the scene then. If so, they must stay there."""
     overruled: str | None = None
     """The scene's other answer, which the person has seen and rejected. It is empty if the scene gave none."""
 
 
-def true_answers(said: Statements) -> Iterator[tuple[str, TrueAnswer]]:
+def true_answers(statements: Statements) -> Iterator[tuple[str, TrueAnswer]]:
     """Yield the id and the true answer of each question that has one and was not removed."""
-    return ((key, TrueAnswer(**own)) for key, own in of_kind(said, ANSWER) if (FORGOTTEN, key) not in said)
+    for question_id, fields in of_kind(statements, ANSWER):
+        if (FORGOTTEN, question_id) not in statements:
+            yield question_id, TrueAnswer(**fields)
 
 
 class AnswerCheck:
-    """Answers on true scenes as `evaluate` does by default. It is for one thread."""
+    """Compares true answers with those that `evaluate` gives by default on a true scene. It is not thread-safe."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._rules = Reasoning(RULES, load_options(None, vocabulary, "cpu", None))
 
     def answer(self, question: str, scene: SceneGraph) -> Answer:
+        """Return the answer of the reasoner `rules` on a scene."""
         (answer,) = self._rules.answers([scene], [Question(question)])
         return answer
 
     def true_answer(
         self, question: str, typed: str, scene: SceneGraph, *, shown: str | None = None, overrules: bool = False
     ) -> TrueAnswer:
-        """Return what a person has just stated. With `overrules`, it stands against the scene's present answer.
+        """Return the record of an answer that a person has just stated.
 
-        `shown` is the answer on the page. Another reasoner may have given it where the question's program fails.
+        `shown` is the answer on the page, which another reasoner may have given where the question's program fails.
+        With `overrules`, the person's answer stands against the one that the scene gives at present.
         """
-        answer, found = spell(typed, self._vocabulary), self.answer(question, scene)
-        if self._are_same(found.value, answer):
+        answer = spell(typed, self._vocabulary)
+        scene_answer = self.answer(question, scene)
+        if self._are_same(scene_answer.value, answer):
             return TrueAnswer(question, answer, from_scene=True)
         return TrueAnswer(
             question,
             answer,
-            from_scene=bool(found.trace) and self._are_same(shown, answer),
-            had_objects=bool(found.trace) and not _steps_to_absent_object(found),
-            overruled=(found.value or "") if overrules else None,
+            from_scene=bool(scene_answer.trace) and self._are_same(shown, answer),
+            had_objects=bool(scene_answer.trace) and not _steps_to_absent_object(scene_answer),
+            overruled=(scene_answer.value or "") if overrules else None,
         )
 
     def contradiction(self, given: TrueAnswer, scene: SceneGraph) -> Answer | None:
-        """Return the scene's own answer if it contradicts the given one.
+        """Return the scene's own answer if it contradicts the given one, and else None.
 
-        A scene that cannot answer, as of a colour that nobody has labelled, leaves the answer to the person.
+        If the scene cannot answer, as about a colour that nobody has labelled, the person's answer stands.
         """
-        found = self.answer(given.question, scene)
-        if given.overruled == (found.value or ""):
+        scene_answer = self.answer(given.question, scene)
+        if given.overruled == (scene_answer.value or ""):
             return None
-        if found.value is not None:
-            return None if self._are_same(found.value, given.answer) else found
-        steps = _steps_to_absent_object(found)
-        return found if given.from_scene or (steps and (given.had_objects or self._would_be_listed(steps))) else None
+        if scene_answer.value is not None:
+            return None if self._are_same(scene_answer.value, given.answer) else scene_answer
+        steps = _steps_to_absent_object(scene_answer)
+        if given.from_scene:
+            return scene_answer
+        lacks_needed_object = steps and (given.had_objects or self._would_be_listed(steps))
+        return scene_answer if lacks_needed_object else None
 
-    def _are_same(self, found: str | None, given: str) -> bool:
-        return found is not None and spell(found, self._vocabulary) == spell(given, self._vocabulary)
+    def _are_same(self, first: str | None, second: str) -> bool:
+        return first is not None and spell(first, self._vocabulary) == spell(second, self._vocabulary)
 
     def _would_be_listed(self, steps: Sequence[Step]) -> bool:
         """Return whether the labels are complete for the object that these steps look for."""
@@ -83,19 +93,19 @@ class AnswerCheck:
         return not self._vocabulary.partial_objects and wanted <= labels
 
 
-def _steps_to_absent_object(found: Answer) -> Sequence[Step]:
-    """Return the steps that looked for "the dog" in vain. There are none if the question did not fail that way."""
-    if not found.trace or len(found.trace.results) == len(found.trace.program.steps):
+def _steps_to_absent_object(scene_answer: Answer) -> Sequence[Step]:
+    """Return the steps that searched in vain for "the dog", or none if the question did not fail in that way."""
+    if not scene_answer.trace or len(scene_answer.trace.results) == len(scene_answer.trace.program.steps):
         return ()
-    program, results = found.trace[:2]
+    program, results = scene_answer.trace[:2]
     if program.is_written:
-        absent = [noun for noun, objects in objects_by_noun(found.trace).items() if not objects]
+        absent = [noun for noun, objects in objects_by_noun(scene_answer.trace).items() if not objects]
         return [Step("filter", (program.vocabulary.noun, noun)) for noun in absent]
     *before, failed = program.steps[: len(results) + 1]
     return before if failed.operation == "unique" and not results[failed.inputs[0]] else ()
 
 
-def describe_contradiction(given: TrueAnswer, found: Answer) -> str:
+def describe_contradiction(given: TrueAnswer, scene_answer: Answer) -> str:
     """Return a sentence such as: "How many cups?" has the answer 9, but the scene gives 8."""
-    instead = f"the scene gives {found.value}" if found.value else f"the scene gives none: {found.reason}"
-    return f'"{given.question}" has the answer {given.answer}, but {instead}.'
+    instead = scene_answer.value or f"none: {scene_answer.reason}"
+    return f'"{given.question}" has the answer {given.answer}, but the scene gives {instead}.'

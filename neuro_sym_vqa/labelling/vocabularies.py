@@ -1,6 +1,6 @@
-"""The one vocabulary that a project's pictures share, on the page and in the export.
+"""The vocabulary that all of a project's pictures have in common, on the page and in the export.
 
-A question's meaning depends on the vocabulary. An answer holds in the export only if the page used the same one.
+A question's meaning depends on the vocabulary, so an answer holds in the export only if the page used the same one.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,10 +15,10 @@ from neuro_sym_vqa.scene.words import as_words
 
 
 class PictureWords(NamedTuple):
-    """What one picture brings to the project's vocabulary."""
+    """The words that one picture contributes to the project's vocabulary."""
 
     source: Vocabulary
-    """That of the data set or the detector that drafted the picture."""
+    """The vocabulary of the data set or the detector that drafted the picture."""
     labels: frozenset[tuple[str, str]]
     """The (attribute, value) pairs that its scene has and the source lacks. A name counts as an attribute."""
     relations: frozenset[str]
@@ -26,15 +26,16 @@ class PictureWords(NamedTuple):
 
     @classmethod
     def of(cls, source: Vocabulary, scene: SceneGraph) -> "PictureWords":
-        grown = source.covering([scene])
-        if grown is source or world_of(grown) != world_of(source):
-            return cls(grown, frozenset(), frozenset())
-        relations = {*grown.relations} - {*source.relations} | {*grown.stated} - {*source.stated}
-        return cls(source, _labels(grown) - _labels(source), frozenset(relations))
+        """Return the words of a scene that was drafted with the vocabulary `source`."""
+        extended = source.covering([scene])
+        if extended is source or world_of(extended) != world_of(source):
+            return cls(extended, frozenset(), frozenset())
+        relations = ({*extended.relations} - {*source.relations}) | ({*extended.stated} - {*source.stated})
+        return cls(source, _labels(extended) - _labels(source), frozenset(relations))
 
 
 def world_of(vocabulary: Vocabulary) -> str:
-    """Return "clevr", "named" (partial labels) or "complete". Only pictures of one world can share a data set."""
+    """Return "clevr", "named" (partial labels) or "complete". A data set can hold pictures of only one world."""
     return "clevr" if not vocabulary.names else "named" if vocabulary.free_text else "complete"
 
 
@@ -53,17 +54,19 @@ def _shared_vocabulary(pictures: Sequence[PictureWords]) -> Vocabulary:
         ({attribute: [value]} for (attribute, _), value in spellings.items()),
         (relation for picture in pictures for relation in picture.relations),
     )
-    # Labels deny what they do not state, so one "wearing" link would take every other picture's helmets off.
-    by_hand = {*vocabulary.stated}.difference(*(source.stated for source in sources))
+    # Labels deny what they do not state, so one "wearing" that was stated by hand would deny it in every other
+    # picture. Such relations are therefore still measured from the boxes.
+    hand_stated_relations = {*vocabulary.stated}.difference(*(source.stated for source in sources))
     # Nor does one "forklift" show that the other photographs have none, since their detector cannot name it.
     names = (name for attribute, name in labels if attribute == NAME and vocabulary.leaves_out(ANY))
-    unsought = (name for name in names if not any(source.can_name(name) for source in sources))
+    undetectable_names = (name for name in names if not any(source.can_name(name) for source in sources))
     return replace(
         vocabulary,
-        measured=tuple(sorted({*vocabulary.measured, *by_hand})),
-        incomplete=tuple(dict.fromkeys((*vocabulary.incomplete, *unsought))),
+        measured=tuple(sorted({*vocabulary.measured, *hand_stated_relations})),
+        incomplete=tuple(dict.fromkeys((*vocabulary.incomplete, *undetectable_names))),
     )
 
 
 def _labels(vocabulary: Vocabulary) -> frozenset[tuple[str, str]]:
+    """Return all the (attribute, value) pairs of a vocabulary."""
     return frozenset((name, value) for name in vocabulary.attributes for value in vocabulary.values(name))
