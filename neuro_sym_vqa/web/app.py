@@ -1,4 +1,7 @@
-"""The routes."""
+"""The workbench's FastAPI application, with all its routes.
+
+/openapi.json takes each route's operation id from its function's name, and its description from the docstring.
+"""
 
 import asyncio
 import json
@@ -22,119 +25,166 @@ from fastapi.staticfiles import StaticFiles
 from starlette.background import BackgroundTask
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.labelling.export import Labelled, by_world, finished, write_dataset
+from neuro_sym_vqa.labelling.export import LabelledPicture, by_world, finished, write_dataset
 from neuro_sym_vqa.labelling.history import Outdated
 from neuro_sym_vqa.labelling.storage_errors import NotStored, file_error
 from neuro_sym_vqa.presentation.report import STATIC
 from neuro_sym_vqa.presentation.views import as_jpeg
 from neuro_sym_vqa.scene.pictures import open_picture
-from neuro_sym_vqa.web import edit_lists
-from neuro_sym_vqa.web import schema as s
+from neuro_sym_vqa.web import edit_lists, schema
 from neuro_sym_vqa.web.changes import apply_change, remove_picture
-from neuro_sym_vqa.web.gallery import PAGE, UnknownPicture
-from neuro_sym_vqa.web.guards import UPLOAD_LIMIT, guard
+from neuro_sym_vqa.web.gallery import PAGE_SIZE, UnknownPicture
+from neuro_sym_vqa.web.guards import UPLOAD_LIMIT, guard_middleware
 from neuro_sym_vqa.web.search import Search
 from neuro_sym_vqa.web.workbench import Bench
 
 T = TypeVar("T")
 
-_PAGE = Path(__file__).with_name("static")
-_KINDS = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
-_STATUSES: dict[type, int] = {UnknownPicture: 404, Outdated: 409, NotStored: 507}
-_BYTES = {"schema": {"type": "string", "format": "binary"}}
-_ZIP: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"application/zip": _BYTES}}}}
+_PAGE_FOLDER = Path(__file__).with_name("static")
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
+_STATUS_BY_ERROR: dict[type, int] = {UnknownPicture: 404, Outdated: 409, NotStored: 507}
+_BINARY_CONTENT = {"schema": {"type": "string", "format": "binary"}}
+_ZIP_RESPONSE: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {"application/zip": _BINARY_CONTENT}}},
+}
 
 
-def _writable(part: object) -> str | int:
+class _SerialRunner:
+    """Runs functions one at a time on a thread of its own, since the models are not thread-safe."""
+
+    def __init__(self) -> None:
+        self._executor = ThreadPoolExecutor(1)
+
+    async def __call__(self, function: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.wrap_future(self._executor.submit(function, *arguments))
+
+
+def _json_safe(part: object) -> str | int:
+    """Return an integer as it is, and anything else as text without lone surrogates, which UTF-8 cannot encode."""
     return part if isinstance(part, int) else str(part).encode(errors="backslashreplace").decode()
 
 
-def _zipped(members: Sequence[Labelled]) -> Response:
-    """Return the data set as a zip. The header Left-Out counts the contradicted answers, and has the first few."""
+def _zip_response(pictures: Sequence[LabelledPicture]) -> Response:
+    """Return the pictures as a zipped data set.
+
+    The header Left-Out counts the answers that their scenes contradict, and describes the first few.
+    """
     left_out = []
     with ExitStack() as stack:
         try:
             scratch = Path(stack.enter_context(TemporaryDirectory(prefix="nsvqa-")))
-            for name, own in by_world(members).items():
-                left_out += write_dataset(scratch / "corrected" / name, own)
+            for name, group in by_world(pictures).items():
+                left_out += write_dataset(scratch / "corrected" / name, group)
             file = shutil.make_archive(str(scratch / "corrected"), "zip", scratch / "corrected")
         except OSError as error:
             raise file_error(error, gettempdir()) from None
-        first = [textwrap.shorten(sentence, 300) for sentence in left_out[:5]]
-        headers = {"Left-Out": json.dumps({"count": len(left_out), "first": first})}
-        return FileResponse(
-            file, 200, headers, filename="corrected.zip", background=BackgroundTask(stack.pop_all().close)
-        )
+        examples = [textwrap.shorten(sentence, 300) for sentence in left_out[:5]]
+        headers = {"Left-Out": json.dumps({"count": len(left_out), "first": examples})}
+        clean_up = BackgroundTask(stack.pop_all().close)  # The scratch folder must last until the zip is sent.
+        return FileResponse(file, 200, headers, filename="corrected.zip", background=clean_up)
 
 
 def make_app(bench: Bench, host: str = "127.0.0.1") -> FastAPI:
+    """Return the application that serves a workbench, and closes it at shutdown. `host` is where it will listen."""
+
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         yield
         bench.close()
 
-    for suffix, kind in _KINDS.items():  # Windows takes them from its registry, where programs change them
-        mimetypes.add_type(kind, suffix)
+    for suffix, media_type in _MEDIA_TYPES.items():  # Windows takes these from its registry, which programs change.
+        mimetypes.add_type(media_type, suffix)
 
-    # The usual pages of documentation load their scripts from the network.
+    # FastAPI's documentation pages are turned off, since they load their scripts from the network.
     app = FastAPI(
         title="nsvqa workbench", version=version("neuro-sym-vqa"), docs_url=None, redoc_url=None, lifespan=lifespan
     )
-    app.middleware("http")(guard(host))
-    worker, finder = ThreadPoolExecutor(1), Search(bench)
+    app.middleware("http")(guard_middleware(host))
+    run_serially = _SerialRunner()
+    _add_error_handlers(app)
+    _add_picture_routes(app, bench)
+    _add_stateless_routes(app, bench, run_serially)
+    _add_project_routes(app, bench, run_serially)
 
-    async def in_turn(work: Callable[..., T], *arguments: Any) -> T:
-        """The models are not safe to share between threads."""
-        return await asyncio.wrap_future(worker.submit(work, *arguments))
+    @app.get("/", include_in_schema=False)
+    def page() -> Response:
+        return FileResponse(_PAGE_FOLDER / "index.html")
 
+    app.mount("/shared", StaticFiles(directory=STATIC))
+    app.mount("/static", StaticFiles(directory=_PAGE_FOLDER))
+    return app
+
+
+def _add_error_handlers(app: FastAPI) -> None:
     @app.exception_handler(NsvqaError)
-    def explained(request: Request, error: NsvqaError) -> Response:
-        return JSONResponse({"detail": _writable(error)}, _STATUSES.get(type(error), 400))
+    def handle_user_error(request: Request, error: NsvqaError) -> Response:
+        return JSONResponse({"detail": _json_safe(error)}, _STATUS_BY_ERROR.get(type(error), 400))
 
     @app.exception_handler(RequestValidationError)
-    def refused(request: Request, error: RequestValidationError) -> Response:
-        """Without the input, which JSON may not be able to hold."""
+    def handle_invalid_request(request: Request, error: RequestValidationError) -> Response:
+        """Report what is invalid without echoing the input, which JSON may not be able to hold."""
         faults = [
-            {"type": fault["type"], "loc": [*map(_writable, fault["loc"])], "msg": _writable(fault["msg"])}
+            {"type": fault["type"], "loc": [*map(_json_safe, fault["loc"])], "msg": _json_safe(fault["msg"])}
             for fault in error.errors()
         ]
         return JSONResponse({"detail": faults}, 422)
 
+
+def _add_picture_routes(app: FastAPI, bench: Bench) -> None:
+    """Add the routes that list, upload and serve pictures."""
+
     @app.get("/api/setup")
-    def setup(search: str = "") -> s.Setup:
-        """The data's pictures whose names have `search` in them."""
+    def setup(search: str = "") -> schema.Setup:
+        """List the first of the data set's pictures whose names contain `search`."""
         bench.gallery.refresh()
         names = [name for name in bench.gallery.files if search.lower() in name.lower()]
-        return s.Setup(pictures=names[:PAGE], total=len(names), upload_limit=UPLOAD_LIMIT)
+        return schema.Setup(pictures=names[:PAGE_SIZE], total=len(names), upload_limit=UPLOAD_LIMIT)
 
-    @app.post("/api/pictures", openapi_extra={"requestBody": {"required": True, "content": {"image/*": _BYTES}}})
-    async def upload(request: Request, name: Annotated[str, Query(max_length=300)] = "picture") -> s.Uploaded:
-        """The body is the picture's file, which the project keeps."""
-        return s.Uploaded(picture=await run_in_threadpool(bench.gallery.upload, await request.body(), name))
+    @app.post(
+        "/api/pictures", openapi_extra={"requestBody": {"required": True, "content": {"image/*": _BINARY_CONTENT}}}
+    )
+    async def upload(request: Request, name: Annotated[str, Query(max_length=300)] = "picture") -> schema.Uploaded:
+        """Add a picture to the project, and return its id. The request's body is the picture's file."""
+        return schema.Uploaded(picture=await run_in_threadpool(bench.gallery.upload, await request.body(), name))
 
     @app.get(
-        "/api/pictures/{picture:path}", response_class=Response, responses={200: {"content": {"image/jpeg": _BYTES}}}
+        "/api/pictures/{picture:path}",
+        response_class=Response,
+        responses={200: {"content": {"image/jpeg": _BINARY_CONTENT}}},
     )
     def picture(picture: str, side: Annotated[int, Query(ge=16, le=1600)] = 1200) -> Response:
-        """The picture, upright, and no larger than `side`."""
+        """Return a picture as a JPEG, upright and at most `side` pixels wide and high."""
         content = as_jpeg(open_picture(bench.gallery.file_of(picture)), side, quality=92)
-        lasting = {} if picture in bench.gallery.files else {"Cache-Control": "private, max-age=86400"}
-        return Response(content.getvalue(), media_type="image/jpeg", headers=lasting)
+        # A name in the data set may come to stand for another file, but an id always has the same content.
+        cache_headers = {} if picture in bench.gallery.files else {"Cache-Control": "private, max-age=86400"}
+        return Response(content.getvalue(), media_type="image/jpeg", headers=cache_headers)
+
+
+def _add_stateless_routes(app: FastAPI, bench: Bench, run_serially: _SerialRunner) -> None:
+    """Add the routes whose requests carry all their edits, and leave the project alone."""
 
     @app.post("/api/scene")
-    async def scene(work: s.Work) -> s.Scene:
-        """The picture's scene, after the edits."""
-        return await in_turn(edit_lists.scene_of, bench, work)
+    async def scene(work: schema.Work) -> schema.Scene:
+        """Return the picture's scene, after the edits."""
+        return await run_serially(edit_lists.scene_after_edits, bench, work)
 
     @app.post("/api/answers")
-    async def answers(questions: s.Questions) -> list[s.Answered]:
-        """Each reasoner's answer to each question, on the scene after the edits."""
-        return await in_turn(edit_lists.answers_to, bench, questions)
+    async def answers(questions: schema.Questions) -> list[schema.Answered]:
+        """Return each reasoner's answer to each question, on the scene after the edits."""
+        return await run_serially(edit_lists.answers_after_edits, bench, questions)
 
-    @app.post("/api/dataset", **_ZIP)
-    async def dataset(saved: Annotated[list[s.Saved], Body(max_length=200)]) -> Response:
-        """The pictures, corrected scenes and questions, as a data set."""
-        return await in_turn(lambda: _zipped([edit_lists.labelled(bench, work) for work in saved]))
+    @app.post("/api/dataset", **_ZIP_RESPONSE)
+    async def dataset(saved: Annotated[list[schema.Saved], Body(max_length=200)]) -> Response:
+        """Return the pictures, their corrected scenes and their questions as a zipped data set."""
+        return await run_serially(
+            lambda: _zip_response([edit_lists.labelled_after_edits(bench, work) for work in saved])
+        )
+
+
+def _add_project_routes(app: FastAPI, bench: Bench, run_serially: _SerialRunner) -> None:
+    """Add the routes that the page uses, which read and change the project."""
+    content_search = Search(bench)
 
     @app.get("/api/project")
     async def listing(
@@ -143,63 +193,63 @@ def make_app(bench: Bench, host: str = "127.0.0.1") -> FastAPI:
         state: Literal["all", "left", "new", "draft", "done"] = "all",
         offset: Annotated[int | None, Query(ge=0)] = None,
         around: str | None = None,
-    ) -> s.Listing:
-        """A page of the pictures whose names have `search`, and of which the description `shows` holds.
+    ) -> schema.Listing:
+        """Return a page of the pictures whose names contain `search`, and for which the query `shows` holds.
 
         Without `offset`, it is the page that has the picture `around`.
         """
         await run_in_threadpool(bench.gallery.refresh)
-        matches = None
+        results = None
         if shows.strip():
-            matches = await in_turn(finder.with_corrections, shows, await run_in_threadpool(finder.in_the_index, shows))
-        return await run_in_threadpool(bench.gallery.listing, search, state, offset, around, matches)
+            indexed = await run_in_threadpool(content_search.search_index, shows)
+            results = await run_serially(content_search.with_corrections, shows, indexed)
+        return await run_in_threadpool(bench.gallery.listing, search, state, offset, around, results)
 
     @app.get("/api/project/revisions")
     def revisions(picture: str = "") -> tuple[int, int]:
-        """The picture's, by its id, and a number that changes with the project and with the data's folder."""
+        """Return the revision of the picture with this id, and a number that changes with the project or the data."""
         bench.gallery.refresh()
-        summary = bench.project.rows("SELECT count(*), max(rowid), total(revision) FROM pictures")
-        kept = bench.project.picture(picture)
-        return kept.revision if kept else 0, zlib.crc32(repr((summary, bench.folder.revision)).encode())
+        project_summary = bench.project.rows("SELECT count(*), max(rowid), total(revision) FROM pictures")
+        record = bench.project.picture(picture)
+        checksum = zlib.crc32(repr((project_summary, bench.folder.revision)).encode())
+        return record.revision if record else 0, checksum
 
     @app.post("/api/project/ahead")
-    def ahead(place: s.Place) -> s.Uploaded:
-        """Begin to find a picture's objects."""
-        bench.read_ahead(place)
-        return s.Uploaded(picture=bench.gallery.find(place.picture).id)
+    def ahead(place: schema.Place) -> schema.Uploaded:
+        """Start detecting a picture's objects in the background, and return its id."""
+        bench.prefetch_draft(place)
+        return schema.Uploaded(picture=bench.gallery.find(place.picture).id)
 
     @app.post("/api/project/view")
-    async def view(place: s.Place) -> s.View:
-        """A picture's scene with all its corrections, and its questions."""
-        if draft := await run_in_threadpool(bench.read_ahead, place):
+    async def view(place: schema.Place) -> schema.View:
+        """Return a picture's scene with all its corrections, and its questions with their answers."""
+        if draft := await run_in_threadpool(bench.prefetch_draft, place):
             await asyncio.shield(asyncio.wrap_future(draft))
-        return await in_turn(bench.view, place)
+        return await run_serially(bench.view, place)
 
     @app.post("/api/project/changes")
-    async def change(request: s.Changing) -> s.View:
-        """Store one change. With 409 the picture is no longer as it was shown, and with 507 the disk refused."""
-        return await in_turn(apply_change, bench, request)
+    async def change(request: schema.Changing) -> schema.View:
+        """Store one change, and return the picture's new view.
+
+        Status 409 means that the picture has changed since it was shown, and 507 that the disk refused.
+        """
+        return await run_serially(apply_change, bench, request)
 
     @app.delete("/api/project/pictures/{picture}", status_code=204)
     async def remove(picture: str, revision: int) -> None:
-        """Delete a picture that is not the data's, with all work on it. With 409 it has changed since `revision`."""
-        await in_turn(remove_picture, bench, picture, revision)
-        finder.forget_corrections()
+        """Delete a picture that is not the data set's, with all the work on it.
+
+        Status 409 means that it has changed since `revision`.
+        """
+        await run_serially(remove_picture, bench, picture, revision)
+        content_search.forget_corrections()
 
     @app.post("/api/project/earlier", status_code=204)
-    async def earlier(work: s.Earlier, author: str = "anyone") -> None:
-        """Take in one picture's work as a browser kept it. The same work is taken once."""
-        await in_turn(edit_lists.take_in, bench, work, author)
+    async def earlier(work: schema.Earlier, author: str = "anyone") -> None:
+        """Import one picture's work that an earlier release kept in the browser. The same work is imported once."""
+        await run_serially(edit_lists.import_browser_work, bench, work, author)
 
-    @app.get("/api/project/dataset", **_ZIP)
+    @app.get("/api/project/dataset", **_ZIP_RESPONSE)
     def export() -> Response:
-        """The pictures that are done, as a data set."""
-        return _zipped([*finished(bench.project)])
-
-    @app.get("/", include_in_schema=False)
-    def page() -> Response:
-        return FileResponse(_PAGE / "index.html")
-
-    app.mount("/shared", StaticFiles(directory=STATIC))
-    app.mount("/static", StaticFiles(directory=_PAGE))
-    return app
+        """Return the pictures that are marked done as a zipped data set."""
+        return _zip_response([*finished(bench.project)])

@@ -1,115 +1,143 @@
-"""What each of a person's changes does to the project."""
+"""Applying a person's change to the project: an edit of the scene, a question, an answer, or marking it done."""
 
 from neuro_sym_vqa.datasets.scenes import scene_to_json
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.labelling import statements as s
 from neuro_sym_vqa.labelling.edits import NoSuchObject, statements_of
 from neuro_sym_vqa.labelling.history import History, Outdated, Writer, from_pairs
+from neuro_sym_vqa.labelling.statements import (
+    ANSWER,
+    CONFLICT,
+    DETECTOR,
+    DONE,
+    FORGOTTEN,
+    QUESTION,
+    SCENE,
+    Statements,
+    of_kind,
+)
 from neuro_sym_vqa.labelling.true_answers import describe_contradiction
 from neuro_sym_vqa.programs.answer import spell
 from neuro_sym_vqa.web.schema import Changing, Edit, Step, View
 from neuro_sym_vqa.web.workbench import Bench, OpenPicture
 
-_QUESTIONS = 200
+_MAX_QUESTIONS = 200  # on one picture
 
 
 def apply_change(bench: Bench, request: Changing) -> View:
-    """Make one change, and return the picture's new view. The change is on the disk when this returns."""
-    project, opened, notice = bench.project, bench.open(request), None
-    history = History(project, opened.found.id, Writer(request.author, request.tab, request.revision))
+    """Make one change, and return the picture's new view. The change is on the disk when this returns.
+
+    A request whose token has been seen before changes nothing.
+    """
+    project = bench.project
+    opened = bench.open(request)
+    history = History(project, opened.picture.id, Writer(request.author, request.tab, request.revision))
+    notice = None
     if request.change.action in ("undo", "redo"):
         with project.writing():
-            if project.is_first(request.token):
-                notice = history.turn(undone=request.change.action == "redo")
-    elif not project.has_seen(request.token):
-        made = _statements(bench, opened, request, history)  # This may run a model, so the project is not yet locked.
+            if project.record_request(request.token):
+                notice = history.undo() if request.change.action == "undo" else history.redo()
+    elif not project.has_seen_request(request.token):
+        new = _new_statements(bench, opened, request, history)  # This may run a model, so it precedes the lock.
         with project.writing():
-            if project.is_first(request.token):
-                bench.gallery.keep(opened.found)
+            if project.record_request(request.token):
+                bench.gallery.copy_to_project(opened.picture)
                 if opened.detector:
-                    project.keep_draft(opened.found.id, opened.detector, opened.work.draft)
-                    made = {**made, s.DETECTOR: opened.detector}
-                history.change(made, request.token, request.gesture)
+                    project.store_draft(opened.picture.id, opened.detector, opened.current.draft)
+                    new = {**new, DETECTOR: opened.detector}
+                history.change(new, request.token, request.gesture)
     return bench.view(request).model_copy(update={"notice": notice})
 
 
-def remove_picture(bench: Bench, picture: str, revision: int) -> None:
-    """Delete a picture that only the project has, unless someone has worked on it since `revision`."""
-    found = bench.gallery.find(picture)
-    if found.is_the_datas or not (kept := bench.project.picture(found.id)):
-        raise NsvqaError(f"{found.name} is a file of the data's, which the workbench never deletes.")
-    if kept.revision != revision:
+def remove_picture(bench: Bench, name_or_id: str, revision: int) -> None:
+    """Delete a picture that only the project has. Raises `Outdated` if someone has worked on it since `revision`."""
+    picture = bench.gallery.find(name_or_id)
+    record = None if picture.is_in_dataset else bench.project.picture(picture.id)
+    if not record:
+        raise NsvqaError(f"{picture.name} is one of the data set's files, which the workbench never deletes.")
+    if record.revision != revision:
         raise Outdated("The picture has just changed. Look it over before you remove it.")
-    bench.project.remove(kept)
+    bench.project.remove(record)
     bench.vocabulary.update()
 
 
-def _statements(bench: Bench, opened: OpenPicture, request: Changing, history: History) -> s.Statements:
+def _new_statements(bench: Bench, opened: OpenPicture, request: Changing, history: History) -> Statements:
+    """Return the statements that the request's change makes. Raises `NsvqaError` if it is not valid."""
     change = request.change
     if isinstance(change, Edit):
-        return _edited(bench, opened, change, request.token)
-    if change.action in ("answer", "forget") and (s.QUESTION, change.id) not in opened.said:
+        return _statements_to_edit(bench, opened, change, request.token)
+    if change.action in ("answer", "forget") and (QUESTION, change.id) not in opened.statements:
         raise NsvqaError("There is no such question.")
     if change.action in ("ask", "answer") and not change.text:
         raise NsvqaError("The question's text is missing.")
     match change.action:
         case "ask":
-            return _asked(opened, change, request.token)
+            return _statements_to_ask(opened, change, request.token)
         case "answer":
-            return _answered(bench, opened, request, change, history)
+            return _statements_to_answer(bench, opened, request, change, history)
         case "forget":
-            return {(s.FORGOTTEN, change.id): True}
+            return {(FORGOTTEN, change.id): True}
         case "take":
-            waiting = opened.said.get((s.CONFLICT, change.id), {}).get("statements", ())
-            return from_pairs(waiting) | {(s.CONFLICT, change.id): None}
+            held_back = opened.statements.get((CONFLICT, change.id), {}).get("statements", ())
+            return from_pairs(held_back) | {(CONFLICT, change.id): None}
         case "dismiss":
-            return {(s.CONFLICT, change.id): None}
+            return {(CONFLICT, change.id): None}
         case "done":
-            if history.unseen() or change.draft not in (None, opened.work.draft.key):
+            if history.unseen_keys() or change.draft not in (None, opened.current.draft.key):
                 raise Outdated("The picture has just changed. Look it over, and mark it done again.")
-            return _finished(bench, opened)
+            return _statements_to_finish(bench, opened)
         case "reopen":
-            return {s.DONE: None}
+            return {DONE: None}
     return {}  # "redraft" only stores the request's detector, as every change does.
 
 
-def _edited(bench: Bench, opened: OpenPicture, edit: Edit, token: str) -> s.Statements:
+def _statements_to_edit(bench: Bench, opened: OpenPicture, edit: Edit, token: str) -> Statements:
+    def new_number() -> int:
+        return bench.project.object_numbers(opened.picture.id, token, 1)[0]
+
     try:
-        return statements_of(
-            edit, opened.work, opened.said, lambda: bench.project.numbers(opened.found.id, token, 1)[0]
-        )
+        return statements_of(edit, opened.current, opened.statements, new_number)
     except NoSuchObject as error:
         raise Outdated(f"{error} The picture has changed since you looked.") from None
 
 
-def _asked(opened: OpenPicture, step: Step, token: str) -> s.Statements:
-    if len([*s.of_kind(opened.said, s.QUESTION)]) - len([*s.of_kind(opened.said, s.FORGOTTEN)]) >= _QUESTIONS:
-        raise NsvqaError(f"A picture can have {_QUESTIONS} questions. Remove some.")
-    return {(s.QUESTION, token): {"text": step.text, "after": step.id}}
+def _statements_to_ask(opened: OpenPicture, step: Step, token: str) -> Statements:
+    """Return the statement of a new question, whose id is the request's token."""
+    asked_count = len([*of_kind(opened.statements, QUESTION)])
+    removed_count = len([*of_kind(opened.statements, FORGOTTEN)])
+    if asked_count - removed_count >= _MAX_QUESTIONS:
+        raise NsvqaError(f"A picture can have {_MAX_QUESTIONS} questions. Remove some.")
+    return {(QUESTION, token): {"text": step.text, "after": step.id}}
 
 
-def _answered(bench: Bench, opened: OpenPicture, request: Changing, step: Step, history: History) -> s.Statements:
-    """To answer a question also keeps it, so it is a conflict if someone else has just removed it."""
-    if not spell(step.answer, opened.work.vocabulary):
-        return {(s.ANSWER, step.id): None}
-    if step.overrules and history.unseen():
+def _statements_to_answer(
+    bench: Bench, opened: OpenPicture, request: Changing, step: Step, history: History
+) -> Statements:
+    """Return the statements that give a question its true answer, or that retract it if the answer is empty.
+
+    An answer also restores the question, so it is a conflict if someone else has just removed that.
+    """
+    if not spell(step.answer, opened.current.vocabulary):
+        return {(ANSWER, step.id): None}
+    if step.overrules and history.unseen_keys():
         raise Outdated("The picture has just changed. Look it over, and keep your answer again.")
-    answered = bench.answer_questions(opened, request)
-    shown = answered[step.id].replies[0].answer if step.id in answered else None
-    check = bench.check_for(opened.work.draft, scene := opened.work.as_true()[0])
-    given = check.true_answer(step.text or "", step.answer, scene, shown=shown, overrules=step.overrules)
-    return {(s.ANSWER, step.id): given._asdict(), (s.FORGOTTEN, step.id): None}
+    answers = bench.answer_questions(opened, request)
+    shown = answers[step.id].replies[0].answer if step.id in answers else None
+    scene, _ = opened.current.as_true()
+    check = bench.answer_check_for(opened.current.draft, scene)
+    truth = check.true_answer(step.text or "", step.answer, scene, shown=shown, overrules=step.overrules)
+    return {(ANSWER, step.id): truth._asdict(), (FORGOTTEN, step.id): None}
 
 
-def _finished(bench: Bench, opened: OpenPicture) -> s.Statements:
-    if any(s.of_kind(opened.said, s.CONFLICT)):
+def _statements_to_finish(bench: Bench, opened: OpenPicture) -> Statements:
+    """Return the statements that make the shown scene true. A conflict or a contradicted answer prevents that."""
+    if any(of_kind(opened.statements, CONFLICT)):
         raise NsvqaError("Settle the conflict first.")
-    if contradicted := bench.contradictions(opened):
-        sentences = (describe_contradiction(*pair) for pair in contradicted.values())
+    if contradictions := bench.contradictions(opened):
+        sentences = (describe_contradiction(*pair) for pair in contradictions.values())
         raise NsvqaError(f"{' '.join(sentences)} Correct the scene or the answer, or choose to keep the answer.")
-    scene, numbers = opened.work.as_true()
-    vocabulary = bench.project.keep_vocabulary(opened.work.draft.vocabulary)
+    scene, numbers = opened.current.as_true()
+    vocabulary_key = bench.project.keep_vocabulary(opened.current.draft.vocabulary)
     return {
-        s.SCENE: {"scene": scene_to_json(scene).decode(), "numbers": numbers, "vocabulary": vocabulary},
-        s.DONE: True,
+        SCENE: {"scene": scene_to_json(scene).decode(), "numbers": numbers, "vocabulary": vocabulary_key},
+        DONE: True,
     }

@@ -1,4 +1,4 @@
-"""Refusing what comes from other sites' pages, and what is too large, before any work is done."""
+"""Middleware that refuses cross-site and oversized requests before any work is done, and adds security headers."""
 
 import socket
 from collections.abc import Awaitable, Callable
@@ -10,31 +10,33 @@ from fastapi.responses import JSONResponse
 
 UPLOAD_LIMIT = 20_000_000  # bytes
 
-_HEADERS = {
+_SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
 
 
-def is_own_name(host: str, listening_on: str) -> bool:
-    """Another site's name can be made to point here, so only an address or this machine's own name will do."""
+def _is_allowed_host(host: str, listening_on: str) -> bool:
+    """Return whether a request's host is an IP address, or a name of this server's.
+
+    Any other name is refused, since another site's name can be made to point here (DNS rebinding).
+    """
     with suppress(ValueError):
         return bool(ip_address(host))
     return host.lower() in ("localhost", listening_on.lower(), socket.gethostname().lower())
 
 
 def _refusal(request: Request, listening_on: str) -> tuple[int, str] | None:
+    """Return the status and the message with which to refuse a request, or None to let it through."""
     headers = request.headers
-    if not is_own_name(request.url.hostname or "", listening_on):
+    if not _is_allowed_host(request.url.hostname or "", listening_on):
         return 403, "This server does not go by that name. Use its address, or name it with --host."
-    a_link = request.method == "GET" and request.url.path == "/"
-    foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not a_link
-    if (
-        foreign
-        or headers.get("origin", "").partition("://")[2] not in (headers.get("host"), "")
-        or headers.get("origin") == "null"
-    ):
+    opens_the_page = request.method == "GET" and request.url.path == "/"  # Another site may link to it.
+    is_from_other_site = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not opens_the_page
+    origin = headers.get("origin", "")
+    has_other_origin = origin == "null" or origin.partition("://")[2] not in (headers.get("host"), "")
+    if is_from_other_site or has_other_origin:
         return 403, "Requests from other sites' pages are refused."
     if "transfer-encoding" in headers:
         return 411, "State the request's length in Content-Length."
@@ -43,11 +45,17 @@ def _refusal(request: Request, listening_on: str) -> tuple[int, str] | None:
     return None
 
 
-def guard(listening_on: str) -> Callable[..., Awaitable[Response]]:
-    async def guarded(request: Request, go_on: Callable[[Request], Awaitable[Response]]) -> Response:
+def guard_middleware(listening_on: str) -> Callable[..., Awaitable[Response]]:
+    """Return the HTTP middleware for a server that listens on this host."""
+
+    async def middleware(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
         refusal = _refusal(request, listening_on)
-        response = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else await go_on(request)
-        response.headers.update(_HEADERS)
+        if refusal:
+            status, message = refusal
+            response: Response = JSONResponse({"detail": message}, status)
+        else:
+            response = await call_next(request)
+        response.headers.update(_SECURITY_HEADERS)
         return response
 
-    return guarded
+    return middleware

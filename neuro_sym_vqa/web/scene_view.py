@@ -1,17 +1,17 @@
-"""What the page shows of a scene: its objects, its graph, and questions to try."""
+"""Turning a corrected scene into the API's `Scene`: its objects, its relations, and questions to suggest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
-from typing import Any
 
 from neuro_sym_vqa.english.parser import Parser
-from neuro_sym_vqa.labelling.anchors import framed
-from neuro_sym_vqa.labelling.corrections import Corrected
+from neuro_sym_vqa.labelling.anchors import boxes_in_frame
+from neuro_sym_vqa.labelling.corrections import CorrectedScene
 from neuro_sym_vqa.labelling.scene_labels import scene_labels
 from neuro_sym_vqa.labelling.statements import LINK, SCENE, VALUE, Statements, of_kind
 from neuro_sym_vqa.presentation.views import frame_of, in_full
 from neuro_sym_vqa.programs.executor import execute
+from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
@@ -20,95 +20,138 @@ from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import nouns_for, plural
 from neuro_sym_vqa.web.schema import Attribute, Label, Relation, Scene, Thing
 
-_CHANCES, _SUGGESTIONS = 4, 5
-_LEAST = 0.01
-_SPATIAL = {"left": "left of", "behind": "behind"}
+_MAX_LISTED_VALUES = 4  # of an attribute, with their probabilities
+_MIN_LISTED_PROBABILITY = 0.01
+_MAX_SUGGESTIONS = 5
+_MAX_SUGGESTED_PAIRS = 30
+_DRAWN_DIRECTIONS = {"left": "left of", "behind": "behind"}  # each with its name on the page
+
+_Link = tuple[int, str, int]  # a subject, a relation and an object
 
 
-def scene_view(work: Corrected, said: Statements, reasoners: list[str]) -> Scene:
-    scene, vocabulary, numbers = work[:3]
-    shown = {*scene.evident()}
-
-    def attribute(thing: SceneObject, number: int, name: str) -> Attribute:
-        chances = sorted((thing.probabilities or {}).get(name, {}).items(), key=lambda entry: -entry[1])[:_CHANCES]
-        return Attribute(
-            value=" and ".join(thing.values(name)),
-            chances={value: chance for value, chance in chances if chance >= _LEAST},
-            certain=SCENE in said or (VALUE, number, name) in said,
-            unknown=name in thing.unknown,
-        )
-
-    things = [
-        Thing(
-            number=number,
-            name=in_full(thing),
-            box=_as_frame(box),
-            faint=i not in shown,
-            score=thing.score,
-            attributes={name: attribute(thing, number, name) for name in (*vocabulary.attributes, *thing.facts)},
-        )
-        for i, (number, thing, box) in enumerate(zip(numbers, scene.objects, framed(scene), strict=True))
-    ]
-    stated = [(a, name, b) for a, name, b, holds in of_kind(said, LINK) if holds and {a, b} <= {*numbers}]
-    links = [(numbers[a], name, numbers[b]) for a, name, b in scene.evident_links()]
-    relations = dict.fromkeys(
-        [*(link for link in links if (link[2], OPPOSITE.get(link[1]), link[0]) not in stated), *stated]
-    )
+def scene_view(current: CorrectedScene, statements: Statements, reasoners: list[str]) -> Scene:
+    """Return what the page shows of a scene. `statements` tell which of its facts a person has made certain."""
+    scene = current.scene
+    vocabulary = current.vocabulary
+    numbers = current.numbers
+    links = [(numbers[subject], name, numbers[target]) for subject, name, target in scene.evident_links()]
+    directions = [(numbers[subject], name, numbers[target]) for subject, name, target in _neighbour_links(scene)]
     return Scene(
         frame=frame_of(scene.image_size),
         detector=scene.detector or "",
         warning=scene.warning,
-        objects=things,
+        objects=_object_views(current, statements),
         labels=[
-            Label(id=key, text=label.text, box=label.box and _as_frame(label.box))
-            for key, label in scene_labels(scene).items()
+            Label(id=label_id, text=label.text, box=label.box and _round_box(label.box))
+            for label_id, label in scene_labels(scene).items()
         ],
-        links=[*links, *((numbers[a], name, numbers[b]) for a, name, b in _neighbours(scene))],
-        relations=[
-            Relation(number=a, relation=name, other=b, certain=SCENE in said or (a, name, b) in stated)
-            for a, name, b in relations
-        ],
+        links=[*links, *directions],
+        relations=_relation_views(links, numbers, statements),
         values={name: list(vocabulary.values(name)) for name in vocabulary.attributes},
         closed=not vocabulary.names,
-        suggestions=list(islice(_suggestions(work), _SUGGESTIONS)),
+        suggestions=list(islice(_suggest_questions(scene, vocabulary), _MAX_SUGGESTIONS)),
         reasoners=reasoners,
     )
 
 
-def _as_frame(box: Box) -> Box:
+def _object_views(current: CorrectedScene, statements: Statements) -> list[Thing]:
+    scene = current.scene
+    shown = {*scene.evident()}
+    objects = zip(current.numbers, scene.objects, boxes_in_frame(scene), strict=True)
+    return [
+        Thing(
+            number=number,
+            name=in_full(thing),
+            box=_round_box(box),
+            faint=index not in shown,
+            score=thing.score,
+            attributes={
+                name: _attribute_view(thing, number, name, statements)
+                for name in (*current.vocabulary.attributes, *thing.facts)
+            },
+        )
+        for index, (number, thing, box) in enumerate(objects)
+    ]
+
+
+def _attribute_view(thing: SceneObject, number: int, name: str, statements: Statements) -> Attribute:
+    probabilities = (thing.probabilities or {}).get(name, {})
+    likeliest = sorted(probabilities.items(), key=lambda entry: -entry[1])[:_MAX_LISTED_VALUES]
+    return Attribute(
+        value=" and ".join(thing.values(name)),
+        probabilities={
+            value: probability for value, probability in likeliest if probability >= _MIN_LISTED_PROBABILITY
+        },
+        certain=SCENE in statements or (VALUE, number, name) in statements,
+        unknown=name in thing.unknown,
+    )
+
+
+def _relation_views(links: Sequence[_Link], numbers: Sequence[int], statements: Statements) -> list[Relation]:
+    """Return the relations that can be corrected: the scene's `links`, and those that a person stated."""
+    stated = [
+        (subject, name, target)
+        for subject, name, target, holds in of_kind(statements, LINK)
+        if holds and subject in numbers and target in numbers
+    ]
+    # Where a person has said that A is behind B, the list does not repeat that B is in front of A.
+    unrepeated = [
+        (subject, name, target)
+        for subject, name, target in links
+        if (target, OPPOSITE.get(name), subject) not in stated
+    ]
+    return [
+        Relation(
+            number=subject,
+            relation=name,
+            other=target,
+            certain=SCENE in statements or (subject, name, target) in stated,
+        )
+        for subject, name, target in dict.fromkeys([*unrepeated, *stated])
+    ]
+
+
+def _round_box(box: Box) -> Box:
+    """Return the box with two decimals, and with no negative coordinate, which the schema would refuse."""
     return Box(*(round(max(side, 0), 2) for side in box))
 
 
-def _neighbours(scene: SceneGraph) -> Iterator[tuple[int, str, int]]:
-    for relation, said in _SPATIAL.items():
-        rows, shown = scene.related(relation), {*scene.evident()}
-        order = sorted(shown, key=lambda i: len(shown.intersection(rows[i])))
-        yield from ((a, said, b) for a, b in pairwise(order) if a in rows[b])
+def _neighbour_links(scene: SceneGraph) -> Iterator[_Link]:
+    """Yield directions only between objects that are next to each other in that direction, by their indices."""
+    shown = {*scene.evident()}
+    for relation, page_name in _DRAWN_DIRECTIONS.items():
+        subjects_of = scene.related(relation)
+        ordered = sorted(shown, key=lambda index: len(shown.intersection(subjects_of[index])))
+        for first, second in pairwise(ordered):
+            if first in subjects_of[second]:
+                yield first, page_name, second
 
 
 @lru_cache(maxsize=4)
-def _parser(vocabulary: Vocabulary) -> Any:
+def _cached_parser(vocabulary: Vocabulary) -> Callable[[str], Program | None]:
     return lru_cache(maxsize=1 << 10)(Parser(vocabulary).try_parse)
 
 
-def _suggestions(work: Corrected) -> Iterator[str]:
-    """Of each form, the first that has an answer on the scene."""
-    scene, vocabulary = work[:2]
-    for form in _forms([scene.objects[i] for i in scene.evident()]):
-        programs = ((text, _parser(vocabulary)(text)) for text in form)
-        if found := next((t for t, p in programs if p and execute(p, scene).value), None):
-            yield found
+def _suggest_questions(scene: SceneGraph, vocabulary: Vocabulary) -> Iterator[str]:
+    """Yield, for each form of question, the first candidate that has an answer on the scene."""
+    for candidates in _candidate_questions([scene.objects[index] for index in scene.evident()]):
+        for text in candidates:
+            program = _cached_parser(vocabulary)(text)
+            if program and execute(program, scene).value:
+                yield text
+                break
 
 
-def _forms(things: Sequence[SceneObject]) -> list[Iterator[str]]:
-    """Return questions in several forms. An object is called by parts of its class: "red cube", or "coffee table"."""
-    short = [" ".join(filter(None, (thing.label.get("color"), thing.noun))) for thing in things]
+def _candidate_questions(things: Sequence[SceneObject]) -> list[Iterator[str]]:
+    """Return the candidates for each form of question. An object is named by parts of its class, as in "red cube"."""
+    names = [" ".join(filter(None, (thing.label.get("color"), thing.noun))) for thing in things]
     colorless = (" ".join(value for name, value in thing.label.items() if name != "color") for thing in things)
-    pairs = [(a, b) for a in short for b in short if a != b][:30]
+    pairs = [(first, second) for first in names for second in names if first != second][:_MAX_SUGGESTED_PAIRS]
+    has_shapes = any(thing.shape for thing in things)
     return [
         (f"What color is the {name}?" for name in colorless if "person" not in nouns_for(name)),
         (f"How many {plural(thing.noun)} are there?" for thing in things),
-        (f"Is the {a} to the left of the {b}?" for a, b in pairs),
-        (f"What is near the {name}?" for name in short),
-        (f"What shape is the thing behind the {name}?" for name in short if any(thing.shape for thing in things)),
+        (f"Is the {first} to the left of the {second}?" for first, second in pairs),
+        (f"What is near the {name}?" for name in names),
+        (f"What shape is the thing behind the {name}?" for name in names if has_shapes),
     ]

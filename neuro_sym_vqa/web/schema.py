@@ -1,4 +1,7 @@
-"""What the API takes and gives."""
+"""The request and response models of the workbench's HTTP API.
+
+The names of the classes and their fields are published in /openapi.json, and so are part of the API.
+"""
 
 from typing import Annotated, Any, Literal
 
@@ -10,94 +13,131 @@ from neuro_sym_vqa.presentation.views import FRAME
 Word = Annotated[str, Field(min_length=1, max_length=80)]
 Text = Annotated[str, Field(min_length=1, max_length=MAX_PROGRAM)]
 Side = Annotated[float, Field(ge=0, le=100 * FRAME, allow_inf_nan=False)]
-Frame = Annotated[tuple[Side, Side, Side, Side], Field(description=f"x, y, width and height, at a width of {FRAME}")]
+Frame = Annotated[
+    tuple[Side, Side, Side, Side], Field(description=f"x, y, width and height, in a picture of width {FRAME}")
+]
 Name = Annotated[str, Field(description="A name from /api/setup, or a picture's id")]
-Reasoners = Annotated[list[Text], Field(max_length=8, description="Default: the scene's own")]
+Reasoners = Annotated[
+    list[Text], Field(max_length=8, description="The reasoners to answer with. Default: the scene's first.")
+]
 
 
 class Request(BaseModel):
+    """The base of all request bodies. Unknown fields are refused, and text is stripped."""
+
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
 
 class Edit(Request):
+    """One correction of a scene. Which fields it needs depends on its action."""
+
     action: Literal["set", "describe", "move", "add", "delete", "relate", "unrelate"]
-    number: int | None = Field(default=None, description="The object. An added one gets the next unused number.")
+    number: int | None = Field(
+        default=None, description="The object's number. An added object gets the next unused number."
+    )
     values: dict[Word, Annotated[str, Field(max_length=80)]] = Field(
         default={},
         max_length=20,
-        description='By attribute or "name". An empty one is removed. To describe, "attribute" stands for any.',
+        description='The values by attribute or "name". An empty one removes the attribute. For the action describe, '
+        'the key "attribute" stands for whichever attribute the value is of.',
     )
     box: Frame | None = None
     relation: Word | None = None
-    instead: Word | None = Field(default=None, description="A relation that this one takes the place of")
-    other: int | None = Field(default=None, description="What the object is related to")
+    instead: Word | None = Field(default=None, description="A relation that this one replaces")
+    other: int | None = Field(default=None, description="The number of the object that this one is related to")
     label: Word | None = Field(default=None, description="To delete: the id of one of the scene's `labels`")
 
 
 class Work(Request):
-    """These requests leave the project alone: each says all that was done to its picture."""
+    """A stateless request, which lists all the edits of its picture and leaves the project alone."""
 
     picture: Name
     edits: list[Edit] = Field(default=[], max_length=500)
 
 
 class Asked(Request):
+    """A question in a stateless request."""
+
     text: Text
     after: Text | None = Field(
-        default=None, description="The question before, as it was taken. This one may follow it up."
+        default=None, description="The previous question in its standalone form, which this one may follow up"
     )
-    answered: str | None = Field(default=None, description="The answer to that", max_length=MAX_PROGRAM)
+    answered: str | None = Field(
+        default=None, description="The answer to the previous question", max_length=MAX_PROGRAM
+    )
 
 
 class Questions(Work):
+    """A stateless request for answers."""
+
     questions: list[Asked] = Field(max_length=200)
     reasoners: Reasoners = []
 
 
 class Labelled(Request):
+    """A question with its true answer."""
+
     text: Text
     answer: Text
 
 
 class Saved(Work):
+    """One picture of a stateless export, with its edits and its true answers."""
+
     name: str = Field(default="picture", max_length=200)
     questions: list[Labelled] = Field(default=[], max_length=200)
 
 
 class Place(Request):
-    """A picture of the project, as one person looks at it."""
+    """A picture of the project, with the settings of the person who views it."""
 
     picture: Name
-    detector: Text | None = Field(default=None, description="Default: the one whose draft was last corrected")
-    default_detector: Text | None = Field(default=None, description="For a picture that nobody has begun")
+    detector: Text | None = Field(
+        default=None, description="The detector to show. Default: the one whose draft was last corrected."
+    )
+    default_detector: Text | None = Field(default=None, description="The detector for a picture that nobody has begun")
     reasoners: Reasoners = []
-    author: Word = Field(default="anyone", description="Whose changes undo and redo go through")
+    author: Word = Field(default="anyone", description="The person whose changes undo and redo apply to")
 
 
 class Step(Request):
+    """A change that is not an edit of the scene.
+
+    ask, answer and forget add a question, give it a true answer and remove it. take and dismiss resolve a conflict for
+    or against the change that was held back. done and reopen set the picture's state. redraft switches its detector.
+    """
+
     action: Literal["ask", "answer", "forget", "take", "dismiss", "done", "reopen", "undo", "redo", "redraft"]
-    id: Word | None = Field(default=None, description="A question's or a conflict's; to ask, the question before")
-    text: Text | None = Field(default=None, description="The question; to answer, as it was taken")
-    answer: str = Field(default="", max_length=MAX_PROGRAM, description="An empty one is taken back")
+    id: Word | None = Field(
+        default=None, description="The id of a question or a conflict. For ask, that of the previous question."
+    )
+    text: Text | None = Field(default=None, description="The question. For answer, its standalone form.")
+    answer: str = Field(default="", max_length=MAX_PROGRAM, description="The true answer. An empty one retracts it.")
     overrules: bool = Field(default=False, description="Keep this answer, although the scene gives another")
-    draft: Word | None = Field(default=None, description="For done: the one that was shown")
+    draft: Word | None = Field(default=None, description="For done: the key of the draft that was shown")
 
 
 class Changing(Place):
+    """A request to store one change in the project."""
+
     change: Annotated[Edit | Step, Field(discriminator="action")]
-    revision: int = Field(ge=0, lt=2**62, description="The one that was shown when the person acted")
-    tab: Word = Field(description="Changes from one tab never conflict")
-    token: Word = Field(description="New for each change. A request that is sent again acts once.")
-    gesture: Word | None = Field(default=None, description="Changes in a row that share it are one step of undo")
+    revision: int = Field(ge=0, lt=2**62, description="The revision that was shown when the person acted")
+    tab: Word = Field(description="The id of the browser tab. Changes from one tab never conflict.")
+    token: Word = Field(description="A new id for each change. A request that is sent again acts once.")
+    gesture: Word | None = Field(
+        default=None, description="Consecutive changes with the same gesture are undone together"
+    )
 
 
 class EarlierQuestion(Request):
+    """A question that a browser kept, as it was typed and in its standalone form."""
+
     typed: Text
     taken: Text
 
 
 class Earlier(Work):
-    """Version 1 of the work that the browser kept."""
+    """One picture's work that a browser kept, in version 1 of that format."""
 
     name: str = Field(default="picture", max_length=2000)
     edits: list[Edit] = []
@@ -107,52 +147,70 @@ class Earlier(Work):
 
 
 class Setup(BaseModel):
-    pictures: list[str] = Field(description="The first of the data's pictures that match")
+    """The data set's pictures, and the limit on uploads."""
+
+    pictures: list[str] = Field(description="The first of the data set's pictures that match")
     total: int
-    upload_limit: int = Field(description="In bytes")
+    upload_limit: int = Field(description="The largest upload, in bytes")
 
 
 class Uploaded(BaseModel):
+    """A picture's id."""
+
     picture: str
 
 
 class Entry(BaseModel):
+    """One picture of a listing."""
+
     picture: Name
     name: str
     state: str
 
 
 class Listing(BaseModel):
+    """One page of the list of pictures."""
+
     folder: str
-    counts: dict[str, int] = Field(description="Of all pictures, by state: new, draft or done")
-    total: int = Field(description="Of those that match")
+    counts: dict[str, int] = Field(description="The number of all pictures in each state: new, draft or done")
+    total: int = Field(description="The number of pictures that match")
     offset: int
     pictures: list[Entry]
-    previous: str | None = Field(description="Among those that match, counted from the picture that is open")
+    previous: str | None = Field(description="The matching picture before the one that is open")
     next: str | None
     upload_limit: int
-    read_as: str = Field(description="How `shows` was read")
-    program: str = Field(description="That reading, in the query language")
-    note: str = Field(description="Which of its words were mended, ignored or are no label")
+    read_as: str = Field(description="How the query `shows` was parsed, in words")
+    program: str = Field(description="The same, in the query language")
+    note: str = Field(description="Which of its words were corrected, were ignored or are not labels")
 
 
 class Attribute(BaseModel):
+    """One attribute of an object, or its name."""
+
     value: str
-    chances: dict[str, float] = Field(description="The detector's, for its likeliest values")
+    probabilities: dict[str, float] = Field(
+        serialization_alias="chances", description="The detector's probabilities for its likeliest values"
+    )
     certain: bool = False
-    unknown: bool = Field(default=False, description="A labeller left it undefined")
+    unknown: bool = Field(default=False, description="Whether a labeller left it undefined")
 
 
 class Thing(BaseModel):
+    """One object of a scene."""
+
     number: int
     name: str
     box: Frame
-    faint: bool = Field(default=False, description="Unlikely, and kept in case a question needs it")
+    faint: bool = Field(
+        default=False, description="Whether it is unlikely, and is kept only in case a question needs it"
+    )
     score: float | None
     attributes: dict[str, Attribute]
 
 
 class Relation(BaseModel):
+    """A relation from the object `number` to the object `other`."""
+
     number: int
     relation: str
     other: int
@@ -160,47 +218,61 @@ class Relation(BaseModel):
 
 
 class Label(BaseModel):
+    """A crowd, or an attribute of the whole picture."""
+
     id: str
     text: str
     box: Frame | None
 
 
 class Scene(BaseModel):
+    """A picture's scene with its corrections. Objects are referred to by their numbers."""
+
     frame: tuple[int, int]
     detector: str
     warning: str | None
     objects: list[Thing]
-    labels: list[Label] = Field(description="Those that are no single object: crowds, and the scene's own attributes")
-    links: list[tuple[int, str, int]] = Field(description="Of a spatial relation, only those between neighbours")
-    relations: list[Relation] = Field(description="Those that can be corrected")
-    values: dict[str, list[str]] = Field(description="What can be set")
-    closed: bool = Field(description="No other values can")
+    labels: list[Label] = Field(description="Crowds, and attributes of the whole picture")
+    links: list[tuple[int, str, int]] = Field(
+        description="The graph's edges. Directions are listed only between neighbours."
+    )
+    relations: list[Relation] = Field(description="The relations that can be corrected")
+    values: dict[str, list[str]] = Field(description="The known values of each attribute")
+    closed: bool = Field(description="Whether only those values can be set")
     suggestions: list[str]
-    reasoners: list[str] = Field(description="Those that can answer here, the default first")
+    reasoners: list[str] = Field(description="The reasoners that can answer here, the default first")
 
 
 class Reply(BaseModel):
+    """One reasoner's answer to one question."""
+
     reasoner: str
     answer: str | None
-    guess: str | None = Field(default=None, description="Where the scene gives no answer")
+    guess: str | None = Field(default=None, description="A guess, where the scene gives no answer")
     reason: str | None = None
     confidence: float | None = None
     remarks: list[str] = []
     steps: list[tuple[str, str, list[int]]] = Field(default=[], description="Each step, its result and its objects")
-    objects: list[int] = Field(default=[], description="Those that the answer is, counts or describes")
+    objects: list[int] = Field(default=[], description="The objects that the answer names, counts or describes")
     counterexamples: list[int] = []
     influence: dict[int, float] = Field(
-        default={}, description="For a network: what its answer loses without each object"
+        default={}, description="For a network: by object, how much of its answer's probability goes without it"
     )
 
 
 class Answered(BaseModel):
-    question: str = Field(description="As it was taken")
-    program: str | None = Field(default=None, description="In the query language. A written one is as it was typed.")
+    """A question with each reasoner's reply."""
+
+    question: str = Field(description="The question in its standalone form, with any follow-up resolved")
+    program: str | None = Field(
+        default=None, description="The question's program. A typed program is returned as it was typed."
+    )
     replies: list[Reply]
 
 
 class OpenQuestion(Answered):
+    """A question that is stored in the project, with its replies and its true answer."""
+
     id: str
     typed: str
     truth: str | None = Field(description="The answer that a person confirmed or typed")
@@ -208,22 +280,26 @@ class OpenQuestion(Answered):
 
 
 class Conflict(BaseModel):
+    """Two people's changes to the same fact, between which someone must choose."""
+
     id: str
-    stands: str
-    waits: str
+    stands: str = Field(description="The change that was stored, in words")
+    waits: str = Field(description="The change that was held back, in words")
 
 
 class View(BaseModel):
-    picture: str = Field(description="Its id")
+    """All that the page shows of one picture."""
+
+    picture: str = Field(description="The picture's id")
     name: str
     state: str
     revision: int
-    removable: bool = Field(description="It is in the project alone, as an upload is")
-    draft: str
-    detectors: list[str] = Field(description="Those that can be chosen, the one in use first")
+    removable: bool = Field(description="Whether only the project has the picture, as with an upload")
+    draft: str = Field(description="The key of the draft that is shown")
+    detectors: list[str] = Field(description="The detectors that can be chosen, the one in use first")
     scene: Scene
     questions: list[OpenQuestion]
     conflicts: list[Conflict]
-    undo: str | None = Field(description="What would be undone")
+    undo: str | None = Field(description="What undo would take back, in words")
     redo: str | None
     notice: str | None = None

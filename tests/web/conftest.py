@@ -1,3 +1,5 @@
+"""Fixtures that give the workbench's browser tests a page."""
+
 import pytest
 
 SIZE = {"width": 1280, "height": 900}
@@ -5,14 +7,14 @@ SIZE = {"width": 1280, "height": 900}
 
 @pytest.fixture(scope="module")
 def window(browser):
-    """One for all of a file's tests, since a new one costs more than most of them."""
+    """One browser page for all of a file's tests, since a new one costs more than most of them."""
     with browser.new_context(viewport=SIZE) as context:
         yield context.new_page()
 
 
 @pytest.fixture
 def page(window):
-    """The window, which is left as it was found. A script's error fails the test."""
+    """The shared page, which is reset after the test. An error in one of the page's scripts fails the test."""
     errors = []
     window.on("pageerror", note := lambda error: errors.append(error))
     yield window

@@ -22,34 +22,43 @@ PICTURES = {
 
 
 def draw(file, shade):
+    """Write a plain picture. `shade` makes its content differ from others."""
     file.parent.mkdir(parents=True, exist_ok=True)
     Image.new("RGB", (480, 320), (shade, 99, 0)).save(file)
 
 
 def write_diner(folder, categories=CATEGORIES):
+    """Write the COCO folder, and return it."""
     images, annotations = [], []
     for number, (name, things) in enumerate(PICTURES.items()):
         draw(folder / "images" / name, number)
         images.append({"id": number, "file_name": name, "width": 480, "height": 320})
-        for place, thing in enumerate(things):
-            label, rest = (thing, {}) if isinstance(thing, str) else thing
-            own = {"category_id": categories[label], "bbox": [10 + 90 * place, 40 + 30 * place, 70, 60], **rest}
-            annotations.append({"id": len(annotations), "image_id": number, **own})
-    listed = [{"id": number, "name": name} for name, number in categories.items()]
+        for index, thing in enumerate(things):
+            label, extra_fields = (thing, {}) if isinstance(thing, str) else thing
+            fields = {
+                "category_id": categories[label],
+                "bbox": [10 + 90 * index, 40 + 30 * index, 70, 60],
+                **extra_fields,
+            }
+            annotations.append({"id": len(annotations), "image_id": number, **fields})
+    coco_categories = [{"id": number, "name": name} for name, number in categories.items()]
     (folder / "annotations").mkdir()
-    content = {"images": images, "annotations": annotations, "categories": listed}
+    content = {"images": images, "annotations": annotations, "categories": coco_categories}
     (folder / "annotations/instances_default.json").write_text(json.dumps(content))
     return folder
 
 
-def exported(client, folder):
+def download_export(client, folder):
+    """Unzip the project's export into `folder`, and return it as a data set."""
     zipfile.ZipFile(io.BytesIO(client.get("/api/project/dataset").raise_for_status().content)).extractall(folder)
     return Dataset(folder)
 
 
 def coco_of(data):
+    """Return the COCO file of an exported data set."""
     return json.loads((data.root / "coco/instances.json").read_text())
 
 
 def category_ids(data):
+    """Return the ids of an export's COCO categories, by name."""
     return {category["name"]: category["id"] for category in coco_of(data)["categories"]}

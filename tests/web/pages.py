@@ -18,13 +18,14 @@ expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def listening(data, project, port=0, detector="gt"):
+def serve_in_thread(data, project, port=0, detector="gt"):
     """Serve a folder from a thread of this process, and yield the address."""
     app = make_app(Bench(Dataset(data, registry=REGISTRY), Project(project), detector, registry=REGISTRY))
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
     with socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        (thread := threading.Thread(target=server.run, args=[[listener]])).start()
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
         try:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
         finally:
@@ -32,29 +33,36 @@ def listening(data, project, port=0, detector="gt"):
             thread.join()
 
 
-def settled(page):
+def wait_until_idle(page):
+    """Wait until the page has no action pending, and return it."""
     page.wait_for_function("() => !document.body.classList.contains('busy')", timeout=60_000)
     return page
 
 
-def opened(page, address, picture):
+def open_in_page(page, address, picture):
+    """Open the picture with this name, and return the page once it is idle."""
     page.goto(f"{address}#{picture}")
     page.wait_for_function("(name) => view?.name === name", arg=picture)
-    return settled(page)
+    return wait_until_idle(page)
 
 
 def ask(page, text):
+    """Type a question, and return its answer."""
     page.fill("#question", text)
     page.press("#question", "Enter")
     return answers(page)[0]
 
 
 def answers(page):
-    return settled(page).locator(".answer").all_text_contents()
+    """Return the answers on the page, the latest first."""
+    return wait_until_idle(page).locator(".answer").all_text_contents()
 
 
 def names(page):
-    return settled(page).locator(".thing [id^=name-]").evaluate_all("(fields) => fields.map(({ value }) => value)")
+    """Return the names in the list of objects."""
+    return (
+        wait_until_idle(page).locator(".thing [id^=name-]").evaluate_all("(fields) => fields.map(({ value }) => value)")
+    )
 
 
 # These two replace the page's `fetch`. Playwright's `route` takes effect a moment after it returns, and so lets a
@@ -82,7 +90,7 @@ def slow_reply(page, path="/changes"):
     yield
     page.wait_for_function("() => Boolean(window.sendHeldRequest)", timeout=60_000)
     page.evaluate("() => sendHeldRequest()")
-    settled(page)
+    wait_until_idle(page)
 
 
 @contextmanager
@@ -94,6 +102,7 @@ def unreachable(page, path="api/"):
 
 
 def export(page, folder):
+    """Click Export, unzip the download into `folder`, and return it as a data set."""
     with page.expect_download() as download:
         page.click("#save")
     zipfile.ZipFile(download.value.path()).extractall(folder)

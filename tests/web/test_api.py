@@ -1,3 +1,5 @@
+"""The workbench's stateless routes, and the guards in front of all routes."""
+
 import io
 import json
 import mimetypes
@@ -10,7 +12,7 @@ from PIL import Image
 from neuro_sym_vqa import Dataset, evaluate
 from neuro_sym_vqa.web.guards import UPLOAD_LIMIT
 from scenery import TINY, sets
-from serving import serving
+from serving import in_process_client
 
 DATA = Dataset.sample()
 FIRST, SECOND = list(DATA.scenes)[:2]
@@ -19,16 +21,17 @@ CUBE = {"size": "small", "color": "red", "material": "metal", "shape": "cube"}
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    with serving(DATA, tmp_path_factory.mktemp("project")) as client:
+    with in_process_client(DATA, tmp_path_factory.mktemp("project")) as client:
         yield client
 
 
-def asked(client, text, *edits, picture=FIRST):
+def reply_to(client, text, *edits, picture=FIRST):
+    """Return the reply of `rules` to a question, on the scene after the edits."""
     body = {"picture": picture, "edits": edits, "questions": [{"text": text}], "reasoners": ["rules"]}
     return client.post("/api/answers", json=body).json()[0]["replies"][0]
 
 
-def png(shade):
+def png_bytes(shade):
     Image.new("RGB", (8, 8), (shade, 0, 0)).save(content := io.BytesIO(), "PNG")
     return content.getvalue()
 
@@ -37,7 +40,7 @@ def test_twenty_clients_each_get_their_own_answers(client):
     def right(n):
         picture = [*DATA.scenes][n % 16]
         added = [{"action": "add", "values": CUBE, "box": [10 + 20 * k, 200, 20, 20]} for k in range(n)]
-        count = asked(client, "How many things are there?", *added, picture=picture)["answer"]
+        count = reply_to(client, "How many things are there?", *added, picture=picture)["answer"]
         return count == str(len(DATA.scenes[picture].objects) + n)
 
     assert list(ThreadPoolExecutor(20).map(right, range(20))) == [True] * 20
@@ -46,10 +49,10 @@ def test_twenty_clients_each_get_their_own_answers(client):
 def test_objects_keep_their_numbers_and_a_move_changes_their_relations(client):
     count = len(DATA.scenes[FIRST].objects)
     edits = [{"action": "delete", "number": 0}, {"action": "add", "values": CUBE, "box": [2, 120, 25, 25]}]
-    reply = asked(client, "How many things are left of the small red metal cube?", *edits)
+    reply = reply_to(client, "How many things are left of the small red metal cube?", *edits)
     assert reply["answer"] == "0" and count in reply["steps"][0][2]
     edits.append({"action": "move", "number": count, "box": [453, 120, 25, 25]})
-    assert asked(client, "How many things are left of the small red metal cube?", *edits)["answer"] == str(count - 1)
+    assert reply_to(client, "How many things are left of the small red metal cube?", *edits)["answer"] == str(count - 1)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +74,7 @@ def test_what_is_saved_can_be_evaluated_and_trained_on(client, nsvqa, tmp_path):
     texts = ["How many things are there?", "How many cyan things are there?"]
     works = [
         {"picture": picture, "name": "../a.png", "edits": edits}
-        | {"questions": [{"text": t, "answer": asked(client, t, *edits, picture=picture)["answer"]} for t in texts]}
+        | {"questions": [{"text": t, "answer": reply_to(client, t, *edits, picture=picture)["answer"]} for t in texts]}
         for picture in (FIRST, SECOND)
     ]
     for some in (works[:1], works):
@@ -95,12 +98,12 @@ def test_what_is_saved_can_be_evaluated_and_trained_on(client, nsvqa, tmp_path):
 )
 def test_other_sites_are_refused(client, headers):
     assert client.get("/api/setup", headers=headers).status_code == 403
-    assert client.post("/api/pictures", content=png(0), headers=headers).status_code == 403
-    assert client.post("/api/pictures", content=png(0), headers={"Origin": "http://localhost"}).status_code == 200
+    assert client.post("/api/pictures", content=png_bytes(0), headers=headers).status_code == 403
+    assert client.post("/api/pictures", content=png_bytes(0), headers={"Origin": "http://localhost"}).status_code == 200
 
 
 def test_only_the_datas_pictures_and_offered_reasoners_are_served(client, tmp_path):
-    (tmp_path / "own.png").write_bytes(png(1))
+    (tmp_path / "own.png").write_bytes(png_bytes(1))
     for name in (str(tmp_path / "own.png"), f"../val/{FIRST}"):
         assert client.post("/api/scene", json={"picture": name}).status_code == 404
     assert client.get("/static/%2e%2e/app.py").status_code == 404
@@ -113,7 +116,7 @@ def test_uploads_are_limited_in_size(client):
     assert (
         client.post("/api/pictures", content=b"", headers={"Content-Length": str(UPLOAD_LIMIT + 1)}).status_code == 413
     )
-    assert client.post("/api/pictures", content=iter([png(0)])).status_code == 411
+    assert client.post("/api/pictures", content=iter([png_bytes(0)])).status_code == 411
     assert (
         client.post("/api/pictures", content=b"text").json()["detail"]
         == "Cannot read the file: it is cut off, or not a picture."
@@ -142,5 +145,5 @@ def test_what_json_cannot_hold_is_refused_not_echoed(client, route, part):
 def test_scripts_are_scripts_whatever_the_system_says(monkeypatch, tmp_path):
     mimetypes.init()
     monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
-    with serving(DATA, tmp_path) as client:
+    with in_process_client(DATA, tmp_path) as client:
         assert client.get("/shared/scene.js").headers["content-type"].startswith("text/javascript")

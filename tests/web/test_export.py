@@ -5,8 +5,8 @@ import random
 import pytest
 
 import neuro_sym_vqa as vqa
-from serving import Tab, serving
-from web.diner import CATEGORIES, PICTURES, REGISTRY, category_ids, coco_of, exported, write_diner
+from serving import Tab, in_process_client
+from web.diner import CATEGORIES, PICTURES, REGISTRY, category_ids, coco_of, download_export, write_diner
 
 CUPS = "How many cups are there?"
 NAMES = ("cup", "dog", "person", "dining table", "table", "mug", "puppy", "man", "wbc+", "wbc-", "T-shirt", "t shirt")
@@ -24,11 +24,14 @@ FORMS = (
 
 @pytest.fixture
 def client(tmp_path):
-    with serving(vqa.Dataset(write_diner(tmp_path / "diner")), tmp_path / "project", registry=REGISTRY) as client:
+    with in_process_client(
+        vqa.Dataset(write_diner(tmp_path / "diner")), tmp_path / "project", registry=REGISTRY
+    ) as client:
         yield client
 
 
 def act_at_random(tab, rng):
+    """Make a random edit, ask a random question, and confirm its answer if it has one."""
     numbers, labels = [*tab.objects], tab.view["scene"]["labels"]
     box, color = [rng.randrange(400), rng.randrange(250), 60, 50], rng.choice(["red", "black"])
     edits = [("add", {"values": {"name": rng.choice(NAMES)}, "box": box}), ("undo", {}), ("redo", {})]
@@ -52,7 +55,7 @@ def act_at_random(tab, rng):
 
 def finish(tab):
     """Take the scene's answer wherever the page shows a contradiction. Until then, Done must refuse."""
-    for asked in [asked for asked in tab.look().view["questions"] if asked["contradiction"]]:
+    for asked in [asked for asked in tab.reload().view["questions"] if asked["contradiction"]]:
         assert tab.send("done").status_code == 400
         tab.do("answer", id=asked["id"], text=asked["question"], answer=asked["contradiction"]["answer"] or "")
     tab.do("done")
@@ -69,7 +72,7 @@ def test_evaluate_gives_every_confirmed_answer(client, tmp_path, seed):
             act_at_random(tab, rng)
         finish(tab)
         confirmed += [(name.replace("/", "-"), q["question"], q["truth"]) for q in tab.view["questions"] if q["truth"]]
-    data = exported(client, tmp_path / "out")
+    data = download_export(client, tmp_path / "out")
     assert confirmed and [(q.image, q.text, q.answer) for q in data.questions] == confirmed
     assert vqa.evaluate(data).overall == (len(confirmed),) * 2
 
@@ -77,9 +80,9 @@ def test_evaluate_gives_every_confirmed_answer(client, tmp_path, seed):
 def test_an_answer_that_a_later_correction_contradicts_is_left_out_until_it_is_kept(client, nsvqa):
     tab = Tab(client, "a.png")
     tab.ask(CUPS)
-    tab.agree().do("done").do("delete", number=1)
-    said = nsvqa("export", "dataset", "--project", "project", "--out", "first").err
-    assert f'a.png: "{CUPS}" has the answer 3, but the scene gives 2.' in said and "0 questions" in said
+    tab.confirm_answers().do("done").do("delete", number=1)
+    output = nsvqa("export", "dataset", "--project", "project", "--out", "first").err
+    assert f'a.png: "{CUPS}" has the answer 3, but the scene gives 2.' in output and "0 questions" in output
     assert "has the answer 3" in client.get("/api/project/dataset").headers["Left-Out"]
     assert not vqa.Dataset("first").has_questions
     tab.do("answer", id=tab.view["questions"][0]["id"], text=CUPS, answer="3", overrules=True)
@@ -92,7 +95,7 @@ def test_an_answer_that_the_scene_cannot_give_is_the_persons(client, tmp_path):
     tab, text = Tab(client, "a.png"), "What is the weather like?"
     assert tab.ask(text) is None
     tab.do("answer", id=tab.view["questions"][0]["id"], text=text, answer="sunny").do("done")
-    assert [question.answer for question in exported(client, tmp_path / "out").questions] == ["sunny"]
+    assert [question.answer for question in download_export(client, tmp_path / "out").questions] == ["sunny"]
 
 
 def test_an_answer_about_an_object_that_is_gone_stops_done(client):
@@ -116,8 +119,8 @@ def test_signs_subfolders_and_undefined_attributes_reach_the_export(client, tmp_
     assert [tab.ask(f"How many wbc{sign} are there?") for tab in (north, south) for sign in "+-"] == [*"1211"]
     assert dog.do("move", number=0, box=[5, 5, 50, 50]).ask("Is there a black dog?") is None
     for tab in (north, south, dog):
-        tab.agree().do("done")
-    data = exported(client, tmp_path / "out")
+        tab.confirm_answers().do("done")
+    data = download_export(client, tmp_path / "out")
     assert sorted(data.scenes) == ["d.png", "north-f.png", "south-f.png"] and vqa.evaluate(data).overall == (4, 4)
     assert data.scenes["d.png"].objects[0].unknown == ("color",)
     assert [box["category_id"] for box in coco_of(data)["annotations"]] == [75, 70, 70, 75, 75, 18, 47]
@@ -125,15 +128,15 @@ def test_signs_subfolders_and_undefined_attributes_reach_the_export(client, tmp_
 
 
 def category_ids_after_another_round(data, tmp_path):
-    with serving(data, tmp_path / "again") as client:
+    with in_process_client(data, tmp_path / "again") as client:
         Tab(client, "d.png").do("done")
-        return category_ids(exported(client, tmp_path / "out again"))
+        return category_ids(download_export(client, tmp_path / "out again"))
 
 
 def test_two_sources_with_the_same_names_each_keep_their_ids(tmp_path):
     for step in (1, 2):
         categories = {name: step * number for name, number in CATEGORIES.items()}
         folder = write_diner(tmp_path / f"diner {step}", categories)
-        with serving(vqa.Dataset(folder), tmp_path / f"project {step}") as client:
+        with in_process_client(vqa.Dataset(folder), tmp_path / f"project {step}") as client:
             Tab(client, "a.png").do("done")
-            assert category_ids(exported(client, tmp_path / f"out {step}")) == categories
+            assert category_ids(download_export(client, tmp_path / f"out {step}")) == categories

@@ -13,8 +13,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from neuro_sym_vqa import Dataset, SceneGraph, SceneObject, evaluate, open_picture, write_scenes
-from serving import running
-from web.pages import answers, ask, export, listening, settled, slow_reply, unreachable
+from serving import serve_in_subprocess
+from web.pages import answers, ask, export, serve_in_thread, slow_reply, unreachable, wait_until_idle
 
 pytestmark = pytest.mark.slow  # they drive a browser through whole pages
 
@@ -36,7 +36,7 @@ AS_THE_BROWSER_KEPT_IT = """([state, picture, bytes]) => {
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with running(project := tmp_path_factory.mktemp("project")) as (_, address):
+    with serve_in_subprocess(project := tmp_path_factory.mktemp("project")) as (_, address):
         yield project, address
 
 
@@ -58,7 +58,7 @@ def empty(page, address):
 @pytest.fixture
 def bench(empty):
     empty.get_by_alt_text(NAME).click()
-    return settled(empty)
+    return wait_until_idle(empty)
 
 
 def number_of(page, shape):
@@ -83,7 +83,7 @@ def test_a_picture_shows_boxes_a_graph_and_probabilities(bench):
 @pytest.mark.parametrize("kind", ["drop", "paste"])
 def test_a_dropped_or_pasted_picture_shows_its_warning(empty, tmp_path, kind):
     open_picture(DATA.images[NAME]).convert("L").save(tmp_path / "gray.jpg")
-    settled(empty).evaluate(WITH_FILE, [kind, list((tmp_path / "gray.jpg").read_bytes())])
+    wait_until_idle(empty).evaluate(WITH_FILE, [kind, list((tmp_path / "gray.jpg").read_bytes())])
     expect(empty.locator("#warning")).to_contain_text("unlike those that the detector learnt from")
     expect(empty.locator("#about")).to_contain_text("<b>mine</b>.png")
 
@@ -95,9 +95,9 @@ def test_an_upload_can_be_removed_and_the_datas_pictures_cannot(bench, server):
     expect(bench.locator("#progress")).to_have_text("0 done, 17 left")
     copy = server[0] / "originals" / f"{hashlib.sha256(upload['buffer']).hexdigest()[:24]}.png"
     bench.once("dialog", lambda dialog: dialog.accept())
-    assert copy.exists() and settled(bench).is_visible("#remove")
+    assert copy.exists() and wait_until_idle(bench).is_visible("#remove")
     bench.click("#remove")
-    assert settled(bench).inner_text("#progress") == "0 done, 16 left" and not copy.exists()
+    assert wait_until_idle(bench).inner_text("#progress") == "0 done, 16 left" and not copy.exists()
 
 
 def test_errors_say_what_happened_and_lose_nothing(bench):
@@ -126,7 +126,7 @@ def test_reasoners_answer_side_by_side_and_networks_show_what_counted(bench):
     ask(bench, "How many cubes are there?")
     for name in ("rn", "rrn"):
         bench.check(f"#use-{name}")
-        settled(bench)
+        wait_until_idle(bench)
     assert answers(bench) == [str(SHAPES["cube"])] * 3
     for part in bench.locator(".influence").all():
         assert ["cube" in name for name in part.locator("li").all_text_contents()] == [True] * SHAPES["cube"]
@@ -172,7 +172,7 @@ def box_of(page, number):
 
 
 def drag(page, start, end):
-    """In the picture's own frame."""
+    """Drag the mouse between two points, which are given in the picture's own coordinates."""
     frame = page.locator("#picture image").bounding_box()
     start, end = (
         (frame["x"] + x * frame["width"] / 480, frame["y"] + y * frame["width"] / 480) for x, y in (start, end)
@@ -185,11 +185,11 @@ def drag(page, start, end):
 
 def test_a_box_is_drawn_and_resized_with_the_pointer(bench):
     drag(bench, (20, 20), (60, 50))
-    assert settled(bench).locator(".thing").count() == COUNT
+    assert wait_until_idle(bench).locator(".thing").count() == COUNT
     bench.get_by_role("button", name="Add it").click()
-    assert box_of(settled(bench), COUNT) == pytest.approx([20, 20, 40, 30], abs=1)
+    assert box_of(wait_until_idle(bench), COUNT) == pytest.approx([20, 20, 40, 30], abs=1)
     drag(bench, (60, 50), (90, 70))
-    assert box_of(settled(bench), COUNT) == pytest.approx([20, 20, 70, 50], abs=1)
+    assert box_of(wait_until_idle(bench), COUNT) == pytest.approx([20, 20, 70, 50], abs=1)
 
 
 def test_quick_arrows_all_count_and_are_one_step_of_undo(bench):
@@ -201,7 +201,7 @@ def test_quick_arrows_all_count_and_are_one_step_of_undo(bench):
     bench.reload()
     assert box_of(bench, 0)[1] == pytest.approx(before[1] + 50, abs=0.1)
     bench.click("#undo")
-    assert box_of(settled(bench), 0) == before
+    assert box_of(wait_until_idle(bench), 0) == before
 
 
 def test_a_double_click_acts_once(bench):
@@ -213,10 +213,10 @@ def test_a_double_click_acts_once(bench):
 def test_two_tabs_see_each_others_corrections_and_a_conflict(bench, address):
     other = bench.context.new_page()
     other.goto(bench.url)
-    with unreachable(settled(other), "/revisions"):
+    with unreachable(wait_until_idle(other), "/revisions"):
         bench.select_option("#color-0", "cyan")
-        settled(bench).click("#delete-1")
-        settled(bench)
+        wait_until_idle(bench).click("#delete-1")
+        wait_until_idle(bench)
         other.select_option("#color-0", "purple")
         other.click("#delete-2")
     for page in (other, bench):
@@ -240,7 +240,7 @@ def test_a_redraw_leaves_what_is_being_typed(bench):
 
 def test_the_detector_can_be_chosen_and_corrections_stay(bench):
     bench.select_option(f"#shape-{(number := number_of(bench, 'sphere'))}", "cube")
-    settled(bench).select_option("#detector", "gt")
+    wait_until_idle(bench).select_option("#detector", "gt")
     assert ask(bench, "How many cubes are there?") == str(SHAPES["cube"] + 1)
     assert bench.input_value(f"#shape-{number}") == "cube" and "%" not in bench.inner_text("#objects")
 
@@ -279,7 +279,9 @@ def test_work_that_the_browser_kept_is_taken_in_once(empty):
         "gone.png": work | {"name": "gone.png"},
     }
     for _ in range(2):
-        settled(empty).evaluate(AS_THE_BROWSER_KEPT_IT, [{"picture": NAME, "works": works}, [*works][1], [*upload]])
+        wait_until_idle(empty).evaluate(
+            AS_THE_BROWSER_KEPT_IT, [{"picture": NAME, "works": works}, [*works][1], [*upload]]
+        )
         empty.reload()
         assert answers(empty) == [str(COUNT + 1)] and empty.input_value(".truth input") == ""
     assert empty.input_value(f"#color-{COUNT + 1}") == "cyan"
@@ -296,28 +298,28 @@ def test_a_folder_of_named_boxes_is_worked_through_by_keyboard(page, tmp_path):
     write_scenes(folder / "scenes.json", [SceneGraph.from_objects(f"{n:02}.png", things) for n in range(30)])
     for n in range(30):
         Image.new("RGB", (480, 320), (n, 99, 0)).save(folder / f"{n:02}.png")
-    with listening(folder, tmp_path / "project", detector=None) as address:
+    with serve_in_thread(folder, tmp_path / "project", detector=None) as address:
         page.goto(address)
-        settled(page).click("#later")
+        wait_until_idle(page).click("#later")
         page.get_by_alt_text("28.png").click()
-        settled(page).keyboard.type("jrsitting on")
+        wait_until_idle(page).keyboard.type("jrsitting on")
         page.keyboard.press("Tab")
         for keys in ("1\n", "jjeFox\n", "qIs the cat on the mat?\n"):
-            settled(page).keyboard.type(keys)
+            wait_until_idle(page).keyboard.type(keys)
         assert answers(page) == ["yes"]
         page.fill(".link input", "under")
         page.keyboard.press("Enter")
         assert answers(page) == ["no"]
         page.click(".link .remove")
-        assert settled(page).locator(".link").count() == 0
+        assert wait_until_idle(page).locator(".link").count() == 0
         for key in ("Control+z", "Control+z", "y", "d"):
-            settled(page).keyboard.press(key)
+            wait_until_idle(page).keyboard.press(key)
         expect(page.locator("#about")).to_contain_text("29.png")
-        settled(page).keyboard.press("p")
+        wait_until_idle(page).keyboard.press("p")
         expect(page.locator("#badge")).to_have_text("done")
     # Another folder has another picture of that name.
     Image.new("RGB", (480, 320), "blue").save(folder / "28.png")
-    with listening(folder, tmp_path / "project", urlsplit(address).port, detector=None):
+    with serve_in_thread(folder, tmp_path / "project", urlsplit(address).port, detector=None):
         page.reload()
         expect(page.locator("#name-2")).to_have_value("dog")
         data = export(page, tmp_path / "out")
@@ -325,7 +327,7 @@ def test_a_folder_of_named_boxes_is_worked_through_by_keyboard(page, tmp_path):
 
 
 def test_a_photograph_is_asked_about_corrected_and_exported(empty, tmp_path):
-    settled(empty).set_input_files("#file", cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))
+    wait_until_idle(empty).set_input_files("#file", cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))
     expect(empty.locator("#detector")).to_have_value("photo", timeout=600_000)  # the models may have to download
     assert ask(empty, "Is there a giraffe?") == "no"
     empty.fill(".thing [id^=name-] >> nth=0", "giraffe")
@@ -333,7 +335,7 @@ def test_a_photograph_is_asked_about_corrected_and_exported(empty, tmp_path):
     expect(empty.locator(".answer")).to_have_text("yes")
     empty.focus("#box-0")
     for key in ("ArrowRight", "y", "d"):
-        settled(empty).keyboard.press(key)
+        wait_until_idle(empty).keyboard.press(key)
     data = export(empty, tmp_path)
     assert data.questions[0].answer == "yes" and evaluate(data).overall == (1, 1)
 
@@ -354,13 +356,13 @@ def test_it_works_by_keyboard(empty):
                 return
         pytest.fail(f"Tab never reaches {selector}")
 
-    settled(empty)
+    wait_until_idle(empty)
     tab_to("#pictures button")
     empty.keyboard.press("Enter")
-    settled(empty)
+    wait_until_idle(empty)
     tab_to("#picture .object")
     empty.keyboard.press("Delete")
-    settled(empty)
+    wait_until_idle(empty)
     tab_to("#question")
     empty.keyboard.type("How many things are there?\n")
     assert answers(empty) == [str(COUNT - 1)]
@@ -380,7 +382,7 @@ def test_on_a_phone_in_the_dark_with_no_network_text_stays_text(bench, address):
     assert bench.locator(".asked h3").text_content() == markup
     assert bench.evaluate("document.documentElement.scrollWidth") <= 360
     bench.locator("#suggestions button").last.click()
-    expect(settled(bench).locator(".answer").first).to_be_in_viewport(ratio=1)
+    expect(wait_until_idle(bench).locator(".answer").first).to_be_in_viewport(ratio=1)
     assert bench.locator(".answer").first.evaluate(
         "(answer) => answer.getBoundingClientRect().top >= byId('seen').getBoundingClientRect().bottom"
     )

@@ -3,8 +3,8 @@
 import pytest
 
 import neuro_sym_vqa as vqa
-from serving import Tab, serving
-from web.diner import REGISTRY, draw, exported
+from serving import Tab, in_process_client
+from web.diner import REGISTRY, download_export, draw
 
 BARE = '[p for p in objects("person") if not any(related(p, "wearing", h) for h in objects("helmet"))]'
 EVERY = "Is every person wearing a helmet?"
@@ -25,7 +25,7 @@ def write_site(folder, **links):
 
 @pytest.fixture
 def client(tmp_path):
-    with serving(write_site(tmp_path / "site"), tmp_path / "project", registry=REGISTRY) as client:
+    with in_process_client(write_site(tmp_path / "site"), tmp_path / "project", registry=REGISTRY) as client:
         yield client
 
 
@@ -38,15 +38,15 @@ def test_programs_are_asked_confirmed_and_exported(client, tmp_path):
     assert bare["replies"][0]["objects"] == every["replies"][0]["counterexamples"] == [2]
     assert unknown["program"] == 'any(objects("woman"))' and '"helmet"?' in mistyped["replies"][0]["reason"]
     assert tab.ask(every["program"]) == "no"
-    tab.agree().do("done")
-    assert vqa.evaluate(exported(client, tmp_path / "out")).overall == (4, 4)
+    tab.confirm_answers().do("done")
+    assert vqa.evaluate(download_export(client, tmp_path / "out")).overall == (4, 4)
 
 
 def test_a_search_is_a_program_or_shows_its_own(client):
     def search(text):
         return client.get("/api/project", params={"shows": text}).json()
 
-    assert [own["name"] for own in search(BARE)["pictures"]] == ["a.png"]
+    assert [entry["name"] for entry in search(BARE)["pictures"]] == ["a.png"]
     assert (found := search("a helmett"))["program"] == 'any(objects("helmet"))' and "helmett" in found["note"]
 
 
@@ -54,17 +54,17 @@ def test_a_stated_link_counts_only_in_its_own_picture(client, tmp_path):
     first, second = Tab(client, "a.png"), Tab(client, "b.png")
     for text in (EVERY, "Is there a person with a helmet?", "Does the person have a helmet?"):
         assert second.ask(text) == "yes"
-    second.agree().do("done")
+    second.confirm_answers().do("done")
     first.do("relate", number=2, relation="wearing", other=1).ask(BARE)
-    assert first.agree().do("done").view["questions"][0]["replies"][0]["objects"] == [0]
-    assert second.look().answers == ["yes"] * 3
-    assert vqa.evaluate(exported(client, tmp_path / "out")).overall == (4, 4)
+    assert first.confirm_answers().do("done").view["questions"][0]["replies"][0]["objects"] == [0]
+    assert second.reload().answers == ["yes"] * 3
+    assert vqa.evaluate(download_export(client, tmp_path / "out")).overall == (4, 4)
 
 
 def test_a_relation_that_the_data_states_is_not_measured_in_its_export(tmp_path):
     data = write_site(tmp_path / "site", wearing=((), (0,), ()))
-    with serving(data, tmp_path / "project", registry=REGISTRY) as client:
+    with in_process_client(data, tmp_path / "project", registry=REGISTRY) as client:
         tab = Tab(client, "b.png")
         assert tab.ask(EVERY) == "no"
-        tab.agree().do("done")
-        assert vqa.evaluate(exported(client, tmp_path / "out")).overall == (1, 1)
+        tab.confirm_answers().do("done")
+        assert vqa.evaluate(download_export(client, tmp_path / "out")).overall == (1, 1)

@@ -1,4 +1,4 @@
-"""Nothing that was acknowledged is lost, and nothing is exported that nobody said."""
+"""A project loses no change that was acknowledged, and exports nothing that nobody stated."""
 
 import json
 import resource
@@ -17,8 +17,8 @@ from PIL import Image
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.labelling.project import VERSION, Project
 from scenery import CHECKOUT, TINY, sets
-from serving import Tab, running, serving
-from web.diner import exported
+from serving import Tab, in_process_client, serve_in_subprocess
+from web.diner import download_export
 
 DATA = vqa.Dataset.sample()
 FIRST, SECOND = list(DATA.scenes)[:2]
@@ -29,21 +29,25 @@ THINGS = "How many things are there?"
 
 @pytest.fixture
 def client(tmp_path):
-    with serving(DATA, tmp_path / "project") as client:
+    with in_process_client(DATA, tmp_path / "project") as client:
         yield client
 
 
 def test_two_tabs_keep_both_corrections_and_a_conflict_waits_for_a_choice(client):
-    one, other = Tab(client, FIRST), Tab(client, FIRST)
-    one.do("set", number=0, values={"color": "cyan"}).do("add", values=CUBE, box=[9, 99, 20, 20])
+    first, other = Tab(client, FIRST), Tab(client, FIRST)
+    first.do("set", number=0, values={"color": "cyan"}).do("add", values=CUBE, box=[9, 99, 20, 20])
     other.do("set", {"revision": 0}, number=0, values={"shape": "sphere"})
     other.do("add", {"revision": 0}, values=CUBE, box=[9, 199, 20, 20])
-    assert (one.look().value(0, "color"), one.value(0, "shape"), len(one.objects)) == ("cyan", "sphere", COUNT + 2)
+    assert (first.reload().value(0, "color"), first.value(0, "shape"), len(first.objects)) == (
+        "cyan",
+        "sphere",
+        COUNT + 2,
+    )
     other.do("set", {"revision": 0}, number=0, values={"color": "purple"})
-    (conflict,) = one.look().view["conflicts"]
-    assert one.value(0, "color") == "cyan" and "cyan" in conflict["stands"] and "purple" in conflict["waits"]
-    assert "conflict" in one.send("done").json()["detail"]
-    assert one.do("take", id=conflict["id"]).value(0, "color") == "purple" and not other.look().view["conflicts"]
+    (conflict,) = first.reload().view["conflicts"]
+    assert first.value(0, "color") == "cyan" and "cyan" in conflict["stands"] and "purple" in conflict["waits"]
+    assert "conflict" in first.send("done").json()["detail"]
+    assert first.do("take", id=conflict["id"]).value(0, "color") == "purple" and not other.reload().view["conflicts"]
 
 
 @pytest.mark.parametrize("deletes_first", [True, False])
@@ -56,10 +60,10 @@ def test_to_delete_what_someone_is_correcting_is_a_conflict(client, deletes_firs
 
 
 def test_what_one_has_not_seen_cannot_be_marked_done(client):
-    one, other = Tab(client, FIRST), Tab(client, FIRST)
+    first, other = Tab(client, FIRST), Tab(client, FIRST)
     other.do("delete", number=0)
-    assert one.send("done").status_code == 409
-    assert one.look().do("done").view["state"] == "done"
+    assert first.send("done").status_code == 409
+    assert first.reload().do("done").view["state"] == "done"
 
 
 def test_a_request_that_is_sent_twice_acts_once(client):
@@ -70,13 +74,13 @@ def test_a_request_that_is_sent_twice_acts_once(client):
 
 
 def test_undo_is_ones_own_and_outlasts_a_restart(tmp_path):
-    with serving(DATA, tmp_path) as client:
+    with in_process_client(DATA, tmp_path) as client:
         tab = Tab(client, FIRST, author="a").do("delete", number=0)
         for x in (10, 20, 30):
             tab.do("move", {"gesture": "arrows"}, number=1, box=[x, 100, 30, 30])
         tab.do("delete", number=2).do("undo")
         Tab(client, FIRST).do("delete", number=3)
-    with serving(DATA, tmp_path) as client:
+    with in_process_client(DATA, tmp_path) as client:
         tab = Tab(client, FIRST, author="a")
         assert 2 not in tab.do("redo").objects
         assert tab.do("undo").objects[1]["box"][0] == 30 and tab.do("undo").objects[1]["box"][0] not in (10, 20, 30)
@@ -84,23 +88,23 @@ def test_undo_is_ones_own_and_outlasts_a_restart(tmp_path):
 
 
 def test_corrections_go_by_a_pictures_content_and_outlast_its_file(sample, tmp_path):
-    with serving(vqa.Dataset(sample), tmp_path / "project", "mmdet") as client:
+    with in_process_client(vqa.Dataset(sample), tmp_path / "project", "mmdet") as client:
         left = len(Tab(client, FIRST).do("delete", number=0).do("done").objects)
     (folder := tmp_path / "holiday").mkdir()
     shutil.copy(DATA.images[SECOND], folder / FIRST)
     shutil.move(sample / "images/val" / FIRST, folder / "renamed.png")
-    with serving(vqa.Dataset(folder), tmp_path / "project", "mmdet") as client:
+    with in_process_client(vqa.Dataset(folder), tmp_path / "project", "mmdet") as client:
         states = {entry["name"]: entry["state"] for entry in client.get("/api/project").json()["pictures"]}
         assert states == {FIRST: "new", "renamed.png": "done"}
         assert len(Tab(client, FIRST).objects) == len(DATA.scenes[SECOND].objects)
         (folder / "renamed.png").unlink()
-        data = exported(client, tmp_path / "out")
+        data = download_export(client, tmp_path / "out")
     assert len(data.scenes[FIRST].objects) == left == COUNT - 1
     assert data.images[FIRST].read_bytes() == DATA.images[FIRST].read_bytes()
 
 
 def test_corrections_stay_on_their_objects_when_the_detector_changes(client):
-    def described(tab):
+    def object_summaries(tab):
         return sorted(
             (round(thing["box"][0] + thing["box"][2] / 2, -1), thing["name"]) for thing in tab.objects.values()
         )
@@ -109,16 +113,16 @@ def test_corrections_stay_on_their_objects_when_the_detector_changes(client):
     true.do("add", values=CUBE, box=[9, 99, 20, 20]).do("move", number=2, box=[400, 200, 40, 40])
     detected = Tab(client, FIRST, detector="mmdet")
     assert detected.view["detectors"][0] == "mmdet" and 0 not in detected.objects
-    assert [name for _, name in described(detected)] == [name for _, name in described(true)]
+    assert [name for _, name in object_summaries(detected)] == [name for _, name in object_summaries(true)]
     assert detected.objects[2]["box"] == [400, 200, 40, 40] and detected.value(1, "color") == "cyan"
     detected.do("set", number=max(detected.objects), values={"color": "purple"})
-    assert [name for _, name in described(detected)] == [name for _, name in described(true.look())]
+    assert [name for _, name in object_summaries(detected)] == [name for _, name in object_summaries(true.reload())]
 
 
 def test_only_done_pictures_and_vouched_answers_are_exported(client, nsvqa, tmp_path):
     draft = Tab(client, SECOND)
     draft.ask(THINGS)
-    assert "marked done" in draft.agree().client.get("/api/project/dataset").json()["detail"]
+    assert "marked done" in draft.confirm_answers().client.get("/api/project/dataset").json()["detail"]
     tab = Tab(client, FIRST)
     for text in (THINGS, "Is there a cube?", "How many spheres are there?"):
         tab.ask(text)
@@ -126,10 +130,10 @@ def test_only_done_pictures_and_vouched_answers_are_exported(client, nsvqa, tmp_
     tab.do("answer", id=typed["id"], text=THINGS, answer="Nine").do("answer", id=removed["id"], text="?", answer="1")
     assert "the scene gives 8" in tab.do("forget", id=removed["id"]).send("done").json()["detail"]
     tab.do("answer", id=typed["id"], text=THINGS, answer="9", overrules=True).do("done")
-    said = nsvqa("export", "dataset", "--project", tmp_path / "project", "--out", "out").err
+    output = nsvqa("export", "dataset", "--project", tmp_path / "project", "--out", "out").err
     assert [(q.image, q.text, q.answer) for q in vqa.Dataset("out").questions] == [(FIRST, THINGS, "9")]
     assert (
-        "Left out 1" in said
+        "Left out 1" in output
         and len(json.loads((tmp_path / "out/coco/instances.json").read_text())["annotations"]) == COUNT
     )
     assert "already there" in nsvqa("export", "dataset", "--project", "project", "--out", "out", status=1).err
@@ -148,7 +152,9 @@ def test_a_follow_up_follows_a_correction(client):
 def test_every_picture_can_be_reached(tmp_path):
     for n in range(60):
         Image.new("RGB", (32, 32), (n, 0, 0)).save(tmp_path / f"{n:02}.png")
-    with serving(vqa.Dataset(tmp_path), tmp_path / "project", "plain", registry=detecting([])) as client:
+    with in_process_client(
+        vqa.Dataset(tmp_path), tmp_path / "project", "plain", registry=registry_detecting([])
+    ) as client:
         Tab(client, "31.png").do("done")
         pages = [client.get("/api/project", params={"offset": n}).json()["pictures"] for n in (0, 24, 48)]
         assert [entry["name"] for page in pages for entry in page] == [f"{n:02}.png" for n in range(60)]
@@ -159,7 +165,9 @@ def test_every_picture_can_be_reached(tmp_path):
 
 def test_a_picture_that_is_added_to_a_plain_folder_can_be_opened_at_once(tmp_path):
     Image.new("RGB", (32, 32), "red").save(tmp_path / "first.png")
-    with serving(vqa.Dataset(tmp_path), tmp_path / "project", "plain", registry=detecting(RIDE)) as client:
+    with in_process_client(
+        vqa.Dataset(tmp_path), tmp_path / "project", "plain", registry=registry_detecting(RIDE)
+    ) as client:
         Image.new("RGB", (480, 320), "blue").save(tmp_path / "later.png")
         assert [entry["name"] for entry in client.get("/api/project").json()["pictures"]] == ["first.png", "later.png"]
         assert Tab(client, "later.png").ask("Is there a horse?") == "yes"
@@ -177,19 +185,19 @@ def test_every_acknowledged_correction_outlasts_kill_9(tmp_path):
             return x
 
     acknowledged = []
-    with running(tmp_path, "--detector", "gt") as (server, address), ThreadPoolExecutor(2) as clients:
-        sent = [clients.submit(correct, row) for row in (0, 50)]
-        while len(acknowledged) < 30 and not any(one.done() for one in sent):
+    with serve_in_subprocess(tmp_path, "--detector", "gt") as (server, address), ThreadPoolExecutor(2) as clients:
+        futures = [clients.submit(correct, row) for row in (0, 50)]
+        while len(acknowledged) < 30 and not any(future.done() for future in futures):
             time.sleep(0.003)
         server.kill()
-    assert min(one.result() for one in sent) > 1
-    with serving(DATA, tmp_path) as client:
+    assert min(future.result() for future in futures) > 1
+    with in_process_client(DATA, tmp_path) as client:
         boxes = [thing["box"] for thing in Tab(client, FIRST).objects.values()]
     assert [box for box in acknowledged if box not in boxes] == []
 
 
 def test_a_full_disk_is_named_and_loses_nothing(tmp_path):
-    with running(tmp_path, "--detector", "gt") as (server, address):
+    with serve_in_subprocess(tmp_path, "--detector", "gt") as (server, address):
         client = httpx.Client(base_url=address, timeout=60, trust_env=False)
         tab = Tab(client, FIRST).do("delete", number=0)
         hard = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)[1]
@@ -197,7 +205,7 @@ def test_a_full_disk_is_named_and_loses_nothing(tmp_path):
         upload = client.post("/api/pictures", content=DATA.images[SECOND].read_bytes())
         for refused in (tab.send("delete", {"token": "again"}, number=1), upload):
             assert refused.status_code == 507 and "space" in refused.json()["detail"]
-        assert len(tab.look().objects) == COUNT - 1
+        assert len(tab.reload().objects) == COUNT - 1
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (hard, hard))
         assert len(tab.do("delete", {"token": "again"}, number=1).objects) == COUNT - 2
 
@@ -208,7 +216,7 @@ def test_version_1_opens_whole_and_other_files_are_refused(nsvqa, tmp_path):
     (scene,) = vqa.Dataset("out").scenes.values()
     assert [thing.name for thing in scene.objects] == ["woman", "pony", "cap"]
     assert scene.relations["riding"] == ((), (0,), ()) and vqa.evaluate(vqa.Dataset("out")).overall == (1, 1)
-    with serving(DATA, folder, None) as client:
+    with in_process_client(DATA, folder, None) as client:
         tab = Tab(client, client.get("/api/project").json()["pictures"][0]["picture"], author="a")
         assert tab.answers == ["yes"] and tab.do("redo").value(1, "color") == "white"
     sqlite3.connect(folder / "project.sqlite", isolation_level=None).execute(f"PRAGMA user_version = {VERSION + 1}")
@@ -220,20 +228,22 @@ def test_version_1_opens_whole_and_other_files_are_refused(nsvqa, tmp_path):
     assert (folder / "project.sqlite").read_text() == "my notes " * 99
 
 
-def guessed(name, box, score=0.97, **others):
+def detected_object(name, box, score=0.97, **others):
+    """Return an object with probabilities. `others` has those of its other possible names."""
     chances = {"name": {name: 1 - sum(others.values()), **others}, "color": {"brown": 0.9, "black": 0.1}}
     return vqa.SceneObject(name=name, color="brown", box=box, score=score, probabilities=chances)
 
 
 RIDE = [
-    guessed("woman", (200, 40, 60, 140), girl=0.1),
-    guessed("horse", (130, 120, 220, 170), cow=0.1),
-    guessed("hat", (210, 30, 40, 25), 0.12),
-    guessed("fence", (0, 200, 100, 60)),
+    detected_object("woman", (200, 40, 60, 140), girl=0.1),
+    detected_object("horse", (130, 120, 220, 170), cow=0.1),
+    detected_object("hat", (210, 30, 40, 25), 0.12),
+    detected_object("fence", (0, 200, 100, 60)),
 ]
 
 
-def detecting(things):
+def registry_detecting(things):
+    """Return a registry whose detector "plain" finds these objects in every picture."""
     scene = vqa.SceneGraph.from_objects(
         "ride.png", things, links=[(0, "on", 1, 0.9), (1, "near", 3, 0.7)][: len(things)]
     )
@@ -249,7 +259,9 @@ def detecting(things):
 @pytest.fixture
 def ride(tmp_path):
     Image.new("RGB", (480, 320), "green").save(tmp_path / "ride.png")
-    with serving(vqa.Dataset(tmp_path), tmp_path / "project", "plain", registry=detecting(RIDE)) as client:
+    with in_process_client(
+        vqa.Dataset(tmp_path), tmp_path / "project", "plain", registry=registry_detecting(RIDE)
+    ) as client:
         yield Tab(client, "ride.png", author="a")
 
 
@@ -290,22 +302,22 @@ def test_an_export_gives_the_answers_that_were_on_screen(ride, tmp_path):
         ride.ask(text)
     ride.ask('count(x for x in objects("animal") if x.color == "brown")')
     shown = ride.answers
-    assert shown == ["yes", "horse", "brown", "no", "1"] and ride.agree().do("done").answers == shown
-    data = exported(ride.client, tmp_path / "out")
+    assert shown == ["yes", "horse", "brown", "no", "1"] and ride.confirm_answers().do("done").answers == shown
+    data = download_export(ride.client, tmp_path / "out")
     assert vqa.evaluate(data).overall == (5, 5) and data.vocabulary.names == ("dog", "fence", "horse", "woman")
 
 
 @pytest.mark.slow
 def test_on_real_photographs(gqa_root, tmp_path):
-    with serving(vqa.Dataset(gqa_root, "val"), tmp_path / "project", "photo") as client:
+    with in_process_client(vqa.Dataset(gqa_root, "val"), tmp_path / "project", "photo") as client:
         tab = Tab(client, "2376919.jpg")
         assert tab.ask("Is the woman wearing jeans?") == "yes"
-        x, *rest = tab.objects[jeans := tab.called("jeans")]["box"]
+        x, *rest = tab.objects[jeans := tab.number_of("jeans")]["box"]
         assert tab.do("move", number=jeans, box=[x - 10, *rest]).answers == ["yes"]
         assert tab.do("set", number=jeans, values={"name": "jeans"}).answers == ["yes"]
-        assert tab.do("unrelate", number=tab.called("woman"), relation="wearing", other=jeans).answers == ["no"]
-        assert tab.do("undo").agree().do("done").answers == ["yes"]
-        assert vqa.evaluate(exported(client, tmp_path / "out")).overall == (1, 1)
+        assert tab.do("unrelate", number=tab.number_of("woman"), relation="wearing", other=jeans).answers == ["no"]
+        assert tab.do("undo").confirm_answers().do("done").answers == ["yes"]
+        assert vqa.evaluate(download_export(client, tmp_path / "out")).overall == (1, 1)
 
 
 @pytest.mark.slow
@@ -313,22 +325,22 @@ def test_earlier_work_on_a_photograph_finds_its_objects(gqa_root, tmp_path):
     regions = vqa.Pipeline("photo=regions").detect(gqa_root / "images/2376919.jpg")
     number = max(i for i in regions.evident() if regions.objects[i].name == "horse")
     edits = [{"action": "set", "number": number, "values": {"name": "zebra"}}]
-    with serving(vqa.Dataset(gqa_root, "val"), tmp_path, "photo") as client:
+    with in_process_client(vqa.Dataset(gqa_root, "val"), tmp_path, "photo") as client:
         client.post("/api/project/earlier", json={"picture": "2376919.jpg", "edits": edits}).raise_for_status()
         tab = Tab(client, "2376919.jpg")
-        assert tab.objects[tab.called("zebra")]["box"][2] == pytest.approx(
+        assert tab.objects[tab.number_of("zebra")]["box"][2] == pytest.approx(
             regions.objects[number].box.width * 480 / regions.image_size[0], rel=0.2
         )
         assert tab.ask("Is there a zebra?") == "yes"
 
 
 def test_a_search_counts_corrections(client, tmp_path, monkeypatch):
-    def showing(text):
-        return {own["name"] for own in client.get("/api/project", params={"shows": text}).json()["pictures"]}
+    def search(text):
+        return {entry["name"] for entry in client.get("/api/project", params={"shows": text}).json()["pictures"]}
 
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     same = {name for name, scene in DATA.scenes.items() if len(scene.objects) == COUNT}
-    assert showing(f"exactly {COUNT} things") == same
+    assert search(f"exactly {COUNT} things") == same
     Tab(client, FIRST).do("delete", number=0)
-    assert showing(f"exactly {COUNT} things") == same - {FIRST} and FIRST in showing(f"exactly {COUNT - 1} things")
+    assert search(f"exactly {COUNT} things") == same - {FIRST} and FIRST in search(f"exactly {COUNT - 1} things")
     assert client.get("/api/project", params={"shows": "How many cubes are there?"}).status_code == 400

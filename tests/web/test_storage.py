@@ -8,7 +8,7 @@ import pytest
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.labelling.project import Project
-from serving import Tab, serving
+from serving import Tab, in_process_client
 from web.diner import write_diner
 
 AFTER_3_34 = re.compile(r"\b(RETURNING|STRICT|MATERIALIZED|DROP COLUMN|(RIGHT|FULL) JOIN|DISTINCT FROM)\b|->", re.I)
@@ -17,15 +17,15 @@ AFTER_3_34 = re.compile(r"\b(RETURNING|STRICT|MATERIALIZED|DROP COLUMN|(RIGHT|FU
 def test_no_statement_needs_a_new_sqlite_and_the_timeout_goes_by_keyword(tmp_path, monkeypatch):
     def connect(file, **options):
         """Take only the file by position, as Python 3.15 does."""
-        (connection := real(file, **options)).set_trace_callback(statements.append)
+        (connection := real_connect(file, **options)).set_trace_callback(statements.append)
         return connection
 
-    statements, real = [], sqlite3.connect
+    statements, real_connect = [], sqlite3.connect
     monkeypatch.setattr(sqlite3, "connect", connect)
-    with serving(vqa.Dataset(write_diner(tmp_path / "diner")), tmp_path / "project") as client:
+    with in_process_client(vqa.Dataset(write_diner(tmp_path / "diner")), tmp_path / "project") as client:
         tab = Tab(client, "a.png").do("delete", number=0).do("undo").do("redo").do("done")
-    assert tab.view["revision"] == 4 and any("INSERT INTO statements" in own for own in statements)
-    assert [own for own in statements if AFTER_3_34.search(re.sub("'[^']*'", "", own))] == []
+    assert tab.view["revision"] == 4 and any("INSERT INTO statements" in sql for sql in statements)
+    assert [sql for sql in statements if AFTER_3_34.search(re.sub("'[^']*'", "", sql))] == []
 
 
 def test_a_statement_that_sqlite_cannot_read_does_not_blame_the_disk(tmp_path):
@@ -38,4 +38,4 @@ def test_a_locked_project_says_so(tmp_path):
     with closing(Project(tmp_path)) as first, closing(Project(tmp_path)) as second, first.writing():
         second.rows("PRAGMA busy_timeout = 0")
         with pytest.raises(vqa.NsvqaError, match=r"locked\. Close the other program"):
-            second.is_first("a token")
+            second.record_request("a token")

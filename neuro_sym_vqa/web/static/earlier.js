@@ -1,4 +1,5 @@
-// Moving into the project the work that a browser kept, in version 1 of that format. What cannot be moved stays here.
+// Imports into the project the work that an earlier release kept in the browser's storage, in version 1 of that format.
+// Work that cannot be imported stays in the browser.
 
 const EARLIER = "nsvqa-workbench";
 
@@ -15,7 +16,7 @@ function earlierFiles(use) {
   });
 }
 
-async function takeInEarlierWork() {
+async function importEarlierWork() {
   const kept = JSON.parse(localStorage.getItem(EARLIER)), left = [];
   if (!kept) return null;
   for (const [picture, work] of Object.entries(kept.works)) {
@@ -26,12 +27,12 @@ async function takeInEarlierWork() {
       delete kept.works[picture];
       localStorage.setItem(EARLIER, JSON.stringify({ works: kept.works }));
       await earlierFiles((store) => store.delete(picture));
-      if (picture === kept.picture && work.reasoners) choose({ reasoners: work.reasoners });
+      if (picture === kept.picture && work.reasoners) saveChoices({ reasoners: work.reasoners });
     } catch (error) {
       left.push(error.status === 404 ? `${work.name} is not among this server's pictures.` : error.message);
     }
   }
   if (!left.length) localStorage.removeItem(EARLIER);
-  else warn(`This browser still holds earlier work on ${left.length} picture(s). Start the server with the --data and --detector of that time, and reload.\n${left.slice(0, 5).join("\n")}`);
+  else showError(`This browser still holds earlier work on ${left.length} picture(s). Start the server with the --data and --detector of that time, and reload.\n${left.slice(0, 5).join("\n")}`);
   return kept.picture in kept.works ? null : kept.picture;
 }

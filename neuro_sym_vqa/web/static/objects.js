@@ -1,47 +1,48 @@
-// The objects as a list that can be corrected and confirmed, and the form for a new one.
+// The list of objects, in which they are corrected, confirmed and deleted, and the form for adding one.
 
 const bench = () => byId("bench");
 const nameFirst = ([a], [b]) => (b === "name") - (a === "name");
 const isCertain = ({ attributes }) => Object.values(attributes).every(({ value, certain }) => certain || !value);
 
-function drawField(number, [attribute, { value, chances, certain, unknown }]) {
-  const own = { id: `${attribute}-${number}`, "aria-label": `${attribute} of object ${number}`, class: certain && !unknown ? "certain" : "drafted" };
+function drawField(number, [attribute, { value, chances: probabilities, certain, unknown }]) {
+  const fieldAttributes = { id: `${attribute}-${number}`, "aria-label": `${attribute} of object ${number}`, class: certain && !unknown ? "certain" : "drafted" };
   const made = (typed) => ({ action: "set", number, values: { [attribute]: typed } });
   const choice = ({ target }) => {
     const chosen = target.value, settle = () => target.value === chosen && (target.typedAt = null);
     change(made(chosen), { revision: (target.typedAt ??= drawnAt(target)), then: settle, otherwise: settle });
   };
   const field = view.scene.closed
-    ? make("select", { ...own, "data-revision": view.revision, onchange: choice }, view.scene.values[attribute].map((one) => make("option", { selected: one === value }, one)))
-    : factField({ ...own, value, placeholder: attribute, list: `values-${attribute}` }, made);
-  const shares = Object.entries(chances).slice(0, 2).map(([one, share]) => (one === value ? percent(share) : `${one} ${percent(share)}`));
-  return make("div", { id: `field-${attribute}-${number}` }, field, make("span", { class: "muted" }, unknown ? "undefined" : shares.join(", ")));
+    ? make("select", { ...fieldAttributes, "data-revision": view.revision, onchange: choice }, view.scene.values[attribute].map((one) => make("option", { selected: one === value }, one)))
+    : factField({ ...fieldAttributes, value, placeholder: attribute, list: `values-${attribute}` }, made);
+  const likeliest = Object.entries(probabilities).slice(0, 2)
+    .map(([candidate, probability]) => (candidate === value ? percent(probability) : `${candidate} ${percent(probability)}`));
+  return make("div", { id: `field-${attribute}-${number}` }, field, make("span", { class: "muted" }, unknown ? "undefined" : likeliest.join(", ")));
 }
 
-function drawMore(number) {
+function drawNewAttributeField(number) {
   const made = (typed) => {
     const [, attribute, value] = typed.match(/^(?:([^:=]+)[:=])?(.*)$/);
     return { action: "describe", number, values: { [attribute?.trim() || "attribute"]: value } };
   };
-  const own = { id: `more-${number}`, placeholder: "+ attribute", title: "A value such as wooden, or pose: sitting", "aria-label": `Add an attribute to object ${number}` };
-  return make("div", { id: `field-more-${number}` }, factField(own, made));
+  const fieldAttributes = { id: `more-${number}`, placeholder: "+ attribute", title: "A value such as wooden, or pose: sitting", "aria-label": `Add an attribute to object ${number}` };
+  return make("div", { id: `field-more-${number}` }, factField(fieldAttributes, made));
 }
 
 function confirmObject(number) {
-  const stated = Object.entries(thing(number).attributes).filter(([, { value, certain }]) => value && !certain);
+  const stated = Object.entries(objectByNumber(number).attributes).filter(([, { value, certain }]) => value && !certain);
   const untouched = stated.filter(([attribute]) => byId(`${attribute}-${number}`)?.typedAt == null);
   if (untouched.length) change({ action: "set", number, values: Object.fromEntries(untouched.map(([attribute, { value }]) => [attribute, value])) });
 }
 
 function remove(id) {
-  const order = rows(), after = order[order.indexOf(id) + 1] ?? order.at(-2);
+  const order = rowIds(), after = order[order.indexOf(id) + 1] ?? order.at(-2);
   if (selected === id) goTo(after ?? null);
-  change({ action: "delete", [thing(id) ? "number" : "label"]: id });
+  change({ action: "delete", [objectByNumber(id) ? "number" : "label"]: id });
 }
 
-function step(way) {
-  const order = rows(), place = order.indexOf(selected);
-  goTo(order.at(place < 0 ? Math.min(way, 0) : (place + way) % order.length) ?? null);
+function selectNeighbour(way) {
+  const order = rowIds(), index = order.indexOf(selected);
+  goTo(order.at(index < 0 ? Math.min(way, 0) : (index + way) % order.length) ?? null);
 }
 
 function goTo(number) {
@@ -57,18 +58,19 @@ function drawLabel({ id, text, box }) {
 }
 
 function drawObjects() {
-  const { scene } = view, usual = Object.keys(scene.values).length > 5 ? ["name", "color"] : Object.keys(scene.values);
+  const { scene } = view;
+  const alwaysShown = Object.keys(scene.values).length > 5 ? ["name", "color"] : Object.keys(scene.values);
   const row = (one) => {
     const { number, score, faint, attributes } = one;
-    const fields = Object.entries(attributes).filter(([name, { value, unknown }]) => value || unknown || usual.includes(name)).sort(nameFirst);
+    const fields = Object.entries(attributes).filter(([name, { value, unknown }]) => value || unknown || alwaysShown.includes(name)).sort(nameFirst);
     const pointing = { ...pointsAt(bench, [number]), onfocus: null, onblur: null, onfocusin: () => select(number) };
     return make("div", { ...pointing, id: `thing-${number}`, tabindex: -1, class: `thing${number === selected ? " selected" : ""}${faint ? " unlikely" : ""}` },
-      make("b", {}, String(number), make("span", { class: "muted", title: "The chance that it is there" }, score == null ? "" : percent(score))),
-      make("div", { class: "fields" }, fields.map((entry) => drawField(number, entry)), !scene.closed && drawMore(number)),
+      make("b", {}, String(number), make("span", { class: "muted", title: "The probability that it is there" }, score == null ? "" : percent(score))),
+      make("div", { class: "fields" }, fields.map((entry) => drawField(number, entry)), !scene.closed && drawNewAttributeField(number)),
       make("button", { id: `confirm-${number}`, class: "confirm", disabled: isCertain(one), "aria-label": `Confirm object ${number}`, onclick: () => confirmObject(number) }, "✓"),
       make("button", { id: `delete-${number}`, class: "remove", "aria-label": `Delete object ${number}`, onclick: () => remove(number) }, "✕"));
   };
-  patch(byId("objects"), rows().length ? [...listed().map(row), ...scene.labels.map(drawLabel)] : [make("p", {}, "There are no objects. You can add some.")]);
+  patch(byId("objects"), rowIds().length ? [...listedObjects().map(row), ...scene.labels.map(drawLabel)] : [make("p", {}, "There are no objects. You can add some.")]);
   byId("unlikely").hidden = !scene.objects.some((one) => one.faint);
   const lists = JSON.stringify(scene.values);
   if (lists !== byId("lists").holds) byId("lists").replaceChildren(...Object.entries(scene.closed ? {} : scene.values).map(([attribute, values]) =>
@@ -77,7 +79,7 @@ function drawObjects() {
 }
 
 // Nothing is stored until the person has said what the object is.
-function beginObject(box = inside([view.scene.frame[0] / 2 - 30, view.scene.frame[1] / 2 - 30, 60, 60])) {
+function beginObject(box = clampBox([view.scene.frame[0] / 2 - 30, view.scene.frame[1] / 2 - 30, 60, 60])) {
   const { closed, values } = view.scene;
   const fields = closed
     ? Object.entries(values).map(([name, all]) => make("select", { name, "aria-label": `${name} of the new object` }, all.map((one) => make("option", {}, one))))
@@ -103,4 +105,4 @@ on("new", "submit", (event) => {
 });
 on("new", "keydown", (event) => event.key === "Enter" && event.target.matches("select") && (event.preventDefault(), byId("new").requestSubmit()));
 on("add", "click", () => beginObject());
-on("faint", "change", () => show(view));
+on("faint", "change", () => showView(view));

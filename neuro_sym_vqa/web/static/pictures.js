@@ -1,10 +1,10 @@
-// Listing, finding and uploading pictures, and the export.
+// The list of pictures with its search and filters, uploading pictures, and downloading the export.
 
 const SEARCHING = "Searching… The first search reads every picture that is not yet indexed, and the terminal shows how far it is.";
 const STATES = { new: "untouched", draft: "begun", done: "done" }, PAGE = 24;
 let listing = null, offset = null, shows = "";
 
-async function list() {
+async function refreshList() {
   const query = { shows, search: byId("search").value, state: byId("state").value, ...(opened && { around: opened }), ...(offset !== null && { offset }) };
   listing = await get("project", query);
   const { counts, total, pictures } = listing, left = counts.new + counts.draft;
@@ -25,44 +25,44 @@ async function upload(file, name = file.name) {
   return (await (await send(`pictures?${new URLSearchParams({ name })}`, { method: "POST", body: file })).json()).picture;
 }
 
-function take(files) {
+function uploadAndOpen(files) {
   if (files.length) navigate(async () => {
     const taken = [], refused = [];
     for (const file of files) {
       if (file.size > listing.upload_limit) refused.push(`${file.name} is over the limit of ${listing.upload_limit / 1e6} MB. Scale it down.`);
       else await upload(file).then((picture) => taken.push(picture), (error) => refused.push(`${file.name}: ${error.message}`));
     }
-    warn(refused.join("\n"));
+    showError(refused.join("\n"));
     return taken.at(-1);
   });
 }
 
-function save() {
-  act("Exporting…", async () => {
+function downloadExport() {
+  enqueue("Exporting…", async () => {
     const response = await send("project/dataset"), { count, first } = JSON.parse(response.headers.get("Left-Out"));
     make("a", { href: URL.createObjectURL(await response.blob()), download: "corrected.zip" }).click();
-    if (count) warn([`The export leaves out ${count} answer(s) that the scenes contradict. Correct the scene or the answer.`, ...first].join("\n"));
+    if (count) showError([`The export leaves out ${count} answer(s) that the scenes contradict. Correct the scene or the answer.`, ...first].join("\n"));
   });
 }
 
-const relist = (start) => act("Listing…", () => ((offset = start()), list()));
+const relist = (start) => enqueue("Listing…", () => ((offset = start()), refreshList()));
 on("search", "input", () => relist(() => 0));
-on("shows", "change", ({ target }) => act(SEARCHING, async () => {
-  await get("project", { shows: target.value });  // one that is not understood leaves the list as it is
+on("shows", "change", ({ target }) => enqueue(SEARCHING, async () => {
+  await get("project", { shows: target.value });  // A query that is not understood throws here, and leaves the list as it is.
   [shows, offset] = [target.value, 0];
-  await list();
+  await refreshList();
 }));
 on("shows", "input", ({ target }) => target.value || relist(() => ((shows = ""), 0)));
 on("state", "change", () => relist(() => 0));
 on("earlier", "click", () => relist(() => Math.max(0, listing.offset - PAGE)));
 on("later", "click", () => relist(() => listing.offset + PAGE));
-on("save", "click", save);
+on("save", "click", downloadExport);
 on("choose", "click", () => byId("file").click());
-on("file", "change", ({ target }) => { take([...target.files]); target.value = ""; });
-on(document, "paste", (event) => take([...event.clipboardData.files]));
+on("file", "change", ({ target }) => { uploadAndOpen([...target.files]); target.value = ""; });
+on(document, "paste", (event) => uploadAndOpen([...event.clipboardData.files]));
 for (const kind of ["dragover", "dragleave", "drop"]) on(document, kind, (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
   document.body.classList.toggle("dropping", kind === "dragover");
-  if (kind === "drop") take([...event.dataTransfer.files]);
+  if (kind === "drop") uploadAndOpen([...event.dataTransfer.files]);
 });

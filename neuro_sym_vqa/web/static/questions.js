@@ -1,14 +1,14 @@
-// Asking, the answers with their steps, and the true answer, which only a person gives.
+// The questions: asking them, each reasoner's answer with its steps, and the true answer, which only a person gives.
 
 const ANSWERING = "Answering… A reasoner's first answer also loads it.";
 const lastAsked = new Map();  // by picture, the id of the question that this tab asked last
 
-// The one that Y and T are meant for. If this tab's was refused or removed by someone else, no other takes its place.
+// Returns the question that the keys Y and T apply to. If this tab's was refused or removed by someone else, no other takes its place.
 function latestQuestion() {
   return lastAsked.has(view.picture) ? view.questions.find(({ id }) => id === lastAsked.get(view.picture)) : view.questions.at(-1);
 }
 
-const contradicted = () => (view ? byId("answers").querySelector(".contradicted") : null);
+const firstContradiction = () => (view ? byId("answers").querySelector(".contradicted") : null);
 
 function forget(id) {
   if (lastAsked.get(view.picture) === id) lastAsked.delete(view.picture);
@@ -16,15 +16,15 @@ function forget(id) {
 }
 
 function ask(text, otherwise) {
-  const { picture } = view, id = token();  // The request's token becomes the question's id.
+  const { picture } = view, id = randomId();  // The request's token becomes the question's id.
   const before = () => (view?.picture === picture ? view.questions : []).findLast(({ truth, replies }) => truth ?? replies[0].answer)?.id;
   lastAsked.set(picture, id);
   change(() => ({ action: "ask", text, id: before() }), { id, doing: ANSWERING, otherwise })
     .then(() => byId("answers").querySelector(".answer")?.scrollIntoView({ block: "nearest" }));
 }
 
-// Notes on each reply of `fresh` what it was in `old`, and says whether any differs.
-function markChanges(old, fresh) {
+// Sets `was` on each reply of the view `fresh` whose answer differs from that in `old`, and returns whether any does.
+function markChangedAnswers(old, fresh) {
   let any = false;
   for (const { id, replies } of fresh.questions) for (const reply of replies) {
     const earlier = old.questions.find((one) => one.id === id)?.replies.find(({ reasoner }) => reasoner === reply.reasoner);
@@ -40,7 +40,7 @@ function drawProgram(program, field) {
 }
 
 function drawReply({ reasoner, answer, guess, reason, remarks, steps, objects, counterexamples, influence, was }) {
-  const counted = Object.entries(influence).sort((a, b) => b[1] - a[1]).map(([number, share]) => [called(Number(number)), percent(share), [Number(number)]]);
+  const counted = Object.entries(influence).sort((a, b) => b[1] - a[1]).map(([number, fraction]) => [objectLabel(Number(number)), percent(fraction), [Number(number)]]);
   return make("div", { class: was ? "reply changed" : "reply" },
     make("p", pointsAt(bench, counterexamples.length ? counterexamples : objects), make("span", { class: "muted" }, `${reasoner} `), make("b", { class: answer?.length > 40 ? "answer long" : "answer" }, answer ?? "No answer"), guess && make("i", { class: "guess" }, `perhaps ${guess}`), was && make("span", { class: "muted" }, ` was ${was}`)),
     make("p", { class: reason ? "reason" : "muted" }, [reason, ...remarks].filter(Boolean).join("; ")),
@@ -48,10 +48,10 @@ function drawReply({ reasoner, answer, guess, reason, remarks, steps, objects, c
     counted.length > 0 && make("div", { class: "influence" }, make("p", { class: "muted" }, "Objects that counted, by how much of the answer goes without each:"), drawSteps(counted, bench)));
 }
 
-const answered = ({ id, question }, answer) => ({ action: "answer", id, text: question, answer });
+const answerChange = ({ id, question }, answer) => ({ action: "answer", id, text: question, answer });
 
-function agree(asked) {
-  if (asked?.replies[0].answer && !asked.truth) change(answered(asked, asked.replies[0].answer));
+function confirmAnswer(asked) {
+  if (asked?.replies[0].answer && !asked.truth) change(answerChange(asked, asked.replies[0].answer));
 }
 
 function drawQuestion(asked) {
@@ -66,9 +66,9 @@ function drawQuestion(asked) {
     program && program !== typed && drawProgram(program, "question"),
     make("div", { class: "replies" }, replies.map(drawReply)),
     make("div", { id: `vouch-${id}`, class: contradiction ? "bar truth contradicted" : "bar truth" },
-      factField({ id: `truth-${id}`, value: truth ?? "", class: truth ? "certain" : "drafted", placeholder: "True answer", "aria-label": "The true answer" }, (typed) => answered(asked, typed)),
-      offered && make("button", { class: "agree", onclick: () => change(answered(asked, offered)) }, `✓ ${offered}`),
-      contradiction && make("button", { class: "overrule", title: "The reasoner is wrong, and the scene is right", onclick: () => change({ ...answered(asked, truth), overrules: true }) }, `Keep ${truth}`),
+      factField({ id: `truth-${id}`, value: truth ?? "", class: truth ? "certain" : "drafted", placeholder: "True answer", "aria-label": "The true answer" }, (typed) => answerChange(asked, typed)),
+      offered && make("button", { class: "agree", onclick: () => change(answerChange(asked, offered)) }, `✓ ${offered}`),
+      contradiction && make("button", { class: "overrule", title: "The reasoner is wrong, and the scene is right", onclick: () => change({ ...answerChange(asked, truth), overrules: true }) }, `Keep ${truth}`),
       make("span", { class: "muted" }, remark)));
 }
 
@@ -76,13 +76,13 @@ function drawQuestions() {
   const { questions, scene } = view, inUse = scene.reasoners.filter((name) => choices.reasoners.includes(name));
   const tick = () => {
     const reasoners = [...byId("reasoners").querySelectorAll(":checked")].map((box) => box.value);
-    choose({ reasoners });
-    actBeforeKeys(ANSWERING, look);
+    saveChoices({ reasoners });
+    enqueueBeforeKeys(ANSWERING, refreshView);
   };
   patch(byId("answers"), questions.length ? questions.map(drawQuestion).reverse() : [make("p", { class: "muted" }, "No questions yet. Type one, or take a suggestion.")]);
   patch(byId("suggestions"), scene.suggestions.filter((text) => !questions.some(({ typed }) => typed === text)).map((text) => make("button", { id: `suggest-${text}`, onclick: () => ask(text) }, text)));
-  patch(byId("reasoners"), [make("span", { class: "muted" }, "Answer with"), ...scene.reasoners.map((name, place) =>
-    make("label", {}, make("input", { id: `use-${name}`, type: "checkbox", value: name, checked: inUse.length ? inUse.includes(name) : !place, onchange: tick }), ` ${name}`))]);
+  patch(byId("reasoners"), [make("span", { class: "muted" }, "Answer with"), ...scene.reasoners.map((name, index) =>
+    make("label", {}, make("input", { id: `use-${name}`, type: "checkbox", value: name, checked: inUse.length ? inUse.includes(name) : !index, onchange: tick }), ` ${name}`))]);
 }
 
 on("ask", "submit", (event) => {

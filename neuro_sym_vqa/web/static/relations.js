@@ -1,23 +1,23 @@
-// The relations as a list that can be corrected, and as a graph.
+// The relations between objects, as a list that can be corrected and as a drawing of the scene graph.
 
-const USUAL = ["on", "in", "near", "holding", "wearing", "riding", "sitting on", "behind", "in front of", "of"];
-const called = (number) => `${number} ${thing(number).name.split(" (")[0]}`;
+const COMMON_RELATIONS = ["on", "in", "near", "holding", "wearing", "riding", "sitting on", "behind", "in front of", "of"];
+const objectLabel = (number) => `${number} ${objectByNumber(number).name.split(" (")[0]}`;
 
 function drawRelations() {
   const row = ({ number, relation, other, certain }) => {
-    const id = `${number}-${relation}-${other}`, said = `${called(number)} ${relation} ${called(other)}`;
+    const id = `${number}-${relation}-${other}`, said = `${objectLabel(number)} ${relation} ${objectLabel(other)}`;
     const state = (action, name = relation) => ({ action, number, relation: name, other });
     const changed = (name) => () => (name ? { ...state("relate", name), instead: relation } : state("unrelate"));
     return make("div", { ...pointsAt(bench, [number, other]), id: `link-${id}`, tabindex: -1, class: "link" },
-      make("span", {}, called(number)),
+      make("span", {}, objectLabel(number)),
       factField({ id: `relation-${id}`, value: relation, list: "relation-names", class: certain ? "certain" : "drafted", "aria-label": said }, changed),
-      make("span", {}, called(other)),
+      make("span", {}, objectLabel(other)),
       make("button", { class: "confirm", disabled: certain, "aria-label": `Confirm ${said}`, onclick: () => change(state("relate")) }, "✓"),
       make("button", { class: "remove", "aria-label": `Remove ${said}`, onclick: () => change(state("unrelate")) }, "✕"));
   };
   const objects = (name, label) => make("select", { id: `new-${name}`, name, "aria-label": label, required: true },
-    make("option", { value: "" }, label), listed().map(({ number }) => make("option", { id: `${name}-option-${number}`, value: number }, called(number))));
-  const names = new Set([...view.scene.relations.map(({ relation }) => relation), ...USUAL]);
+    make("option", { value: "" }, label), listedObjects().map(({ number }) => make("option", { id: `${name}-option-${number}`, value: number }, objectLabel(number))));
+  const names = new Set([...view.scene.relations.map(({ relation }) => relation), ...COMMON_RELATIONS]);
   byId("relating").hidden = view.scene.closed;
   patch(byId("relations"), view.scene.relations.map(row));
   patch(byId("relate"), [objects("number", "This"),
@@ -27,8 +27,8 @@ function drawRelations() {
 
 function beginRelation() {
   if (view.scene.closed) return pauseShortcuts("Here all relations follow from where the boxes are.");
-  byId("new-number").value = thing(selected) ? selected : "";
-  byId(thing(selected) ? "new-relation" : "new-number").focus();
+  byId("new-number").value = objectByNumber(selected) ? selected : "";
+  byId(objectByNumber(selected) ? "new-relation" : "new-number").focus();
 }
 
 function drawGraph() {
@@ -37,8 +37,8 @@ function drawGraph() {
   patch(chooser, names.map((name) => make("option", {}, name)));
   chooser.value = chosen;
   const nodes = scene.objects.filter((one) => !one.faint).sort((a, b) => a.box[0] + a.box[2] / 2 - b.box[0] - b.box[2] / 2);
-  const angle = (place) => Math.PI * (1 + (2 * place + 1) / nodes.length);
-  const at = new Map(nodes.map(({ number }, place) => [number, [240 + 165 * Math.cos(angle(place)), 165 + 130 * Math.sin(angle(place))]]));
+  const angle = (index) => Math.PI * (1 + (2 * index + 1) / nodes.length);
+  const at = new Map(nodes.map(({ number }, index) => [number, [240 + 165 * Math.cos(angle(index)), 165 + 130 * Math.sin(angle(index))]]));
   const edge = ([from, name, to]) => {
     const [[x1, y1], [x2, y2]] = [at.get(from), at.get(to)], short = 20 / Math.hypot(x2 - x1, y2 - y1);
     return make("g", {}, make("title", {}, `${from} ${name} ${to}`), make("line", { x1, y1, x2, y2 }),

@@ -6,14 +6,14 @@ let awaitedReplies = 0, heldKeys = [], isReplaying = false, areShortcutsPaused =
 
 const isCommand = ({ ctrlKey, metaKey, altKey }) => metaKey || (ctrlKey && !altKey);  // Ctrl with Alt types a character.
 
-function tell(message) {
+function showNotice(message) {
   Object.assign(byId("notice"), { hidden: !message, textContent: message ?? "" });
 }
 
-// As `act`, but keys wait for it. The action returns false, or throws, if it did not do what the person expected.
-function actBeforeKeys(doing, action) {
+// As `enqueue`, but keys wait for it. The action returns false, or throws, if it did not do what the person expected.
+function enqueueBeforeKeys(doing, action) {
   awaitedReplies += 1;
-  return act(doing, async () => {
+  return enqueue(doing, async () => {
     let wentWell = false;
     try {
       wentWell = (await action()) !== false;
@@ -27,8 +27,9 @@ function actBeforeKeys(doing, action) {
 
 // The person believes that they are typing in a field, and the rest of their word must not run as shortcuts.
 function pauseShortcuts(reason) {
-  [heldKeys, areShortcutsPaused] = [[], true];
-  tell(`${reason} Press Esc to use the keys again.`);
+  heldKeys = [];
+  areShortcutsPaused = true;
+  showNotice(`${reason} Press Esc to use the keys again.`);
 }
 
 function dropKeys(keys = heldKeys) {
@@ -37,7 +38,7 @@ function dropKeys(keys = heldKeys) {
   const reason = `These keys were not used, since the page did not go where they expected: ${names}.`;
   heldKeys = [];
   if (keys.some(opensField) && !isField(document.activeElement)) pauseShortcuts(reason);
-  else tell(reason);
+  else showNotice(reason);
 }
 
 function replayKeys() {
@@ -86,7 +87,7 @@ window.addEventListener("keydown", (event) => {
 
 // A click moves the focus and the selection, on which the waiting keys rely.
 window.addEventListener("pointerdown", () => {
-  tell(null);
+  showNotice(null);
   dropKeys();
   areShortcutsPaused = false;
 }, true);

@@ -1,18 +1,23 @@
-// Showing a picture's view, and following what others do.
+// The entry point: draws a picture's view, polls for other people's changes, and starts the page.
 
-const POLL = 1000;
-let lastChange = null;
+const POLL_MS = 1000;
+let lastChecksum = null;
 
-function show(fresh) {
-  if (view?.picture === fresh.picture) markChanges(view, fresh);
+function showView(fresh) {
+  if (view?.picture === fresh.picture) markChangedAnswers(view, fresh);
   else {
-    [selected, sketch, byId("new").hidden] = [null, null, true];
+    selected = sketch = null;
+    byId("new").hidden = true;
     moved.clear();
     for (const id of ["picture", "objects", "relations", "relate", "answers"]) byId(id).replaceChildren();
   }
   view = fresh;
   const { scene, state, detectors } = view, isDone = state === "done";
-  [bench().hidden, byId("welcome").hidden, byId("done").hidden, byId("reopen").hidden, byId("legend").hidden] = [false, true, isDone, !isDone, !detectors.length];
+  bench().hidden = false;
+  byId("welcome").hidden = true;
+  byId("done").hidden = isDone;
+  byId("reopen").hidden = !isDone;
+  byId("legend").hidden = !detectors.length;
   byId("remove").hidden = !view.removable;
   Object.assign(byId("warning"), { hidden: !scene.warning, textContent: `Warning: ${scene.warning}.` });
   Object.assign(byId("badge"), { className: `state ${isDone ? "done" : "draft"}`, textContent: isDone ? "done" : "draft" });
@@ -29,36 +34,38 @@ function show(fresh) {
 
 // The choice holds for this picture, and for all that nobody has begun.
 function chooseDetector({ target }) {
-  choose({ detector: target.value });
-  if (view.state === "new" && !view.revision) actBeforeKeys(FINDING, look);
-  else change({ action: "redraft" }, { detector: target.value, doing: FINDING });
+  saveChoices({ detector: target.value });
+  if (view.state === "new" && !view.revision) enqueueBeforeKeys(DETECTING, refreshView);
+  else change({ action: "redraft" }, { detector: target.value, doing: DETECTING });
 }
 
 // A row that someone else has removed stays only while its field has the focus.
-on(document, "focusout", ({ target }) => target.closest(".gone") && setTimeout(() => view && show(view)));
+on(document, "focusout", ({ target }) => target.closest(".gone") && setTimeout(() => view && showView(view)));
 // The second click of a double click would land on whatever the first has put there, unless the button stays as it is.
 document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("button:not(.repeats)")) (event.stopPropagation(), event.preventDefault());
 }, true);
-on("reopen", "click", () => (change({ action: "reopen" }), act("", list)));
+on("reopen", "click", () => (change({ action: "reopen" }), enqueue("", refreshList)));
 for (const action of ["undo", "redo"]) on(action, "click", () => change({ action }));
 
-async function follow() {
-  const picture = view?.picture ?? "", known = waiting || document.hidden ? null : await get("project/revisions", { picture }).catch(() => null);
-  if (known && !waiting && known[1] !== lastChange) {
-    lastChange = known[1];
-    await act("", async () => {
-      await list();
-      if (view?.picture === picture && view.revision !== known[0]) await look();
+async function pollForChanges() {
+  const picture = view?.picture ?? "";
+  const revisions = pendingActions || document.hidden ? null : await get("project/revisions", { picture }).catch(() => null);
+  const [pictureRevision, projectChecksum] = revisions ?? [];
+  if (revisions && !pendingActions && projectChecksum !== lastChecksum) {
+    lastChecksum = projectChecksum;
+    await enqueue("", async () => {
+      await refreshList();
+      if (view?.picture === picture && view.revision !== pictureRevision) await refreshView();
     });
   }
-  setTimeout(follow, POLL);
+  setTimeout(pollForChanges, POLL_MS);
 }
 
-choose({});
-act("Loading…", async () => {
-  const earlier = await takeInEarlierWork(), error = byId("error").textContent;
-  await list();
+saveChoices({});
+enqueue("Loading…", async () => {
+  const earlier = await importEarlierWork(), error = byId("error").textContent;
+  await refreshList();
   if (earlier ?? pictureInAddress()) navigate(() => earlier ?? pictureInAddress(), { fromHistory: !earlier });
-  warn(error);  // To begin an action clears it, and what it says of the earlier work still holds.
-}).then(follow);
+  showError(error);  // Starting an action clears the error, but one about the earlier work still applies.
+}).then(pollForChanges);
