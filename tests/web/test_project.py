@@ -230,8 +230,8 @@ def test_version_1_opens_whole_and_other_files_are_refused(nsvqa, tmp_path):
 
 def detected_object(name, box, score=0.97, **others):
     """Return an object with probabilities. `others` has those of its other possible names."""
-    chances = {"name": {name: 1 - sum(others.values()), **others}, "color": {"brown": 0.9, "black": 0.1}}
-    return vqa.SceneObject(name=name, color="brown", box=box, score=score, probabilities=chances)
+    probabilities = {"name": {name: 1 - sum(others.values()), **others}, "color": {"brown": 0.9, "black": 0.1}}
+    return vqa.SceneObject(name=name, color="brown", box=box, score=score, probabilities=probabilities)
 
 
 RIDE = [
