@@ -5,22 +5,22 @@ For named objects, the sizes, the depth and the augmentation are fitted to the b
 
 image_scale = (480, 480)  # pictures are resized to fit this longest and shortest side
 crop_size = (384, 224)  # training sees windows of this size; None for whole pictures
-attributes = None  # of named objects, each of which gets a head; None for all that the data has
+attributes = None  # the attributes of named objects that get a head each; None for all that the data has
 batch_size = 2
 batched_loss = False  # one loss for the whole batch, without sampling; it ignores the `loss_` entries below
 bfloat16 = False  # train in it where the device has it; not with `batched_loss`
 zoom = 0.0  # each picture is also scaled by up to 2 ** zoom, either way
-relight = 0.0  # its brightness, contrast and saturation also change by up to this share
-degraded = 0.78  # share of pictures that get blur, noise, few colours or strong JPEG artefacts
-recolour = 0.0  # share of pictures whose objects are repainted, so that colour and shape are no cues to each other
+relight = 0.0  # its brightness, contrast and saturation also change by up to this fraction
+degraded = 0.78  # fraction of pictures that get blur, noise, few colours or strong JPEG artefacts
+recolour = 0.0  # fraction of pictures whose objects are repainted, so that colour and shape are no cues to each other
 steps = 8000
 max_minutes = None  # if set, the schedule is fitted to this time and `steps` is not used
 validations = 8
 held_out_images = 100  # at most, from each data set
 backbone_from = "timm/resnet18.a1_in1k"  # a Hugging Face model, or a file
 load_from = None  # a whole detector's checkpoint, in place of `backbone_from`
-closer_look = None  # see closer_look.py
-answers_through = None  # see joint.py
+closer_look = None  # the patch classifier's settings; see patch_classifier.py
+answers_through = None  # the reasoner through which answers train the attribute heads; see joint.py
 
 optim_wrapper = dict(
     type="OptimWrapper",
@@ -30,6 +30,7 @@ optim_wrapper = dict(
 
 
 def _sampling(positive_iou, negative_iou, number, low_quality):
+    """Return the settings that assign boxes to true objects by IoU, and sample `number` of them for the loss."""
     return dict(
         assigner=dict(
             type="MaxIoUAssigner",
@@ -44,6 +45,7 @@ def _sampling(positive_iou, negative_iou, number, low_quality):
 
 
 def _proposals(number):
+    """Return the settings that keep `number` region proposals of each picture."""
     return dict(nms_pre=400, max_per_img=number, nms=dict(type="nms", iou_threshold=0.65), min_bbox_size=2)
 
 

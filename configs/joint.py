@@ -1,4 +1,4 @@
-"""Trains a detector's attribute heads from questions and answers alone.
+"""Train a detector's attribute heads from questions and answers alone.
 
 nsvqa train --detector mmdet=RUN --config joint --data ROOT
 """

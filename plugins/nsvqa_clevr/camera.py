@@ -21,41 +21,47 @@ SENSOR_MM = 32
 
 @dataclass(frozen=True)
 class Camera:
+    """A pinhole camera at `position` in the world, for a picture of `image_size` (width, height)."""
+
     position: Point = HOME
     image_size: tuple[int, int] = CLEVR_IMAGE_SIZE
 
     @property
     def focal(self) -> float:
-        """In pixels. The sensor spans the picture's longer side."""
+        """The focal length in pixels. The sensor spans the picture's longer side."""
         return max(self.image_size) * LENS_MM / SENSOR_MM
 
     @cached_property
     def axes(self) -> Floats:
-        """Rows: the picture's right, its down, and the line of sight, in world coordinates."""
+        """The (3, 3) rotation whose rows are the picture's right, its down and the optical axis, in the world."""
         x, y, z = self.position
-        flat, full = math.hypot(x, y), math.hypot(x, y, z)
+        ground_distance, distance = math.hypot(x, y), math.hypot(x, y, z)
         return np.array(
             [
-                [-y / flat, x / flat, 0.0],
-                [x * z / (flat * full), y * z / (flat * full), -flat / full],
-                [-x / full, -y / full, -z / full],
+                [-y / ground_distance, x / ground_distance, 0.0],
+                [
+                    x * z / (ground_distance * distance),
+                    y * z / (ground_distance * distance),
+                    -ground_distance / distance,
+                ],
+                [-x / distance, -y / distance, -z / distance],
             ]
         )
 
     def project(self, points: ArrayLike) -> Floats:
-        """World points (..., 3) as pixel x, pixel y and depth (..., 3)."""
-        seen: Floats = (np.asarray(points, dtype=float) - self.position) @ self.axes.T
-        seen[..., :2] = seen[..., :2] * (self.focal / seen[..., 2:]) + np.divide(self.image_size, 2)
-        return seen
+        """Return the pixel x, pixel y and depth (..., 3) of world points (..., 3)."""
+        projected: Floats = (np.asarray(points, dtype=float) - self.position) @ self.axes.T
+        projected[..., :2] = projected[..., :2] * (self.focal / projected[..., 2:]) + np.divide(self.image_size, 2)
+        return projected
 
     def rays(self, pixels: ArrayLike) -> Floats:
-        """The direction (..., 3) through each pixel (..., 2), scaled to a depth of 1."""
+        """Return the direction (..., 3) through each pixel (..., 2), scaled to a depth of 1."""
         offsets = (np.asarray(pixels, dtype=float) - np.divide(self.image_size, 2)) / self.focal
         rays: Floats = offsets @ self.axes[:2] + self.axes[2]
         return rays
 
     def cast(self, pixel: ArrayLike, height: float) -> Point:
-        """Where the ray through `pixel` meets the level plane at `height`."""
+        """Return the point where the ray through `pixel` meets the level plane at `height`."""
         ray = self.rays(pixel)
         # A pixel above the horizon would land behind the camera; put it far away instead.
         x, y, _ = self.position + ray * (height - self.position[2]) / min(ray[2], -0.02)
@@ -63,22 +69,23 @@ class Camera:
 
     @classmethod
     def fit(cls, scene: SceneGraph) -> "Camera":
-        """The camera that took `scene`. CLEVR does not store it, but it follows from the pixel positions."""
+        """Return the camera that took `scene`. CLEVR does not store it, but it follows from the objects' pixels."""
         position = np.array(HOME)
         if scene.objects:
             points = np.array([thing.point for thing in scene.objects])
-            seen = np.array([(*thing.pixel, thing.depth or 0.0) for thing in scene.objects])
+            observed = np.array([(*thing.pixel, thing.depth or 0.0) for thing in scene.objects])
             # Pixels are rounded and depths are exact, so depths weigh more.
             weights = np.array([(1.0, 1.0, 50.0 if thing.depth else 0.0) for thing in scene.objects])
 
-            def misfit(at: Floats) -> Floats:
-                camera = cls((at[0], at[1], at[2]), scene.image_size)
-                # The weak pull to HOME settles scenes with too few objects to fix three coordinates.
-                return np.append((camera.project(points) - seen) * weights, 0.3 * (at - HOME))
+            def residuals(candidate: Floats) -> Floats:
+                camera = cls((candidate[0], candidate[1], candidate[2]), scene.image_size)
+                # The weak pull to HOME decides in scenes with too few objects to fix three coordinates.
+                return np.append((camera.project(points) - observed) * weights, 0.3 * (candidate - HOME))
 
             for _ in range(3):  # Gauss-Newton; the problem is nearly linear
-                now = misfit(position)
-                slopes = np.array([(misfit(position + step) - now) / 1e-4 for step in np.eye(3) * 1e-4])
-                position -= np.linalg.solve(slopes @ slopes.T, slopes @ now)
+                current = residuals(position)
+                # By finite differences, with a row for each coordinate.
+                jacobian = np.array([(residuals(position + step) - current) / 1e-4 for step in np.eye(3) * 1e-4])
+                position -= np.linalg.solve(jacobian @ jacobian.T, jacobian @ current)
         x, y, z = position.tolist()
         return cls((x, y, z), scene.image_size)

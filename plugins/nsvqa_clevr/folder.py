@@ -8,12 +8,14 @@ from neuro_sym_vqa.toolkit.datasets import WHOLE, Published, names_in, read_scen
 from neuro_sym_vqa.toolkit.scenes import pictures_in
 from nsvqa_clevr.layout import Layout, find_splits
 from nsvqa_clevr.published import PUBLISHED
-from nsvqa_clevr.scenes import Completion, SizeOf
+from nsvqa_clevr.scenes import SceneCompleter, SizeOf
 
-_PLAIN = "scenes.json"
+_PLAIN_SCENES_FILE = "scenes.json"
 
 
-class _SceneFiles(Folder):
+class _SceneFolder(Folder):
+    """What both layouts have in common: scenes in CLEVR's JSON."""
+
     def vocabulary(self, split: str, base: Vocabulary, closed: bool) -> Vocabulary:
         return vocabulary_of(self.scene_files(split), base, closed)
 
@@ -24,15 +26,19 @@ class _SceneFiles(Folder):
         return None if vocabulary.names else PUBLISHED
 
     def scenes(self, split: str, vocabulary: Vocabulary, size_of: SizeOf) -> Iterable[SceneGraph]:
-        return read_scene_files(self.scene_files(split), vocabulary, Completion(size_of))
+        return read_scene_files(self.scene_files(split), vocabulary, SceneCompleter(size_of))
 
 
-class _Plain(_SceneFiles):
+class _PlainFolder(_SceneFolder):
+    """A folder of pictures with one scenes.json, and no splits."""
+
     def scene_files(self, split: str) -> list[Path]:
-        return [self.root / _PLAIN]
+        return [self.root / _PLAIN_SCENES_FILE]
 
 
-class _Official(_SceneFiles):
+class _OfficialFolder(_SceneFolder):
+    """CLEVR's own layout, with the folders scenes, questions and images."""
+
     def split_of(self, image: str) -> str | None:
         return split_in_name(image)
 
@@ -44,30 +50,38 @@ class _Official(_SceneFiles):
         return next(filter(Path.is_file, files), files[0])
 
     def premises_hold(self, file: Path, vocabulary: Vocabulary) -> bool:
-        """CLEVR, CLEVR-Humans and CLOSURE come as JSON. A table is taken to be a user's own."""
+        """Return whether `file` is a benchmark's.
+
+        CLEVR, CLEVR-Humans and CLOSURE come as JSON. A table is taken to be a user's own.
+        """
         return file.suffix == ".json" and not vocabulary.names
 
     def image_folder(self, split: str) -> Path:
         return Layout(self.root, split).images
 
     def images(self, split: str) -> Iterable[Path]:
-        own = self.image_folder(split)
-        if own.is_dir() or not own.parent.is_dir():
+        """Return the pictures in the split's folder, or else those directly in images/ that are of no other split."""
+        folder = self.image_folder(split)
+        if folder.is_dir() or not folder.parent.is_dir():
             return super().images(split)
-        return [path for path in pictures_in(own.parent) if split_in_name(path.name) in (None, split)]
+        return [path for path in pictures_in(folder.parent) if split_in_name(path.name) in (None, split)]
 
 
 def open_clevr(root: Path) -> Folder | None:
+    """Return `root` as a folder in CLEVR's layout or with a scenes.json, or None if it is neither."""
     splits = find_splits(root)
-    if not splits and _has_true_scenes(root / _PLAIN):
-        return _Plain(root, [WHOLE])
-    return (
-        _Official(root, splits) if any((root / part).is_dir() for part in ("scenes", "questions", "images")) else None
-    )
+    if not splits and _has_true_scenes(root / _PLAIN_SCENES_FILE):
+        return _PlainFolder(root, [WHOLE])
+    if any((root / part).is_dir() for part in ("scenes", "questions", "images")):
+        return _OfficialFolder(root, splits)
+    return None
 
 
 def _has_true_scenes(file: Path) -> bool:
-    """`nsvqa detect --out scenes.json` must not turn a folder's detections into its truth."""
+    """Return whether `file` holds scenes that no detector made.
+
+    `nsvqa detect --out scenes.json` must not turn a folder's detections into its ground truth.
+    """
     if not file.is_file():
         return False
     with file.open("rb") as content:

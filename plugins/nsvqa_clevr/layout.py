@@ -21,25 +21,29 @@ class Layout:
 
     @property
     def scenes(self) -> Path:
+        """The file that holds all of the split's scenes."""
         return self.root / "scenes" / f"CLEVR_{self.split}_scenes.json"
 
     @property
     def questions(self) -> Path:
+        """The file of the split's questions."""
         return self.root / "questions" / f"CLEVR_{self.split}_questions.json"
 
     @property
     def images(self) -> Path:
+        """The folder of the split's pictures."""
         return self.root / "images" / self.split
 
     def scene_files(self) -> list[Path]:
-        """The split's one scene file, or else the official generator's file for each scene."""
+        """Return the split's one scene file, or else the official generator's file for each scene."""
         if self.scenes.is_file():
             return [self.scenes]
-        loose = [p for p in self.scenes.parent.glob("*.json") if split_in_name(p.name) == self.split]
-        return sorted(loose or (self.scenes.parent / self.split).glob("[!.]*.json"))
+        per_scene = [path for path in self.scenes.parent.glob("*.json") if split_in_name(path.name) == self.split]
+        return sorted(per_scene or (self.scenes.parent / self.split).glob("[!.]*.json"))
 
 
 def find_splits(root: Path) -> list[str]:
-    named = {split_in_name(p.name) for part in ("scenes", "questions") for p in (root / part).glob("*")}
-    folders = {p.name for part in ("scenes", "images") for p in (root / part).glob("[!.]*/")}
-    return sorted(split for split in named | folders if split)
+    """Return the names of the splits that have a file or a folder under `root`, sorted."""
+    from_files = {split_in_name(path.name) for part in ("scenes", "questions") for path in (root / part).glob("*")}
+    folders = {path.name for part in ("scenes", "images") for path in (root / part).glob("[!.]*/")}
+    return sorted(split for split in from_files | folders if split)

@@ -15,33 +15,40 @@ from nsvqa_mmdet.pixels import bgr_pixels, resized
 
 
 class Input(NamedTuple):
-    seen: Image.Image
+    """One picture, ready for a model."""
+
+    picture: Image.Image
     """The picture in whose pixels the model will give its boxes."""
     pixels: Tensor
-    """(BGR, height, width)"""
+    """The model's input, of shape (BGR, height, width)."""
     sample: DetDataSample
 
 
 Preparation = Callable[[Image.Image], Input]
 
 
-def described(pixels: Tensor) -> tuple[Tensor, DetDataSample]:
-    """`bgr_pixels` as MMDetection takes them, and their description."""
+def to_mmdet_input(pixels: Tensor) -> tuple[Tensor, DetDataSample]:
+    """Return (height, width, BGR) pixels with their channels first, and the metadata that MMDetection needs."""
     shape = tuple(pixels.shape[:2])
     sample = DetDataSample(metainfo={"img_shape": shape, "ori_shape": shape, "scale_factor": (1.0, 1.0)})
     return pixels.permute(2, 0, 1), sample
 
 
 def resizing(scale: Sequence[int]) -> Preparation:
+    """Return a preparation that resizes a picture to fit `scale`, which is a longest and a shortest side."""
+
     def prepare(picture: Image.Image) -> Input:
-        seen = resized(picture, scale)
-        return Input(seen, *described(bgr_pixels(seen)))
+        scaled = resized(picture, scale)
+        return Input(scaled, *to_mmdet_input(bgr_pixels(scaled)))
 
     return prepare
 
 
-def through(pipeline: Sequence[dict[str, Any]]) -> Preparation:
-    """As MMDetection's `inference_detector` does it, but on a picture that is already open and upright."""
+def pipeline_preparation(pipeline: Sequence[dict[str, Any]]) -> Preparation:
+    """Return a preparation that runs a config's test pipeline.
+
+    It works as MMDetection's `inference_detector` does, but on a picture that is already open and upright.
+    """
     first, *rest = pipeline
     try:
         with DefaultScope.overwrite_default_scope("mmdet"):

@@ -24,6 +24,7 @@ class _TorchvisionOps(ModuleType):
     """Takes the place of mmcv's extension. NMS is torchvision's; any other operator fails when called."""
 
     def nms(self, boxes: Any, scores: Any, iou_threshold: float, offset: int) -> Any:
+        """Run NMS with the signature of mmcv's operator."""
         from torchvision.ops import nms
 
         return nms(boxes + boxes.new_tensor([0, 0, offset, offset]), scores, iou_threshold)
@@ -38,13 +39,14 @@ class _TorchvisionOps(ModuleType):
         return missing
 
 
-class _Hidden:
+class _PackageBlocker:
     """An import finder that makes a package seem absent to this thread, unless it has been imported already."""
 
     def __init__(self, package: str) -> None:
         self._package, self._thread = package, threading.get_ident()
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        """Refuse the blocked package, and leave any other to the next finder."""
         if name == self._package and threading.get_ident() == self._thread:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
@@ -56,13 +58,14 @@ def _importing_quickly() -> Iterator[None]:
     It imports `transformers` if it can, for an optimizer (see `read_config`) and for detectors that need a text prompt,
     which nsvqa never gives. And the garbage collector would search the growing heap of modules again and again.
     """
-    hidden, was_collecting = _Hidden("transformers"), gc.isenabled()
-    sys.meta_path.insert(0, hidden)
+    blocker = _PackageBlocker("transformers")
+    was_collecting = gc.isenabled()
+    sys.meta_path.insert(0, blocker)
     gc.disable()
     try:
         yield
     finally:
-        sys.meta_path.remove(hidden)
+        sys.meta_path.remove(blocker)
         if was_collecting:
             if not gc.get_freeze_count():  # This moves the new objects to the oldest generation without a search.
                 gc.freeze()
@@ -77,6 +80,11 @@ def _find_loader(name: str) -> object:
 
 @cache
 def import_mmdet() -> None:
+    """Import MMDetection and register our box head. Call this before importing any module that uses it.
+
+    Raises:
+        NsvqaError: If it cannot be imported. The message says what to install.
+    """
     # mmengine and mmcv ask for their compiled operators with this function, which Python 3.14 removed.
     vars(pkgutil).setdefault("find_loader", _find_loader)
     try:
@@ -100,10 +108,12 @@ def import_mmdet() -> None:
 
 
 def has_compiled_ops() -> bool:
+    """Return whether mmcv's compiled operators are in use. `import_mmdet` must have run."""
     return not isinstance(sys.modules[_EXTENSION], _TorchvisionOps)
 
 
 def describe_install() -> str:
+    """Return a line with the installed versions, and with whose operators run."""
     import_mmdet()
     versions = f"mmdet {version('mmdet')}, mmengine {version('mmengine')}, mmcv {sys.modules['mmcv'].__version__}"
     return f"{versions}; NMS and RoIAlign from {'compiled mmcv' if has_compiled_ops() else 'torchvision'}"

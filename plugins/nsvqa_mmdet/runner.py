@@ -3,7 +3,6 @@
 import logging
 import sys
 import tempfile
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,78 +15,98 @@ from torch.utils.data import DataLoader
 
 from neuro_sym_vqa import NsvqaError, TrainingJob, Vocabulary
 from neuro_sym_vqa.nn import Run
-from neuro_sym_vqa.toolkit.files import find_config, log, shipped_config
-from neuro_sym_vqa.toolkit.models import Checkpoint, apply_overrides, choose_device, pretrained_file, rank, world_size
+from neuro_sym_vqa.toolkit.files import log
+from neuro_sym_vqa.toolkit.models import Checkpoint, choose_device, pretrained_file, rank, world_size
 from neuro_sym_vqa.toolkit.scenes import vocabulary_from_dict
 from nsvqa_mmdet.detector import MMDetDetector
-from nsvqa_mmdet.examples import Example
-from nsvqa_mmdet.familiarity import GROUP
+from nsvqa_mmdet.familiarity import CHECKPOINT_GROUP
 from nsvqa_mmdet.familiarity_fit import fit_familiarity
-from nsvqa_mmdet.fitted_config import attributes_in, fit_to_boxes
 from nsvqa_mmdet.inputs import resizing
-from nsvqa_mmdet.loader import stored_config
-from nsvqa_mmdet.model_builder import build_model, dicts_in, read_config, read_foreign_checkpoint
+from nsvqa_mmdet.model_builder import build_model, read_foreign_checkpoint
 from nsvqa_mmdet.objectives import Objective, answer_objective, detector_objective, patch_objective
+from nsvqa_mmdet.patch_classifier import PATCH_CLASSIFIER_KEY, get_patch_classifier
 from nsvqa_mmdet.sampler import batches
 from nsvqa_mmdet.schedule import Schedule
 from nsvqa_mmdet.splits import pictures_key, split_pictures
+from nsvqa_mmdet.training_config import resolve_config
 
-DEFAULT_CONFIG = "faster_rcnn_small.py"
-_AUGMENTATION = ("zoom", "relight", "degraded")  # which were fitted to the pictures that the weights learnt from
-_STEM = "conv1.weight"
+_STEM = "conv1.weight"  # a ResNet's first tensor
 _WORKERS = {"cuda": 4}
 _UNUSED_HOOKS = ("timer", "logger", "param_scheduler", "checkpoint", "runtime_info", "sampler_seed")
 
 
 def train(job: TrainingJob) -> None:
-    start = Checkpoint.last(job.out, "mmdet") if job.resume else None
-    start = start or (Checkpoint(job.start_from, "mmdet") if job.start_from else None)
+    """Train a detector, its patch classifier or its attribute heads, as the job's config says, into `job.out`."""
+    start = _starting_checkpoint(job)
     earlier = start.header if start and job.resume else {}
     job = replace(job, seed=earlier.get("seed", job.seed), limit=job.limit or earlier.get("limit"))
-    config, device = _config(job, start), choose_device(job.device)
+    config = resolve_config(job, start)
+    device = choose_device(job.device)
     if start and not job.resume:
         _check_outputs(start, job.vocabulary)
-    joint = bool(config.get("answers_through"))
-    examples, held_out = split_pictures(job, config.held_out_images, joint)
+    is_joint = bool(config.get("answers_through"))
+    examples, held_out = split_pictures(job, config.held_out_images, is_joint)
     if job.vocabulary.names and not start:
-        config = _config(job, start, examples)
-    key = pictures_key(job, examples + held_out, joint)
-    Run.check_data(job, earlier, key)
-    if not MMLogger.check_instance_created("nsvqa"):  # or mmengine prints every weight's initialisation
-        MMLogger.get_instance("nsvqa", log_level="ERROR")
-    torch.manual_seed(job.seed)
-    model = build_model(config.model, job.vocabulary, config.get("closer_look"), config.get("attributes") or ())
-    model.init_weights()
-    model._is_init = True
-    if start and not job.resume:
-        _load_start(model, start)
-    elif not job.resume:
-        _load_pretrained(model, config)
+        config = resolve_config(job, start, examples)
+    data_key = pictures_key(job, examples + held_out, is_joint)
+    Run.check_data(job, earlier, data_key)
+
+    model = _initialise_model(job, config, start)
     model.to(device, memory_format=torch.channels_last)
-    if joint:
+    trains_patch_classifier = get_patch_classifier(model) is not None
+    if is_joint:
         objective = answer_objective(model, config, job, examples, held_out)
+    elif trains_patch_classifier:
+        objective = patch_objective(model, config, job.vocabulary, examples, held_out)
     else:
-        plan = patch_objective if model.closer_look else detector_objective
-        objective = plan(model, config, job.vocabulary, examples, held_out)
+        objective = detector_objective(model, config, job.vocabulary, examples, held_out)
+
     header = {"config": config.to_dict(), "vocabulary": job.vocabulary.to_dict(), "seed": job.seed}
-    header |= {"limit": job.limit, "data": key}
+    header |= {"limit": job.limit, "data": data_key}
     run = Run(job, "mmdet", header, model, objective.optim_wrapper.optimizer)
     if run.state.done == 1:
         log.info("The run in %s is already finished.", job.out)
     else:
         log.info("Training on %d pictures; %d more are set aside to validate.", len(examples), len(held_out))
         _fit(run, objective, config, device)
-    if rank() == 0 and not (best := Checkpoint(job.out, "mmdet")).extras(GROUP):
-        if (model.closer_look or joint) and start and (known := start.extras(GROUP)):
-            best.add_extras(GROUP, known)  # the backbone is as it was
-        elif not joint:
-            best.load_into(model)
-            fit_familiarity(
-                MMDetDetector(model, job.vocabulary, resizing(config.image_scale)), examples, run.state.step, best
-            )
+
+    if rank() > 0:
+        return
+    best = Checkpoint(job.out, "mmdet")
+    if best.extras(CHECKPOINT_GROUP):
+        return
+    if (trains_patch_classifier or is_joint) and start and (familiarity := start.extras(CHECKPOINT_GROUP)):
+        best.add_extras(CHECKPOINT_GROUP, familiarity)  # it still holds, since the backbone did not change
+    elif not is_joint:
+        best.load_into(model)
+        detector = MMDetDetector(model, job.vocabulary, resizing(config.image_scale))
+        fit_familiarity(detector, examples, run.state.step, best)
+
+
+def _starting_checkpoint(job: TrainingJob) -> Checkpoint | None:
+    """Return a resumed run's last checkpoint, or the one that the job starts from, or None."""
+    if job.resume:
+        return Checkpoint.last(job.out, "mmdet")
+    return Checkpoint(job.start_from, "mmdet") if job.start_from else None
+
+
+def _initialise_model(job: TrainingJob, config: Config, start: Checkpoint | None) -> Any:
+    """Build the model with its first weights. A resumed run's weights are left for `Run` to load."""
+    if not MMLogger.check_instance_created("nsvqa"):  # or mmengine prints every weight's initialisation
+        MMLogger.get_instance("nsvqa", log_level="ERROR")
+    torch.manual_seed(job.seed)
+    model = build_model(config.model, job.vocabulary, config.get(PATCH_CLASSIFIER_KEY), config.get("attributes") or ())
+    model.init_weights()
+    model._is_init = True
+    if start and not job.resume:
+        _load_start(model, start)
+    elif not job.resume:
+        _load_pretrained(model, config)
+    return model
 
 
 def _fit(run: Run, objective: Objective, config: Config, device: torch.device) -> None:
+    """Run the training loop until `Schedule` stops it."""
     seed = run.header["seed"]
     learner = objective.learner.to(device)
     with tempfile.TemporaryDirectory() as scratch:
@@ -119,43 +138,14 @@ class _PlacedRunner(Runner):
     """A Runner for a model that is already initialised and on its device."""
 
     def wrap_model(self, model_wrapper_cfg: Any, model: Any) -> Any:
+        """Leave the model as it is."""
         return model
 
     def _init_model_weights(self) -> None:
         pass
 
     def _log_env(self, env_cfg: Any) -> None:
-        """mmengine's report imports parts of torch that current releases no longer have."""
-
-
-def _config(job: TrainingJob, start: Checkpoint | None, examples: Sequence[Example] = ()) -> Config:
-    """A resumed run's own, or else the named config over the default's training settings.
-
-    Weights to start from bring their model, unless the config is of another one. The default is fitted to `examples`.
-    """
-    if start and job.resume and not job.config:
-        settings = stored_config(start)
-    else:
-        settings = read_config(shipped_config(DEFAULT_CONFIG)).to_dict()
-        if job.config:
-            named = read_config(find_config(job.config, ".py")).to_dict()
-            settings = {key: named.get(key, value) for key, value in {**settings, "backbone_from": None}.items()}
-            if not examples and (unused := sorted(named.keys() - settings.keys())):
-                log.warning("Training does not use these keys of %s: %s.", job.config, ", ".join(unused))
-        adds = settings["closer_look"] or settings["answers_through"]
-        if start and (adds or not job.config):
-            stored = stored_config(start)
-            settings |= {key: stored.get(key) for key in ("model", "image_scale", "attributes")}
-            settings |= {key: stored[key] for key in _AUGMENTATION if key in stored and not job.config}
-        elif adds:
-            raise NsvqaError(f"{job.config} goes on from a trained detector. Name one: --detector mmdet=RUN.")
-    if examples and not job.config:
-        fit_to_boxes(settings, examples)
-    settings = apply_overrides(settings, job.overrides)
-    if examples and settings["attributes"] is None:
-        has_heads = any(part.get("type") == "SceneBBoxHead" for part in dicts_in(settings["model"]))
-        settings["attributes"] = attributes_in(examples, job.vocabulary) if has_heads else []
-    return Config({**settings, "max_minutes": job.max_minutes or settings["max_minutes"]})
+        """Skip mmengine's report, which imports parts of torch that current releases lack."""
 
 
 def _check_outputs(start: Checkpoint, vocabulary: Vocabulary) -> None:
@@ -175,12 +165,14 @@ def _check_outputs(start: Checkpoint, vocabulary: Vocabulary) -> None:
 
 def _load_start(model: Any, start: Checkpoint) -> None:
     """Start from a checkpoint of ours. Either it or `model` may lack a patch classifier."""
-    stored = start.header["config"].get("closer_look")
-    if stored and not model.closer_look:
+    is_stored = bool(start.header["config"].get(PATCH_CLASSIFIER_KEY))
+    is_wanted = get_patch_classifier(model) is not None
+    if is_stored and not is_wanted:
         log.info(
-            "The patch classifier in %s is left out. Train one for the new run with --config closer_look.", start.path
+            "The patch classifier in %s is left out. Train one for the new run with --config patch_classifier.",
+            start.path,
         )
-    start.load_into(model, without=() if stored and model.closer_look else ("closer_look.",))
+    start.load_into(model, without=() if is_stored and is_wanted else (f"{PATCH_CLASSIFIER_KEY}.",))
 
 
 def _load_pretrained(model: Any, config: Config) -> None:
@@ -192,12 +184,15 @@ def _load_pretrained(model: Any, config: Config) -> None:
     else:
         log.info("The config names no pretrained weights, so training starts from random ones.")
         return
-    weights, own = read_foreign_checkpoint(source)[0], target.state_dict()
+    weights, _ = read_foreign_checkpoint(source)
+    expected = target.state_dict()
     if target is not model:  # the backbone may lie inside a larger model, as in DETR
         prefix = min((name.removesuffix(_STEM) for name in weights if name.endswith(_STEM)), key=len, default="")
         weights = {name.removeprefix(prefix): tensor for name, tensor in weights.items()}
-    fitting = {name: tensor for name, tensor in weights.items() if name in own and own[name].shape == tensor.shape}
-    if not fitting:
+    matching = {
+        name: tensor for name, tensor in weights.items() if name in expected and expected[name].shape == tensor.shape
+    }
+    if not matching:
         raise NsvqaError(f"No weight in {source} fits this model. Name a checkpoint of the same architecture.")
-    target.load_state_dict(fitting, strict=False)
-    log.info("Took %d of %d tensors from %s.", len(fitting), len(own), config.load_from or config.backbone_from)
+    target.load_state_dict(matching, strict=False)
+    log.info("Took %d of %d tensors from %s.", len(matching), len(expected), config.load_from or config.backbone_from)

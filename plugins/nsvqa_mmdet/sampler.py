@@ -1,4 +1,7 @@
-"""Which example comes when, and how it is varied. Both follow from the seed and the step, so a run resumes exactly."""
+"""The order of training examples, and the seed of each one's augmentation.
+
+Both follow from the run's seed and the step, so a run resumes exactly.
+"""
 
 from collections.abc import Iterator
 from itertools import count
@@ -10,19 +13,24 @@ from neuro_sym_vqa.toolkit.models import rank, world_size
 
 
 class Draw(NamedTuple):
+    """The index of one example, and the seed of its augmentation."""
+
     example: int
     seed: str | None = None
-    """Without one, the example is not varied."""
+    """Without a seed, the example is not augmented."""
 
 
-def batches(examples: int, batch_size: int, seed: int, first_step: int) -> Iterator[list[Draw]]:
-    """This process's batches without end. Each pass takes every example once."""
-    shuffled, order = -1, np.arange(examples)
+def batches(example_count: int, batch_size: int, seed: int, first_step: int) -> Iterator[list[Draw]]:
+    """Yield this process's batches without end. Each epoch takes every example once."""
+    shuffled_epoch = -1
+    order = np.arange(example_count)
     for step in count(first_step):
-        start, batch = (step * world_size() + rank()) * batch_size, []
+        start = (step * world_size() + rank()) * batch_size
+        batch = []
         for position in range(start, start + batch_size):
-            epoch, place = divmod(position, examples)
-            if epoch != shuffled:
-                shuffled, order = epoch, np.random.default_rng([seed % 2**32, epoch]).permutation(examples)
-            batch.append(Draw(int(order[place]), f"{seed} {position}"))
+            epoch, index = divmod(position, example_count)
+            if epoch != shuffled_epoch:
+                shuffled_epoch = epoch
+                order = np.random.default_rng([seed % 2**32, epoch]).permutation(example_count)
+            batch.append(Draw(int(order[index]), f"{seed} {position}"))
         yield batch

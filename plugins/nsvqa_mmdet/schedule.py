@@ -12,25 +12,33 @@ from neuro_sym_vqa.nn import Run
 from neuro_sym_vqa.toolkit.files import log, progress
 from neuro_sym_vqa.toolkit.models import broadcast, rank
 
+# The learning rate rises over the first of these fractions of a run, and falls to 0 over the last.
 _WARM_UP = 0.03
 _DECAY = 0.6
-# Statistics of two pictures differ from those used in inference, so training ends on the latter.
+# Batch norm's statistics over two pictures differ from the running ones of inference, so training ends on the latter.
 _FREEZE_NORM_FROM = 0.6
 
 
 class Schedule(Hook):
-    """`score` gives the figures of a validation. The checkpoint with the highest "quality" is kept."""
+    """The hook that drives a run by the fraction of it that is done, in steps or in minutes.
+
+    `score` returns the figures of a validation. The checkpoint with the highest "quality" is kept.
+    """
 
     def __init__(self, run: Run, score: Callable[[], dict[str, float]], config: Any) -> None:
-        self.run, self.score, self.config = run, score, config
+        self.run = run
+        self.score = score
+        self.config = config
         self.rates = [group["lr"] for group in run.optimizer.param_groups]
         self.losses: list[float] = []
 
     def before_train(self, runner: Any) -> None:
+        """Start the clock, from where a resumed run left it, and the progress bar."""
         self.started = time.monotonic() - self.run.state.seconds
         self.bar = progress(None, "Training", total=1000, unit="\u2030")
 
     def before_train_iter(self, runner: Any, batch_idx: int, data_batch: Any = None) -> None:
+        """Set the step's learning rate and seed, and freeze the batch norms late in the run."""
         done = self.run.state.done
         factor = min(1.0, 0.02 + done / _WARM_UP, (1 - done) / _DECAY)
         for group, rate in zip(self.run.optimizer.param_groups, self.rates, strict=True):
@@ -43,7 +51,9 @@ class Schedule(Hook):
         torch.manual_seed(hash((self.run.header["seed"], self.run.state.step, rank())))
 
     def after_train_iter(self, runner: Any, batch_idx: int, data_batch: Any = None, outputs: Any = None) -> None:
-        state, minutes = self.run.state, self.config.max_minutes
+        """Record the step, validate and save when due, and stop at the end."""
+        state = self.run.state
+        minutes = self.config.max_minutes
         state.step += 1
         state.seconds = broadcast(time.monotonic() - self.started)
         self.losses.append(outputs["loss"].item())
@@ -60,10 +70,12 @@ class Schedule(Hook):
             runner.train_loop.stop_training = True
 
     def _validate(self) -> None:
+        """Score the held-out pictures, and save and log the result. Only the first process does so."""
         if rank() > 0:
             return
         entry = {"loss": sum(self.losses) / len(self.losses), **self.score()}
         self.losses.clear()
         self.run.save(entry, entry["quality"])
         self.bar.clear()
-        log.info("Step %d: %s", self.run.state.step, ", ".join(f"{k} {v:.4f}" for k, v in entry.items()))
+        figures = ", ".join(f"{name} {value:.4f}" for name, value in entry.items())
+        log.info("Step %d: %s", self.run.state.step, figures)

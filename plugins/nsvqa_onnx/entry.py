@@ -1,4 +1,4 @@
-"""Finding the model file, and loading it."""
+"""The functions that the plugin registers. ONNX Runtime is imported only when a model is loaded."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +9,7 @@ from neuro_sym_vqa.toolkit.files import digest
 
 
 def _model_file(options: LoadOptions) -> Path:
+    """Return the file that `yolo=FILE` names. Refuse one that is missing, or that is a pickle."""
     file = options.source
     if file and file.suffix.lower() == ".pt":
         raise NsvqaError(
@@ -21,6 +22,7 @@ def _model_file(options: LoadOptions) -> Path:
 
 
 def load(options: LoadOptions) -> Detector:
+    """Load the model that `options.source` names."""
     file = _model_file(options)
     if not find_spec("onnxruntime"):
         raise NsvqaError('The detector yolo needs ONNX Runtime. In nsvqa\'s folder, run: pip install ".[yolo]"')
@@ -30,4 +32,5 @@ def load(options: LoadOptions) -> Detector:
 
 
 def fingerprint(options: LoadOptions) -> str:
+    """Return the key under which this model's scenes are cached."""
     return digest(*sorted(Path(__file__).parent.glob("*.py")), _model_file(options))

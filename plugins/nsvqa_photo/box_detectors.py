@@ -11,35 +11,41 @@ from torch.nn.functional import normalize
 
 from neuro_sym_vqa.toolkit.files import digest, progress, recall, remember
 from neuro_sym_vqa.toolkit.models import SAFELY, load_pretrained, weights_of
-from nsvqa_photo.regions import BOX, ZERO_SHOT, Region, distinct
-from nsvqa_transformers.models import ObjectDetector, Pretrained
+from nsvqa_photo.regions import BOX, ZERO_SHOT, Region, add_distinct
+from nsvqa_transformers.models import ObjectDetector, PretrainedModel
 
-_SIZE = {"shortest_edge": 480, "longest_edge": 800}  # DETR's own 800 takes three times as long
-_PROPOSALS, _KEPT = 150, 40  # of a zero-shot model's boxes, before and after those that overlap are dropped
-_TEXTS = 128
-_PROMPTED = 60  # nouns, for a model that reads them again with each picture
+_INPUT_SIZE = {"shortest_edge": 480, "longest_edge": 800}  # DETR's own 800 takes three times as long
+_PROPOSALS = 150  # a zero-shot model's boxes, before those that overlap are dropped
+_KEPT = 40  # and after
+_TEXT_BATCH = 128
+_MAX_PROMPTED_NOUNS = 60  # for a model that reads them again with each picture
 
 
 class HuggingFaceDetector(ObjectDetector):
+    """A detector with classes of its own, such as DETR, run at a reduced input size."""
+
     def __init__(self, name: str, device: str) -> None:
-        super().__init__(name, device, _SIZE)
+        super().__init__(name, device, _INPUT_SIZE)
 
     def find(self, picture: Image.Image) -> list[Region]:
-        return [Region(corners, BOX, score, label) for corners, score, label in self.boxes_in(picture)]
+        """Return a region for each of the model's boxes, however low its score."""
+        return [Region(corners, BOX, score, label) for corners, score, label in self.predict(picture)]
 
 
-class ZeroShotModel(Pretrained):
+class ZeroShotModel(PretrainedModel):
     """A detector that is told what to look for, such as OWL-ViT."""
 
     def __init__(
-        self, name: str, device: str, nouns: Sequence[str], uses: np.ndarray, texts: np.ndarray | None
+        self, name: str, device: str, nouns: Sequence[str], noun_counts: np.ndarray, texts: np.ndarray | None
     ) -> None:
-        """`uses` says how common each noun is, and `texts` are their embeddings, if those are known."""
+        """`noun_counts` says how common each noun is, and `texts` are their embeddings, if those are known."""
         super().__init__(name, device)
-        self._nouns, self._uses, self._known_texts = nouns, uses, texts
+        self._nouns = nouns
+        self._noun_counts = noun_counts
+        self._known_texts = texts
 
     @cached_property
-    def _parts(self) -> tuple[Any, Any]:
+    def _model_and_processor(self) -> tuple[Any, Any]:
         def load(folder: str) -> tuple[Any, Any]:
             from transformers import AutoModelForZeroShotObjectDetection, AutoProcessor
 
@@ -50,45 +56,52 @@ class ZeroShotModel(Pretrained):
 
     @cached_property
     def texts(self) -> np.ndarray:
-        """(nouns, width), for a model of OWL's family."""
+        """The nouns' embeddings, of shape (nouns, width), for a model of OWL's family."""
         if self._known_texts is not None:
             return self._known_texts
         key = digest(*weights_of(self.name, self.device.type), self._nouns)
         if (stored := recall("encoded", key)) is None:
-            starts = progress(range(0, len(self._nouns), _TEXTS), "Reading words", unit=" batches")
-            stored = np.concatenate([self._embedded(self._nouns[at : at + _TEXTS]) for at in starts]).tobytes()
+            starts = progress(range(0, len(self._nouns), _TEXT_BATCH), "Reading words", unit=" batches")
+            batches = [self._embed_nouns(self._nouns[start : start + _TEXT_BATCH]) for start in starts]
+            stored = np.concatenate(batches).tobytes()
             remember("encoded", key, stored)
         return np.frombuffer(stored, np.float32).reshape(len(self._nouns), -1)
 
     @torch.inference_mode()
-    def _embedded(self, nouns: Sequence[str]) -> np.ndarray:
-        model, processor = self._parts
+    def _embed_nouns(self, nouns: Sequence[str]) -> np.ndarray:
+        """Return (nouns, width) unit vectors from the model's text tower."""
+        model, processor = self._model_and_processor
         towers = getattr(model, model.config.model_type)
         prompts = [f"a photo of a {noun}" for noun in nouns]
         tokens = processor.tokenizer(prompts, padding=True, truncation=True, return_tensors="pt").to(self.device)
         return normalize(towers.text_projection(towers.text_model(**tokens).pooler_output), dim=-1).cpu().numpy()
 
     def find(self, picture: Image.Image) -> list[Region]:
-        """Return its best distinct boxes."""
-        is_owl = hasattr(self._parts[0], "class_predictor")
-        return self.best(*self._for_every_noun(picture)) if is_owl else self._for_common_nouns(picture)
+        """Return the model's best regions in a picture."""
+        model, _ = self._model_and_processor
+        is_owl = hasattr(model, "class_predictor")
+        return self._best_regions(*self._predict_all_nouns(picture)) if is_owl else self._predict_common_nouns(picture)
 
-    def best(self, corners: np.ndarray, logits: np.ndarray) -> list[Region]:
-        """Return the best distinct of these boxes, from (boxes, 4) and (boxes, nouns)."""
-        regions = [
-            Region(tuple(corners[i].tolist()), ZERO_SHOT, 1 / (1 + np.exp(-float(logits[i].max()))), logits=logits[i])
-            for i in np.argsort(-logits.max(axis=1))[:_PROPOSALS]
-        ]
-        return distinct([], regions, _KEPT)
+    def _best_regions(self, corners: np.ndarray, logits: np.ndarray) -> list[Region]:
+        """Return the best distinct boxes, from their corners (boxes, 4) and their logits (boxes, nouns)."""
+        regions = []
+        for index in np.argsort(-logits.max(axis=1))[:_PROPOSALS]:
+            score = 1 / (1 + np.exp(-float(logits[index].max())))
+            regions.append(Region(tuple(corners[index].tolist()), ZERO_SHOT, score, logits=logits[index]))
+        return add_distinct([], regions, _KEPT)
 
     @torch.inference_mode()
-    def _for_every_noun(self, picture: Image.Image) -> tuple[np.ndarray, np.ndarray]:
-        """OWL embeds each box apart from the text, so a thousand nouns cost no more than one."""
-        model, processor = self._parts
+    def _predict_all_nouns(self, picture: Image.Image) -> tuple[np.ndarray, np.ndarray]:
+        """Return an OWL model's corners (boxes, 4) and logits (boxes, nouns).
+
+        OWL embeds each box apart from the text, so a thousand nouns cost no more than one.
+        """
+        model, processor = self._model_and_processor
         pixels = processor.image_processor(images=picture, return_tensors="pt")["pixel_values"].to(self.device)
         with self.autocast():
             grid = model.image_embedder(pixel_values=pixels)[0].float()
-        features, texts = grid.flatten(1, 2), torch.tensor(self.texts, device=self.device)[None]
+        features = grid.flatten(1, 2)
+        texts = torch.tensor(self.texts, device=self.device)[None]
         centres, sides = np.hsplit(model.box_predictor(features, grid)[0].cpu().numpy(), 2)
         corners = np.hstack([centres - sides / 2, centres + sides / 2])
         if getattr(processor.image_processor, "do_pad", False):  # OWLv2 sees the picture in the corner of a square
@@ -96,12 +109,13 @@ class ZeroShotModel(Pretrained):
         return corners.clip(0, 1), model.class_predictor(features, texts)[0][0].cpu().numpy()
 
     @torch.inference_mode()
-    def _for_common_nouns(self, picture: Image.Image) -> list[Region]:
-        model, processor = self._parts
-        nouns = [self._nouns[i] for i in np.argsort(-self._uses, kind="stable")[:_PROMPTED]]
+    def _predict_common_nouns(self, picture: Image.Image) -> list[Region]:
+        """Return the boxes of a model that is not of OWL's family, prompted with the most common nouns."""
+        model, processor = self._model_and_processor
+        nouns = [self._nouns[i] for i in np.argsort(-self._noun_counts, kind="stable")[:_MAX_PROMPTED_NOUNS]]
         output = model(**processor(images=picture, text=[nouns], return_tensors="pt").to(self.device))
-        (found,) = processor.post_process_grounded_object_detection(
+        (result,) = processor.post_process_grounded_object_detection(
             output, threshold=0.05, target_sizes=[(1, 1)], text_labels=[nouns]
         )
-        rows = zip(found["boxes"].clamp(0, 1).tolist(), found["scores"].tolist(), found["text_labels"], strict=True)
+        rows = zip(result["boxes"].clamp(0, 1).tolist(), result["scores"].tolist(), result["text_labels"], strict=True)
         return [Region(tuple(box), BOX, score, label) for box, score, label in rows if label in nouns]

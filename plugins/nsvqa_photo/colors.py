@@ -1,4 +1,4 @@
-"""The colours of a region's own pixels. An embedding also takes in those around it."""
+"""Colour histograms of a region's own pixels, since an embedding also takes in the colours around it."""
 
 from collections.abc import Sequence
 
@@ -7,30 +7,32 @@ from PIL import Image
 
 from nsvqa_photo.regions import Region
 
-BASIC = ("black", "white", "gray", "tan", "brown", "pink", "red", "orange", "yellow", "green", "blue", "purple")
+BASIC_COLORS = ("black", "white", "gray", "tan", "brown", "pink", "red", "orange", "yellow", "green", "blue", "purple")
 
 _SHADES = {"beige": "tan", "cream colored": "tan", "khaki": "tan", "light brown": "tan", "blond": "tan"}
 _SHADES |= {"dark": "black", "silver": "gray", "brunette": "brown", "gold": "yellow", "maroon": "red", "teal": "blue"}
 _SIDE = 16  # pixels, to which a box is scaled
-_SPREAD = (
-    0.22  # of the weights around a box's middle, as a fraction of its side. The background is mostly at the edges.
-)
-_FLOOR = 0.01
+# Pixels are weighted by a Gaussian on the box's middle, since the background is mostly at the edges.
+_SPREAD = 0.22  # its standard deviation, as a fraction of the box's side
+_SMOOTHING = 0.01
 
 
-def basic_color(word: str) -> int:
-    """Return the place in `BASIC` of the colour that the word is a shade of."""
-    return BASIC.index(_SHADES.get(word) or word.split()[-1])
+def basic_color_index(word: str) -> int:
+    """Return the index in `BASIC_COLORS` of the colour that the word is a shade of."""
+    return BASIC_COLORS.index(_SHADES.get(word) or word.split()[-1])
 
 
-def color_evidence(picture: Image.Image, regions: Sequence[Region]) -> np.ndarray:
-    """Return (regions, BASIC): the logarithm of the fraction of each one's pixels that have each colour."""
+def color_features(picture: Image.Image, regions: Sequence[Region]) -> np.ndarray:
+    """Return (regions, basic colours): the logarithm of the weighted fraction of pixels that have each colour."""
     boxes = np.array([region.corners for region in regions]) * (picture.size * 2)
     crops = [picture.resize((_SIDE, _SIDE), Image.Resampling.NEAREST, tuple(box)) for box in boxes.tolist()]
     hue, saturation, value = np.array([crop.convert("HSV") for crop in crops]).transpose(3, 0, 1, 2) / 255
-    hue, is_pale = 360 * hue, saturation < 0.17
-    is_red, is_warm = (hue < 12) | (hue > 335), hue < 45
-    first_that_fits = [
+    hue = 360 * hue
+    is_pale = saturation < 0.17
+    is_red = (hue < 12) | (hue > 335)
+    is_warm = hue < 45
+    # These are in the order of `BASIC_COLORS`. A pixel has the first colour that fits, or else the last.
+    conditions = [
         (value < 0.16) | ((value < 0.3) & (saturation < 0.4)),
         is_pale & (value > 0.65),
         is_pale,
@@ -43,7 +45,8 @@ def color_evidence(picture: Image.Image, regions: Sequence[Region]) -> np.ndarra
         hue < 170,
         hue < 255,
     ]
-    named = np.select(first_that_fits, range(len(first_that_fits)), len(BASIC) - 1)
-    along = np.exp(-(((np.arange(_SIDE) + 0.5) / _SIDE - 0.5) ** 2) / (2 * _SPREAD**2))
-    weights = np.outer(along, along).ravel() / along.sum() ** 2
-    return np.log([np.bincount(own.ravel(), weights, len(BASIC)) + _FLOOR for own in named]).astype(np.float32)
+    color_indices = np.select(conditions, range(len(conditions)), len(BASIC_COLORS) - 1)
+    profile = np.exp(-(((np.arange(_SIDE) + 0.5) / _SIDE - 0.5) ** 2) / (2 * _SPREAD**2))
+    weights = np.outer(profile, profile).ravel() / profile.sum() ** 2
+    fractions = [np.bincount(indices.ravel(), weights, len(BASIC_COLORS)) + _SMOOTHING for indices in color_indices]
+    return np.log(fractions).astype(np.float32)

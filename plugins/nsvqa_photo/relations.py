@@ -1,4 +1,7 @@
-"""Relations between two objects, from how their boxes lie and what they are."""
+"""The probabilities of relations between two objects, from how their boxes lie and what they are.
+
+Rules say which relations are possible for a pair, and a logistic regression for each relation scores those.
+"""
 
 import numpy as np
 from scipy.special import expit
@@ -11,33 +14,51 @@ RELATIONS = ("on", "in", "of", "wearing", "holding")
 KINDS = ("person", "animal", "furniture", "vehicle", "container", "food", "worn", "stuff", "part", "fixed")
 """The columns of the table `kinds`. A tree or a fence is fixed."""
 
-_TOUCHING = 0.02  # the widest gap between two related boxes, as a fraction of the picture
-_SUREST, _DOUBTED = 0.97, 0.45  # 1 is for what a person states
+_MAX_GAP = 0.02  # the widest gap between two related boxes, as a fraction of the picture
+_MAX_PROBABILITY = 0.97  # 1 is for what a person states
+_DOUBTED = 0.45  # just below the half from which a relation counts
 
 
-def pair_features(boxes: np.ndarray, names: np.ndarray, known: Knowledge) -> tuple[np.ndarray, np.ndarray]:
-    """Return (subjects, objects, relations, features), and which of those relations are possible at all.
+def pair_features(boxes: np.ndarray, names: np.ndarray, knowledge: Knowledge) -> tuple[np.ndarray, np.ndarray]:
+    """Return the features (subjects, objects, relations, features), and a mask of the relations that are possible.
 
-    Boxes are in fractions of the picture, and `names` is (objects, nouns).
+    `boxes` is (objects, 4) in fractions of the picture, and `names` has the probabilities (objects, nouns).
     """
-    corner, sides = boxes[:, :2], boxes[:, 2:].clip(min=0.005)
-    far, centre, area = corner + sides, corner + sides / 2, sides.prod(axis=1)
-    shared = np.minimum(far[:, None], far[None]) - np.maximum(corner[:, None], corner[None])
-    gap, inside = np.linalg.norm(shared.clip(max=0), axis=-1), inside_fractions(np.hstack([corner, sides]))
+    corner = boxes[:, :2]
+    sides = boxes[:, 2:].clip(min=0.005)
+    far_corner = corner + sides
+    centre = corner + sides / 2
+    area = sides.prod(axis=1)
+    overlap = np.minimum(far_corner[:, None], far_corner[None]) - np.maximum(corner[:, None], corner[None])
+    gap = np.linalg.norm(overlap.clip(max=0), axis=-1)
+    inside = inside_fractions(np.hstack([corner, sides]))
     offset = np.tanh(2 * (centre[:, None] - centre[None]) / (sides[:, None] + sides[None]))
     larger = np.tanh(np.log(area[:, None] / area[None]) / 3)
-    lower = np.tanh(8 * (far[:, None, 1] - far[None, :, 1]))
+    lower = np.tanh(8 * (far_corner[:, None, 1] - far_corner[None, :, 1]))
     layout = [np.ones_like(gap), inside, inside.T, abs(offset[..., 0]), offset[..., 1], lower, larger, abs(larger)]
-    kinds, count = names @ known.tables["kinds"], len(boxes)
-    shape = count, count, len(RELATIONS)
-    of_pairs = [np.stack(layout, axis=-1), np.repeat(kinds[:, None], count, 1), np.repeat(kinds[None], count, 0)]
-    usual = (names @ known.tables["as subject"])[:, None], (names @ known.tables["as object"])[None]
-    features = [np.repeat(np.concatenate(of_pairs, axis=-1)[:, :, None], len(RELATIONS), 2)]
-    features += [np.broadcast_to(own, shape)[..., None] for own in (*usual, _seen_together(names, known))]
 
+    count = len(boxes)
+    kinds = names @ knowledge.tables["kinds"]
+    per_pair = [np.stack(layout, axis=-1), np.repeat(kinds[:, None], count, 1), np.repeat(kinds[None], count, 0)]
+    priors = (
+        (names @ knowledge.tables["as subject"])[:, None],
+        (names @ knowledge.tables["as object"])[None],
+        _log_cooccurrences(names, knowledge),
+    )
+    features = [np.repeat(np.concatenate(per_pair, axis=-1)[:, :, None], len(RELATIONS), 2)]
+    features += [np.broadcast_to(prior, (count, count, len(RELATIONS)))[..., None] for prior in priors]
+    return np.concatenate(features, axis=-1), _possible_relations(kinds, area, inside, gap)
+
+
+def _possible_relations(kinds: np.ndarray, area: np.ndarray, inside: np.ndarray, gap: np.ndarray) -> np.ndarray:
+    """Return (subjects, objects, relations): whether the pair's kinds and boxes allow each relation.
+
+    `kinds` is (objects, KINDS) and `area` is (objects,). `inside` and `gap` are (subjects, objects).
+    """
     person, animal, furniture, vehicle, _, _, worn, stuff, part, fixed = (kinds > 0.5).T
     is_smaller = area[:, None] < area[None]
-    is_alive, is_large = person | animal, vehicle | stuff | furniture | fixed
+    is_alive = person | animal
+    is_large = vehicle | stuff | furniture | fixed
     can_bear = np.where(is_alive[:, None], ~person[None], is_smaller & ~is_large[:, None])
     is_supported = can_bear & ~(worn | part)[None] & (worn[:, None] | ~person[None])
     possible = {
@@ -47,34 +68,46 @@ def pair_features(boxes: np.ndarray, names: np.ndarray, known: Knowledge) -> tup
         "wearing": is_alive[:, None] & worn[None] & (inside.T > 0.5),
         "holding": person[:, None] & ~(person | is_large | part)[None] & (gap == 0),
     }
-    are_near = (gap <= _TOUCHING) & ~np.eye(count, dtype=bool)
-    return np.concatenate(features, axis=-1), np.stack([possible[name] & are_near for name in RELATIONS], axis=-1)
+    are_near = (gap <= _MAX_GAP) & ~np.eye(len(area), dtype=bool)
+    return np.stack([possible[name] & are_near for name in RELATIONS], axis=-1)
 
 
-def _seen_together(names: np.ndarray, known: Knowledge) -> np.ndarray:
+def _log_cooccurrences(names: np.ndarray, knowledge: Knowledge) -> np.ndarray:
     """Return (subjects, objects, relations): the logarithm of how often GQA's questions relate such things so."""
-    relation, subject, target, count = known.tables["triples"].T
+    relation, subject, target, count = knowledge.tables["triples"].T
     names = names.copy()
-    names[:, known.noun_places["person"]] = names @ known.tables["kinds"][:, KINDS.index("person")]
-    subjects, targets = names[:, subject.astype(int)] * count, names[:, target.astype(int)]
+    # The triples count every kind of person as "person".
+    names[:, knowledge.noun_indices["person"]] = names @ knowledge.tables["kinds"][:, KINDS.index("person")]
+    subjects = names[:, subject.astype(int)] * count
+    targets = names[:, target.astype(int)]
     return np.log1p(np.stack([(subjects * (relation == k)) @ targets.T for k in range(len(RELATIONS))], axis=-1))
 
 
-def link_probabilities(boxes: np.ndarray, names: np.ndarray, are_shown: np.ndarray, known: Knowledge) -> np.ndarray:
-    """Return (subjects, objects, relations). A thing is on one shown thing at most, and has one owner."""
-    features, possible = pair_features(boxes, names, known)
-    weights, labelled = known.tables["relations"][:, :-1], known.tables["relations"][:, -1]
-    links = (possible * expit((features * weights).sum(axis=-1)) / labelled).clip(max=_SUREST).astype(float)
-    on, within, of, wearing, holding = links.transpose(2, 0, 1)  # views, which are changed in place
+def relation_probabilities(
+    boxes: np.ndarray, names: np.ndarray, are_shown: np.ndarray, knowledge: Knowledge
+) -> np.ndarray:
+    """Return the probabilities (subjects, objects, relations).
+
+    `are_shown` marks the objects that are probably there. A thing is on or in at most one of those, and has at most
+    one owner, wearer or holder among them.
+    """
+    features, possible = pair_features(boxes, names, knowledge)
+    weights = knowledge.tables["relations"][:, :-1]
+    labelled_fractions = knowledge.tables["relations"][:, -1]  # of each relation's true pairs, in the true graphs
+    probabilities = possible * expit((features * weights).sum(axis=-1)) / labelled_fractions
+    probabilities = probabilities.clip(max=_MAX_PROBABILITY).astype(float)
+    on, within, of, wearing, holding = probabilities.transpose(2, 0, 1)  # views, which are changed in place
     for partners in (on, within, of, wearing.T, holding.T):
-        # A thing's likeliest shown partner keeps its probability. The others share what is left, and do not count.
+        # A thing's likeliest shown partner keeps its probability. The others are scaled by what is left, and stay
+        # below a half if they are shown.
         is_best = are_shown & (np.arange(len(boxes)) == (partners * are_shown).argmax(axis=1)[:, None])
-        left = 1 - (partners * is_best).sum(axis=1, keepdims=True)
-        partners *= np.where(is_best, 1, left.clip(max=np.where(are_shown, _DOUBTED, 1)))
-    # Who stands on the ground is not in the sky behind them.
-    is_stuff, has_support = names @ known.tables["kinds"][:, KINDS.index("stuff")] > 0.5, (on * are_shown >= 0.5).any(1)
+        remainder = 1 - (partners * is_best).sum(axis=1, keepdims=True)
+        partners *= np.where(is_best, 1, remainder.clip(max=np.where(are_shown, _DOUBTED, 1)))
+    # Someone who stands on the ground is not in the sky behind them.
+    is_stuff = names @ knowledge.tables["kinds"][:, KINDS.index("stuff")] > 0.5
+    has_support = (on * are_shown >= 0.5).any(axis=1)
     within.clip(max=np.where(np.outer(has_support, is_stuff), _DOUBTED, 1), out=within)
     # Of two relations that exclude each other, only the likelier counts.
-    for one, other in ((on, on.T.copy()), (within, on.copy()), (on, within), (holding, wearing), (holding, on)):
-        one[(one <= other) & (one >= 0.5)] = _DOUBTED
-    return links
+    for relation, rival in ((on, on.T.copy()), (within, on.copy()), (on, within), (holding, wearing), (holding, on)):
+        relation[(relation <= rival) & (relation >= 0.5)] = _DOUBTED
+    return probabilities

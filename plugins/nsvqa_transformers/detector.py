@@ -1,4 +1,4 @@
-"""From a model's boxes to scenes."""
+"""The detector that turns the boxes of a `transformers` model into scenes."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,14 +9,16 @@ from neuro_sym_vqa import NsvqaError, SceneGraph, Vocabulary, open_picture, scen
 from neuro_sym_vqa.toolkit.english import class_names
 from neuro_sym_vqa.toolkit.files import located
 from neuro_sym_vqa.toolkit.scenes import FAINTEST, picture_name
-from nsvqa_transformers.models import ObjectDetector, classes_of
+from nsvqa_transformers.models import ObjectDetector, read_classes
 
 _NO_CLASS = "N/A"  # fills the gaps in COCO's numbers
 
 
 class TransformersDetector:
+    """A detector around the model of a Hugging Face name or a folder. A zero-shot model is refused."""
+
     def __init__(self, name: str, device: str) -> None:
-        if (classes := classes_of(name)) is None:
+        if (classes := read_classes(name)) is None:
             raise NsvqaError(f"{name} is a zero-shot model, which has no classes. Give it to `photo` as its `boxes`.")
         with located(name):
             self._names = class_names(label for label in classes if label != _NO_CLASS)
@@ -24,11 +26,13 @@ class TransformersDetector:
         self.vocabulary = Vocabulary.of_classes(self._names.values())
 
     def detect(self, images: Sequence[Path]) -> list[SceneGraph]:
-        return [*map(self._scene, images)]
+        """Return a scene for each picture file."""
+        return [*map(self._detect_one, images)]
 
-    def _scene(self, image: Path) -> SceneGraph:
+    def _detect_one(self, image: Path) -> SceneGraph:
         picture = open_picture(image)
-        found = [own for own in self._model.boxes_in(picture) if own.score >= FAINTEST and own.label in self._names]
-        corners = np.reshape([own.corners for own in found], (-1, 4)) * (picture.size * 2)
-        names, scores = [self._names[own.label] for own in found], [own.score for own in found]
+        detections = [box for box in self._model.predict(picture) if box.score >= FAINTEST and box.label in self._names]
+        corners = np.reshape([box.corners for box in detections], (-1, 4)) * (picture.size * 2)
+        names = [self._names[box.label] for box in detections]
+        scores = [box.score for box in detections]
         return scene_from_boxes(corners, names, scores, size=picture.size, image=picture_name(image))

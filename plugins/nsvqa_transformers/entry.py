@@ -1,4 +1,4 @@
-"""Naming the model, and loading it."""
+"""The functions that the plugin registers. torch and transformers are imported only when they are needed."""
 
 from pathlib import Path
 
@@ -14,6 +14,7 @@ def _model_name(options: LoadOptions) -> str:
 
 
 def load(options: LoadOptions) -> Detector:
+    """Load the model that `transformers=MODEL` names."""
     name = _model_name(options)
     from nsvqa_transformers.detector import TransformersDetector
 
@@ -21,4 +22,5 @@ def load(options: LoadOptions) -> Detector:
 
 
 def fingerprint(options: LoadOptions) -> str:
+    """Return the key under which this model's scenes are cached."""
     return digest(*sorted(Path(__file__).parent.glob("*.py")), weights_of(_model_name(options), options.device))

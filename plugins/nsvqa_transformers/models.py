@@ -14,24 +14,33 @@ from neuro_sym_vqa.toolkit.models import SAFELY, choose_device, has_bfloat16, lo
 _EPSILON = 1e-5  # that of every frozen batch norm in `transformers`
 
 
-class Found(NamedTuple):
+class Detection(NamedTuple):
+    """One box that a model predicted."""
+
     corners: tuple[float, ...]
     """Left, top, right and bottom, in fractions of the picture."""
     score: float
     label: str
 
 
-class Pretrained:
+class PretrainedModel:
+    """A base for wrappers of a model: its name, its device, and the fastest precision that the device has."""
+
     def __init__(self, name: str, device: str) -> None:
-        self.name, self.device = name, choose_device(device)
+        self.name = name
+        self.device = choose_device(device)
         self.dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
 
     def autocast(self) -> torch.autocast:
+        """Return a context that runs in bfloat16, if the device has it."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype is torch.bfloat16)
 
 
-def with_norms_folded(model: Any) -> Any:
-    """Each frozen batch norm becomes part of the convolution before it. Apart, they take a third of DETR's time."""
+def fold_batch_norms(model: Any) -> Any:
+    """Fold each frozen batch norm into the convolution before it, in place, and return the model.
+
+    As separate layers, they take a third of DETR's time.
+    """
     for parent in list(model.modules()):
         for (_, layer), (name, norm) in pairwise(list(parent.named_children())):
             if type(layer) is torch.nn.Conv2d and type(norm).__name__.endswith("FrozenBatchNorm2d"):
@@ -42,7 +51,7 @@ def with_norms_folded(model: Any) -> Any:
     return model
 
 
-def classes_of(name: str) -> list[str] | None:
+def read_classes(name: str) -> list[str] | None:
     """Return the classes that a model's configuration lists, or None for a zero-shot model."""
 
     def load(folder: str) -> list[str] | None:
@@ -54,7 +63,7 @@ def classes_of(name: str) -> list[str] | None:
     return load_pretrained(name, load)
 
 
-class ObjectDetector(Pretrained):
+class ObjectDetector(PretrainedModel):
     """An object detector with classes of its own, such as DETR."""
 
     def __init__(self, name: str, device: str, size: Mapping[str, int] | None = None) -> None:
@@ -63,7 +72,9 @@ class ObjectDetector(Pretrained):
         self._size = size
 
     @cached_property
-    def _parts(self) -> tuple[Any, Any]:
+    def _model_and_processor(self) -> tuple[Any, Any]:
+        """The model and its image processor, loaded at their first use."""
+
         def load(folder: str) -> tuple[Any, Any]:
             from transformers import AutoImageProcessor, AutoModelForObjectDetection
 
@@ -71,17 +82,19 @@ class ObjectDetector(Pretrained):
             processor = AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
             if self._size and processor.size.get("shortest_edge"):
                 processor.size = dict(self._size)
-            return with_norms_folded(model).to(self.device, memory_format=torch.channels_last), processor
+            return fold_batch_norms(model).to(self.device, memory_format=torch.channels_last), processor
 
         return load_pretrained(self.name, load)
 
     @torch.inference_mode()
-    def boxes_in(self, picture: Image.Image) -> list[Found]:
-        """Return all its boxes, however weak."""
-        model, processor = self._parts
+    def predict(self, picture: Image.Image) -> list[Detection]:
+        """Return all the model's boxes for a picture, however low their scores."""
+        model, processor = self._model_and_processor
         with self.autocast():
             output = model(**processor(images=picture, return_tensors="pt").to(self.device))
         output.logits, output.pred_boxes = output.logits.float(), output.pred_boxes.float()
-        (found,) = processor.post_process_object_detection(output, threshold=0, target_sizes=[(1, 1)])
-        rows = zip(found["boxes"].clamp(0, 1).tolist(), found["scores"].tolist(), found["labels"].tolist(), strict=True)
-        return [Found(tuple(box), score, model.config.id2label[label]) for box, score, label in rows]
+        (result,) = processor.post_process_object_detection(output, threshold=0, target_sizes=[(1, 1)])
+        rows = zip(
+            result["boxes"].clamp(0, 1).tolist(), result["scores"].tolist(), result["labels"].tolist(), strict=True
+        )
+        return [Detection(tuple(box), score, model.config.id2label[label]) for box, score, label in rows]

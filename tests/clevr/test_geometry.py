@@ -1,3 +1,5 @@
+"""CLEVR's camera: projecting solids, locating them from boxes, and correcting the yaw."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +9,7 @@ from neuro_sym_vqa import Dataset, NsvqaError, SceneGraph, generate_scenes, loca
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.relations import CLEVR_MARGIN, relate
 from nsvqa_clevr.camera import Camera
-from nsvqa_clevr.camera_yaw import squared_up
+from nsvqa_clevr.camera_yaw import correct_yaw
 from nsvqa_clevr.solids import project_box
 from scenery import SCENE, scene_of, thing
 
@@ -24,8 +26,8 @@ def test_relations_follow_the_ground_directions():
 
 def test_fit_recovers_a_moved_camera():
     camera = Camera((7.9, -6.2, 5.0))
-    seen = camera.project([o.position for o in SCENE.objects])
-    objects = [replace(o, pixel=(x, y), depth=d) for o, (x, y, d) in zip(SCENE.objects, seen, strict=True)]
+    projected = camera.project([solid.position for solid in SCENE.objects])
+    objects = [replace(solid, pixel=(x, y), depth=d) for solid, (x, y, d) in zip(SCENE.objects, projected, strict=True)]
     assert Camera.fit(SceneGraph.from_objects("a.png", objects)).position == pytest.approx(camera.position, abs=0.01)
 
 
@@ -39,23 +41,25 @@ def test_a_box_gives_back_the_centre_even_when_the_edge_cuts_it(right):
 
 def test_relations_from_boxes_alone_are_the_true_ones():
     for scene in generate_scenes(40, image_size=(320, 240)):
-        found = [located(box, o, (320, 240)) for box, o in zip(boxes_of(scene), scene.objects, strict=True)]
-        assert SceneGraph.from_objects("a.png", found).relations == scene.relations
+        located_objects = [
+            located(box, solid, (320, 240)) for box, solid in zip(boxes_of(scene), scene.objects, strict=True)
+        ]
+        assert SceneGraph.from_objects("a.png", located_objects).relations == scene.relations
 
 
 def test_a_camera_far_to_one_side_is_made_up_for():
     camera = Camera((7.95, -6.05, 5.3))
     places = [(0, 3.6), (-0.42, -3.6), (0.45, -2.4), (0.9, 2.4), (1.35, -1.2)]
     scene = scene_of(*(thing("small red metal sphere", right, front) for right, front in places))
-    found = [located(project_box(camera, ball), ball) for ball in scene.objects]
-    assert SceneGraph.from_objects("a.png", found).relations != scene.relations
-    assert SceneGraph.from_objects("a.png", squared_up(found)).relations == scene.relations
+    located_objects = [located(project_box(camera, ball), ball) for ball in scene.objects]
+    assert SceneGraph.from_objects("a.png", located_objects).relations != scene.relations
+    assert SceneGraph.from_objects("a.png", correct_yaw(located_objects)).relations == scene.relations
 
 
 @pytest.mark.parametrize("places", [[], [(2, 2)], [(-2, -2), (2, 2)], [(0, 0), (0, 0)]])
 def test_objects_that_say_nothing_of_the_camera_stay_where_they_are(places):
     objects = [thing("small red metal cube", right, front) for right, front in places]
-    for before, after in zip(objects, squared_up(objects), strict=True):
+    for before, after in zip(objects, correct_yaw(objects), strict=True):
         assert after.position == pytest.approx(before.position)
 
 
@@ -66,6 +70,8 @@ def test_too_many_objects_are_refused():
 
 def test_official_scenes_reproject_and_relate(clevr):
     for scene in list(Dataset(clevr, "val").scenes.values())[:100]:
-        positions = [o.position for o in scene.objects]
-        assert np.abs(Camera.fit(scene).project(positions)[:, :2] - [o.pixel for o in scene.objects]).max() < 0.8
+        positions = [solid.position for solid in scene.objects]
+        assert (
+            np.abs(Camera.fit(scene).project(positions)[:, :2] - [solid.pixel for solid in scene.objects]).max() < 0.8
+        )
         assert relate(positions, CLEVR_MARGIN) == scene.relations

@@ -1,3 +1,5 @@
+"""Rendering scenes with Blender."""
+
 import json
 from dataclasses import replace
 
@@ -12,15 +14,16 @@ from scenery import THINGS, need, scene_of, thing
 SIZE = (120, 80)
 
 
-def small(scene):
-    objects = [replace(o, pixel=(o.pixel[0] / 4, o.pixel[1] / 4), rotation=0.0) for o in scene.objects]
+def shrink(scene):
+    """Return the scene in a picture a quarter as wide, with no object rotated."""
+    objects = [replace(solid, pixel=(solid.pixel[0] / 4, solid.pixel[1] / 4), rotation=0.0) for solid in scene.objects]
     return replace(scene, objects=tuple(objects), image_size=SIZE)
 
 
 def test_blender_renders_rejects_and_resumes(nsvqa, tmp_path):
     need(find_blender(), "Blender")
     hidden = scene_of(thing("large red metal cube", 0, 1), thing("small blue rubber sphere", 0, -0.3), image="b.png")
-    scenes = [small(scene_of(*THINGS[:3])), small(hidden), replace(small(scene_of(*THINGS[:3])), image="c.png")]
+    scenes = [shrink(scene_of(*THINGS[:3])), shrink(hidden), replace(shrink(scene_of(*THINGS[:3])), image="c.png")]
     write_scenes(tmp_path / "scenes/CLEVR_val_scenes.json", scenes)
 
     assert "Rejected b.png" in nsvqa("generate", "images", "--data", ".", "--limit", 2).err
@@ -30,7 +33,10 @@ def test_blender_renders_rejects_and_resumes(nsvqa, tmp_path):
     assert blue > green > red
     logged = json.loads((tmp_path / "images/CLEVR_val_visibility.jsonl").read_text().splitlines()[0])
     things = scenes[0].objects
-    cast = [visible_pixels(Camera(image_size=SIZE), o, [p for p in things if p is not o]) for o in things]
+    cast = [
+        visible_pixels(Camera(image_size=SIZE), solid, [other for other in things if other is not solid])
+        for solid in things
+    ]
     assert logged["visible_pixels"] == pytest.approx(cast, rel=0.15, abs=10)
 
     before = (tmp_path / "images/val/a.png").stat().st_mtime_ns

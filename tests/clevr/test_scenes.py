@@ -1,3 +1,5 @@
+"""Sampled scenes follow CLEVR's placement rules."""
+
 import itertools
 import math
 
@@ -10,10 +12,14 @@ from nsvqa_clevr.visibility import visible_pixels
 
 
 def visibility(scene):
+    """Return, for each object, its visible pixels and the pixels that it would have alone."""
     camera = Camera.fit(scene)
     return [
-        (visible_pixels(camera, o, [other for other in scene.objects if other is not o]), visible_pixels(camera, o, []))
-        for o in scene.objects
+        (
+            visible_pixels(camera, thing, [other for other in scene.objects if other is not thing]),
+            visible_pixels(camera, thing, []),
+        )
+        for thing in scene.objects
     ]
 
 
@@ -22,8 +28,8 @@ def test_placement_rules(crowded):
     scenes = list(generate_scenes(60, crowded=crowded))
     assert {len(scene.objects) for scene in scenes} == set(range(3, 11))
     for scene in scenes:
-        assert min(seen for seen, _ in visibility(scene)) >= 200
-        for a, b in itertools.combinations([o.position for o in scene.objects], 2):
+        assert min(visible for visible, _ in visibility(scene)) >= 200
+        for a, b in itertools.combinations([thing.position for thing in scene.objects], 2):
             assert max(map(abs, a[:2] + b[:2])) <= 3
             assert math.dist(a[:2], b[:2]) - a[2] - b[2] >= 0.25
             assert all(abs(along(a, way) - along(b, way)) >= 0.4 for way in (RIGHT, FRONT))
@@ -31,7 +37,11 @@ def test_placement_rules(crowded):
 
 def test_crowded_scenes_hide_more():
     def hidden(crowded):
-        return sum(seen < 0.6 * whole for s in generate_scenes(40, crowded=crowded) for seen, whole in visibility(s))
+        return sum(
+            visible < 0.6 * whole
+            for scene in generate_scenes(40, crowded=crowded)
+            for visible, whole in visibility(scene)
+        )
 
     assert hidden(True) > 1.5 * hidden(False)
 
@@ -47,9 +57,9 @@ def test_seed_and_split_decide_the_scenes():
 
 @pytest.mark.parametrize(("condition", "shape"), [("A", "cube"), ("B", "cylinder")])
 def test_cogent(condition, shape):
-    things = [o for scene in generate_scenes(60, cogent=condition) for o in scene.objects]
-    assert {o.color for o in things if o.shape == shape} == {"gray", "blue", "brown", "yellow"}
-    assert len({o.color for o in things if o.shape == "sphere"}) == 8
+    things = [thing for scene in generate_scenes(60, cogent=condition) for thing in scene.objects]
+    assert {thing.color for thing in things if thing.shape == shape} == {"gray", "blue", "brown", "yellow"}
+    assert len({thing.color for thing in things if thing.shape == "sphere"}) == 8
 
 
 @pytest.mark.parametrize("count", [0, 12])

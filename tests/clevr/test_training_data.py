@@ -1,3 +1,5 @@
+"""The training set that is generated for a network that is given no data."""
+
 import json
 from random import Random
 
@@ -8,50 +10,54 @@ from neuro_sym_vqa import CLEVR, NsvqaError, Parser, Question, generate_question
 from neuro_sym_vqa.models.config import load_config
 from neuro_sym_vqa.models.encoded_inputs import UNKNOWN, Codebook
 from neuro_sym_vqa.storage.files import read_yaml, shipped_config
-from nsvqa_clevr.generator.relabelled_questions import relabelled
-from nsvqa_clevr.generator.training_data import generate
+from nsvqa_clevr.generator.relabelled_questions import relabel_questions
+from nsvqa_clevr.generator.training_data import generate_training_data
 from scenery import SCENE, TINY
 
 
 def generated(*overrides):
-    codebook, config = (
-        Codebook(CLEVR, True),
-        load_config("rn", read_yaml(shipped_config("rn.yaml")), None, [*TINY, *overrides]),
-    )
-    return codebook, *generate(config.data, codebook, None)
+    """Return the codebook, the training set and the validation set of a tiny config."""
+    codebook = Codebook(CLEVR, True)
+    config = load_config("rn", read_yaml(shipped_config("rn.yaml")), None, [*TINY, *overrides])
+    return codebook, *generate_training_data(config.data, codebook, None)
 
 
-def rows(codebook, data):
-    """Each question's words, its answer, and the shapes in its scene."""
+def decode_rows(codebook, data):
+    """Return each question's words, its answer, and the shapes in its scene."""
     texts = np.split(data.words, data.lengths.cumsum()[:-1])
     shapes = np.split(data.attributes[:, 3], data.object_counts.cumsum()[:-1])
     return [
         (
-            " ".join(codebook.words[w] for w in text),
+            " ".join(codebook.words[word] for word in text),
             codebook.answers[answer],
-            [codebook.values[s - 1][1] for s in shapes[scene]],
+            [codebook.values[shape - 1][1] for shape in shapes[scene]],
         )
         for text, answer, scene in zip(texts, data.answers, data.scenes, strict=True)
     ]
 
 
-def write(file, *texts):
+def write_reask_file(file, *texts):
+    """Write a file of questions, and return the override that names it."""
     file.write_text(json.dumps({"questions": [{"question": text, "image_index": 0} for text in texts]}))
     return f"data.reask={file}"
 
 
 def test_one_shard_is_what_the_generator_gives():
-    own, scenes = Codebook(CLEVR, True), list(generate_scenes(30))
+    codebook, scenes = Codebook(CLEVR, True), list(generate_scenes(30))
     questions = list(generate_questions(scenes, idle_relations=0.3))
-    expected = own.encode([(s, [q for q in questions if q.image == s.image]) for s in scenes], learn=True)
-    assert rows(*generated()[:2]) == rows(own, expected)
+    expected = codebook.encode(
+        [(scene, [question for question in questions if question.image == scene.image]) for scene in scenes], learn=True
+    )
+    assert decode_rows(*generated()[:2]) == decode_rows(codebook, expected)
 
 
 def test_shards_hold_different_scenes_and_keep_questions_with_their_own(tmp_path):
-    codebook, train, held_out = generated("data.shards=4", write(tmp_path / "q.json", "How many boxes can you see?"))
+    codebook, train, held_out = generated(
+        "data.shards=4", write_reask_file(tmp_path / "q.json", "How many boxes can you see?")
+    )
     places = np.concatenate([train.positions, held_out.positions])
     assert set(np.unique(places, axis=0, return_counts=True)[1]) == {2}  # for the templates, and for the file
-    asked = [row for row in rows(codebook, train) if row[0] == "how many cube can you see"]
+    asked = [row for row in decode_rows(codebook, train) if row[0] == "how many cube can you see"]
     assert len(asked) > 15
     assert [answer for _, answer, _ in asked] == [str(shapes.count("cube")) for _, _, shapes in asked]
     assert UNKNOWN in train.words
@@ -60,13 +66,13 @@ def test_shards_hold_different_scenes_and_keep_questions_with_their_own(tmp_path
 
 def test_only_questions_that_fit_the_scene_are_asked_again():
     texts = ["What color is the ball?", "What color is the cube?", "How many cubes are there?"]
-    asked = relabelled(SCENE, [Question(text, program=Parser().parse(text)) for text in texts], 5, Random(0))
+    asked = relabel_questions(SCENE, [Question(text, program=Parser().parse(text)) for text in texts], 5, Random(0))
     assert {question.text: question.answer for question in asked} == {texts[0]: "blue", texts[2]: "3"}
 
 
 def test_a_file_with_nothing_to_ask_again(tmp_path):
     with pytest.raises(NsvqaError, match="understand no question"):
-        generated(write(tmp_path / "q.json", "What is the capital of France?"))
+        generated(write_reask_file(tmp_path / "q.json", "What is the capital of France?"))
     with pytest.raises(NsvqaError, match="absent"):
         generated(f"data.reask={tmp_path / 'absent.json'}")
 

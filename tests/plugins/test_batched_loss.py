@@ -1,12 +1,15 @@
+"""The loss that takes a whole batch at once agrees with inference, and trains."""
+
 import pytest
 import torch
 from mmengine import Config
 
 from neuro_sym_vqa import CLEVR, Dataset, NsvqaError, train
 from neuro_sym_vqa.models.checkpoints import load_weights, read_header
-from nsvqa_mmdet.classes import Classes
+from nsvqa_mmdet.class_table import ClassTable
 from nsvqa_mmdet.examples import Examples, stack_examples
 from nsvqa_mmdet.install import import_mmdet
+from nsvqa_mmdet.patch_classifier import PATCH_CLASSIFIER_KEY
 from nsvqa_mmdet.sampler import Draw
 from nsvqa_mmdet.sources import BUNDLED
 
@@ -21,23 +24,23 @@ SAMPLE = Dataset.sample()
 @pytest.fixture(scope="module")
 def loss():
     model = build_model(read_header(BUNDLED, "mmdet")["config"]["model"], CLEVR)
-    load_weights(model, BUNDLED, without=("closer_look.",))
+    load_weights(model, BUNDLED, without=(f"{PATCH_CLASSIFIER_KEY}.",))
     return BatchedLoss(model).eval()
 
 
 @pytest.fixture
 def examples(monkeypatch):
     torch.manual_seed(0)
-    monkeypatch.setattr("nsvqa_mmdet.examples.DEGRADED", 0)
+    monkeypatch.setattr("nsvqa_mmdet.examples.DEGRADED_FRACTION", 0)
     pairs = [(path, SAMPLE.scenes[name]) for name, path in SAMPLE.images.items()]
-    made = Examples(pairs, Classes(CLEVR), Config({"image_scale": (480, 480), "crop_size": None}))
-    return [made[Draw(i, str(i))] for i in range(3)]
+    dataset = Examples(pairs, ClassTable(CLEVR), Config({"image_scale": (480, 480), "crop_size": None}))
+    return [dataset[Draw(i, str(i))] for i in range(3)]
 
 
 def test_the_model_sees_the_pixels_that_inference_shows_it(loss, examples):
     example = examples[0]
     theirs = loss.detector.data_preprocessor({"inputs": [example["pixels"].permute(2, 0, 1)]})["inputs"]
-    torch.testing.assert_close(loss._normalised(stack_examples([example])["pixels"]), theirs)
+    torch.testing.assert_close(loss._normalise(stack_examples([example])["pixels"]), theirs)
 
 
 @torch.no_grad()

@@ -25,7 +25,7 @@ from nsvqa_mmdet.sources import BUNDLED
 SAMPLE = Dataset.sample()
 FIRST = next(iter(SAMPLE.images.values()))
 PICTURE = open_picture(FIRST)
-ASKED = "How many things are there?"
+QUESTION = "How many things are there?"
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +39,7 @@ def jpeg(picture, quality):
 
 
 def screenshot(picture):
+    """Return a desktop with a window that shows the picture beside some text."""
     screen = Image.new("RGB", (1280, 800), "navy")
     pen = ImageDraw.Draw(screen)
     pen.rectangle((60, 40, 1200, 760), fill="white", outline="black")
@@ -54,30 +55,30 @@ def noisy(picture):
     return Image.fromarray((np.asarray(picture) + noise).clip(0, 255).astype(np.uint8))
 
 
-FRAMED = {
-    "white margin": (lambda p: ImageOps.expand(p, 40, "white"), (40, 40)),
-    "thin line": (lambda p: ImageOps.expand(p, 2, "black"), (2, 2)),
-    "gray bars": (lambda p: ImageOps.expand(p, (0, 80), (114, 114, 114)), (0, 80)),
-    "margin, then JPEG": (lambda p: jpeg(ImageOps.expand(p, (37, 5, 0, 21), "white"), 50), (37, 5)),
+WITH_MARGINS = {
+    "white margin": (lambda image: ImageOps.expand(image, 40, "white"), (40, 40)),
+    "thin line": (lambda image: ImageOps.expand(image, 2, "black"), (2, 2)),
+    "gray bars": (lambda image: ImageOps.expand(image, (0, 80), (114, 114, 114)), (0, 80)),
+    "margin, then JPEG": (lambda image: jpeg(ImageOps.expand(image, (37, 5, 0, 21), "white"), 50), (37, 5)),
     "screenshot": (screenshot, (400, 150)),
 }
-KEPT = {
-    "JPEG 30": lambda p: jpeg(p, 30),
+HARMLESS_CHANGES = {
+    "JPEG 30": lambda image: jpeg(image, 30),
     "noise": noisy,
-    "palette": lambda p: p.quantize(64, Image.Quantize.FASTOCTREE).convert("RGB"),
+    "palette": lambda image: image.quantize(64, Image.Quantize.FASTOCTREE).convert("RGB"),
 }
-LOST = {
-    "gray": lambda p: p.convert("L"),
-    "turned": lambda p: p.rotate(90, expand=True),
-    "upside down": lambda p: p.rotate(180),
+HARMFUL_CHANGES = {
+    "gray": lambda image: image.convert("L"),
+    "turned": lambda image: image.rotate(90, expand=True),
+    "upside down": lambda image: image.rotate(180),
     "negative": ImageOps.invert,
-    "cropped": lambda p: p.crop((80, 50, 400, 270)),
+    "cropped": lambda image: image.crop((80, 50, 400, 270)),
 }
 
 
-@pytest.mark.parametrize("name", FRAMED)
+@pytest.mark.parametrize("name", WITH_MARGINS)
 def test_surroundings_are_left_out_and_boxes_stay_in_the_pictures_pixels(pipeline, tmp_path, name):
-    change, corner = FRAMED[name]
+    change, corner = WITH_MARGINS[name]
     change(PICTURE).save(tmp_path / "a.png")
     clean, scene = pipeline.detect(FIRST), pipeline.detect(tmp_path / "a.png")
     assert (scene.view, scene.relations, scene.warning) == ((*corner, 480, 320), clean.relations, None)
@@ -87,7 +88,11 @@ def test_surroundings_are_left_out_and_boxes_stay_in_the_pictures_pixels(pipelin
 
 
 def test_a_plain_ground_is_no_margin():
-    copies = [change(open_picture(path)) for path in SAMPLE.images.values() for change in (lambda p: p, *KEPT.values())]
+    copies = [
+        change(open_picture(path))
+        for path in SAMPLE.images.values()
+        for change in (lambda image: image, *HARMLESS_CHANGES.values())
+    ]
     assert {find_view(copy) for copy in copies} == {None}
 
 
@@ -97,18 +102,20 @@ def test_a_picture_with_a_margin_is_scored_against_its_true_scene(nsvqa, sample)
     assert (result["accuracy"], result["detection"]["recall"]) == (1, 1)
 
 
-@pytest.mark.parametrize("name", KEPT)
+@pytest.mark.parametrize("name", HARMLESS_CHANGES)
 def test_what_keeps_the_information_is_read(pipeline, tmp_path, name):
-    KEPT[name](PICTURE).save(tmp_path / "a.png")
+    HARMLESS_CHANGES[name](PICTURE).save(tmp_path / "a.png")
     scene = pipeline.detect(tmp_path / "a.png")
-    assert sorted(thing.name for thing in scene.objects) == sorted(t.name for t in SAMPLE.scenes[FIRST.name].objects)
-    assert (scene.warning, pipeline.ask(scene, ASKED).confidence >= 0.9) == (None, True)
+    assert sorted(thing.name for thing in scene.objects) == sorted(
+        thing.name for thing in SAMPLE.scenes[FIRST.name].objects
+    )
+    assert (scene.warning, pipeline.ask(scene, QUESTION).confidence >= 0.9) == (None, True)
 
 
-@pytest.mark.parametrize("name", LOST)
+@pytest.mark.parametrize("name", HARMFUL_CHANGES)
 def test_what_does_not_gets_a_warning_and_little_confidence(pipeline, tmp_path, name):
-    LOST[name](PICTURE).save(tmp_path / "a.png")
-    answer = pipeline.ask(tmp_path / "a.png", ASKED)
+    HARMFUL_CHANGES[name](PICTURE).save(tmp_path / "a.png")
+    answer = pipeline.ask(tmp_path / "a.png", QUESTION)
     assert ("unlike those" in answer.note, answer.confidence < 0.8) == (True, True)
 
 
@@ -118,7 +125,7 @@ def test_photographs(pipeline, clevr):
         pytest.skip("there is no gqa/images beside CLEVR_ROOT")
     for scene in pipeline.detect_all(photographs):
         assert scene.warning
-        assert pipeline.ask(scene, ASKED).confidence < 0.5
+        assert pipeline.ask(scene, QUESTION).confidence < 0.5
 
 
 def test_every_command_shows_the_warning(nsvqa, sample, tmp_path):
@@ -126,7 +133,7 @@ def test_every_command_shows_the_warning(nsvqa, sample, tmp_path):
     ImageOps.invert(PICTURE).save(strange)
     data = ["--data", sample, "--limit", 3, "--detector", "mmdet"]
     for command in (
-        ["ask", strange, ASKED],
+        ["ask", strange, QUESTION],
         ["detect", strange, "--out", "s.json"],
         ["export", "coco", "s.json"],
         ["predict", *data],
@@ -146,14 +153,14 @@ def test_a_plugin_that_states_no_confidence_gets_the_scenes(tmp_path):
     hook = hookimpl(lambda register: register(ReasonerPlugin("sure", "", lambda _: sure)))
     pipeline = Pipeline(reasoner="sure", registry=Registry([type("Extra", (), {"nsvqa_register_reasoners": hook})]))
     ImageOps.invert(PICTURE).save(tmp_path / "a.png")
-    assert pipeline.ask(FIRST, ASKED) == Answer("yes")
-    assert pipeline.ask(tmp_path / "a.png", ASKED).confidence < 0.5
+    assert pipeline.ask(FIRST, QUESTION) == Answer("yes")
+    assert pipeline.ask(tmp_path / "a.png", QUESTION).confidence < 0.5
 
 
 @pytest.mark.slow
 def test_a_run_learns_what_is_familiar_from_its_own_pictures(tmp_path, monkeypatch):
-    monkeypatch.setattr("nsvqa_mmdet.familiarity_fit._STEPS_A_PICTURE", 1 / 40)
-    monkeypatch.setattr("nsvqa_mmdet.familiarity_fit._FEWEST_PICTURES", 27)
+    monkeypatch.setattr("nsvqa_mmdet.familiarity_fit._STEPS_PER_PICTURE", 1 / 40)
+    monkeypatch.setattr("nsvqa_mmdet.familiarity_fit._MIN_PICTURES", 27)
     overrides = ["steps=1", "validations=1", "optim_wrapper.optimizer.lr=0", "model.backbone.norm_eval=true"]
     train(tmp_path / "run", detector=f"mmdet={BUNDLED}", data=[SAMPLE], overrides=overrides)
     ImageOps.invert(PICTURE).save(tmp_path / "a.png")
@@ -164,5 +171,5 @@ def test_a_run_learns_what_is_familiar_from_its_own_pictures(tmp_path, monkeypat
 def test_a_very_poor_jpeg_is_still_read(pipeline, tmp_path):
     """It may get the warning, as one in five does."""
     PICTURE.save(tmp_path / "poor.jpg", quality=10)
-    found, true = pipeline.detect(tmp_path / "poor.jpg"), SAMPLE.scenes[FIRST.name]
-    assert sorted(thing.name for thing in found.objects) == sorted(thing.name for thing in true.objects)
+    detected, true = pipeline.detect(tmp_path / "poor.jpg"), SAMPLE.scenes[FIRST.name]
+    assert sorted(thing.name for thing in detected.objects) == sorted(thing.name for thing in true.objects)

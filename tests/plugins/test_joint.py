@@ -1,3 +1,5 @@
+"""Joint training: answers alone train a detector's attribute heads."""
+
 import runpy
 import shutil
 from functools import partial
@@ -29,7 +31,8 @@ def test_answers_alone_mend_an_attribute_head(sample, tmp_path):
 
 
 def test_it_needs_a_detector_and_a_network(tmp_path):
-    wrong, job = with_shapes_swapped(tmp_path / "wrong.safetensors"), {"config": "joint", "data": [Dataset.sample()]}
+    wrong = with_shapes_swapped(tmp_path / "wrong.safetensors")
+    job = {"config": "joint", "data": [Dataset.sample()]}
     with pytest.raises(NsvqaError, match="goes on from a trained detector"):
         train(tmp_path / "run", detector="mmdet", **job)
     with pytest.raises(NsvqaError, match="No gradient passes through rules"):
@@ -42,8 +45,13 @@ def test_it_starts_no_worker_that_would_lack_mmdetection(tmp_path, monkeypatch):
 
     monkeypatch.setattr(runner, "_WORKERS", {"cpu": 1}, raising=False)
     spawning = partial(runner.DataLoader, multiprocessing_context="spawn")
-    monkeypatch.setattr(runner, "DataLoader", lambda *a, **k: (spawning if k["num_workers"] else DataLoader)(*a, **k))
-    wrong, overrides = with_shapes_swapped(tmp_path / "wrong.safetensors"), ["steps=1", "validations=1"]
+
+    def make_loader(*args, **kwargs):
+        return (spawning if kwargs["num_workers"] else DataLoader)(*args, **kwargs)
+
+    monkeypatch.setattr(runner, "DataLoader", make_loader)
+    wrong = with_shapes_swapped(tmp_path / "wrong.safetensors")
+    overrides = ["steps=1", "validations=1"]
     train(
         tmp_path / "run",
         detector=f"mmdet={wrong}",

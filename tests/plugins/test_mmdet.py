@@ -1,3 +1,5 @@
+"""The detector `mmdet`: its scenes, its training, and what it refuses to load."""
+
 import json
 import math
 import subprocess
@@ -25,7 +27,7 @@ from neuro_sym_vqa import (
 from neuro_sym_vqa.models.checkpoints import read_header, read_tensors, save_checkpoint
 from neuro_sym_vqa.storage.files import shipped_config
 from nsvqa_clevr.camera_yaw import fit_camera_yaw
-from nsvqa_mmdet.classes import Classes
+from nsvqa_mmdet.class_table import ClassTable
 from nsvqa_mmdet.examples import Examples
 from nsvqa_mmdet.install import import_mmdet
 from nsvqa_mmdet.patches import Patches
@@ -44,7 +46,7 @@ def detect():
 
 
 def names(scene):
-    return [found.name for found in scene.objects]
+    return [detected.name for detected in scene.objects]
 
 
 def test_official_pictures(clevr):
@@ -57,10 +59,10 @@ def test_official_pictures(clevr):
 @pytest.mark.parametrize(
     ("name", "change"),
     [
-        ("a.jpg", lambda p: p),
-        ("palette.png", lambda p: p.quantize(256)),
-        ("large.png", lambda p: p.resize((1440, 960))),
-        ("small.png", lambda p: p.resize((360, 240))),
+        ("a.jpg", lambda image: image),
+        ("palette.png", lambda image: image.quantize(256)),
+        ("large.png", lambda image: image.resize((1440, 960))),
+        ("small.png", lambda image: image.resize((360, 240))),
     ],
 )
 def test_a_copy_gives_the_same_objects_in_its_own_pixels(detect, tmp_path, name, change):
@@ -68,8 +70,8 @@ def test_a_copy_gives_the_same_objects_in_its_own_pixels(detect, tmp_path, name,
     scene, copy = detect(FIRST), detect(tmp_path / name)
     assert sorted(names(scene)) == sorted(names(SAMPLE.scenes[FIRST.name]))
     assert (names(copy), copy.relations) == (names(scene), scene.relations)
-    boxes = np.array([found.box for found in copy.objects]) * 480 / copy.image_size[0]
-    assert np.abs(boxes - [found.box for found in scene.objects]).max() < 5
+    boxes = np.array([detected.box for detected in copy.objects]) * 480 / copy.image_size[0]
+    assert np.abs(boxes - [detected.box for detected in scene.objects]).max() < 5
 
 
 @pytest.mark.parametrize("size", [(480, 320), (1, 1), (2000, 3)])
@@ -79,21 +81,26 @@ def test_an_empty_picture_gives_an_empty_scene(detect, tmp_path, size):
 
 
 def test_probabilities_are_kept_for_each_attribute(detect):
-    for found in detect(FIRST).objects:
-        assert [max(p, key=p.get) for p in found.probabilities.values()] == list(found.attributes)
-        assert all(sum(p.values()) == pytest.approx(1, abs=1e-3) for p in found.probabilities.values())
+    for detected in detect(FIRST).objects:
+        assert [max(marginal, key=marginal.get) for marginal in detected.probabilities.values()] == list(
+            detected.attributes
+        )
+        assert all(sum(marginal.values()) == pytest.approx(1, abs=1e-3) for marginal in detected.probabilities.values())
 
 
 def test_folding_the_batch_norms_changes_no_scene(monkeypatch):
     import_mmdet()
-    monkeypatch.setattr("nsvqa_mmdet.patch_classifier._SURE", 2)  # every object then gets a closer look
+    monkeypatch.setattr("nsvqa_mmdet.patch_classifier._CONFIDENT_PROBABILITY", 2)  # so it reads every object
     (folded,) = Registry().detector("mmdet").load(LoadOptions(device="cpu")).detect([FIRST])
     monkeypatch.setattr("nsvqa_mmdet.loader.fuse_conv_bn", lambda part: part)
     (plain,) = Registry().detector("mmdet").load(LoadOptions(device="cpu")).detect([FIRST])
     assert names(folded) == names(plain) != []
-    for one, other in zip(folded.objects, plain.objects, strict=True):
-        assert one.box == pytest.approx(other.box, abs=0.02)
-        assert all(own == pytest.approx(other.probabilities[name], abs=1e-3) for name, own in one.probabilities.items())
+    for folded_object, other in zip(folded.objects, plain.objects, strict=True):
+        assert folded_object.box == pytest.approx(other.box, abs=0.02)
+        assert all(
+            marginal == pytest.approx(other.probabilities[name], abs=1e-3)
+            for name, marginal in folded_object.probabilities.items()
+        )
 
 
 def test_a_doubtful_object_inside_another_is_dropped():
@@ -168,7 +175,7 @@ def test_the_papers_config_takes_a_step_from_a_coco_checkpoint(tmp_path):
 def test_a_loaders_worker_can_be_spawned(objective):
     pairs = [(FIRST, SAMPLE.scenes[FIRST.name])]
     config = Config({"image_scale": (480, 480), "crop_size": (96, 64)})
-    dataset = Examples(pairs, Classes(CLEVR), config) if objective == "Examples" else Patches(pairs, CLEVR)
+    dataset = Examples(pairs, ClassTable(CLEVR), config) if objective == "Examples" else Patches(pairs, CLEVR)
     (batch,) = DataLoader(dataset, sampler=[Draw(0, "1")], num_workers=1, multiprocessing_context="spawn")
     assert all(torch.equal(batch[name][0], torch.as_tensor(part)) for name, part in dataset[Draw(0, "1")].items())
 
@@ -196,7 +203,10 @@ def test_a_reasoner_trains_on_detected_scenes(tmp_path):
 
 def test_a_users_stock_model(tmp_path, detect):
     """MMDetection's own head, with per-class NMS and the classes in another order, wearing our weights."""
-    weights, head = {k: v.float() for k, v in read_tensors(BUNDLED).items()}, "roi_head.bbox_head.fc_cls."
+    weights, head = (
+        {name: tensor.float() for name, tensor in read_tensors(BUNDLED).items()},
+        "roi_head.bbox_head.fc_cls.",
+    )
     values = [value for name in ("size", "color", "material", "shape") for value in CLEVR.values(name)]
     classes = CLEVR.classes[::-1]
     for part in ("weight", "bias"):
@@ -216,6 +226,8 @@ def test_a_users_stock_model(tmp_path, detect):
 
 
 class Touches:
+    """An object that creates a file when it is unpickled."""
+
     def __init__(self, path):
         self.path = path
 

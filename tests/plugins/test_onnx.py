@@ -11,8 +11,8 @@ import neuro_sym_vqa as vqa
 NAMES = {"names": "{0: 'person', 1: 'Hard-Hat'}", "imgsz": "[64, 64]", "task": "detect"}
 
 
-def model_giving(path, output, sides=(64, 64), **metadata):
-    """Its output is the same for any picture."""
+def write_constant_model(path, output, sides=(64, 64), **metadata):
+    """Write a model whose output is the same for any picture, and return its path."""
     constants = {"fixed": np.float32([output]), "zero": np.float32(0)}
     nodes = [
         helper.make_node("ReduceMax", ["images"], ["brightest"], keepdims=0),
@@ -22,7 +22,11 @@ def model_giving(path, output, sides=(64, 64), **metadata):
     inputs = [helper.make_tensor_value_info("images", TensorProto.FLOAT, [1, 3, *sides])]
     outputs = [helper.make_tensor_value_info("output0", TensorProto.FLOAT, None)]
     graph = helper.make_graph(
-        nodes, "yolo", inputs, outputs, [numpy_helper.from_array(np.array(v), k) for k, v in constants.items()]
+        nodes,
+        "yolo",
+        inputs,
+        outputs,
+        [numpy_helper.from_array(np.array(value), name) for name, value in constants.items()],
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
     helper.set_model_props(model, metadata)
@@ -30,12 +34,14 @@ def model_giving(path, output, sides=(64, 64), **metadata):
     return path
 
 
-def found(model):
+def detect(model):
+    """Return the name, box and score of each object that the model finds in a blank picture."""
     scene = vqa.Pipeline(f"yolo={model}").detect(Image.new("RGB", (256, 128)))
     return [(thing.name, *thing.box, round(thing.score, 2)) for thing in scene.objects]
 
 
 def padded(rows):
+    """Return the rows with 20 empty ones after them, so that there are more boxes than columns."""
     return np.vstack([rows, np.zeros((20, len(rows[0])))])
 
 
@@ -53,12 +59,12 @@ EXPECTED = [("person", 64, 32, 32, 64, 0.9), ("hard hat", 64, 32, 32, 64, 0.7)]
     ],
 )
 def test_each_layout_of_the_output(tmp_path, output, metadata):
-    assert found(model_giving(tmp_path / "m.onnx", output, **NAMES | metadata)) == EXPECTED
+    assert detect(write_constant_model(tmp_path / "m.onnx", output, **NAMES | metadata)) == EXPECTED
 
 
 def test_a_model_of_any_size_gets_no_more_margin_than_its_stride_needs(tmp_path):
-    model = model_giving(tmp_path / "m.onnx", padded(RAW[:1]).T, ("height", "width"), **NAMES)
-    assert found(model) == [("person", 64, 96, 32, 32, 0.9)]
+    model = write_constant_model(tmp_path / "m.onnx", padded(RAW[:1]).T, ("height", "width"), **NAMES)
+    assert detect(model) == [("person", 64, 96, 32, 32, 0.9)]
 
 
 def test_what_cannot_be_run_is_refused_with_the_fix(tmp_path):
@@ -66,9 +72,9 @@ def test_what_cannot_be_run_is_refused_with_the_fix(tmp_path):
     refused = {
         tmp_path / "best.pt": "yolo export model=.*best.pt format=onnx",
         tmp_path / "cut.onnx": "Export it again",
-        model_giving(tmp_path / "bare.onnx", RAW): "lacks Ultralytics' names",
-        model_giving(tmp_path / "c.onnx", RAW, **NAMES | {"task": "classify"}): "kind classify",
+        write_constant_model(tmp_path / "bare.onnx", RAW): "lacks Ultralytics' names",
+        write_constant_model(tmp_path / "c.onnx", RAW, **NAMES | {"task": "classify"}): "kind classify",
     }
     for model, why in refused.items():
         with pytest.raises(vqa.NsvqaError, match=why):
-            found(model)
+            detect(model)

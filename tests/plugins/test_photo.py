@@ -15,7 +15,7 @@ from consistency import assert_consistent, assert_follows_the_scene, questions_o
 from neuro_sym_vqa import pipeline as pipelines
 from neuro_sym_vqa.models import pretrained
 from neuro_sym_vqa.testing import check_detector
-from nsvqa_mmdet.studio import is_studio
+from nsvqa_mmdet.studio_check import is_studio
 
 PORTRAIT = Path(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))
 RENDER = next(iter(vqa.Dataset.sample().images.values()))
@@ -25,9 +25,9 @@ SMALL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 def test_an_altered_render_is_still_the_studio_and_a_photograph_is_not():
     render = vqa.open_picture(RENDER)
     altered = [render.convert("L").convert("RGB"), ImageOps.invert(render), render.rotate(90, expand=True)]
-    assert [*map(is_studio, [*altered, ImageOps.expand(render, 60, "white"), vqa.open_picture(PORTRAIT)])] == [
-        True
-    ] * 4 + [False]
+    altered.append(ImageOps.expand(render, 60, "white"))
+    assert all(map(is_studio, altered))
+    assert not is_studio(vqa.open_picture(PORTRAIT))
 
 
 def test_without_the_extra_a_photograph_gets_the_warning_and_how_to_install(nsvqa, monkeypatch):
@@ -74,12 +74,12 @@ def test_folding_the_norms_changes_no_box():
     import torch
     from transformers import AutoModelForObjectDetection
 
-    from nsvqa_transformers.models import with_norms_folded
+    from nsvqa_transformers.models import fold_batch_norms
 
     model = pretrained.load_pretrained("facebook/detr-resnet-50", AutoModelForObjectDetection.from_pretrained)
     pixels = torch.randn(1, 3, 96, 128, generator=torch.Generator().manual_seed(0))
     with torch.no_grad():
-        before, after = model(pixels), with_norms_folded(model)(pixels)
+        before, after = model(pixels), fold_batch_norms(model)(pixels)
     assert "FrozenBatchNorm" not in str(model)
     torch.testing.assert_close(after.pred_boxes, before.pred_boxes, atol=1e-3, rtol=0)
     torch.testing.assert_close(after.logits, before.logits, atol=1e-2, rtol=0)
@@ -87,9 +87,9 @@ def test_folding_the_norms_changes_no_box():
 
 @pytest.mark.slow
 def test_ask_chooses_photo_explains_and_draws(nsvqa, tmp_path):
-    asked = "What is the person wearing?"
-    found = json.loads(nsvqa("ask", PORTRAIT, asked, "--json", "--draw", "steps.png", "--reasoner", "rules").out)
-    assert (found["answer"] or found["guess"]) in (
+    question = "What is the person wearing?"
+    result = json.loads(nsvqa("ask", PORTRAIT, question, "--json", "--draw", "steps.png", "--reasoner", "rules").out)
+    assert (result["answer"] or result["guess"]) in (
         "hat",
         "uniform",
         "glasses",
@@ -100,11 +100,11 @@ def test_ask_chooses_photo_explains_and_draws(nsvqa, tmp_path):
         "shirt",
         "coat",
     )
-    assert found["warning"] is None and found["steps"]
+    assert result["warning"] is None and result["steps"]
     assert Image.open(tmp_path / "steps.png").width > 1000
     nsvqa("detect", PORTRAIT, "--out", "scenes.json")
-    again = nsvqa("ask", PORTRAIT, asked, "--detector", "gt=scenes.json", "--reasoner", "rules", "--json")
-    assert json.loads(again.out) == found
+    again = nsvqa("ask", PORTRAIT, question, "--detector", "gt=scenes.json", "--reasoner", "rules", "--json")
+    assert json.loads(again.out) == result
 
 
 @pytest.mark.slow
@@ -154,9 +154,12 @@ def test_an_mmdetection_model_can_give_the_boxes(tmp_path):
     import nsvqa_mmdet
 
     (tmp_path / "photo.yaml").write_text(f"boxes: mmdet={Path(nsvqa_mmdet.__file__).with_name('weights.safetensors')}")
-    found = {tuple(map(round, o.box)) for o in vqa.Pipeline(f"photo={tmp_path / 'photo.yaml'}").detect(RENDER).objects}
-    own = [thing.box for thing in vqa.Pipeline("mmdet").detect(RENDER).objects]
-    assert all(any(box == pytest.approx(other, abs=1) for other in found) for box in own)
+    boxes = {
+        tuple(map(round, thing.box))
+        for thing in vqa.Pipeline(f"photo={tmp_path / 'photo.yaml'}").detect(RENDER).objects
+    }
+    expected = [thing.box for thing in vqa.Pipeline("mmdet").detect(RENDER).objects]
+    assert all(any(box == pytest.approx(other, abs=1) for other in boxes) for box in expected)
 
 
 @pytest.mark.slow
@@ -185,11 +188,11 @@ def test_hybrid_says_which_part_answered():
 @pytest.mark.slow
 def test_blip_answers_as_transformers_runs_it():
     model = vqa.Registry().reasoner("vlm").load(vqa.LoadOptions(source="Salesforce/blip-vqa-base"))
-    texts, own = (
-        ["Is there a dog?", "What is on the head of the person in the middle?", "Which flag is it?"],
-        model.model,
-    )
-    for text, answer in zip(texts, model.answer([], [vqa.Question(t, str(PORTRAIT)) for t in texts]), strict=True):
+    texts = ["Is there a dog?", "What is on the head of the person in the middle?", "Which flag is it?"]
+    own = model.model
+    for text, answer in zip(
+        texts, model.answer([], [vqa.Question(text, str(PORTRAIT)) for text in texts]), strict=True
+    ):
         inputs = own._processor(images=vqa.open_picture(PORTRAIT), text=text, return_tensors="pt").to(own._model.dtype)
-        said = own._model.generate(**inputs.to(own._model.device), max_new_tokens=6)[0]
-        assert answer.value == own._tokenizer.decode(said, skip_special_tokens=True)
+        tokens = own._model.generate(**inputs.to(own._model.device), max_new_tokens=6)[0]
+        assert answer.value == own._tokenizer.decode(tokens, skip_special_tokens=True)

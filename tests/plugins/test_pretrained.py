@@ -14,17 +14,17 @@ from PIL import Image, ImageDraw
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.models import pretrained
 from neuro_sym_vqa.models.pretrained import load_pretrained
-from nsvqa_mmdet.studio import is_studio
-from nsvqa_photo import box_detectors, lexicon, settings, siglip_encoder
-from nsvqa_photo.knowledge import knowledge
-from nsvqa_photo.regions import BOX, Region, Sight
+from nsvqa_mmdet.studio_check import is_studio
+from nsvqa_photo import box_detectors, settings, siglip_encoder, text_embeddings
+from nsvqa_photo.knowledge import load_knowledge
+from nsvqa_photo.regions import BOX, ImageFeatures, Region
 
 PORTRAIT = Path(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))
 RENDER = next(iter(vqa.Dataset.sample().images.values()))
 
 
-def hub(monkeypatch, folder, asked=None):
-    """A hub that cannot be reached, and a cache that holds `folder`."""
+def use_offline_hub(monkeypatch, folder, asked=None):
+    """Make the hub unreachable, with a cache that holds `folder`. Each revision asked for is added to `asked`."""
 
     def snapshot(name, revision=None, local_files_only=False, **_):
         if asked is not None:
@@ -37,7 +37,7 @@ def hub(monkeypatch, folder, asked=None):
 
 
 def test_a_default_model_is_loaded_at_its_revision(monkeypatch, tmp_path):
-    hub(monkeypatch, tmp_path, asked := [])
+    use_offline_hub(monkeypatch, tmp_path, asked := [])
     pretrained.load_pretrained("facebook/detr-resnet-50", str)
     assert [len(revision) for revision in asked] == [40]
 
@@ -46,7 +46,7 @@ def test_running_out_of_memory_is_no_failed_download(monkeypatch, tmp_path):
     def load(folder):
         raise torch.OutOfMemoryError("CUDA out of memory.")
 
-    hub(monkeypatch, tmp_path)
+    use_offline_hub(monkeypatch, tmp_path)
     with pytest.raises(vqa.NsvqaError, match="Cannot load some/model: CUDA out of memory"):
         pretrained.load_pretrained("some/model", load)
 
@@ -55,8 +55,8 @@ def test_cached_detections_go_by_revision_and_precision(monkeypatch, tmp_path):
     (tmp_path / "photo.yaml").write_text("boxes: some/model")
     keys = set()
     for revision, capability in (("a1", "AVX2"), ("b2", "AVX2"), ("b2", "AVX512")):
-        hub(monkeypatch, tmp_path / revision)
-        monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda own=capability: own)
+        use_offline_hub(monkeypatch, tmp_path / revision)
+        monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda value=capability: value)
         monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True)
         keys.add(settings.fingerprint(vqa.LoadOptions(source=tmp_path / "photo.yaml", device="cpu")))
     assert len(keys) == 3
@@ -71,7 +71,7 @@ def test_a_box_model_saved_in_half_precision(monkeypatch, tmp_path):
     monkeypatch.setattr("nsvqa_transformers.models.has_bfloat16", lambda device: False)
     model = box_detectors.HuggingFaceDetector(str(tmp_path), "cpu")
     assert len(model.find(vqa.open_picture(RENDER))) == 3
-    assert model._parts[0].dtype == torch.float32
+    assert model._model_and_processor[0].dtype == torch.float32
 
 
 def test_another_models_classes_and_scores_are_its_own(monkeypatch, tmp_path):
@@ -81,8 +81,11 @@ def test_another_models_classes_and_scores_are_its_own(monkeypatch, tmp_path):
     (tmp_path / "photo.yaml").write_text("boxes: model\nthreshold: 0.3")
     detector = vqa.Registry().detector("photo").load(vqa.LoadOptions(source=tmp_path / "photo.yaml"))
     boxes = [Region((0.3 * i, 0, 0.3 * i + 0.2, 1), BOX, score, "forklift") for i, score in enumerate([0.35, 0.25])]
-    sight = Sight(boxes, np.full((2, 768), 0.03), np.zeros((2, 12)), np.full(768, 0.03), (90, 90))
-    scene, rules = detector.scene_of(RENDER, sight), vqa.Pipeline(None, "rules", vocabulary=detector.vocabulary)
+    image_features = ImageFeatures(boxes, np.full((2, 768), 0.03), np.zeros((2, 12)), np.full(768, 0.03), (90, 90))
+    scene, rules = (
+        detector.build_scene(RENDER, image_features),
+        vqa.Pipeline(None, "rules", vocabulary=detector.vocabulary),
+    )
     asked = "How many forklifts are there?", "Is there a pallet?", "Is there a person?"
     assert [rules.ask(scene, text).value for text in asked] == ["1", "no", None]
 
@@ -90,37 +93,37 @@ def test_another_models_classes_and_scores_are_its_own(monkeypatch, tmp_path):
 @pytest.mark.slow
 def test_owls_boxes_and_scores_are_those_that_transformers_gives():
     nouns, picture = ["hat", "flag", "banana"], vqa.open_picture(PORTRAIT)
-    own = box_detectors.ZeroShotModel(settings.ZERO_SHOT_BOXES, "cpu", nouns, np.ones(3), None)
-    best, (model, processor) = own.find(picture)[0], own._parts
+    owl = box_detectors.ZeroShotModel(settings.ZERO_SHOT_DETECTOR, "cpu", nouns, np.ones(3), None)
+    best, (model, processor) = owl.find(picture)[0], owl._model_and_processor
     with torch.inference_mode():
         output = model(**processor(images=picture, text=[[f"a photo of a {n}" for n in nouns]], return_tensors="pt"))
-    (found,) = processor.post_process_grounded_object_detection(output, threshold=0, target_sizes=[(1, 1)])
-    place = found["scores"].argmax()
-    assert best.logits.argmax() == found["labels"][place]
+    (result,) = processor.post_process_grounded_object_detection(output, threshold=0, target_sizes=[(1, 1)])
+    index = result["scores"].argmax()
+    assert best.logits.argmax() == result["labels"][index]
     assert (best.score, *best.corners) == pytest.approx(
-        (found["scores"][place].item(), *found["boxes"][place].clamp(0, 1).tolist()), abs=0.04
+        (result["scores"][index].item(), *result["boxes"][index].clamp(0, 1).tolist()), abs=0.04
     )
-    bundled = knowledge().tables["zero_shot_texts"][[knowledge().noun_places[noun] for noun in nouns]]
-    assert own.texts == pytest.approx(bundled, abs=0.002)
+    bundled = load_knowledge().tables["zero_shot_texts"][[load_knowledge().noun_indices[noun] for noun in nouns]]
+    assert owl.texts == pytest.approx(bundled, abs=0.002)
 
 
 def test_words_are_read_on_the_device_that_was_named(monkeypatch):
     used = []
 
-    def space(model, device):
+    def make_encoder(model, device):
         used.append(device)
-        return SimpleNamespace(words=lambda texts: torch.ones(len(texts), 768).numpy())
+        return SimpleNamespace(encode_texts=lambda texts: torch.ones(len(texts), 768).numpy())
 
-    monkeypatch.setattr(siglip_encoder, "SiglipEncoder", space)
-    monkeypatch.setattr(lexicon, "_space", lexicon._space.__wrapped__)
-    monkeypatch.setattr(lexicon, "remember", lambda *entry: None)
+    monkeypatch.setattr(siglip_encoder, "SiglipEncoder", make_encoder)
+    monkeypatch.setattr(text_embeddings, "_load_encoder", text_embeddings._load_encoder.__wrapped__)
+    monkeypatch.setattr(text_embeddings, "remember", lambda *entry: None)
     thing = vqa.SceneObject(
         name="cup", box=(0, 0, 9, 9), score=0.9, probabilities={"name": {"cup": 0.5}}, embedding=[0.03] * 768
     )
     scene = vqa.SceneGraph(image="a", objects=(thing,), relations={}, detector="photo", embedded_by=settings.WORDS)
-    lexicon.read.cache_clear()
+    text_embeddings.embed_texts.cache_clear()
     vqa.Pipeline("photo", device="cpu").ask(scene, "Is there a quokka?")
-    lexicon.read.cache_clear()
+    text_embeddings.embed_texts.cache_clear()
     assert set(used) == {"cpu"}
 
 
@@ -168,10 +171,10 @@ def test_each_picture_of_a_folder_gets_its_own_detector(nsvqa, monkeypatch, tmp_
 def test_a_detector_alone_gives_the_boxes_that_transformers_does():
     from transformers import pipeline
 
-    name = settings.CLASS_BOXES
+    name = settings.CLASS_DETECTOR
     theirs = load_pretrained(name, lambda folder: pipeline("object-detection", folder))(vqa.open_picture(PORTRAIT))
     scene = vqa.Pipeline(f"transformers={name},threshold=0.9").detect(PORTRAIT).without_faint_objects()
-    sure = [own for own in theirs if own["score"] >= 0.9]
-    assert [thing.name for thing in scene.objects] == [own["label"] for own in sure] and sure
-    for thing, own in zip(scene.objects, sure, strict=True):
-        assert thing.box.corners == pytest.approx([*own["box"].values()], abs=8)
+    sure = [detection for detection in theirs if detection["score"] >= 0.9]
+    assert [thing.name for thing in scene.objects] == [detection["label"] for detection in sure] and sure
+    for thing, detection in zip(scene.objects, sure, strict=True):
+        assert thing.box.corners == pytest.approx([*detection["box"].values()], abs=8)

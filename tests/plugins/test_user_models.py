@@ -22,7 +22,7 @@ from mmengine.logging import HistoryBuffer  # noqa: E402
 from mmengine.structures import InstanceData  # noqa: E402
 
 from nsvqa_mmdet.model_builder import build_model, read_config  # noqa: E402
-from nsvqa_mmdet.user_models import foreign_detector  # noqa: E402
+from nsvqa_mmdet.user_models import load_user_detector  # noqa: E402
 
 FIRST = next(iter(Dataset.sample().images.values()))
 NAMES = ["small_red_metal_cube", "large_blue_rubber_sphere"]
@@ -33,8 +33,8 @@ FAMILIES = {
 }
 
 
-def stock(folder, family, names=NAMES, more="", **content):
-    """A stock config with two classes, and random weights for it."""
+def write_stock_model(folder, family, names=NAMES, more="", **content):
+    """Write a stock config with two classes and random weights for it, and return the two files."""
     config = folder / "mine.py"
     lines = [f"_base_ = 'mmdet::{FAMILIES[family]}'", "model = dict(bbox_head=dict(num_classes=2))", more]
     config.write_text("\n".join([*lines, f"metainfo = dict(classes={names!r})" if names else ""]))
@@ -55,24 +55,24 @@ def stock(folder, family, names=NAMES, more="", **content):
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.slow
 def test_a_stock_family_gives_mmdetections_own_boxes(tmp_path, family):
-    config, weights = stock(tmp_path, family, more="score_threshold = 0.05")
+    config, weights = write_stock_model(tmp_path, family, more="score_threshold = 0.05")
     found = Pipeline(f"mmdet={config},{weights}").detect(FIRST).objects
     model = init_detector(read_config(config), str(weights), "coco", "cpu")
     if family == "SSD":
         model.bbox_head.loss_cls = None  # without it, MMDetection 3.3 cannot run its own SSD
     theirs = inference_detector(model, str(FIRST))
     boxes = theirs.pred_instances.bboxes.numpy()
-    apart = np.abs(np.array([thing.box.corners for thing in found])[:, None] - boxes).max(axis=2)
+    distances = np.abs(np.array([thing.box.corners for thing in found])[:, None] - boxes).max(axis=2)
     assert len(found) >= 3
-    assert apart.min(axis=1).max() < 0.05
-    assert apart[:, (boxes[:, 2:] > boxes[:, :2]).all(axis=1).argmax()].min() < 0.05  # their best is among ours
+    assert distances.min(axis=1).max() < 0.05
+    assert distances[:, (boxes[:, 2:] > boxes[:, :2]).all(axis=1).argmax()].min() < 0.05  # their best is among ours
 
 
 @pytest.mark.parametrize(
     ("family", "expected"), [("RTMDet", [0.35, 0.45]), ("CenterNet", [0.35, 0.45]), ("SSD", [0.85])]
 )
 def test_only_softmax_scores_add_up(tmp_path, monkeypatch, family, expected):
-    detector = foreign_detector(*stock(tmp_path, family), CLEVR)
+    detector = load_user_detector(*write_stock_model(tmp_path, family), CLEVR)
     boxes = torch.tensor([[300.0, 150, 340, 190]] * 2 + [[100.0, 150, 140, 190], [200.0, 50, 230, 80]])
     found = InstanceData(bboxes=boxes, scores=torch.tensor([0.45, 0.4, 0.35, 0.2]), labels=torch.tensor([0, 1, 0, 0]))
     monkeypatch.setattr(detector.model, "test_step", lambda _: [DetDataSample(pred_instances=found)])
@@ -83,7 +83,7 @@ def test_only_softmax_scores_add_up(tmp_path, monkeypatch, family, expected):
 @pytest.mark.slow
 def test_each_class_needs_exactly_one_name(tmp_path, names):
     with pytest.raises(NsvqaError, match=r"has 2 classes, but the config names [13]\."):
-        foreign_detector(*stock(tmp_path, "SSD", names), CLEVR)
+        load_user_detector(*write_stock_model(tmp_path, "SSD", names), CLEVR)
 
 
 @pytest.mark.parametrize(
@@ -95,20 +95,20 @@ def test_each_class_needs_exactly_one_name(tmp_path, names):
     ],
 )
 def test_names_come_from_the_config_or_else_the_checkpoint(tmp_path, names, meta):
-    detector = foreign_detector(*stock(tmp_path, "SSD", names, meta=meta), CLEVR)
+    detector = load_user_detector(*write_stock_model(tmp_path, "SSD", names, meta=meta), CLEVR)
     assert ["_".join(values) for values in detector.classes] == NAMES
 
 
 @pytest.mark.slow
 def test_the_conversion_that_is_advised_keeps_the_names(tmp_path):
     extras = {"meta": {"dataset_meta": {"classes": NAMES}}, "message_hub": HistoryBuffer([1.0], [1])}
-    config, weights = stock(tmp_path, "SSD", None, **extras)
+    config, weights = write_stock_model(tmp_path, "SSD", None, **extras)
     with pytest.raises(NsvqaError, match="keep only its weights") as refusal:
-        foreign_detector(config, weights, CLEVR)
+        load_user_detector(config, weights, CLEVR)
     subprocess.run(
         [sys.executable, *shlex.split(str(refusal.value).splitlines()[1])[1:3], weights, weights], check=True
     )
-    assert ["_".join(values) for values in foreign_detector(config, weights, CLEVR).classes] == NAMES
+    assert ["_".join(values) for values in load_user_detector(config, weights, CLEVR).classes] == NAMES
 
 
 def test_compiled_operators_never_get_our_channels_last_tensors(monkeypatch):
@@ -126,7 +126,7 @@ def test_the_caches_key_knows_whose_operators_ran(tmp_path, monkeypatch):
 
 
 def test_any_other_class_names_become_object_names(tmp_path):
-    config, weights = stock(tmp_path, "SSD", ["HardHat", "fire_truck"], more="score_threshold = 0.05")
+    config, weights = write_stock_model(tmp_path, "SSD", ["HardHat", "fire_truck"], more="score_threshold = 0.05")
     pipeline = Pipeline(f"mmdet={config},{weights}")
     names = [thing.name for thing in pipeline.detect(FIRST).objects]
     assert names and set(names) <= {"hard hat", "fire truck"}

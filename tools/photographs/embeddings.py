@@ -1,41 +1,55 @@
-"""Learn what embeddings say of names and values: python tools/photographs/embeddings.py GQA LOGIC_FORMS WORK
+"""Fit the classifiers of names and values, and write the photo plugin's knowledge.safetensors.
 
-GQA has val's graphs and test-dev's questions. It writes the photo plugin's knowledge.safetensors.
+    python tools/photographs/embeddings.py GQA LOGIC_FORMS WORK
+
+GQA has val's graphs and test-dev's questions. LOGIC_FORMS is a TSV file of questions with their logical forms, and WORK
+is a folder in which the models' outputs are cached. Run this first, then scenes.py, and then guesses.py.
 """
 
 import sys
 from pathlib import Path
 
-import counting
+import counts
 import numpy as np
-import seeing
-from work import Work, save, space
+from classifiers import fit_classifiers
+from feature_cache import FeatureCache, encoder, save_tables
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.scene.words import noun_of, value_of, words
-from nsvqa_photo import knowledge
-from nsvqa_photo.regions import ZERO_SHOT
-
-val, testdev = vqa.Dataset(sys.argv[1], "val"), vqa.Dataset(sys.argv[1], "testdev")
-nouns = sorted({noun_of(noun) for noun, uses in words().nouns.items() if uses})
-values = sorted(set(map(value_of, words().values)))
-known = knowledge.Knowledge(nouns, values, [], {})
-work = Work(sys.argv[3], known)
-known.tables.update(
-    noun_texts=work.kept("nouns", lambda: space.words([*map(knowledge.noun_text, nouns)])),
-    value_texts=work.kept("values", lambda: space.words([*map(knowledge.value_text, values)])),
-    noun_uses=np.array([words().nouns.get(noun, 1) for noun in nouns], np.float32),
-    value_uses=np.array([words().values.get(value, 1) for value in values], np.float32),
-)
+from nsvqa_photo.knowledge import KNOWLEDGE_FILE, Knowledge, noun_prompt, value_prompt
+from nsvqa_photo.regions import ZERO_SHOT, ImageFeatures
 
 
-def without_zero_shot(sight):
-    count = sum(region.source != ZERO_SHOT for region in sight.regions)
-    return sight._replace(regions=sight.regions[:count], embeddings=sight.embeddings[:count])
+def without_zero_shot(image_features: ImageFeatures) -> ImageFeatures:
+    """Return the features without the zero-shot model's regions, which come last."""
+    count = sum(region.source != ZERO_SHOT for region in image_features.regions)
+    return image_features._replace(regions=image_features.regions[:count], embeddings=image_features.embeddings[:count])
 
 
-names, facts = work.kept("forms", lambda: counting.from_forms(Path(sys.argv[2]), vqa.Parser(testdev.vocabulary)))
-graphs, images = list(val.scenes.values()), dict.fromkeys([*(q.image for q in testdev.questions), *val.scenes])
-sights = {image: without_zero_shot(work.sight(val.images[image])) for image in images}
-seeing.fit(known, sights, graphs, counting.lifts(known, *counting.with_graphs(names, facts, graphs)))
-save(known.tables, [nouns, values], knowledge.FILE)
+def main(gqa: str, logic_forms: str, work: str) -> None:
+    """Fit the tables and write them."""
+    val = vqa.Dataset(gqa, "val")
+    testdev = vqa.Dataset(gqa, "testdev")
+    nouns = sorted({noun_of(noun) for noun, uses in words().nouns.items() if uses})
+    values = sorted(set(map(value_of, words().values)))
+    tables: dict[str, np.ndarray] = {}
+    knowledge = Knowledge(nouns, values, [], tables)
+    cache = FeatureCache(work, knowledge)
+    tables["noun_texts"] = cache.get_or_compute("nouns", lambda: encoder.encode_texts([*map(noun_prompt, nouns)]))
+    tables["value_texts"] = cache.get_or_compute("values", lambda: encoder.encode_texts([*map(value_prompt, values)]))
+    tables["noun_uses"] = np.array([words().nouns.get(noun, 1) for noun in nouns], np.float32)
+    tables["value_uses"] = np.array([words().values.get(value, 1) for value in values], np.float32)
+
+    names, facts = cache.get_or_compute(
+        "forms", lambda: counts.count_logic_forms(Path(logic_forms), vqa.Parser(testdev.vocabulary))
+    )
+    graphs = list(val.scenes.values())
+    images = dict.fromkeys([*(str(question.image) for question in testdev.questions), *val.scenes])
+    features = {image: without_zero_shot(cache.image_features(val.images[image])) for image in images}
+    lifts = counts.log_lifts(knowledge, *counts.add_graph_counts(names, facts, graphs))
+    fit_classifiers(knowledge, features, graphs, lifts)
+    save_tables(tables, [nouns, values], KNOWLEDGE_FILE)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,105 +1,168 @@
-"""Learn what is usual, and how to weigh it in a guess: python tools/photographs/guesses.py GQA LOGIC_FORMS SETS WORK
+"""Count the priors of answers and facts, fit the weights of the guess model, and write answering/priors.json.
 
-GQA has val's graphs and test-dev's questions, and SETS is as `sets.py` describes. It writes
-answering/priors.json.
+    python tools/photographs/guesses.py GQA LOGIC_FORMS SETS WORK
+
+GQA has val's graphs and test-dev's questions, and SETS is as `sets.py` describes. LOGIC_FORMS and WORK are as for
+embeddings.py. That and scenes.py must run first.
 """
 
 import json
 import sys
 import zlib
 from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
-import counting
+import counts
 import numpy as np
 import sets
 import torch
-from fitting import minimised, surprise, tensor
-from work import Work
+from feature_cache import FeatureCache
+from solvers import Weights, as_tensor, cross_entropy, minimise
+from torch.nn.utils.rnn import pad_sequence
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.answering import guess_model, priors
 from neuro_sym_vqa.backends.loaded_reasoner import interpreter
-from nsvqa_photo.knowledge import knowledge
+from nsvqa_photo.knowledge import load_knowledge
 
 FOLDS = 5
-RIDGES = 0.3, 3.0  # for a wide kind's weights, and for what a narrow kind adds to them
+WIDE_RIDGE = 0.3  # for a wide kind's weights
+NARROW_RIDGE = 3.0  # for what a narrow kind adds to them
 
-root, forms, people, work = *map(Path, sys.argv[1:4]), Work(sys.argv[4], knowledge())
-detector = vqa.Registry().detector("photo").load(vqa.LoadOptions())
-rules = interpreter(vqa.LoadOptions(vocabulary=detector.vocabulary))
-parser = vqa.Parser(detector.vocabulary)
-
-asked = defaultdict(list)
-for name, questions in sets.questions(people, aside=False, gqa=root).items():
-    for question in questions:
-        asked[question.image].append((name, question))
-
-found = []
-for image, own in asked.items():
-    scene = replace(detector.scene_of(Path(image), work.sight(image)), detector="photo")
-    read = ((name, question) for name, question in own if rules.is_english(question.text))
-    found += [(name, question, rules.evidence(rules.read(question.text), scene)[1]) for name, question in read]
+QuestionsByImage = Mapping[str, Sequence[tuple[str, vqa.Question]]]
+"""Each picture's questions, each with the name of its data set."""
+Example = tuple[guess_model.Features, list[bool]]
+"""The features of a question's candidate answers, and whether each is correct."""
 
 
-def fold(image):
+def gather_evidence(
+    by_image: QuestionsByImage, detector: Any, cache: FeatureCache
+) -> list[tuple[str, vqa.Question, guess_model.Evidence]]:
+    """Return each English question with its data set's name, and with the evidence from its detected scene."""
+    rules: Any = interpreter(vqa.LoadOptions(vocabulary=detector.vocabulary))
+    entries = []
+    for image, questions in by_image.items():
+        scene = replace(detector.build_scene(Path(image), cache.image_features(image)), detector="photo")
+        for set_name, question in questions:
+            if rules.is_english(question.text):
+                _, evidence = rules.evidence(rules.read(question.text), scene)
+                entries.append((set_name, question, evidence))
+    return entries
+
+
+def parse_further_questions(
+    gqa: Path, sets_root: Path, used_images: Collection[str], parser: vqa.Parser
+) -> list[counts.ParsedQuestion]:
+    """Return the questions about other pictures than `used_images`, for the priors to learn from too.
+
+    The priors need no scene, apart from whether it is of an empty room, which all of DAQUAR's are taken to be.
+    """
+    by_set = sets.load_questions(sets_root, aside=False, limited=False)
+    groups: list[tuple[Sequence[vqa.Question], dict[str, Any]]] = [
+        ([*vqa.Dataset(gqa, "val").questions, *by_set["VQA v2"]], {}),
+        (by_set["DAQUAR"], {"location": "indoors"}),
+    ]
+    parsed: list[counts.ParsedQuestion] = []
+    for questions, properties in groups:
+        scene = vqa.SceneGraph(image="", objects=(), relations={}, properties=properties)
+        for question in questions:
+            if question.image not in used_images and (program := parser.try_parse(question.text)):
+                parsed.append((question, priors.kinds_of_question(program, scene), program))
+    return parsed
+
+
+def fold_of(image: str) -> int:
+    """Return the cross-validation fold of a picture, by its file name."""
     return zlib.crc32(b"fold" + Path(image).name.encode()) % FOLDS
 
 
-# The priors need no scene, apart from whether it is of an empty room, so they learn from further questions too.
-every = sets.questions(people, aside=False, limited=False)
-further = [(q, None) for q in (*vqa.Dataset(root, "val").questions, *every["VQA v2"]) if q.image not in asked]
-further += [(q, "a room") for q in every["DAQUAR"] if q.image not in asked]
-told = [
-    (q, priors.kinds_of_question(e.program, e.scene), e.program) for name, q, e in found if not name.startswith("COCO")
-]
-for question, place in further:
-    if program := parser.try_parse(question.text):
-        scene = vqa.SceneGraph(image="", objects=(), relations={}, properties={"location": "indoors"} if place else {})
-        told.append((question, priors.kinds_of_question(program, scene), program))
-_, facts = work.kept("forms", lambda: counting.from_forms(forms, parser))
-# What is usual is counted without a question's own picture, as it will be without a user's.
-without = [counting.counted(facts, [e for e in told if fold(e[0].image) != k]) for k in range(FOLDS)]
+def fit_guess_weights(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
+    """Return the weights of one wide kind of question and of its narrow ones, by kind and then by feature.
 
-examples = defaultdict(list)
-for name, question, evidence in found:
-    replies = work.replies(question.image, [q.text for _, q in asked[question.image]])[question.text]
-    for own in (evidence, evidence._replace(replies=replies)):
-        features = guess_model.features_of(own, without[fold(question.image)])
-        right = [sets.mark(question, answer, exact=name == "GQA") > 0.5 for answer in features.answers]
-        examples[features.kinds[0]].append((features, right))
-
-
-def fitted(examples):
-    """Return the weights of one wide kind and of its narrow ones. Each example ends with "none of them"."""
-    names = [*dict.fromkeys(name for features, _ in examples for name in features.columns), guess_model.NONE_OF_THEM]
+    Each example gets a last choice, "none of them", which has a feature of its own.
+    """
+    column_names = [*dict.fromkeys(name for features, _ in examples for name in features.columns)]
+    names = [*column_names, guess_model.NONE_OF_THEM]
     kinds = sorted({kind for features, _ in examples for kind in features.kinds})
 
-    def rows(features):
-        columns = [np.append(features.columns.get(name, np.zeros(len(features.answers))), 0) for name in names[:-1]]
-        return tensor([*columns, [0] * len(features.answers) + [1]]).T
+    def choice_matrix(features: guess_model.Features) -> torch.Tensor:
+        count = len(features.answers)
+        columns = [np.append(features.columns.get(name, np.zeros(count)), 0) for name in column_names]
+        return as_tensor([*columns, [0] * count + [1]]).T
 
-    pad = torch.nn.utils.rnn.pad_sequence
-    table = pad([rows(features) for features, _ in examples], True)
-    right = pad([tensor([*own, not any(own)]) for _, own in examples], True, -1)
-    marks = tensor([[kind in features.kinds for kind in kinds] for features, _ in examples])
-    ridges = tensor([RIDGES[place > 0] for place in range(len(kinds))])[:, None]
+    # (examples, choices, features), and (examples, choices) in which -1 marks padding.
+    inputs = pad_sequence([choice_matrix(features) for features, _ in examples], True)
+    labels = pad_sequence([as_tensor([*is_correct, not any(is_correct)]) for _, is_correct in examples], True, -1)
+    is_of_kind = as_tensor([[kind in features.kinds for kind in kinds] for features, _ in examples])
+    ridges = as_tensor([NARROW_RIDGE if index else WIDE_RIDGE for index in range(len(kinds))])[:, None]
 
-    def loss(w):
-        logits = (table @ (marks @ w["w"])[..., None])[..., 0].masked_fill(right < 0, -1e4)
-        return surprise(logits, right > 0) + (ridges * w["w"].square()).sum()
+    def loss(weights: Weights) -> torch.Tensor:
+        example_weights = is_of_kind @ weights["by_kind"]
+        logits = (inputs @ example_weights[..., None])[..., 0].masked_fill(labels < 0, -1e4)
+        return cross_entropy(logits, labels > 0) + (ridges * weights["by_kind"].square()).sum()
 
-    weights = minimised(loss, w=(len(kinds), len(names)))["w"].tolist()
-    return {k: {n: round(x, 3) for n, x in zip(names, row, strict=True)} for k, row in zip(kinds, weights, strict=True)}
+    rows = minimise(loss, by_kind=(len(kinds), len(names)))["by_kind"].tolist()
+    return {
+        kind: {name: round(weight, 3) for name, weight in zip(names, row, strict=True)}
+        for kind, row in zip(kinds, rows, strict=True)
+    }
 
 
-learnt = counting.counted(facts, told)
-for kind in sorted(examples):
-    learnt.weights.update(fitted(examples[kind]))
-tables = (
-    f"{json.dumps(name)}: {{\n" + ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in table.items()) + "\n}"
-    for name, table in asdict(learnt).items()
-)
-priors.FILE.write_text("{\n" + ",\n".join(tables) + "\n}\n")
-print(f"{len(asked)} pictures, with these questions: {dict(Counter(name for name, _, _ in found))}")
+def write_priors(fitted: priors.Priors) -> None:
+    """Write the priors as JSON, with a line for each entry of each table."""
+    blocks = []
+    for name, table in asdict(fitted).items():
+        lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items())
+        blocks.append(f"{json.dumps(name)}: {{\n{lines}\n}}")
+    priors.FILE.write_text("{\n" + ",\n".join(blocks) + "\n}\n")
+
+
+def main(gqa: Path, logic_forms: Path, sets_root: Path, work: Path) -> None:
+    """Count the priors, fit the weights, and write both."""
+    cache = FeatureCache(work, load_knowledge())
+    detector: Any = vqa.Registry().detector("photo").load(vqa.LoadOptions())
+    parser = vqa.Parser(detector.vocabulary)
+    by_image = defaultdict(list)
+    for set_name, questions in sets.load_questions(sets_root, aside=False, gqa=gqa).items():
+        for question in questions:
+            by_image[str(question.image)].append((set_name, question))
+    entries = gather_evidence(by_image, detector, cache)
+
+    parsed: list[counts.ParsedQuestion] = [
+        (question, priors.kinds_of_question(evidence.program, evidence.scene), evidence.program)
+        for set_name, question, evidence in entries
+        if not set_name.startswith("COCO")
+    ]
+    parsed += parse_further_questions(gqa, sets_root, by_image, parser)
+    _, facts = cache.get_or_compute("forms", lambda: counts.count_logic_forms(logic_forms, parser))
+    # A question's priors are counted without its own picture, as they will be without a user's.
+    priors_without_fold = [
+        counts.build_priors(facts, [entry for entry in parsed if fold_of(str(entry[0].image)) != fold])
+        for fold in range(FOLDS)
+    ]
+
+    examples_by_kind: dict[str, list[Example]] = defaultdict(list)
+    for set_name, question, evidence in entries:
+        image = str(question.image)
+        texts = [other.text for _, other in by_image[image]]
+        replies = cache.vlm_replies(image, texts)[question.text]
+        # One set of weights serves with a model's replies and without them.
+        for variant in (evidence, evidence._replace(replies=replies)):
+            features = guess_model.features_of(variant, priors_without_fold[fold_of(image)])
+            is_exact = set_name == "GQA"
+            is_correct = [sets.score_answer(question, answer, exact=is_exact) > 0.5 for answer in features.answers]
+            examples_by_kind[features.kinds[0]].append((features, is_correct))
+
+    fitted = counts.build_priors(facts, parsed)
+    for kind in sorted(examples_by_kind):
+        fitted.weights.update(fit_guess_weights(examples_by_kind[kind]))
+    write_priors(fitted)
+    set_sizes = Counter(set_name for set_name, _, _ in entries)
+    print(f"{len(by_image)} pictures, with these questions: {dict(set_sizes)}")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

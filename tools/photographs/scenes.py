@@ -1,137 +1,219 @@
-"""Fit the probabilities of a scene's facts: python tools/photographs/scenes.py GQA LOGIC_FORMS COCO WORK
+"""Calibrate the probabilities of a scene's facts, and write the photo plugin's calibration.safetensors.
 
-GQA has val's graphs, and COCO has a train split. It writes the photo plugin's calibration.safetensors.
+    python tools/photographs/scenes.py GQA LOGIC_FORMS COCO WORK
+
+GQA has val's graphs, and COCO has a train split. LOGIC_FORMS and WORK are as for embeddings.py, which must run first.
 """
 
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-import counting
+import counts
 import numpy as np
 import torch
 import truth
-from fitting import logistic, minimised, surprise, tensor
+from feature_cache import FeatureCache, encoder, save_tables
 from scipy.special import expit
-from work import Work, save, space
+from solvers import Weights, as_tensor, cross_entropy, logistic_regression, minimise
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.scene.everyday_names import is_object_name
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
 from neuro_sym_vqa.scene.words import noun_of, nouns_for, role_of
-from nsvqa_photo import knowledge, objects, relations, whole_picture
-from nsvqa_photo.regions import AREA, BOX, ZERO_SHOT, as_boxes
+from nsvqa_photo import whole_picture
+from nsvqa_photo.knowledge import CALIBRATION_FILE, KNOWLEDGE_FILE, Knowledge, read_tables
+from nsvqa_photo.objects import Candidate, build_candidates, calibrated_score, name_features
+from nsvqa_photo.regions import AREA, BOX, ZERO_SHOT, ImageFeatures, as_boxes
+from nsvqa_photo.relations import KINDS, RELATIONS, pair_features
 from nsvqa_photo.scene_builder import ATTRIBUTES, value_features
-from nsvqa_photo.settings import CLASS_BOXES
-from nsvqa_transformers.models import classes_of
+from nsvqa_photo.settings import CLASS_DETECTOR
+from nsvqa_transformers.models import read_classes
 
-EMBEDDINGS = 0.85  # the weight of their log probability of a colour or a material
+EMBEDDING_WEIGHT = 0.85  # of the embedding's log probability of a colour or a material
 WORN = {"clothing", "glasses", "watch", "backpack", "necklace", "bracelet", "mask", "goggles"}
 FIXED = {"tree", "bush", "building", "fence", "pole"}
-LEAST_LABELLED = 0.1  # of a relation's true pairs
-DOUBTED = {"of": 0.3, "wearing": 0.3}  # the share of labelled pairs that are not sure, where boxes leave little doubt
+MIN_LABELLED_FRACTION = 0.1  # of a relation's true pairs
+# The fraction of a relation's labelled pairs that are not taken as sure. It is lower where boxes leave little doubt.
+UNSURE_FRACTION = 0.6
+UNSURE_FRACTIONS = {"of": 0.3, "wearing": 0.3}
 
-gqa, coco = vqa.Dataset(sys.argv[1], "val"), vqa.Dataset(sys.argv[3], "train")
-fixed, (nouns, values) = knowledge.load(knowledge.FILE)
-classes = [label for label in classes_of(CLASS_BOXES) if label in coco.vocabulary.names]
-known = knowledge.Knowledge(nouns, values, classes, dict(fixed))
-work, tables = Work(sys.argv[4], known), known.tables
-tables["zero_shot_texts"] = work.kept("zero-shot texts", lambda: work.zero_shot.texts)
-tables["picture_texts"] = space.words(whole_picture.TEXTS)
-graphs, boxed = ([(s, work.sight(data.images[s.image])) for s in data.scenes.values()] for data in (gqa, coco))
+Picture = tuple[vqa.SceneGraph, ImageFeatures]
+"""A picture's true scene and its features."""
 
 
-def naming():
-    """Weigh the zero-shot model, the embeddings and a noun's use, in naming a box that fits a true object."""
-    rows, right, allowed = [], [], np.array([*map(is_object_name, nouns)])
-    for scene, sight in graphs:
-        iou = overlaps(as_boxes(sight.regions), boxes_of(scene, (1, 1)))
-        for region, features, row in zip(sight.regions, objects.name_features(sight, known), iou, strict=True):
-            own = known.as_rows([{scene.objects[i].name: 1 for i in np.flatnonzero(row >= truth.MATCH)}])[0] * allowed
-            if region.source == ZERO_SHOT and own.any():
-                rows.append(features[allowed])
-                right.append(own[allowed] > 0)
-    rows, right = tensor(rows), torch.from_numpy(np.array(right))
-    return minimised(lambda w: surprise(rows @ w["w"], right), w=3)["w"].numpy()
+class Match(NamedTuple):
+    """A candidate, its picture's features, and the true object that it shows, if any."""
+
+    candidate: Candidate
+    image_features: ImageFeatures
+    true_object: vqa.SceneObject | None
 
 
-def with_twins(pictures, source):
-    """Return the candidates of one source, each with its picture and its true object or None."""
-    found = []
-    for scene, sight in pictures:
-        own = [one for one in objects.candidates(sight, known) if one.source == source]
-        boxes = np.array([one.box for one in own]).reshape(-1, 4)
-        twins = truth.matched(scene, boxes, [one.name for one in own], [one.features[1] for one in own])
-        found += [(one, sight, None if i is None else scene.objects[i]) for one, i in zip(own, twins, strict=True)]
-    return found
+def fit_naming(pictures: Sequence[Picture], knowledge: Knowledge) -> np.ndarray:
+    """Return the weights of the three `name_features`, fitted on the zero-shot boxes that match a true object."""
+    is_allowed = np.array([*map(is_object_name, knowledge.nouns)])
+    rows, labels = [], []
+    for scene, image_features in pictures:
+        regions = image_features.regions
+        ious = overlaps(as_boxes(regions), boxes_of(scene, (1, 1)))
+        for region, features, iou in zip(regions, name_features(image_features, knowledge), ious, strict=True):
+            true_names = {scene.objects[index].name: 1 for index in np.flatnonzero(iou >= truth.MATCH_IOU)}
+            true_nouns = knowledge.name_matrix([true_names])[0] * is_allowed
+            if region.source == ZERO_SHOT and true_nouns.any():
+                rows.append(features[is_allowed])
+                labels.append(true_nouns[is_allowed] > 0)
+    inputs = as_tensor(rows)
+    is_correct = torch.from_numpy(np.array(labels))
+    return minimise(lambda weights: cross_entropy(inputs @ weights["linear"], is_correct), linear=3)["linear"].numpy()
 
 
-def score_weights(found):
-    return logistic([one.features for one, _, _ in found], [twin is not None for _, _, twin in found])
+def match_candidates(pictures: Sequence[Picture], source: str, knowledge: Knowledge) -> list[Match]:
+    """Return the candidates of one source, each with its true object."""
+    matches = []
+    for scene, image_features in pictures:
+        candidates = [
+            candidate for candidate in build_candidates(image_features, knowledge) if candidate.source == source
+        ]
+        boxes = np.array([candidate.box for candidate in candidates]).reshape(-1, 4)
+        names = [candidate.name for candidate in candidates]
+        scores = [candidate.source_logit for candidate in candidates]
+        for candidate, index in zip(candidates, truth.match_objects(scene, boxes, names, scores), strict=True):
+            matches.append(Match(candidate, image_features, None if index is None else scene.objects[index]))
+    return matches
 
 
-def value_weights(attribute, found):
-    """The embeddings' own weight is not fitted, since they learnt from these graphs and look too sure on them."""
-    words = [values[row] for row in known.groups[attribute]]
-    found = [(one, sight, own) for one, sight, twin in found if twin and (own := truth.values_of(twin, words))]
-    features = tensor([value_features(attribute, sight, [one], known)[0] for one, sight, _ in found])
-    right = torch.tensor([[word in own for word in words] for _, _, own in found])
-
-    def loss(w):
-        return surprise(EMBEDDINGS * features[..., 0] + features[..., 1:] @ w["w"], right) + 0.3 * w["w"].square().sum()
-
-    return np.append(EMBEDDINGS, minimised(loss, w=features.shape[-1] - 1)["w"])
+def fit_score_weights(matches: Sequence[Match]) -> np.ndarray:
+    """Return the weights that predict from a candidate's features whether it has a true object."""
+    features = [match.candidate.features for match in matches]
+    return logistic_regression(features, [match.true_object is not None for match in matches])
 
 
-def kinds_of(noun):
-    own = nouns_for(noun)
-    return {*own, "worn" if own & WORN else "fixed" if own & FIXED else role_of(noun)}
+def fit_value_weights(attribute: str, matches: Sequence[Match], knowledge: Knowledge) -> np.ndarray:
+    """Return the weights of an attribute's `value_features`.
+
+    The embedding's weight is not fitted, since its classifier learnt from these graphs and is overconfident on them.
+    """
+    words = [knowledge.values[index] for index in knowledge.value_groups[attribute]]
+    rows, labels = [], []
+    for candidate, image_features, true_object in matches:
+        if true_object and (values := truth.true_values(true_object, words)):
+            rows.append(value_features(attribute, image_features, [candidate], knowledge)[0])
+            labels.append([word in values for word in words])
+    features = as_tensor(rows)
+    is_correct = torch.tensor(labels)
+
+    def loss(weights: Weights) -> torch.Tensor:
+        logits = EMBEDDING_WEIGHT * features[..., 0] + features[..., 1:] @ weights["linear"]
+        return cross_entropy(logits, is_correct) + 0.3 * weights["linear"].square().sum()
+
+    return np.append(EMBEDDING_WEIGHT, minimise(loss, linear=features.shape[-1] - 1)["linear"])
 
 
-def relation_weights():
+def kind_row(noun: str) -> list[bool]:
+    """Return whether the noun is of each of `KINDS`."""
+    kinds = nouns_for(noun)
+    role: str | None
+    if kinds & WORN:
+        role = "worn"
+    elif kinds & FIXED:
+        role = "fixed"
+    else:
+        role = role_of(noun)
+    return [kind in kinds or kind == role for kind in KINDS]
+
+
+def relation_count_tables(
+    names: Counter[str], facts: Counter[counts.Fact], knowledge: Knowledge
+) -> dict[str, np.ndarray]:
+    """Return the tables of how often questions have each noun at either end of each relation, and at both ends."""
+    indices = knowledge.noun_indices
+    relation_facts = [(fact, count) for fact, count in facts.items() if len(fact) == 3 and fact[1] in RELATIONS]
+    noun_counts = np.array(
+        [sum(count for name, count in names.items() if noun_of(name) == noun) for noun in knowledge.nouns]
+    )
+    tables = {}
+    for table, end in (("as subject", 0), ("as object", 2)):
+        end_counts = np.zeros((len(knowledge.nouns), len(RELATIONS)))
+        for fact, count in relation_facts:
+            if fact[end] in indices:
+                end_counts[indices[fact[end]], RELATIONS.index(fact[1])] += count
+        tables[table] = np.log((end_counts + 0.5) / (noun_counts[:, None] + 20)) + 4
+    triples: Counter[tuple[int, int, int]] = Counter()
+    for fact, count in relation_facts:
+        subject, target = ("person" if "person" in nouns_for(noun) else noun for noun in (fact[0], fact[2]))
+        if subject in indices and target in indices:
+            triples[RELATIONS.index(fact[1]), indices[subject], indices[target]] += count
+    tables["triples"] = np.array([[*triple, count] for triple, count in sorted(triples.items())], np.float32)
+    return tables
+
+
+def fit_relation_weights(pictures: Sequence[Picture], knowledge: Knowledge) -> np.ndarray:
     """Return a row for each relation: its weights, and the fraction of its true pairs that annotators write down."""
-    features, marks = ([[] for _ in relations.RELATIONS] for _ in range(2))
-    for scene, _ in graphs:
-        names, links = known.as_rows([{thing.name: 1} for thing in scene.objects]), truth.links_of(scene)
-        own, possible = relations.pair_features(np.array(boxes_of(scene, (1, 1))), names, known)
-        for i, j, place in np.argwhere(possible).tolist():
-            features[place].append(own[i, j, place])
-            marks[place].append((i, relations.RELATIONS[place], j) in links)
+    features: dict[str, list[np.ndarray]] = {relation: [] for relation in RELATIONS}
+    labels: dict[str, list[bool]] = {relation: [] for relation in RELATIONS}
+    for scene, _ in pictures:
+        names = knowledge.name_matrix([{thing.name: 1} for thing in scene.objects])
+        true_relations = truth.true_relations(scene)
+        scene_features, possible = pair_features(np.array(boxes_of(scene, (1, 1))), names, knowledge)
+        for subject, target, index in np.argwhere(possible).tolist():
+            relation = RELATIONS[index]
+            features[relation].append(scene_features[subject, target, index])
+            labels[relation].append((subject, relation, target) in true_relations)
     rows = []
-    for name, own, held in zip(relations.RELATIONS, map(np.array, features), map(np.array, marks), strict=True):
-        weights = logistic(own, held)
+    for relation in RELATIONS:
+        inputs = np.array(features[relation])
+        is_labelled = np.array(labels[relation])
+        weights = logistic_regression(inputs, is_labelled)
         # The likeliest of the labelled pairs are taken to be sure (Elkan and Noto, 2008).
-        rows.append([*weights, max(LEAST_LABELLED, np.quantile(expit(own[held] @ weights), DOUBTED.get(name, 0.6)))])
+        quantile = UNSURE_FRACTIONS.get(relation, UNSURE_FRACTION)
+        labelled_fraction = np.quantile(expit(inputs[is_labelled] @ weights), quantile)
+        rows.append([*weights, max(MIN_LABELLED_FRACTION, labelled_fraction)])
     return np.array(rows)
 
 
-tables["naming"] = naming()
-by_source = {source: with_twins(graphs, source) for source in (BOX, ZERO_SHOT, AREA)}
-tables[f"{BOX} scores"] = np.append(score_weights(with_twins(boxed, BOX)), 1)
-# COCO's labels are complete and GQA's are not. DETR's boxes, once calibrated on COCO, show how many GQA leaves out.
-expected = sum(objects.calibrated(one, known) for one, _, _ in by_source[BOX])
-labelled = sum(twin is not None for _, _, twin in by_source[BOX]) / expected
-for source in (ZERO_SHOT, AREA):
-    tables[f"{source} scores"] = np.append(score_weights(by_source[source]), labelled)
-for attribute in ATTRIBUTES:
-    tables[attribute] = value_weights(attribute, [entry for own in by_source.values() for entry in own])
+def main(gqa_root: str, logic_forms: str, coco_root: str, work: str) -> None:
+    """Fit the tables and write them. Each step uses the tables that those before it have added."""
+    gqa = vqa.Dataset(gqa_root, "val")
+    coco = vqa.Dataset(coco_root, "train")
+    earlier_tables, (nouns, values) = read_tables(KNOWLEDGE_FILE)
+    classes = [label for label in read_classes(CLASS_DETECTOR) or () if label in coco.vocabulary.names]
+    tables = dict(earlier_tables)
+    knowledge = Knowledge(nouns, values, classes, tables)
+    cache = FeatureCache(work, knowledge)
+    tables["zero_shot_texts"] = cache.get_or_compute("zero-shot texts", lambda: cache.zero_shot.texts)
+    tables["picture_texts"] = encoder.encode_texts(whole_picture.TEXTS)
+    gqa_pictures = [(scene, cache.image_features(gqa.images[scene.image])) for scene in gqa.scenes.values()]
+    coco_pictures = [(scene, cache.image_features(coco.images[scene.image])) for scene in coco.scenes.values()]
 
-names, facts = work.kept("forms", lambda: counting.from_forms(Path(sys.argv[2]), vqa.Parser(gqa.vocabulary)))
-tables["kinds"] = np.array([[kind in kinds_of(noun) for kind in relations.KINDS] for noun in nouns], np.float32)
-uses = np.array([sum(n for name, n in names.items() if noun_of(name) == noun) for noun in nouns])
-for name, end in (("as subject", 0), ("as object", 2)):
-    counts = np.zeros((len(nouns), len(relations.RELATIONS)))
-    for fact, count in facts.items():
-        if len(fact) == 3 and fact[1] in relations.RELATIONS and fact[end] in known.noun_places:
-            counts[known.noun_places[fact[end]], relations.RELATIONS.index(fact[1])] += count
-    tables[name] = np.log((counts + 0.5) / (uses[:, None] + 20)) + 4
-triples = Counter()
-for fact, count in facts.items():
-    ends = ["person" if "person" in nouns_for(noun) else noun for noun in fact[::2]]
-    if len(fact) == 3 and fact[1] in relations.RELATIONS and {*ends} <= known.noun_places.keys():
-        triples[relations.RELATIONS.index(fact[1]), *map(known.noun_places.get, ends)] += count
-tables["triples"] = np.array([[*triple, count] for triple, count in sorted(triples.items())], np.float32)
-tables["relations"] = relation_weights()
+    tables["naming"] = fit_naming(gqa_pictures, knowledge)
+    by_source = {source: match_candidates(gqa_pictures, source, knowledge) for source in (BOX, ZERO_SHOT, AREA)}
+    tables[f"{BOX} scores"] = np.append(fit_score_weights(match_candidates(coco_pictures, BOX, knowledge)), 1)
+    # COCO's labels are complete and GQA's are not. DETR's boxes, once calibrated on COCO, show how many GQA leaves out.
+    expected = sum(calibrated_score(match.candidate, knowledge) for match in by_source[BOX])
+    labelled_fraction = sum(match.true_object is not None for match in by_source[BOX]) / expected
+    for source in (ZERO_SHOT, AREA):
+        tables[f"{source} scores"] = np.append(fit_score_weights(by_source[source]), labelled_fraction)
+    all_matches = [match for matches in by_source.values() for match in matches]
+    for attribute in ATTRIBUTES:
+        tables[attribute] = fit_value_weights(attribute, all_matches, knowledge)
 
-save({name: table for name, table in tables.items() if name not in fixed}, [classes], knowledge.CALIBRATION)
-print(f"{len(graphs)} graphs, which label {labelled:.0%} of their objects, and {len(boxed)} COCO pictures")
+    names, facts = cache.get_or_compute(
+        "forms", lambda: counts.count_logic_forms(Path(logic_forms), vqa.Parser(gqa.vocabulary))
+    )
+    tables["kinds"] = np.array([kind_row(noun) for noun in nouns], np.float32)
+    tables |= relation_count_tables(names, facts, knowledge)
+    tables["relations"] = fit_relation_weights(gqa_pictures, knowledge)
+
+    new_tables = {name: table for name, table in tables.items() if name not in earlier_tables}
+    save_tables(new_tables, [classes], CALIBRATION_FILE)
+    print(
+        f"{len(gqa_pictures)} graphs, which label {labelled_fraction:.0%} of their objects, "
+        f"and {len(coco_pictures)} COCO pictures"
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

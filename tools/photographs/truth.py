@@ -1,34 +1,48 @@
-"""Setting detected objects and relations beside true ones. The fitting and the benchmark both go by this."""
+"""Matching detected objects and relations with true ones. The calibration and the benchmark both go by this."""
+
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from neuro_sym_vqa import SceneGraph, SceneObject
 from neuro_sym_vqa.logic.relations import implied_by
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
 from neuro_sym_vqa.scene.words import noun_of, value_of
-from nsvqa_photo.objects import are_akin
+from nsvqa_photo.objects import are_same_kind
 from nsvqa_photo.relations import RELATIONS
 
-MATCH = 0.5  # IoU
+MATCH_IOU = 0.5
 
 
-def matched(scene, boxes, names, scores):
-    """Return each box's true object of a like name, or None. A true object goes to the surest box that fits it."""
-    twins, iou = [None] * len(names), overlaps(boxes, boxes_of(scene, (1, 1)))
-    for j in np.argsort(-np.asarray(scores), kind="stable"):
-        fitting = (i for i in np.argsort(-iou[j]).tolist() if iou[j, i] >= MATCH and i not in twins)
-        twins[j] = next((i for i in fitting if are_akin(noun_of(scene.objects[i].name), noun_of(names[j]))), None)
-    return twins
+def match_objects(
+    scene: SceneGraph, boxes: np.ndarray, names: Sequence[str], scores: Sequence[float]
+) -> list[int | None]:
+    """Return, for each detected box, the index in the true `scene` of an object of the same kind, or None.
+
+    `boxes` are in fractions of the picture. A true object goes to the box with the highest score that fits it.
+    """
+    iou = overlaps(boxes, boxes_of(scene, (1, 1)))
+    matches: list[int | None] = [None] * len(names)
+    for detected in np.argsort(-np.asarray(scores), kind="stable"):
+        for true in np.argsort(-iou[detected]).tolist():
+            is_available = iou[detected, true] >= MATCH_IOU and true not in matches
+            if is_available and are_same_kind(noun_of(scene.objects[true].name), noun_of(names[detected])):
+                matches[detected] = true
+                break
+    return matches
 
 
-def values_of(thing, known_values):
-    return {value_of(value) for own in thing.facts.values() for value in own} & {*known_values}
+def true_values(thing: SceneObject, known_values: Iterable[str]) -> set[str]:
+    """Return those of `known_values` that a true object has."""
+    return {value_of(value) for values in thing.facts.values() for value in values} & {*known_values}
 
 
-def links_of(scene):
+def true_relations(scene: SceneGraph) -> set[tuple[int, str, int]]:
     """Return the true relations that `photo` has a word for, as (subject, name, object)."""
-    found = set()
+    relations = set()
     for subject, name, target, _ in scene.links(*scene.relations):
-        plain = implied_by(name)
-        if plain.removeprefix("reversed ") in RELATIONS:
-            found.add((subject, plain, target) if plain in RELATIONS else (target, plain.split()[1], subject))
-    return found
+        implied = implied_by(name)
+        relation = implied.removeprefix("reversed ")
+        if relation in RELATIONS:
+            relations.add((subject, relation, target) if relation == implied else (target, relation, subject))
+    return relations

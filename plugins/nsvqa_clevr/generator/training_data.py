@@ -1,5 +1,6 @@
-"""Generating and encoding a training set, in shards that can be made side by side."""
+"""Generating and encoding a training set, in shards that can be made in parallel."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -12,32 +13,37 @@ from neuro_sym_vqa.toolkit.datasets import named_templates, questions_by_scene
 from neuro_sym_vqa.toolkit.files import log, progress, side_by_side
 from neuro_sym_vqa.toolkit.models import Codebook, DataConfig, Encoded, joined
 from neuro_sym_vqa.toolkit.programs import with_programs
-from nsvqa_clevr.generator.relabelled_questions import relabelled
+from nsvqa_clevr.generator.relabelled_questions import relabel_questions
 from nsvqa_clevr.generator.scenes import generate_scenes
 
-# Of the words in people's questions, so that the network learns to read past one that it does not know.
-_HIDDEN_WORDS = 0.05
+# This much of people's questions is hidden, so that the network learns to read past a word that it does not know.
+_HIDDEN_WORD_FRACTION = 0.05
 
 
-def generate(config: DataConfig, codebook: Codebook, limit: int | None) -> tuple[Encoded, Encoded]:
-    """The training set and the one to validate on. Their words join `codebook`."""
+def generate_training_data(config: DataConfig, codebook: Codebook, limit: int | None) -> tuple[Encoded, Encoded]:
+    """Return a generated training set and validation set. The training set's words are added to `codebook`.
+
+    With a `limit`, only as many scenes are made as that many questions need.
+    """
     vocabulary = codebook.vocabulary
     if vocabulary.names:
         raise NsvqaError("Scenes can be made up only of CLEVR's kind of object. Pass --data, with pictures and boxes.")
-    written = _understood(Path(config.reask), vocabulary) if config.reask else []
-    per_scene = config.per_scene + (config.reask_per_scene if written else 0)
-    count = min(config.scenes, -(-limit // per_scene)) if limit else config.scenes
+    human_questions = _read_parsable_questions(Path(config.reask), vocabulary) if config.reask else []
+    per_scene = config.per_scene + (config.reask_per_scene if human_questions else 0)
+    count = min(config.scenes, math.ceil(limit / per_scene)) if limit else config.scenes
     log.info("No --data: generating %s questions to train on.", f"{count * per_scene:,}")
     shards = min(config.shards, count)
-    jobs = [("train", k, len(range(k, count, shards)), config.per_scene) for k in range(shards)]
+    # Each job is a split, a shard's number, its number of scenes, and the number of questions for each scene.
+    jobs = [("train", shard, len(range(shard, count, shards)), config.per_scene) for shard in range(shards)]
     jobs.append(("aside", 0, min(count, config.held_out_scenes), 10))
-    calls = [partial(_shard, config, vocabulary, written, *job) for job in jobs]
-    *train, (aside_words, aside) = side_by_side(calls, min(shards, cpu_count()))
-    parts = [codebook.adopt(own, part, learn=True) for own, part in train]
-    return joined(parts), codebook.adopt(aside_words, aside)
+    calls = [partial(_generate_shard, config, vocabulary, human_questions, *job) for job in jobs]
+    *train, (held_out_codebook, held_out) = side_by_side(calls, min(shards, cpu_count()))
+    parts = [codebook.adopt(shard_codebook, part, learn=True) for shard_codebook, part in train]
+    return joined(parts), codebook.adopt(held_out_codebook, held_out)
 
 
-def _understood(file: Path, vocabulary: Vocabulary) -> list[Question]:
+def _read_parsable_questions(file: Path, vocabulary: Vocabulary) -> list[Question]:
+    """Return the questions in `file` that have a program, or that the parser can give one."""
     questions = read_questions(file, vocabulary)
     understood = [question for question in with_programs(questions, vocabulary) if question.program]
     if not understood:
@@ -46,25 +52,29 @@ def _understood(file: Path, vocabulary: Vocabulary) -> list[Question]:
     return understood
 
 
-def _shard(
+def _generate_shard(
     config: DataConfig,
     vocabulary: Vocabulary,
-    written: Sequence[Question],
+    human_questions: Sequence[Question],
     split: str,
     number: int,
     count: int,
     per_scene: int,
 ) -> tuple[Codebook, Encoded]:
-    codebook, seed = Codebook(vocabulary, config.merge_synonyms), config.seed + (number << 32)
+    """Generate `count` scenes with their questions, and return them encoded with a codebook of their own."""
+    codebook = Codebook(vocabulary, config.merge_synonyms)
+    seed = config.seed + (number << 32)
     templates = named_templates(config.templates, vocabulary)
     scenes = list(generate_scenes(count, split=split, seed=seed, vocabulary=vocabulary))
-    shown = progress(scenes, "Generating questions", unit=" scenes")
-    groups = questions_by_scene(shown, per_scene, templates, seed, vocabulary, config.idle_relations)
+    scenes_with_bar = progress(scenes, "Generating questions", unit=" scenes")
+    groups = questions_by_scene(scenes_with_bar, per_scene, templates, seed, vocabulary, config.idle_relations)
     encoded = codebook.encode(groups, learn=True)
-    if not written:
+    if not human_questions:
         return codebook, encoded
-    rng, wanted = Random(f"{seed} {split}"), -(-config.reask_per_scene * per_scene // config.per_scene)
-    people = codebook.encode(((scene, relabelled(scene, written, wanted, rng)) for scene in scenes), learn=True)
+    rng = Random(f"{seed} {split}")
+    wanted = math.ceil(config.reask_per_scene * per_scene / config.per_scene)
+    relabelled = ((scene, relabel_questions(scene, human_questions, wanted, rng)) for scene in scenes)
+    encoded_human = codebook.encode(relabelled, learn=True)
     if split == "train":
-        codebook.hide_words(people, _HIDDEN_WORDS, rng.getrandbits(64))
-    return codebook, joined([encoded, people])
+        codebook.hide_words(encoded_human, _HIDDEN_WORD_FRACTION, rng.getrandbits(64))
+    return codebook, joined([encoded, encoded_human])

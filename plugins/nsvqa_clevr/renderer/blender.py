@@ -19,21 +19,26 @@ _NEEDS_LIBRARIES = (
 )
 
 
-def _own_python() -> Path:
+def _managed_python() -> Path:
+    """Return the path of the Python in the environment that `install_blender` makes."""
     folder = platformdirs.user_data_path("nsvqa") / "blender"
     return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
 def find_blender() -> str | None:
-    """`$NSVQA_BLENDER`, our own install, `blender` on the PATH, or this Python if it has bpy."""
+    """Return the program to render with, or None.
+
+    It is the first of: `$NSVQA_BLENDER`, our own install, `blender` on the PATH, and this Python if it has bpy.
+    """
     if named := os.environ.get("NSVQA_BLENDER"):
         return named
-    if (_own_python().parent.parent / "ready").exists() and _own_python().exists():
-        return str(_own_python())
+    if (_managed_python().parent.parent / "ready").exists() and _managed_python().exists():
+        return str(_managed_python())
     return shutil.which("blender") or (sys.executable if importlib.util.find_spec("bpy") else None)
 
 
 def worker_command(jobs: Path) -> list[str]:
+    """Return the command that renders the file `jobs`. Raise NsvqaError if there is no Blender to run."""
     program = find_blender()
     if program is None:
         raise NsvqaError("Rendering needs Blender. Run `nsvqa install-blender`, or set NSVQA_BLENDER.")
@@ -46,7 +51,7 @@ def worker_command(jobs: Path) -> list[str]:
 
 
 def describe_blender() -> str:
-    """For `nsvqa doctor`. Only rendering needs Blender, so having none is no fault."""
+    """Return Blender's version and path, for `nsvqa doctor`. Only rendering needs it, so none is no fault."""
     program = find_blender()
     if program is None:
         return "not installed; only `generate images` needs it (`nsvqa install-blender`)"
@@ -59,12 +64,15 @@ def _is_python(program: str) -> bool:
 
 
 def install_blender() -> Path:
-    """Put Blender's Python module in an environment of its own, since it needs an older numpy."""
-    python = _own_python()
+    """Install Blender's Python module unless it is there, and return the Python that has it.
+
+    It gets an environment of its own, since it needs an older numpy.
+    """
+    python = _managed_python()
     folder = python.parent.parent
     if not ((folder / "ready").exists() and python.exists()):
-        same = sys.version.startswith(f"{_PYTHON}.")
-        base = getattr(sys, "_base_executable", sys.executable) if same else shutil.which(f"python{_PYTHON}")
+        is_this_python = sys.version.startswith(f"{_PYTHON}.")
+        base = getattr(sys, "_base_executable", sys.executable) if is_this_python else shutil.which(f"python{_PYTHON}")
         if base is None:
             raise NsvqaError(f"bpy needs Python {_PYTHON}. Install that, or put Blender 4.5 on the PATH.")
         _run([base, "-m", "venv", "--clear", str(folder)], "Check that the venv module is installed.")
@@ -75,8 +83,9 @@ def install_blender() -> Path:
 
 
 def _run(command: list[str], advice: str) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    if done.returncode:
-        cause = (done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2]
+    """Run a command and return its output. If it fails, raise NsvqaError with its last line and `advice`."""
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if result.returncode:
+        cause = (result.stderr.strip() or result.stdout.strip()).rpartition("\n")[2]
         raise NsvqaError(f"Blender is not usable: {cause}\n{advice}")
-    return done.stdout
+    return result.stdout

@@ -19,19 +19,21 @@ from mathutils import Vector
 AREA_LIGHTS = ((0.5, 78.5, (1, 0.93, 0.82)), (0.5, 23.6, (0.76, 0.82, 1)), (1.0, 39.3, (1, 1, 1)))
 
 
-def add(data: Any) -> Any:
+def add_object(data: Any) -> Any:
+    """Add an object with this mesh, light or camera to the scene, and return it."""
     thing = bpy.data.objects.new(data.name, data)
     bpy.context.scene.collection.objects.link(thing)
     return thing
 
 
 def aim(thing: Any, position: list[float]) -> None:
+    """Move a camera or a light to `position`, and point it at the origin."""
     thing.location = position
     thing.rotation_euler = (-Vector(position)).to_track_quat("-Z", "Y").to_euler()
 
 
-def solid(shape: str) -> Any:
-    """A mesh of half-extent 1 with rounded edges."""
+def make_mesh(shape: str) -> Any:
+    """Return a mesh of the shape, with a half-extent of 1 and rounded edges."""
     draft = bmesh.new()
     if shape == "sphere":
         bmesh.ops.create_uvsphere(draft, u_segments=64, v_segments=32, radius=1)
@@ -51,26 +53,26 @@ def solid(shape: str) -> Any:
     return mesh
 
 
-def material(name: str) -> Any:
-    """Metal, rubber or flat, each in the colour of the object that wears it."""
-    made = bpy.data.materials.new(name)
-    made.use_nodes = True
-    nodes, link = made.node_tree.nodes, made.node_tree.links.new
-    colour = nodes.new("ShaderNodeObjectInfo").outputs["Color"]
+def make_material(name: str) -> Any:
+    """Return the material "metal", "rubber" or "flat". Each takes the colour of the object that has it."""
+    material = bpy.data.materials.new(name)
+    material.use_nodes = True
+    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    color = nodes.new("ShaderNodeObjectInfo").outputs["Color"]
 
     def shader(kind: str, roughness: float | None = None, tinted: bool = True) -> Any:
         node = nodes.new(kind)
         if tinted:
-            link(colour, node.inputs["Color"])
+            link(color, node.inputs["Color"])
         if roughness is not None:
             node.inputs["Roughness"].default_value = roughness
         if kind == "ShaderNodeBsdfAnisotropic":
             node.distribution = "GGX"
         return node.outputs[0]
 
-    def mix(first: Any, second: Any, share: float) -> Any:
+    def mix(first: Any, second: Any, fraction: float) -> Any:
         node = nodes.new("ShaderNodeMixShader")
-        node.inputs[0].default_value = share
+        node.inputs[0].default_value = fraction
         link(first, node.inputs[1])
         link(second, node.inputs[2])
         return node.outputs[0]
@@ -83,14 +85,14 @@ def material(name: str) -> Any:
         surface = mix(cloth, shader(glossy, 0.55, tinted=False), 0.03)
     else:
         surface = shader("ShaderNodeEmission")
-        made.cycles.emission_sampling = "NONE"
+        material.cycles.emission_sampling = "NONE"
     link(surface, nodes["Material Output"].inputs["Surface"])
-    return made
+    return material
 
 
 def add_ground() -> None:
-    """A floor that curves up into a wall far behind the objects."""
-    bend = [(-18 - 10 * math.sin(a), 10 - 10 * math.cos(a)) for a in np.linspace(0, math.pi / 2, 24)]
+    """Add a floor that curves up into a wall far behind the objects."""
+    bend = [(-18 - 10 * math.sin(angle), 10 - 10 * math.cos(angle)) for angle in np.linspace(0, math.pi / 2, 24)]
     profile = [(40.0, 0.0), *bend, (-28.0, 30.0)]
     mesh = bpy.data.meshes.new("ground")
     faces = [(2 * i, 2 * i + 1, 2 * i + 3, 2 * i + 2) for i in range(len(profile) - 1)]
@@ -100,12 +102,14 @@ def add_ground() -> None:
     diffuse = paint.node_tree.nodes.new("ShaderNodeBsdfDiffuse")
     paint.node_tree.links.new(diffuse.outputs[0], paint.node_tree.nodes["Material Output"].inputs["Surface"])
     mesh.materials.append(paint)
-    ground = add(mesh)
+    ground = add_object(mesh)
     ground.rotation_euler = (0, 0, math.radians(-41))
     ground.color = (0, 0, 0, 1)
 
 
 class Studio:
+    """Blender's scene with the ground, lights and camera, which every job reuses."""
+
     def __init__(self, settings: dict[str, Any]) -> None:
         bpy.ops.wm.read_factory_settings(use_empty=True)
         self.scene = scene = bpy.context.scene
@@ -114,7 +118,8 @@ class Studio:
         scene.render.use_persistent_data = True
         scene.render.image_settings.color_mode = "RGBA"
         if settings["threads"]:
-            scene.render.threads_mode, scene.render.threads = "FIXED", settings["threads"]
+            scene.render.threads_mode = "FIXED"
+            scene.render.threads = settings["threads"]
         scene.view_settings.view_transform = "Standard"
         scene.cycles.use_adaptive_sampling = False
         scene.cycles.use_light_tree = False
@@ -122,20 +127,26 @@ class Studio:
         scene.cycles.blur_glossy = 2.0
         scene.cycles.denoising_prefilter = "FAST"
         scene.cycles.denoising_quality = "FAST"
-        scene.camera = add(bpy.data.cameras.new("camera"))
-        scene.camera.data.lens, scene.camera.data.sensor_width = settings["lens"], settings["sensor"]
+        scene.camera = add_object(bpy.data.cameras.new("camera"))
+        scene.camera.data.lens = settings["lens"]
+        scene.camera.data.sensor_width = settings["sensor"]
         add_ground()
-        sun = add(bpy.data.lights.new("sun", "SUN"))
-        sun.data.energy, sun.data.angle, sun.rotation_euler = 0.45, 0.2, (0.236, 0.417, 0.097)
+        sun = add_object(bpy.data.lights.new("sun", "SUN"))
+        sun.data.energy = 0.45
+        sun.data.angle = 0.2
+        sun.rotation_euler = (0.236, 0.417, 0.097)
         self.lights = []
-        for size, watts, colour in AREA_LIGHTS:
-            light = add(bpy.data.lights.new("area", "AREA"))
-            light.data.size, light.data.energy, light.data.color = size, watts, colour
+        for size, watts, color in AREA_LIGHTS:
+            light = add_object(bpy.data.lights.new("area", "AREA"))
+            light.data.size = size
+            light.data.energy = watts
+            light.data.color = color
             self.lights.append(light)
-        self.meshes = {shape: solid(shape) for shape in ("cube", "sphere", "cylinder")}
-        self.materials = {name: material(name) for name in ("metal", "rubber", "flat")}
+        self.meshes = {shape: make_mesh(shape) for shape in ("cube", "sphere", "cylinder")}
+        self.materials = {name: make_material(name) for name in ("metal", "rubber", "flat")}
 
-    def shoot(self, job: dict[str, Any]) -> list[int]:
+    def render_job(self, job: dict[str, Any]) -> list[int]:
+        """Write one job's picture, and return each object's number of visible pixels."""
         scene = self.scene
         scene.render.resolution_x, scene.render.resolution_y = job["size"]
         scene.cycles.seed = job["seed"]
@@ -144,8 +155,9 @@ class Studio:
             aim(light, position)
         things = []
         for spec in job["objects"]:
-            thing = add(self.meshes[spec["shape"]])
-            thing.location, thing.scale = spec["position"], [spec["position"][2]] * 3
+            thing = add_object(self.meshes[spec["shape"]])
+            thing.location = spec["position"]
+            thing.scale = [spec["position"][2]] * 3  # its centre's height is its half-extent
             thing.rotation_euler = (0, 0, spec["rotation"])
             thing.color = (*spec["color"], 1)
             thing.material_slots[0].link = "OBJECT"
@@ -167,6 +179,7 @@ class Studio:
         return [int(count) for count in counts[1 : len(things) + 1]]
 
     def render(self, path: str, flat: bool) -> None:
+        """Render to `path`: a PNG, or with `flat` an EXR of the objects' unshaded colours."""
         scene = self.scene
         scene.view_layers[0].material_override = self.materials["flat"] if flat else None
         scene.cycles.samples = 1 if flat else self.samples
@@ -179,10 +192,11 @@ class Studio:
 
 
 def main() -> None:
+    """Render each job in the file that the last argument names. Its first line has the settings."""
     with Path(sys.argv[-1]).open(encoding="utf-8") as lines:
         studio = Studio(json.loads(next(lines)))
         for line in lines:
-            print("\nVISIBLE", json.dumps(studio.shoot(json.loads(line))), flush=True)
+            print("\nVISIBLE", json.dumps(studio.render_job(json.loads(line))), flush=True)
 
 
 if __name__ == "__main__":
