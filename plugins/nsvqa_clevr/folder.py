@@ -17,15 +17,19 @@ class _SceneFolder(Folder):
     """What both layouts have in common: scenes in CLEVR's JSON."""
 
     def vocabulary(self, split: str, base: Vocabulary, closed: bool) -> Vocabulary:
+        """Return `base` with the words that the split's scenes have."""
         return vocabulary_of(self.scene_files(split), base, closed)
 
     def nested_names(self, split: str) -> Iterable[str]:
+        """Return the scenes' picture names that include a folder."""
         return [name for name in names_in(self.scene_files(split)).values() if "/" in name]
 
     def published(self, vocabulary: Vocabulary) -> Published | None:
+        """Return others' results on CLEVR, unless the objects have names."""
         return None if vocabulary.names else PUBLISHED
 
     def scenes(self, split: str, vocabulary: Vocabulary, size_of: SizeOf) -> Iterable[SceneGraph]:
+        """Read the split's scenes, and fill in what they leave out."""
         return read_scene_files(self.scene_files(split), vocabulary, SceneCompleter(size_of))
 
 
@@ -33,6 +37,7 @@ class _PlainFolder(_SceneFolder):
     """A folder of pictures with one scenes.json, and no splits."""
 
     def scene_files(self, split: str) -> list[Path]:
+        """Return the folder's one scenes.json."""
         return [self.root / _PLAIN_SCENES_FILE]
 
 
@@ -40,12 +45,15 @@ class _OfficialFolder(_SceneFolder):
     """CLEVR's own layout, with the folders scenes, questions and images."""
 
     def split_of(self, image: str) -> str | None:
+        """Return the split in a name such as CLEVR_val_000001.png, or None."""
         return split_in_name(image)
 
     def scene_files(self, split: str) -> list[Path]:
+        """Return the split's scene file, or its file for each scene."""
         return Layout(self.root, split).scene_files()
 
     def questions_file(self, split: str) -> Path:
+        """Return the split's question file, or else the official generator's if only that exists."""
         files = [Layout(self.root, split).questions, self.root / "CLEVR_questions.json"]  # the generator's default
         return next(filter(Path.is_file, files), files[0])
 
@@ -57,6 +65,7 @@ class _OfficialFolder(_SceneFolder):
         return file.suffix == ".json" and not vocabulary.names
 
     def image_folder(self, split: str) -> Path:
+        """Return the folder of the split's pictures."""
         return Layout(self.root, split).images
 
     def images(self, split: str) -> Iterable[Path]:

@@ -189,10 +189,11 @@ def test_hybrid_says_which_part_answered():
 def test_blip_answers_as_transformers_runs_it():
     model = vqa.Registry().reasoner("vlm").load(vqa.LoadOptions(source="Salesforce/blip-vqa-base"))
     texts = ["Is there a dog?", "What is on the head of the person in the middle?", "Which flag is it?"]
-    own = model.model
-    for text, answer in zip(
-        texts, model.answer([], [vqa.Question(text, str(PORTRAIT)) for text in texts]), strict=True
-    ):
-        inputs = own._processor(images=vqa.open_picture(PORTRAIT), text=text, return_tensors="pt").to(own._model.dtype)
-        tokens = own._model.generate(**inputs.to(own._model.device), max_new_tokens=6)[0]
-        assert answer.value == own._tokenizer.decode(tokens, skip_special_tokens=True)
+    blip = model.model
+    answers = model.answer([], [vqa.Question(text, str(PORTRAIT)) for text in texts])
+    for text, answer in zip(texts, answers, strict=True):
+        inputs = blip._processor(images=vqa.open_picture(PORTRAIT), text=text, return_tensors="pt").to(
+            blip._model.dtype
+        )
+        tokens = blip._model.generate(**inputs.to(blip._model.device), max_new_tokens=6)[0]
+        assert answer.value == blip._tokenizer.decode(tokens, skip_special_tokens=True)

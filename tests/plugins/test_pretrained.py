@@ -82,10 +82,8 @@ def test_another_models_classes_and_scores_are_its_own(monkeypatch, tmp_path):
     detector = vqa.Registry().detector("photo").load(vqa.LoadOptions(source=tmp_path / "photo.yaml"))
     boxes = [Region((0.3 * i, 0, 0.3 * i + 0.2, 1), BOX, score, "forklift") for i, score in enumerate([0.35, 0.25])]
     image_features = ImageFeatures(boxes, np.full((2, 768), 0.03), np.zeros((2, 12)), np.full(768, 0.03), (90, 90))
-    scene, rules = (
-        detector.build_scene(RENDER, image_features),
-        vqa.Pipeline(None, "rules", vocabulary=detector.vocabulary),
-    )
+    scene = detector.build_scene(RENDER, image_features)
+    rules = vqa.Pipeline(None, "rules", vocabulary=detector.vocabulary)
     asked = "How many forklifts are there?", "Is there a pallet?", "Is there a person?"
     assert [rules.ask(scene, text).value for text in asked] == ["1", "no", None]
 
