@@ -24,7 +24,7 @@ from typing import TYPE_CHECKING, Any
 from neuro_sym_vqa.defaults import PROVIDED
 
 if TYPE_CHECKING:
-    from neuro_sym_vqa.backends.hooks import hookimpl
+    from neuro_sym_vqa.runtime.hooks import hookimpl
     from neuro_sym_vqa.backends.plugins import (
         CommandPlugin,
         DetectorPlugin,
@@ -68,7 +68,7 @@ if TYPE_CHECKING:
     from neuro_sym_vqa.training.neural_plugin import neural_plugin
 
 _NAMES_BY_MODULE = {
-    "backends.hooks": "hookimpl",
+    "runtime.hooks": "hookimpl",
     "backends.plugins": "CommandPlugin DetectorPlugin FormatPlugin LoadOptions ParserPlugin ReasonerPlugin "
     "TrainingJob lazy",
     "backends.protocols": "Detector Reasoner",

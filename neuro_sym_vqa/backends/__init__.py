@@ -4,8 +4,7 @@ Read `plugins` first.
 
 - `plugins`: the records that a plugin registers, and the `LoadOptions` and `TrainingJob` that it receives.
 - `protocols`: the methods that a loaded detector, parser or reasoner must have.
-- `hooks`: the pluggy hooks through which the records are registered.
-- `registry`: finds the installed plugins and looks them up by name.
+- `registry`: looks up the installed plugins by name. They register through the hooks in `runtime.hooks`.
 - `loaded_detector`, `loaded_reasoner`: load a plugin lazily, run it in batches and check its results.
 - `interpreter_loader`: builds the rule-based interpreter with the chosen parser plugin.
 - `score_calibration`: the user's thresholds and calibration for a detector's scores.

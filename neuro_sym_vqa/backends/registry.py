@@ -1,20 +1,17 @@
-"""Discovery of the installed plugins, and look-up by name."""
+"""The registry, which looks up the installed plugins by kind and name."""
 
 from collections.abc import Iterable
-from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-import pluggy
 
-from neuro_sym_vqa.backends import hooks
+from neuro_sym_vqa.runtime.plugin_discovery import discover_plugins
 from neuro_sym_vqa.backends.plugins import CommandPlugin, DetectorPlugin, FormatPlugin, ParserPlugin, ReasonerPlugin
 from neuro_sym_vqa.errors import NsvqaError, unknown_name
 
 KINDS = ("formats", "detectors", "parsers", "reasoners")
 """The kinds of plugin, apart from commands."""
 
-_DISTRIBUTION = "neuro-sym-vqa"
 
 
 def split_spec(spec: str) -> tuple[str, Path | None]:
@@ -40,12 +37,6 @@ def split_spec(spec: str) -> tuple[str, Path | None]:
     return name.strip(), Path(path).expanduser() if path else None
 
 
-def _load_order(point: EntryPoint) -> tuple[bool, str]:
-    """Return a sort key that puts the built-in plugins first, so that another package cannot take their names."""
-    is_third_party = not point.dist or point.dist.name != _DISTRIBUTION
-    return is_third_party, point.name
-
-
 class Registry:
     """The available plugins, by kind and name.
 
@@ -69,36 +60,13 @@ class Registry:
     """
 
     def __init__(self, extra: Iterable[object] = ()) -> None:
-        self.formats: dict[str, FormatPlugin] = {}
-        self.detectors: dict[str, DetectorPlugin] = {}
-        self.parsers: dict[str, ParserPlugin] = {}
-        self.reasoners: dict[str, ReasonerPlugin] = {}
-        self.commands: dict[str, CommandPlugin] = {}
-        self.broken: dict[str, str] = {}
-        for point in sorted(entry_points(group=hooks.PROJECT), key=_load_order):
-            try:
-                self._add(point.load())
-            except (Exception, SystemExit) as error:
-                self.broken[f"{point.name} ({point.value})"] = f"{type(error).__name__}: {error}"
-        for plugin in extra:
-            self._add(plugin)
-
-    def _add(self, plugin: object) -> None:
-        """Run one plugin's hooks, and add all of its records, or none if a name is taken."""
-        # Each plugin gets its own manager, so that a hook that fails can be traced to its owner.
-        manager = pluggy.PluginManager(hooks.PROJECT)
-        manager.add_hookspecs(hooks)
-        manager.register(plugin)
-        manager.check_pending()
-        offered: dict[str, list[Any]] = {kind: [] for kind in (*KINDS, "commands")}
-        for kind, records in offered.items():
-            getattr(manager.hook, f"nsvqa_register_{kind}")(register=records.append)
-        for kind, records in offered.items():
-            for record in records:
-                if record.name in getattr(self, kind):
-                    raise NsvqaError(f"The name {record.name!r} belongs to another plugin. Rename or uninstall one.")
-        for kind, records in offered.items():
-            getattr(self, kind).update((record.name, record) for record in records)
+        discovered = discover_plugins(extra)
+        self.formats: dict[str, FormatPlugin] = discovered.by_kind["formats"]
+        self.detectors: dict[str, DetectorPlugin] = discovered.by_kind["detectors"]
+        self.parsers: dict[str, ParserPlugin] = discovered.by_kind["parsers"]
+        self.reasoners: dict[str, ReasonerPlugin] = discovered.by_kind["reasoners"]
+        self.commands: dict[str, CommandPlugin] = discovered.by_kind["commands"]
+        self.broken: dict[str, str] = discovered.broken
 
     def parser(self, name: str) -> ParserPlugin:
         """Return the parser plugin with this name.

@@ -14,7 +14,16 @@ PROJECT = "nsvqa"
 
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
-"""The decorator that marks a function as a plugin's implementation of a hook, such as `nsvqa_register_detectors`."""
+"""The decorator that marks a function as a plugin's hook.
+
+The function is named `nsvqa_register_formats`, `nsvqa_register_detectors`, `nsvqa_register_parsers`,
+`nsvqa_register_reasoners` or `nsvqa_register_commands`. It takes one argument, `register`, and calls it with each
+record to add:
+
+    @hookimpl
+    def nsvqa_register_reasoners(register):
+        register(ReasonerPlugin("mine", "My reasoner", lazy("my_package.reasoner:MyReasoner")))
+"""
 
 
 @hookspec

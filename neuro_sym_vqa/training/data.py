@@ -97,7 +97,7 @@ def _data_sources(job: TrainingJob, config: DataConfig, reads_pictures: bool) ->
 def _source_code_files(job: TrainingJob, config: DataConfig) -> list[Path]:
     """Return the code that generates and encodes the data. In a checkout, it can change while the version does not."""
     package = Path(__file__).parents[1]
-    files = [package / "models/encoded_inputs.py"]
+    files = [package / "models/encoded_inputs.py", package / "training/examples.py"]
     if job.generate:
         files += sorted(Path(getfile(resolve_lazy(job.generate))).parent.rglob("*.py"))
     files += sorted((package / "generation").glob("*.py"))

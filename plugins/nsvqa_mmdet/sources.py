@@ -7,6 +7,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 import neuro_sym_vqa
+import nsvqa_clevr
 from neuro_sym_vqa import LoadOptions, NsvqaError
 from neuro_sym_vqa.toolkit.files import digest, read_text
 from neuro_sym_vqa.toolkit.models import Checkpoint
@@ -59,7 +60,7 @@ def fingerprint(options: LoadOptions) -> str:
         return uuid4().hex  # a config is code and can read other files, so no later run may trust this one
     # A scene also depends on how boxes become positions, and on whose operators ran.
     core = Path(neuro_sym_vqa.__file__).parent
-    folders = Path(__file__).parent, core / "scene", core / "clevr"
+    folders = Path(__file__).parent, core / "scene", Path(nsvqa_clevr.__file__).parent
     code = [path for folder in folders for path in sorted(folder.glob("*.py"))]
     mmcv = find_spec("mmcv")
     compiled = [path.name for path in Path(mmcv.origin).parent.glob("_ext*")] if mmcv and mmcv.origin else None

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import msgspec
 
+import nsvqa_transformers
 from neuro_sym_vqa import DetectorPlugin, LoadOptions, NsvqaError
 from neuro_sym_vqa.toolkit.files import digest, read_yaml, split_spec
 from neuro_sym_vqa.toolkit.models import weights_of
@@ -76,7 +77,7 @@ def read_settings(file: Path | None) -> Settings:
 
 
 def fingerprint(options: LoadOptions) -> str:
-    """Return the key under which scenes are cached: it covers this plugin's files, the settings and each model."""
+    """Return the key under which scenes are cached: it covers the detector's files, the settings and each model."""
 
     def box_model_key(model: str) -> object:
         if named := plugin_detector(model, options):
@@ -85,6 +86,7 @@ def fingerprint(options: LoadOptions) -> str:
         return weights_of(model, options.device)
 
     settings = read_settings(options.source)
-    files = sorted(Path(__file__).parent.glob("[a-z]*.*"))
+    folders = Path(__file__).parent, Path(nsvqa_transformers.__file__).parent
+    files = [path for folder in folders for path in sorted(folder.glob("[a-z]*.*"))]
     encoder_key = weights_of(settings.words, options.device)
     return digest(*files, encoder_key, repr(settings), [*map(box_model_key, settings.boxes)])
