@@ -1,4 +1,6 @@
-"""What generated questions give away: python benchmarks/blind.py OUT [ROOT SPLIT OTHER_ROOT OTHER_SPLIT]
+"""How far generated questions can be answered without the scene.
+
+python benchmarks/blind.py OUT [ROOT SPLIT OTHER_ROOT OTHER_SPLIT]
 
 `lstm` sees no scene. It learns from questions about one split, and is scored on those about the other, family by
 family, beside the family's commonest answer. Without data, the scenes are generated, of CLEVR's objects.

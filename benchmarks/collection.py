@@ -1,4 +1,4 @@
-"""A collection: python benchmarks/collection.py COCO WORK [ranking] [workers]
+"""Indexing and searching a collection: python benchmarks/collection.py COCO WORK [ranking] [workers]
 
 COCO is a folder with val pictures and their true boxes. WORK keeps the indexes.
 """
@@ -80,7 +80,8 @@ def ranking():
         for text, true in own.items():
             found = collection.find(text, len(data.images))
             ours = {
-                Path(image).name: chance for image, chance in zip(found["image"], found["probability"], strict=True)
+                Path(image).name: probability
+                for image, probability in zip(found["image"], found["probability"], strict=True)
             }
             texts = embedded(model.get_text_features, text=[text, f"this is a photo of {text}."])
             theirs = (dict(zip(data.images, row.tolist(), strict=True)) for row in texts @ pictures.T)

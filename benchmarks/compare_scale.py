@@ -35,9 +35,11 @@ class Faulty:
 
     def detect_one(self, scene):
         rng = random.Random(scene.image)
-        shares = {name: dict.fromkeys(vqa.CLEVR.values(name), 0.1) for name in ("size", "color", "material", "shape")}
+        probabilities = {
+            name: dict.fromkeys(vqa.CLEVR.values(name), 0.1) for name in ("size", "color", "material", "shape")
+        }
         things = [
-            replace(thing, box=box, score=0.9, probabilities=shares)
+            replace(thing, box=box, score=0.9, probabilities=probabilities)
             for thing, box in zip(scene.objects, boxes_of(scene), strict=True)
         ]
         if rng.random() < 0.2:

@@ -71,7 +71,7 @@ for name, change in COPIES.items():
         copy = vqa.Dataset(root, data.split, questions=data.questions_file)
         rules, hybrid = vqa.compare(copy, [detector], ["rules", "hybrid"]).runs
     sure = [right for a, right in zip(hybrid.answers, hybrid.correct, strict=True) if (a.confidence or 0) >= 0.9]
-    shares = (rules.accuracy, hybrid.accuracy, len(sure) / hybrid.questions)
-    cells = [name, len(hybrid.warnings), *(f"{share:.1%}" for share in shares), f"{sum(sure)} of {len(sure)}"]
+    fractions = (rules.accuracy, hybrid.accuracy, len(sure) / hybrid.questions)
+    cells = [name, len(hybrid.warnings), *(f"{fraction:.1%}" for fraction in fractions), f"{sum(sure)} of {len(sure)}"]
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 print(f"\n{len(images):,} pictures and {hybrid.questions:,} questions a row")

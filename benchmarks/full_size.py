@@ -1,4 +1,4 @@
-"""Reading and training start-up on a large data set, such as benchmarks/generation.py leaves.
+"""The cost of reading, and of starting to train on, a large data set, such as benchmarks/generation.py leaves.
 
 python benchmarks/full_size.py read ROOT
 python benchmarks/full_size.py train ROOT    (run it twice: the second time is from the cache)

@@ -1,4 +1,4 @@
-"""Our scores by the official metrics: python benchmarks/other_sets.py SETS
+"""Scores on public benchmarks, by their official metrics: python benchmarks/other_sets.py SETS
 
 SETS is as `tools/photographs/sets.py` describes, and may also have VSR. Only pictures that were set aside are used.
 """

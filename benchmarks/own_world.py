@@ -1,4 +1,6 @@
-"""From boxes alone, on a drawn world, with five minutes of training each: python benchmarks/own_world.py OUT [MINUTES]
+"""Accuracy on a drawn world, learnt from boxes alone with five minutes of training for each model.
+
+python benchmarks/own_world.py OUT [MINUTES]
 
 The questions that score it are about other pictures, and are not in the generator's words.
 """

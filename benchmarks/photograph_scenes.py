@@ -1,4 +1,4 @@
-"""How true the scenes of `photo` are: python benchmarks/photograph_scenes.py GQA COCO
+"""Precision and recall of the scenes of `photo`: python benchmarks/photograph_scenes.py GQA COCO
 
 GQA is the part that was set aside, whose val graphs are used, and COCO has a val split. Only what is shown counts.
 """
@@ -30,7 +30,7 @@ def twins_of(true, scene, among):
     )
 
 
-def share(hits):
+def format_rate(hits):
     return f"{np.mean(hits):.1%} of {len(hits):,}"
 
 
@@ -47,7 +47,7 @@ def objects(title, found, counts=lambda name: True):
         hits += [i is not None for i in twins.values()]
         scores += [scene.objects[j].score for j in twins]
         true_count += len(true.objects)
-    print(f"{title}: precision {share(hits)}, recall {sum(hits) / true_count:.1%} of {true_count:,}", end=", ")
+    print(f"{title}: precision {format_rate(hits)}, recall {sum(hits) / true_count:.1%} of {true_count:,}", end=", ")
     print(calibration_error(scores, hits))
 
 
@@ -60,7 +60,7 @@ def colors(found):
             if own and thing.color:
                 hits.append(thing.color in own)
                 probabilities.append(thing.probabilities["color"][thing.color])
-    print(f"Colours of the objects that were found: {share(hits)}, {calibration_error(probabilities, hits)}")
+    print(f"Colours of the objects that were found: {format_rate(hits)}, {calibration_error(probabilities, hits)}")
 
 
 def relations(found):
@@ -85,7 +85,10 @@ def relations(found):
         }
         shown += [link in alike for link in judged]
         probabilities += [seen[link] for link in judged]
-    print(f"Relations of objects that were found: precision {share(shown)}, recall {share(recalled)}", end=", ")
+    print(
+        f"Relations of objects that were found: precision {format_rate(shown)}, recall {format_rate(recalled)}",
+        end=", ",
+    )
     print(calibration_error(probabilities, shown))
 
 
@@ -96,7 +99,7 @@ def location(found):
         for true, scene in labelled
         for word in ("indoors", "outdoors")
     ]
-    print(f'"Is it indoors?" and "Is it outdoors?": {share(hits)}')
+    print(f'"Is it indoors?" and "Is it outdoors?": {format_rate(hits)}')
 
 
 graphs, data = [*pairs(vqa.Dataset(sys.argv[1], "val"))], vqa.Dataset(sys.argv[2], "val")

@@ -41,10 +41,10 @@ def pairs():
 
 def blind(name, questions):
     """The commonest answer to the learning questions that begin with the same two words."""
-    learnt, usual = sets.questions(people, aside=False, limited=False).get(name, questions), defaultdict(Counter)
+    learnt, prior = sets.questions(people, aside=False, limited=False).get(name, questions), defaultdict(Counter)
     for question in learnt:
-        usual[*question.text.lower().split()[:2]][question.answer] += 1
-    given = (max(own := usual[*q.text.lower().split()[:2]], key=own.get, default=None) for q in questions)
+        prior[*question.text.lower().split()[:2]][question.answer] += 1
+    given = (max(own := prior[*q.text.lower().split()[:2]], key=own.get, default=None) for q in questions)
     return sum(sets.mark(q, answer, name == "GQA") for q, answer in zip(questions, given, strict=True)) / len(questions)
 
 

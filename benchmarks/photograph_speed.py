@@ -23,9 +23,9 @@ square = torch.randn(1536, 1536).to(torch.bfloat16 if has_bfloat16(torch.device(
 # The rate is sampled between the pictures, since other work on the machine changes it.
 models = describing = products = 0
 for image in images:
-    sights = []
-    models += seconds(lambda i=image, s=sights: s.append(detector.sight(i)))
-    describing += seconds(lambda i=image, s=sights: detector.scene_of(i, *s))
+    image_features = []
+    models += seconds(lambda i=image, s=image_features: s.append(detector.sight(i)))
+    describing += seconds(lambda i=image, s=image_features: detector.scene_of(i, *s))
     products += seconds(lambda: square @ square)
 rate, each = 2 * len(square) ** 3 * len(images) / products, (models + describing) / len(images)
 

@@ -59,8 +59,8 @@ def real_part():
 def repeated(part, ids, rng):
     """Return the part's scenes and tables, repeated to have these ids. A crowd is left out, as SQL has no unknown."""
     scenes, tables = part.scenes(), part.tables()
-    usual = np.flatnonzero(~tables["summaries"]["is_unusual"].to_numpy())
-    chosen, shifts = rng.choice(usual, len(ids)), rng.integers(64, size=len(ids))
+    ordinary_rows = np.flatnonzero(~tables["summaries"]["is_unusual"].to_numpy())
+    chosen, shifts = rng.choice(ordinary_rows, len(ids)), rng.integers(64, size=len(ids))
     for name, table in tables.items():
         rows = [np.flatnonzero(table["scene"].to_numpy() == scene) for scene in range(len(scenes))]
         numbers = np.arange(len(ids), dtype=np.int32).repeat([len(rows[own]) for own in chosen])

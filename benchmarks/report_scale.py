@@ -1,4 +1,4 @@
-"""A report on twice GQA's test-dev slice: python benchmarks/report_scale.py ROOT ANSWERS OUT
+"""The cost of a report on twice GQA's test-dev slice: python benchmarks/report_scale.py ROOT ANSWERS OUT
 
 ANSWERS is a model's file in LLaVA's format. The other side is `photo` + `rules`, whose steps make the report large.
 """

@@ -1,4 +1,4 @@
-"""Five rules on frames of 50 boxes: python benchmarks/rule_speed.py"""
+"""The speed of checking five rules on frames of 50 boxes: python benchmarks/rule_speed.py"""
 
 import time
 

@@ -1,4 +1,4 @@
-"""Someone else's model: python benchmarks/serving.py
+"""The speed of scoring a file of answers, and of asking a served model: python benchmarks/serving.py
 
 A file of made-up answers as large as VQA v2's val is scored, and a mock that takes 0.2 s a reply is asked.
 """

@@ -1,4 +1,4 @@
-"""What the benchmarks share. They count processor time, so other work on the machine matters less."""
+"""Timing for the benchmarks. They count processor time, so other work on the machine matters less."""
 
 import resource
 import time

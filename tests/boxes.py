@@ -1,4 +1,4 @@
-"""Scenes of plain boxes, and asking about them."""
+"""Test helpers that build scenes from plain boxes and ask questions about them."""
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict

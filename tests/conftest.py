@@ -1,3 +1,5 @@
+"""Fixtures for all tests, such as a private cache and `nsvqa`, which runs a command line."""
+
 import os
 import shutil
 from pathlib import Path

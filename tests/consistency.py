@@ -1,4 +1,4 @@
-"""The design's rules for answers, as checks that any photograph's scene must pass."""
+"""Checks that the answers about any photograph's scene must pass, to be consistent with each other."""
 
 from dataclasses import replace
 from itertools import pairwise

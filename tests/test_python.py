@@ -1,4 +1,4 @@
-"""Pictures in memory, the one-line way in, and notebooks."""
+"""The Python API: pictures in memory, the one-line `ask`, and display in notebooks."""
 
 import dataclasses
 import json

@@ -1,24 +1,29 @@
-"""`nsvqa cache`"""
+"""`nsvqa cache`: show the size of the disk cache, or empty it."""
 
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from neuro_sym_vqa.cli import options as o
+from neuro_sym_vqa.cli import options
 from neuro_sym_vqa.cli.terminal import say, show_json
 from neuro_sym_vqa.storage import cache as store
 
 
 def cache(
-    action: Annotated[Literal["show", "clear"], Argument(help="`show`, or `clear` to empty it.")] = "show",
-    clear: Annotated[bool, Option("--clear", help="The same as `clear`.")] = False,
-    json: o.Json = False,
+    action: Annotated[
+        Literal["show", "clear"], Argument(help="`show` prints the cache's folder and size, and `clear` empties it.")
+    ] = "show",
+    clear: Annotated[bool, Option("--clear", help="Empty the cache, as `nsvqa cache clear` does.")] = False,
+    json: options.Json = False,
 ) -> None:
-    """Show or clear the stored detections and encoded training sets."""
+    """Show or clear the cache of detections and encoded training sets."""
     if clear or action == "clear":
         store.clear()
-    held = {str(kind): store.entries(kind) for kind in store.KINDS}
-    usage = {kind: {"entries": len(found), "bytes": sum(e.size for e in found)} for kind, found in held.items()}
+    entries_by_kind = {str(kind): store.entries(kind) for kind in store.KINDS}
+    usage = {
+        kind: {"entries": len(entries), "bytes": sum(entry.size for entry in entries)}
+        for kind, entries in entries_by_kind.items()
+    }
     if json:
         show_json({"folder": str(store.cache_folder()), "limit_bytes": store.limit_bytes(), **usage})
         return

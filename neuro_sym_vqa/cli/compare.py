@@ -1,11 +1,11 @@
-"""`nsvqa compare`"""
+"""`nsvqa compare`: score each pair of a detector and a reasoner on the same questions."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from neuro_sym_vqa.cli import options as o
+from neuro_sym_vqa.cli import options
 from neuro_sym_vqa.cli.compare_rules import Outputs, compare_rules
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, inputs_of, record_output
 from neuro_sym_vqa.cli.terminal import note, say, show_json, show_table
@@ -25,32 +25,44 @@ from neuro_sym_vqa.storage.atomic_files import write_text
 
 
 def compare(
-    detector: Annotated[list[str] | None, Option(metavar="A [vs B ...]", help=f"Detectors. {o.BY_DATA}")] = None,
+    detector: Annotated[
+        list[str] | None,
+        Option(metavar="A [vs B ...]", help=f"The detectors to compare. {options.DETECTOR_DEFAULT_HELP}"),
+    ] = None,
     reasoner: Annotated[
         list[str] | None,
-        Option(metavar="A [vs B ...]", help="Reasoners. Default: rn vs rules, or rules if no class is CLEVR's."),
+        Option(
+            metavar="A [vs B ...]",
+            help="The reasoners to compare. Default: rn vs rules, or only rules if the data has no CLEVR class.",
+        ),
     ] = None,
-    data: o.Data = None,
-    split: o.Split = None,
-    questions: o.Questions = None,
-    rules: o.RulesFile = None,
+    data: options.Data = None,
+    split: options.Split = None,
+    questions: options.Questions = None,
+    rules: options.RulesFile = None,
     report: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report with each failure.")] = None,
     markdown: Annotated[Path | None, Option(metavar="FILE", help="Write every table as Markdown.")] = None,
-    csv: Annotated[Path | None, Option(metavar="FILE", help="Write the scores and causes as CSV.")] = None,
-    parser: o.ParserName = PARSER,
-    vocabulary: o.VocabularyFile = None,
-    limit: o.Limit = None,
-    seed: o.Seed = 0,
-    device: o.Device = "auto",
-    json: o.Json = False,
-    overwrite: o.Overwrite = False,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the scores and the causes of errors as CSV.")
+    ] = None,
+    parser: options.ParserName = PARSER,
+    vocabulary: options.VocabularyFile = None,
+    limit: options.Limit = None,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    json: options.Json = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
-    """Score pipelines side by side, and say why answers were wrong."""
-    dataset = o.open_data(data, split, questions, vocabulary)
+    """Score detectors and reasoners side by side, and say why answers were wrong.
+
+    With --rules, compare each detector's verdicts on those rules with the verdicts from the true boxes.
+    """
+    dataset = options.open_data(data, split, questions, vocabulary)
     if rules and (reasoner or questions):
         raise NsvqaError("--rules are checked exactly, so they take no --reasoner or --questions. Leave those out.")
     networks = NETWORKS[:1] if CLEVR.shares_a_class(dataset.vocabulary) else ()
-    detectors, reasoners = detector or [default_detector(dataset)], reasoner or [*networks, RULES]
+    detectors = detector or [default_detector(dataset)]
+    reasoners = reasoner or [*networks, RULES]
     for output, suffix in ((report, ".html"), (markdown, ".md"), (csv, ".csv")):
         check_format(output, suffix)
     check_outputs([report, markdown, csv], [vocabulary, rules, *inputs_of(dataset, *detectors, *reasoners)], overwrite)
@@ -78,6 +90,7 @@ def compare(
 
 
 def show_comparison(comparison: Comparison) -> None:
+    """Print a comparison's main tables, its summary and where its inputs came from."""
     for table in main_tables(comparison) + differing_tables(comparison):
         show_table(table)
     for line in (verdict(comparison), *remarks(comparison), "", *sources(comparison)):

@@ -1,4 +1,4 @@
-"""`nsvqa compare --rules`"""
+"""`nsvqa compare --rules`: how often a detector's boxes give the same verdicts on rules as the true boxes do."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,13 +24,21 @@ from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, open_picture
 from neuro_sym_vqa.storage.atomic_files import write_text
 
-_LISTED = 10  # labels to look at, in a terminal
-_COUNTS = {"pictures": "Pictures", "failures": "True failures", "found": "Found", "false_alarms": "False alarms"}
-_COUNTS |= {"missed_failures": "Missed", "unknown": "Unknown"}
+_MAX_LISTED_LABELS = 10  # doubtful labels that are printed; files have all of them
+_COUNTS = {
+    "pictures": "Pictures",
+    "failures": "True failures",
+    "found": "Found",
+    "false_alarms": "False alarms",
+    "missed_failures": "Missed",
+    "unknown": "Unknown",
+}
 _RATES = ("precision", "recall", "agreement")
 
 
 class Outputs(NamedTuple):
+    """The files to write, and whether to print JSON instead of tables."""
+
     report: Path | None
     markdown: Path | None
     csv: Path | None
@@ -47,84 +55,102 @@ def compare_rules(
     parser: str,
     device: str,
 ) -> None:
+    """Check the rules in `file` on the true boxes and on each detector's, and report where the verdicts differ."""
     if not (book := read_rule_book(file)).rules:
         raise NsvqaError(f"{file} has no rules. Add some under `rules`.")
-    options, on_truth = load_options(data, None, device, None), Rules(book, data.vocabulary, parser=parser)
+    options = load_options(data, None, device, None)
+    truth_rules = Rules(book, data.vocabulary, parser=parser)
     detections = {spec: Detection(spec, options) for spec in detectors if spec != TRUE_SCENES}
     if not detections:
         raise NsvqaError("Name the detector to set beside the true boxes: --detector gt vs NAME.")
-    sides = {
-        spec: Agreement(on_truth, Rules(book, own.vocabulary, parser=parser, findable=own.own_vocabulary))
-        for spec, own in detections.items()
+    agreements = {
+        spec: Agreement(
+            truth_rules, Rules(book, detection.vocabulary, parser=parser, findable=detection.own_vocabulary)
+        )
+        for spec, detection in detections.items()
     }
-    for rule in on_truth.rules:
+    for rule in truth_rules.rules:
         note(f"{rule.name}: {rule.program}")
-    cards, shown = list[Card](), Counter[str]()
-    for spec, agreement in sides.items():
+    cards: list[Card] = []
+    findings_per_section = Counter[str]()
+    for spec, agreement in agreements.items():
+        detector_title = spec if len(agreements) > 1 else ""
         for image, truth, scene in detections[spec].beside_the_truth(limit):
             for finding in agreement.add(image, truth, scene):
-                section = ": ".join(filter(None, [spec * (len(sides) > 1), finding.rule, finding.kind]))
-                shown[section] += 1
+                section = ": ".join(filter(None, [detector_title, finding.rule, finding.kind]))
+                findings_per_section[section] += 1
                 with suppress(UnreadablePicture):
-                    if outputs.report and shown[section] <= MOST_CARDS:
-                        cards.append(_card(section, finding, truth, on_truth.zones))
-    _write(sides, outputs, cards, f"{file.name} on {data.root}, {data.split}")
+                    if outputs.report and findings_per_section[section] <= MOST_CARDS:
+                        cards.append(_card(section, finding, truth, truth_rules.zones))
+    _write_results(agreements, outputs, cards, f"{file.name} on {data.root}, {data.split}")
 
 
 def _card(section: str, finding: Finding, truth: SceneGraph, zones: Sequence[Zone]) -> Card:
-    blamed = (SceneObject(name=f"{own.cause}: {own.name}", box=own.bbox) for own in finding.blamed if own.bbox)
+    """Return the report's card for a finding: its picture, with the labels and the objects at fault drawn on it."""
+    blamed = (
+        SceneObject(name=f"{fault.cause}: {fault.name}", box=fault.bbox) for fault in finding.blamed if fault.bbox
+    )
     picture = marked(open_picture(finding.image), truth, blamed, zones)
     return Card.of(section, finding.image.name, f"{_details(finding)}. The thin boxes are the labels.", picture)
 
 
 def _details(finding: Finding) -> str:
-    said = "; ".join(own.detail for own in finding.blamed)
-    return said[:1].upper() + said[1:]
+    """Return a sentence, without its full stop, on what was wrong with each object at fault."""
+    details = "; ".join(fault.detail for fault in finding.blamed)
+    return details[:1].upper() + details[1:]
 
 
 def _cause(finding: Finding) -> tuple[str, str]:
-    """Return it with the class of its object."""
+    """Return a finding's cause and the class of the object at fault. Several faults have no class."""
     first, *others = finding.blamed
     return ("several faults", "") if others else (first.cause, first.name or "")
 
 
-def _tables(sides: Mapping[str, Agreement], most: int | None = None) -> Iterator[Table]:
-    for spec, side in sides.items():
-        scores = {name: score.to_dict() for name, score in side.scores.items()}
-        rows = [
-            [name, *(f"{own[key]:,}" for key in _COUNTS), *(percent(own[key]) for key in _RATES)]
-            for name, own in scores.items()
-        ]
+def _tables(agreements: Mapping[str, Agreement], max_labels: int | None = None) -> Iterator[Table]:
+    """Yield each detector's tables: its scores, the causes of its errors, and up to `max_labels` doubtful labels."""
+    for spec, agreement in agreements.items():
+        rows = []
+        for name, score in agreement.scores.items():
+            figures = score.to_dict()
+            rows.append([name, *(f"{figures[key]:,}" for key in _COUNTS), *(percent(figures[key]) for key in _RATES)])
         yield Table(f"{spec}, against the true boxes", ["Rule", *_COUNTS.values(), *map(str.title, _RATES)], rows)
-        causes = Counter((own.rule, own.kind, *_cause(own)) for own in side.findings if own.rule)
-        in_order = sorted(causes.most_common(), key=lambda entry: entry[0][:2])
-        if rows := [[*key, f"{count:,}"] for key, count in in_order]:
+
+        findings = agreement.findings
+        causes = Counter((finding.rule, finding.kind, *_cause(finding)) for finding in findings if finding.rule)
+        by_rule_and_error = sorted(causes.most_common(), key=lambda entry: entry[0][:2])
+        if rows := [[*key, f"{count:,}"] for key, count in by_rule_and_error]:
             yield Table("Causes", ["Rule", "Error", "Cause", "Class", "Pictures"], rows, (0, 1, 2, 3))
-        if labels := [[own.image.name, _details(own)] for own in side.findings if not own.rule]:
+
+        if labels := [[finding.image.name, _details(finding)] for finding in findings if not finding.rule]:
             remark = f"In {len(labels):,} pictures, the labels differ from a detection with a score of {SURE} or more."
-            yield Table("Labels to look at", ["Picture", "Difference"], labels[:most], (0, 1), note=remark)
+            yield Table("Labels to look at", ["Picture", "Difference"], labels[:max_labels], (0, 1), note=remark)
 
 
-def _write(sides: Mapping[str, Agreement], outputs: Outputs, cards: Sequence[Card], title: str) -> None:
+def _write_results(agreements: Mapping[str, Agreement], outputs: Outputs, cards: Sequence[Card], title: str) -> None:
+    """Write the files that were asked for, and print the scores."""
     scores = [
         {"detector": spec, "rule": name, **score.to_dict()}
-        for spec, side in sides.items()
-        for name, score in side.scores.items()
+        for spec, agreement in agreements.items()
+        for name, score in agreement.scores.items()
     ]
     if outputs.report:
-        write_page(outputs.report, title, [*_tables(sides)], cards)
+        write_page(outputs.report, title, [*_tables(agreements)], cards)
         record_output(outputs.report)
     if outputs.markdown:
-        write_text(outputs.markdown, to_markdown([*_tables(sides)]))
+        write_text(outputs.markdown, to_markdown([*_tables(agreements)]))
         record_output(outputs.markdown)
-    with csv_rows(outputs.csv, [*scores[0]]) as write:
+    with csv_rows(outputs.csv, [*scores[0]]) as write_row:
         for row in scores:
-            write(row)
+            write_row(row)
     for path in filter(None, (outputs.report, outputs.markdown, outputs.csv)):
         note(f"Wrote {path}.")
     if outputs.as_json:
-        findings = [{"detector": spec, **own.to_dict()} for spec, side in sides.items() for own in side.findings]
+        findings = [
+            {"detector": spec, **finding.to_dict()}
+            for spec, agreement in agreements.items()
+            for finding in agreement.findings
+        ]
         show_json({"rules": scores, "findings": findings})
     else:
-        for table in _tables(sides, _LISTED):
+        for table in _tables(agreements, _MAX_LISTED_LABELS):
             show_table(table)

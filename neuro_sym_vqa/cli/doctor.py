@@ -1,4 +1,4 @@
-"""`nsvqa doctor`"""
+"""`nsvqa doctor`: check that each part of the installation works."""
 
 import platform
 from collections.abc import Callable
@@ -8,13 +8,14 @@ import typer
 
 from neuro_sym_vqa.backends.devices import choose_device
 from neuro_sym_vqa.backends.registry import Registry
-from neuro_sym_vqa.cli import options as o
+from neuro_sym_vqa.cli import options
 from neuro_sym_vqa.cli.terminal import say, show_json
 from neuro_sym_vqa.english.parser import Parser
 from neuro_sym_vqa.storage.cache import cache_folder
 
 
-def _torch() -> str:
+def _check_torch() -> str:
+    """Return torch's version and the device that it will use."""
     import torch
 
     device = choose_device()
@@ -22,18 +23,19 @@ def _torch() -> str:
     return f"{torch.__version__}; {others.get(device.type) or f'CUDA: {torch.cuda.get_device_name(device)}'}"
 
 
-def _spacy() -> str:
+def _check_spacy() -> str:
+    """Parse a question, which loads spaCy, and return spaCy's version."""
     Parser().parse("What's the cube's color?")
     return version("spacy")
 
 
-def doctor(json: o.Json = False) -> None:
-    """Check the install. The exit status is 1 if a part is broken."""
+def doctor(json: options.Json = False) -> None:
+    """Check that the libraries and plugins are installed and work. The exit status is 1 if a part is broken."""
     registry = Registry()
     checks: dict[str, Callable[[], str]] = {
         "nsvqa": lambda: f"{version('neuro-sym-vqa')} on Python {platform.python_version()}",
-        "torch": _torch,
-        "spaCy": _spacy,
+        "torch": _check_torch,
+        "spaCy": _check_spacy,
         **{f"detector {name}": plugin.check for name, plugin in registry.detectors.items() if plugin.check},
         **{title: check for plugin in registry.commands.values() for title, check in plugin.checks.items()},
         "commands": lambda: ", ".join(name for name, plugin in registry.commands.items() if plugin.load()),

@@ -1,6 +1,6 @@
-"""`nsvqa evaluate`"""
+"""`nsvqa evaluate`: score one detector and one reasoner on a data set."""
 
-from neuro_sym_vqa.cli import options as o
+from neuro_sym_vqa.cli import options
 from neuro_sym_vqa.cli.compare import show_comparison
 from neuro_sym_vqa.cli.terminal import say, show_json
 from neuro_sym_vqa.defaults import PARSER, RULES
@@ -10,20 +10,24 @@ from neuro_sym_vqa.pipeline import default_detector
 
 
 def evaluate(
-    data: o.Data = None,
-    split: o.Split = None,
-    questions: o.Questions = None,
-    detector: o.DetectorByData = None,
-    reasoner: o.ReasonerName = RULES,
-    parser: o.ParserName = PARSER,
-    vocabulary: o.VocabularyFile = None,
-    limit: o.Limit = None,
-    seed: o.Seed = 0,
-    device: o.Device = "auto",
-    json: o.Json = False,
+    data: options.Data = None,
+    split: options.Split = None,
+    questions: options.Questions = None,
+    detector: options.DetectorByData = None,
+    reasoner: options.ReasonerName = RULES,
+    parser: options.ParserName = PARSER,
+    vocabulary: options.VocabularyFile = None,
+    limit: options.Limit = None,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    json: options.Json = False,
 ) -> None:
-    """Score one detector and reasoner. With gt and rules, this checks a data set."""
-    dataset = o.open_data(data, split, questions, vocabulary)
+    """Score one detector and one reasoner on a data set's questions.
+
+    With --detector gt and --reasoner rules, it also lists the stored answers and programs that disagree with
+    their scenes.
+    """
+    dataset = options.open_data(data, split, questions, vocabulary)
     result = score(
         dataset, detector or default_detector(dataset), reasoner, limit=limit, seed=seed, device=device, parser=parser
     )

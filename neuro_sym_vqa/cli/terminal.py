@@ -1,4 +1,7 @@
-"""Printing. Users' text stays text: nothing in it can move the cursor or be read as markup."""
+"""Printing to the terminal: results go to standard output, and notes and errors to standard error.
+
+Unprintable characters are escaped, so that a user's text can neither move the cursor nor be read as markup.
+"""
 
 import json
 import logging
@@ -14,28 +17,45 @@ if TYPE_CHECKING:
 
 
 def say(text: str = "") -> None:
+    """Print a line of the result to standard output."""
     print(plain(text), flush=True)
 
 
 def note(text: str) -> None:
+    """Print a line to standard error, without disturbing a progress bar.
+
+    Args:
+        text: The line. Unprintable characters in it are escaped.
+    """
     tqdm.write(plain(text), file=sys.stderr)
 
 
 def fail(message: str) -> NoReturn:
+    """Print an error to standard error, and exit with status 1."""
     print("Error:", "\n".join(map(plain, message.split("\n"))), file=sys.stderr)
     sys.exit(1)
 
 
 class NoteHandler(logging.Handler):
+    """A logging handler that prints each message as a note."""
+
     def emit(self, record: logging.LogRecord) -> None:
+        """Print the record's message."""
         note(record.getMessage())
 
 
 def show_json(value: object) -> None:
+    """Print a value to standard output as indented JSON."""
     print(json.dumps(value, indent=2))
 
 
 def show_table(table: "Table", to_stderr: bool = False) -> None:
+    """Print a table, with its title above it and its note below.
+
+    Args:
+        table: The table. Its text columns are aligned left, and the others right.
+        to_stderr: Whether to print to standard error instead of standard output.
+    """
     from rich import box
     from rich.console import Console
     from rich.table import Column
@@ -47,11 +67,11 @@ def show_table(table: "Table", to_stderr: bool = False) -> None:
         Column(Text(plain(name)), justify="left" if i in table.texts else "right", overflow="fold")
         for i, name in enumerate(table.header)
     ]
-    shown = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    rich_table = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in table.rows:
-        shown.add_row(*(Text(plain(cell)) for cell in row))
+        rich_table.add_row(*(Text(plain(cell)) for cell in row))
     write(table.title)
-    Console(width=None if out.isatty() else 240, stderr=to_stderr).print(shown)
+    Console(width=None if out.isatty() else 240, stderr=to_stderr).print(rich_table)
     if table.note:
         write(table.note)
     write("")

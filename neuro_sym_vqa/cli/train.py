@@ -1,4 +1,4 @@
-"""`nsvqa train`"""
+"""`nsvqa train`: pass the command's options to `neuro_sym_vqa.training`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from neuro_sym_vqa.backends.registry import split_spec
-from neuro_sym_vqa.cli import options as o
+from neuro_sym_vqa.cli import options
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.runtime.progress import log
@@ -15,46 +15,57 @@ from neuro_sym_vqa.training import entry
 
 def train(
     reasoner: Annotated[
-        str | None, Option(metavar="NAME[=PATH]", help="The reasoner; PATH starts from weights.")
+        str | None,
+        Option(metavar="NAME[=PATH]", help="The reasoner to train. With PATH, training starts from those weights."),
     ] = None,
     detector: Annotated[
         str | None,
-        Option(metavar="NAME[=PATH]", help="The detector; with --reasoner, whose scenes to train on."),
+        Option(
+            metavar="NAME[=PATH]", help="The detector to train or, with --reasoner, the one whose scenes to train on."
+        ),
     ] = None,
     data: Annotated[
         list[Path] | None,
-        Option(metavar="ROOT", help="May be repeated. Without it, a reasoner generates its own."),
+        Option(
+            metavar="ROOT",
+            help="A data set to train on. May be repeated. Without it, a reasoner trains on generated data.",
+        ),
     ] = None,
-    split: Annotated[str, Option(metavar="NAME", help="The split to learn from.")] = "train",
-    questions: o.Questions = None,
-    config: o.Config = None,
-    overrides: o.Overrides = None,
-    out: Annotated[Path | None, Option(metavar="RUN", help="The run's folder. Default: runs/NAME.")] = None,
-    resume: Annotated[bool, Option("--resume", help="Go on with the run in --out.")] = False,
-    max_minutes: Annotated[float | None, Option(metavar="M", help="Fit the schedule to this time.")] = None,
-    vocabulary: o.VocabularyFile = None,
-    limit: o.Limit = None,
-    seed: o.Seed = 0,
-    device: o.Device = "auto",
+    split: Annotated[str, Option(metavar="NAME", help="The split to train on.")] = "train",
+    questions: options.Questions = None,
+    config: options.Config = None,
+    overrides: options.Overrides = None,
+    out: Annotated[
+        Path | None, Option(metavar="RUN", help="The folder for the run's checkpoints and log. Default: runs/NAME.")
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Continue the run in --out from its last checkpoint.")] = False,
+    max_minutes: Annotated[
+        float | None, Option(metavar="M", help="Fit the training schedule into this many minutes.")
+    ] = None,
+    vocabulary: options.VocabularyFile = None,
+    limit: options.Limit = None,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
 ) -> None:
     """Train a reasoner or a detector."""
     if questions and len(data or ()) != 1:
         raise NsvqaError("--questions needs exactly one --data, which holds their scenes.")
-    name, words = split_spec(reasoner or detector or "")[0], o.vocabulary_in(vocabulary)
+    name = split_spec(reasoner or detector or "")[0]
+    known_vocabulary = options.vocabulary_in(vocabulary)
     out = out or Path("runs") / name
     try:
         entry.train(
             out,
             reasoner=reasoner,
             detector=detector,
-            data=[Dataset(root, split, questions=questions, vocabulary=words) for root in data or ()],
+            data=[Dataset(root, split, questions=questions, vocabulary=known_vocabulary) for root in data or ()],
             config=config,
             overrides=overrides or (),
             resume=resume,
             max_minutes=max_minutes,
             limit=limit,
             seed=seed,
-            vocabulary=words,
+            vocabulary=known_vocabulary,
             device=device,
         )
     except KeyboardInterrupt:

@@ -1,13 +1,13 @@
-"""`nsvqa find` and `nsvqa ask` on a video."""
+"""`nsvqa find` and `nsvqa ask` on a video: answer for each frame, and print the spans of time that agree."""
 
 import heapq
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.backends.loaded_reasoner import interpreter
@@ -20,50 +20,64 @@ from neuro_sym_vqa.english.parser import Reading
 
 _COLUMNS = ("image", "time", "answer", "probability", "reason", "guess", "warning")
 
-_Timed = tuple[float, float, Verdict]
-"""A frame's start and end in seconds, and its verdict."""
+
+class _FrameVerdict(NamedTuple):
+    """A frame's verdict, with the frame's start and end in seconds."""
+
+    start: float
+    end: float
+    verdict: Verdict
 
 
-def _verdicts(source: Source, read: Callable[[Interpreter, str], Reading], text: str, parser: str) -> Iterator[_Timed]:
+def _frame_verdicts(
+    source: Source, read: Callable[[Interpreter, str], Reading], text: str, parser: str
+) -> Iterator[_FrameVerdict]:
+    """Parse `text` with `read` and print its program. Return an iterator that runs it on each frame in turn."""
     rules = interpreter(replace(source.detection.options, vocabulary=source.detection.vocabulary, parser=parser))
     reading = read(rules, text)
     note(f"Program: {reading.program}" + (f" ({reading.note})" if reading.note else ""))
 
-    def timed(shot: Shot) -> _Timed:
-        scene, start = shot.scene, shot.time or 0
+    def answer_frame(shot: Shot) -> _FrameVerdict:
+        scene = shot.scene
+        start = shot.time or 0
         verdict = Verdict.of(answer_alone(rules, reading, scene), scene) if scene else Verdict(None, 0, shot.reason)
-        return start, start + shot.duration, verdict
+        return _FrameVerdict(start, start + shot.duration, verdict)
 
-    return map(timed, source.shots())
+    return map(answer_frame, source.shots())
 
 
-def _stretches(frames: Iterator[_Timed], said: Callable[[Verdict], Any]) -> Iterator[tuple[str, Any]]:
-    """Yield the times of each run of frames of which the same is said, and what that is."""
-    for value, run in groupby(frames, key=lambda frame: said(frame[2])):
-        start, end, _ = reduce(lambda first, last: (first[0], *last[1:]), run)
-        yield f"{start:.2f} to {end:.2f} s", value
+def _time_spans(frames: Iterator[_FrameVerdict], key: Callable[[Verdict], Any]) -> Iterator[tuple[str, Any]]:
+    """Yield each run of frames that have the same `key`, as its times ("1.00 to 2.50 s") and that key."""
+    for value, run in groupby(frames, key=lambda frame: key(frame.verdict)):
+        span = reduce(lambda so_far, frame: so_far._replace(end=frame.end), run)
+        yield f"{span.start:.2f} to {span.end:.2f} s", value
 
 
 def find_in_video(source: Source, query: str, top: int | None, parser: str, as_json: bool) -> None:
-    """Print the times at which the query holds, in their order; or the `top` likeliest frames."""
-    untold: list[str | None] = []
+    """Print the times at which the query holds, in order, or else the `top` likeliest frames."""
+    unanswered: list[Verdict] = []  # the first verdict without an answer, if there is one
 
-    def noting_the_untold(frame: _Timed) -> _Timed:
-        untold[:] = untold or [frame[2].reason] * (frame[2].answer is None)
+    def record_unanswered(frame: _FrameVerdict) -> _FrameVerdict:
+        if frame.verdict.answer is None and not unanswered:
+            unanswered.append(frame.verdict)
         return frame
 
-    frames = map(noting_the_untold, _verdicts(source, query_reading, query, parser))
+    frames = map(record_unanswered, _frame_verdicts(source, query_reading, query, parser))
     if top or as_json:
-        holding = (frame for frame in frames if frame[2].holds)
-        for time, _, verdict in heapq.nlargest(top, frames, key=lambda own: own[2].of_yes) if top else holding:
+        selected: Iterable[_FrameVerdict]
+        if top:
+            selected = heapq.nlargest(top, frames, key=lambda frame: frame.verdict.of_yes)
+        else:
+            selected = (frame for frame in frames if frame.verdict.holds)
+        for time, _, verdict in selected:
             fields = {"probability": round(verdict.of_yes, 4), "holds": verdict.holds, "warning": verdict.warning}
             print(json.dumps({"image": str(source.path), "time": time, **fields}) if as_json else f"{time:.2f} s")
     else:
-        for times, holds in _stretches(frames, lambda verdict: verdict.holds):
+        for times, holds in _time_spans(frames, lambda verdict: verdict.holds):
             if holds:
                 say(times)
-    if untold:
-        note(f"Some frames have no answer. For one, {untold[0]}.")
+    if unanswered:
+        note(f"Some frames have no answer. For one, {unanswered[0].reason}.")
 
 
 def ask_of_video(
@@ -72,14 +86,14 @@ def ask_of_video(
     """Print the answer for each stretch of time in which it stays the same, or give a row for each frame."""
     check_format(table, ".csv")
     check_outputs([table], [source.path], overwrite)
-    frames = _verdicts(source, question_reading, question, parser)
+    frames = _frame_verdicts(source, question_reading, question, parser)
     if not (table or as_json):
-        for times, answer in _stretches(frames, lambda own: own.answer or f"No answer: {own.reason}"):
+        for times, answer in _time_spans(frames, lambda verdict: verdict.answer or f"No answer: {verdict.reason}"):
             say(f"{times}: {answer}")
         return
-    with csv_rows(table, _COLUMNS) as write:
+    with csv_rows(table, _COLUMNS) as write_row:
         for time, _, verdict in frames:
             row = {"image": str(source.path), "time": time} | {key: getattr(verdict, key) for key in _COLUMNS[2:]}
-            write(row)
+            write_row(row)
             if as_json:
                 print(json.dumps(row))

@@ -1,4 +1,4 @@
-"""The benchmarks that we know in a harness's files: how to recognise each, and how it is scored."""
+"""The benchmarks that are known in the tables of VLMEvalKit and lmms-eval: how each is recognised and scored."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -14,20 +14,22 @@ class Task(NamedTuple):
     """A benchmark as a harness ships it. Column names are in the spelling of `Columns.name`."""
 
     name: str
-    """A pattern for its name, in small letters and digits alone."""
+    """A pattern for its name, in lower-case letters and digits only."""
     metric: Metric = Metric()
     score: Callable[[Question, str], float] | None = None
     """None stands for the default of `Folder`: the right option, or an exact match."""
     measures: Callable[[Answered], Mapping[str, float]] | None = None
+    """Computes the benchmark's own figures besides accuracy."""
     columns: tuple[str, ...] = ()
-    """Together, these columns give its Parquet files away, whatever they are called."""
+    """A Parquet file that has all these columns is of this benchmark, whatever its name."""
     picture_id: str | None = None
     """The column that is the same in rows that have the same picture."""
     kinds: tuple[str, ...] = ("category",)
     """The columns by which its scores are broken down."""
     premises_hold: bool = True
+    """Its questions ask only about objects that are in the picture."""
     numbers_options: bool = False
-    """A true answer in digits is the place of an option, counted from 0."""
+    """A true answer in digits is the index of an option, counted from 0."""
 
 
 _VQA_ACCURACY = Metric("VQA accuracy", verbatim=True)
@@ -76,7 +78,12 @@ MME = Task(
     picture_id="question_id",
 )
 _TASKS = (
-    *(POPE, VQA_V2, CHARTQA, MMBENCH, MMMU, MME),
+    POPE,
+    VQA_V2,
+    CHARTQA,
+    MMBENCH,
+    MMMU,
+    MME,
     Task("gqa", columns=("imageid", "fullanswer"), kinds=("structural", "semantic")),
     Task("textvqa", _VQA_ACCURACY, metrics.textvqa_accuracy, columns=("ocr_tokens", "set_name"), picture_id="image_id"),
     Task("vizwiz(vqa)?", _VQA_ACCURACY, metrics.textvqa_accuracy, premises_hold=False),

@@ -1,4 +1,4 @@
-"""What the files of VLMEvalKit and lmms-eval share: rows of any benchmark, with their pictures inside."""
+"""The base class for the tables of VLMEvalKit and lmms-eval, which hold any benchmark with its pictures inside."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -12,7 +12,7 @@ from nsvqa_benchmarks.benchmark import Answered, Benchmark
 from nsvqa_benchmarks.catalogue import MMBENCH, POPE, UNKNOWN, Task
 from nsvqa_benchmarks.rows import Row, as_question, with_copies_linked
 
-_LONGEST_NAME = 60  # characters of a picture's file name
+_MAX_NAME_LENGTH = 60  # characters of a picture's file name
 
 Extractor = Callable[[], None]
 """Saves a picture that lies inside a table, and perhaps its neighbours too."""
@@ -30,25 +30,33 @@ class PackedPictures:
         return TemporaryDirectory(prefix="nsvqa-")
 
     def add(self, key: Hashable, wanted_name: str, extractor: Extractor | None) -> str:
-        """Return the file name of the picture that `key` stands for. Without an extractor it stays absent."""
+        """Register the picture that `key` identifies, and return a unique file name like `wanted_name`.
+
+        A key that is known keeps its name. A picture without an extractor stays absent.
+        """
         if key not in self._names:
-            stem = re.sub(r"[^\w-]", "_", re.sub(r"\.(jpg|png)$", "", wanted_name))[-_LONGEST_NAME:]
+            stem = re.sub(r"[^\w-]", "_", re.sub(r"\.(jpg|png)$", "", wanted_name))[-_MAX_NAME_LENGTH:]
             name = f"{stem}.jpg"
             while name in self._extractors:
                 stem += f"_{len(self._names)}"
                 name = f"{stem}.jpg"
-            self._names[key], self._extractors[name] = name, extractor
+            self._names[key] = name
+            self._extractors[name] = extractor
         return self._names[key]
 
     def path(self, name: str) -> Path | None:
+        """Return where the picture of this name will be written, or None if it is not registered."""
         return Path(self._folder.name, name) if name in self._extractors else None
 
     def unpack(self, path: Path) -> None:
+        """Write the picture at a path that `path` gave, unless it exists. Any other path is left alone."""
         if (extractor := self._extractors.get(path.name)) and path == self.path(path.name) and not path.exists():
             extractor()
 
     def save(self, key: Hashable, content: bytes) -> None:
-        if (path := Path(self._folder.name, self._names[key])).exists():
+        """Write a picture's bytes, unless its file exists. Extractors call this."""
+        path = Path(self._folder.name, self._names[key])
+        if path.exists():
             return
         try:
             path.write_bytes(content)
@@ -60,7 +68,7 @@ class PackedPictures:
 
 
 class Harness(Benchmark):
-    """A subclass reads the rows of a split, and says which benchmark they are."""
+    """A benchmark in an evaluation harness's tables. A subclass implements `task` and `rows`."""
 
     def __init__(self, root: Path, files: Mapping[str, Path]) -> None:
         super().__init__(root, files)
@@ -68,12 +76,15 @@ class Harness(Benchmark):
         self._questions: dict[Path, list[Question]] = {}
 
     def task(self, file: Path) -> Task:
+        """Return the benchmark that a split's file holds."""
         raise NotImplementedError
 
     def rows(self, file: Path) -> Iterator[Row]:
+        """Yield a split's rows, and register their pictures with `packed`."""
         raise NotImplementedError
 
     def read(self, file: Path) -> list[Question]:
+        """Return the questions in a split's file. They are read only once."""
         if file not in self._questions:
             task = self.task(file)
             questions = [as_question(row, index, task) for index, row in enumerate(self.rows(file))]
@@ -81,6 +92,7 @@ class Harness(Benchmark):
         return self._questions[file]
 
     def score(self, question: Question, answer: str) -> float:
+        """Score an answer by its benchmark's metric, or else as `Folder` does."""
         task: Task = (question.labels or {}).get("task", UNKNOWN)
         return (task.score or super().score)(question, answer)
 
@@ -89,6 +101,7 @@ class Harness(Benchmark):
         return self._questions.get(self.questions_file(split))
 
     def metric(self, split: str) -> Metric:
+        """Return the split's metric, with every reason why its score may not be the official one."""
         if not (questions := self._read_split(split)):
             return Metric()
         task = self.task(self.files[split])
@@ -104,16 +117,20 @@ class Harness(Benchmark):
         return []
 
     def measures(self, split: str, answered: Answered) -> Mapping[str, float]:
+        """Return the benchmark's own figures besides accuracy, if it has any."""
         measure = self.task(self.files[split]).measures if self._read_split(split) else None
         return measure(answered) if measure else {}
 
     def kinds_of(self, question: Question, program: Program | None) -> Mapping[str, str]:
+        """Return the question's categories in its benchmark."""
         return (question.labels or {}).get("kinds", {})
 
     def packed_path(self, name: str) -> Path | None:
+        """Return where `unpack` will write the picture of this name, or None if no table holds it."""
         return self.packed.path(name)
 
     def unpack(self, picture: Path) -> None:
+        """Write a packed picture to its path, unless that is done."""
         self.packed.unpack(picture)
 
     def images(self, split: str) -> Iterable[Path]:

@@ -16,11 +16,13 @@ _HANDWRITTEN_FORMULAS = "Handwritten Mathematical Expression Recognition"
 _MME_COGNITION = ("commonsense_reasoning", "numerical_calculation", "text_translation", "code_reasoning")
 
 
-def _truths(question: Question) -> tuple[str, ...]:
+def _true_answers(question: Question) -> tuple[str, ...]:
+    """Return all of a question's true answers."""
     return question.references or (question.answer or "",)
 
 
-def _squeezed(text: str) -> str:
+def _normalize(text: str) -> str:
+    """Return the text in lower case, with single spaces."""
     return " ".join(text.lower().split())
 
 
@@ -30,14 +32,14 @@ def textvqa_accuracy(question: Question, reply: str) -> float:
     def tokenised(text: str) -> str:
         return text.lower().replace(",", "").replace("?", "").replace("'s", " 's")
 
-    return soft_accuracy(tokenised(reply), [*map(tokenised, _truths(question))])
+    return soft_accuracy(tokenised(reply), [*map(tokenised, _true_answers(question))])
 
 
 def anls(question: Question, reply: str) -> float:
     """Return the normalised Levenshtein similarity to the nearest true answer, or 0 under 0.5 (Biten et al., 2019)."""
     similarity = max(
-        1 - Levenshtein.distance(_squeezed(truth), _squeezed(reply)) / max(len(truth), len(reply), 1)
-        for truth in _truths(question)
+        1 - Levenshtein.distance(_normalize(truth), _normalize(reply)) / max(len(truth), len(reply), 1)
+        for truth in _true_answers(question)
     )
     return similarity if similarity >= _ANLS_THRESHOLD else 0
 
@@ -45,18 +47,18 @@ def anls(question: Question, reply: str) -> float:
 def relaxed_accuracy(question: Question, reply: str) -> float:
     """Return 1 for a number within 5% of the true one, or for the true text in any case (Masry et al., 2022)."""
 
-    def number(text: str) -> float | None:
+    def parse_number(text: str) -> float | None:
         with suppress(ValueError):
             return float(text.rstrip("%")) / 100 if text.endswith("%") else float(text)
         return None
 
     def matches(truth: str) -> bool:
-        wanted, given = number(truth), number(reply.strip())
-        if wanted and given is not None:  # The official scorer compares a true 0 as text.
-            return abs(given - wanted) / abs(wanted) <= _RELAXED_TOLERANCE
+        true_number, given_number = parse_number(truth), parse_number(reply.strip())
+        if true_number and given_number is not None:  # The official scorer compares a true 0 as text.
+            return abs(given_number - true_number) / abs(true_number) <= _RELAXED_TOLERANCE
         return reply.strip().lower() == truth.lower()
 
-    return any(map(matches, _truths(question)))
+    return any(map(matches, _true_answers(question)))
 
 
 def ocrbench_accuracy(question: Question, reply: str) -> float:
@@ -67,7 +69,7 @@ def ocrbench_accuracy(question: Question, reply: str) -> float:
         text = text.strip().replace("\n", " ")
         return text.replace(" ", "") if is_formula else text.lower()
 
-    return any(comparable(truth) in comparable(reply) for truth in _truths(question))
+    return any(comparable(truth) in comparable(reply) for truth in _true_answers(question))
 
 
 def mme_accuracy(question: Question, reply: str) -> float:
@@ -81,14 +83,15 @@ def mme_scores(answered: Answered) -> dict[str, float]:
 
     A category has up to 200 points: the percentage of right answers, plus that of pictures with both answers right.
     """
-    marks = defaultdict[str, dict[str | None, list[float]]](lambda: defaultdict(list))
+    by_category = defaultdict[str, dict[str | None, list[float]]](lambda: defaultdict(list))
     for question, reply in answered:
         labels = question.labels or {}
-        category, picture = labels["kinds"].get("category", ""), labels["picture"] or question.image
-        marks[category][picture].append(mme_accuracy(question, reply or ""))
+        category = labels["kinds"].get("category", "")
+        picture = labels["picture"] or question.image
+        by_category[category][picture].append(mme_accuracy(question, reply or ""))
     scores = {"perception score": 0.0, "cognition score": 0.0}
-    for category, by_picture in marks.items():
-        accuracy = fmean(mark for own in by_picture.values() for mark in own)
-        both_right = fmean(sum(own) == len(own) > 1 for own in by_picture.values())
+    for category, by_picture in by_category.items():
+        accuracy = fmean(score for picture_scores in by_picture.values() for score in picture_scores)
+        both_right = fmean(sum(picture_scores) == len(picture_scores) > 1 for picture_scores in by_picture.values())
         scores["cognition score" if category in _MME_COGNITION else "perception score"] += 100 * (accuracy + both_right)
     return scores

@@ -1,4 +1,4 @@
-"""POPE (Li et al., 2023), which asks whether a thing is there, as often when it is not."""
+"""POPE (Li et al., 2023), which measures hallucination by asking whether objects are there. Half of them are not."""
 
 import json
 import re
@@ -27,79 +27,94 @@ class _Record(msgspec.Struct, gc=False):
 
 
 def verdict(reply: str) -> str:
-    """Return yes, unless the first sentence has "No", "no" or "not" between spaces, as the official scorer does."""
+    """Return "no" if the first sentence has the word "No", "no" or "not", else "yes", like the official scorer."""
     words = reply.partition(".")[0].replace(",", "").split(" ")
     return "no" if {"No", "no", "not"} & {*words} else "yes"
 
 
 def score(question: Question, answer: str) -> float:
+    """Return 1 if the answer's verdict is the true one."""
     return verdict(answer) == question.answer
 
 
 def measures(answered: Answered) -> dict[str, float]:
-    """Return precision, recall, F1 and the share of yes. Where there are several parts, each also has its own."""
+    """Return precision, recall, F1 and the fraction of yes, overall and, if there are several, for each part."""
     parts = defaultdict[str, list[tuple[Question, str | None]]](list)
     for question, answer in answered:
         for part in (question.labels or {}).get("part", "").split(","):  # VLMEvalKit lists a shared question once.
             parts[part].append((question, answer))
-    found = _rates([pair for own in parts.values() for pair in own])
-    for part, own in sorted(parts.items()) if len(parts) > 1 else ():
-        accuracy = fmean(answer is not None and score(question, answer) for question, answer in own)
-        found |= {f"{name}, {part}": value for name, value in {"accuracy": accuracy, **_rates(own)}.items()}
-    return found
+    figures = _rates([pair for part_answers in parts.values() for pair in part_answers])
+    for part, part_answers in sorted(parts.items()) if len(parts) > 1 else ():
+        accuracy = fmean(answer is not None and score(question, answer) for question, answer in part_answers)
+        figures |= {f"{name}, {part}": value for name, value in {"accuracy": accuracy, **_rates(part_answers)}.items()}
+    return figures
 
 
 def _rates(answered: Answered) -> dict[str, float]:
+    """Return precision, recall, F1 and the fraction of yes, with "yes" as the positive class."""
     counts = Counter((question.answer, answer and verdict(answer)) for question, answer in answered)
-    right, present = counts["yes", "yes"], sum(question.answer == "yes" for question, _ in answered)
-    said = right + counts["no", "yes"]
-    shares = {
-        "precision": (right, said),
-        "recall": (right, present),
-        "F1": (2 * right, said + present),
-        "yes": (said, len(answered)),
+    true_positives = counts["yes", "yes"]
+    positives = sum(question.answer == "yes" for question, _ in answered)
+    predicted_positives = true_positives + counts["no", "yes"]
+    fractions = {
+        "precision": (true_positives, predicted_positives),
+        "recall": (true_positives, positives),
+        "F1": (2 * true_positives, predicted_positives + positives),
+        "yes": (predicted_positives, len(answered)),
     }
-    return {name: part / whole if whole else 0 for name, (part, whole) in shares.items()}
+    return {name: numerator / denominator if denominator else 0 for name, (numerator, denominator) in fractions.items()}
 
 
 class Pope(Benchmark):
-    """The split "all" has the parts one after the other, as lmms-eval does. Its file is their folder."""
+    """POPE's own files. The split "all" joins the parts, as in lmms-eval, and its file is their folder."""
 
     picture_folders = ("val2014", "images/val2014", "coco/val2014", "images")
 
     def read(self, file: Path) -> Iterator[Question]:
-        parts = [part for part, own in self.files.items() if own == file or (file.is_dir() and part in PARTS)]
-        found = ((part, own) for part in parts if part != WHOLE for own in records(self.files[part], _Record))
-        for index, (part, own) in enumerate(found):
-            truth, fault = own.label.strip().lower(), length_fault(own.text)
+        """Yield the questions of one part, or of all parts if `file` is their folder."""
+        parts = [part for part, path in self.files.items() if path == file or (file.is_dir() and part in PARTS)]
+        part_records = (
+            (part, record) for part in parts if part != WHOLE for record in records(self.files[part], _Record)
+        )
+        for index, (part, record) in enumerate(part_records):
+            truth = record.label.strip().lower()
+            fault = length_fault(record.text)
             labels = {"part": part.rpartition("-")[2]}
-            yield Question(own.text, own.image, index, truth, fault=fault, id=str(own.question_id), labels=labels)
+            yield Question(
+                record.text, record.image, index, truth, fault=fault, id=str(record.question_id), labels=labels
+            )
 
     def origin(self, file: Path) -> str:
+        """Return the file's name, or those of all the parts for their folder."""
         return ", ".join(self.files[part].name for part in PARTS if part in self.files) if file.is_dir() else file.name
 
     def score(self, question: Question, answer: str) -> float:
+        """Return 1 if the answer's verdict is the true one."""
         return score(question, answer)
 
     def metric(self, split: str) -> Metric:
+        """Return the metric, for which replies are scored as they were written."""
         return METRIC
 
     def measures(self, split: str, answered: Answered) -> Mapping[str, float]:
+        """Return precision, recall, F1 and the fraction of yes."""
         return measures(answered)
 
 
 def open_pope(root: Path) -> Pope | None:
-    found = (file for folder in ("", "coco/", "output/coco/") for file in sorted(root.glob(f"{folder}*_pope_*.json*")))
-    named = (
-        (match, file)
-        for file in found
-        if (match := _FILE.fullmatch(file.name)) and begins_with(file, b'"label"', b'"image"')
-    )
-    files = {match[2] if match[1] == "coco" else f"{match[1]}-{match[2]}": file for match, file in named}
+    """Open the folder as POPE, or return None. A part on other pictures than COCO's is named like "gqa-random"."""
+    files = {}
+    for folder in ("", "coco/", "output/coco/"):
+        for file in sorted(root.glob(f"{folder}*_pope_*.json*")):
+            match = _FILE.fullmatch(file.name)
+            if match and begins_with(file, b'"label"', b'"image"'):
+                source, part = match.groups()
+                files[part if source == "coco" else f"{source}-{part}"] = file
     if len(parts := [files[part] for part in PARTS if part in files]) > 1:
         files[WHOLE] = parts[0].parent
     return Pope(root, files) if files else None
 
 
 def submission(answered: Answered) -> str:
+    """Return the answers as the JSON Lines that POPE's scorer reads."""
     return "".join(json.dumps({"question": q.text, "answer": answer or ""}) + "\n" for q, answer in answered)

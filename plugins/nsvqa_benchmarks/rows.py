@@ -1,4 +1,4 @@
-"""From a row of a harness's table to a question. VLMEvalKit and lmms-eval name their columns much alike."""
+"""Turning a row of a VLMEvalKit or lmms-eval table into a `Question`. The two name their columns much alike."""
 
 import re
 from collections import Counter, defaultdict
@@ -20,12 +20,14 @@ _COPY_STEP = 1_000_000  # MMBench adds this to a question's index for each rotat
 
 
 class Row(NamedTuple):
+    """One row of a table, whichever harness it is from."""
+
     where: str
     """The file and the place in it, for messages."""
     cells: Mapping[str, Any]
-    """By column name, in the spelling of `Columns.name`."""
+    """The cells by column name, as `Columns.name` spells it."""
     pictures: Sequence[str]
-    """Their names."""
+    """The names of the row's pictures."""
 
 
 def cell_text(value: object) -> str:
@@ -41,18 +43,23 @@ def cell_id(value: object) -> str:
     return re.sub(r"^(\d+)\.0$", r"\1", cell_text(value))
 
 
+def _first_id(cells: Mapping[str, Any], columns: Sequence[str]) -> str | None:
+    """Return the id in the first of these columns that is filled, or None."""
+    return next(filter(None, (cell_id(cells.get(name)) for name in columns)), None)
+
+
 def as_question(row: Row, index: int, task: Task) -> Question:
     """Return the question in a row. `index` is its place in the split."""
     cells = row.cells
-    if not (asked := cell_text(cells.get("question"))):
+    if not (question_text := cell_text(cells.get("question"))):
         raise NsvqaError(f"{row.where}: The question is empty. Fill it in, or fetch the file again if it is cut off.")
     if not (choices := _options(cells)):
-        asked, choices = split_options(asked)
+        question_text, choices = split_options(question_text)
     answer, references = _truth(row, choices, task)
-    text = "\n".join(filter(None, (cell_text(cells.get("hint")), asked)))
+    text = "\n".join(filter(None, (cell_text(cells.get("hint")), question_text)))
     labels: dict[str, Any] = {
-        "written": _MME_INSTRUCTION.sub("", asked),
-        "picture": next(filter(None, (cell_id(cells.get(name)) for name in _PICTURE_NAMES)), None),
+        "written": _MME_INSTRUCTION.sub("", question_text),
+        "picture": _first_id(cells, _PICTURE_NAMES),
         "kinds": _kinds(cells, task),
         "task": task,
     }
@@ -66,7 +73,7 @@ def as_question(row: Row, index: int, task: Task) -> Question:
         index,
         answer,
         fault=length_fault(text),
-        id=next(filter(None, (cell_id(cells.get(name)) for name in _IDS)), None),
+        id=_first_id(cells, _IDS),
         labels=labels,
         premises_hold=task.premises_hold,
         references=references,
@@ -80,7 +87,8 @@ def _options(cells: Mapping[str, Any]) -> tuple[str, ...]:
     options = [*map(cell_text, as_list(cells.get("options") or cells.get("choices")))]
     if not options:
         for letter in ascii_lowercase:
-            if (column := letter if letter in cells else f"choice_{letter}") not in cells:
+            column = letter if letter in cells else f"choice_{letter}"
+            if column not in cells:
                 break
             options.append(cell_text(cells[column]))
     while options and not options[-1]:
@@ -90,10 +98,10 @@ def _options(cells: Mapping[str, Any]) -> tuple[str, ...]:
 
 def _truth(row: Row, choices: Sequence[str], task: Task) -> tuple[str | None, tuple[str, ...]]:
     """Return the true answer, and all the true answers as they are written where the metric needs those."""
-    given = row.cells.get("answers") or row.cells.get("answer")
-    references = tuple(filter(None, as_list(given)))  # In a list, even "nan" is an answer that someone wrote.
+    answer_cell = row.cells.get("answers") or row.cells.get("answer")
+    references = tuple(filter(None, as_list(answer_cell)))  # In a list, even "nan" is an answer that someone wrote.
     commonest = cell_text(row.cells.get("multiple_choice_answer")) or max(references, key=references.count, default="")
-    truth = commonest or ("" if as_list(given) else cell_text(given))
+    truth = commonest or ("" if as_list(answer_cell) else cell_text(answer_cell))
     if not commonest and truth in _WITHHELD:
         return None, ()
     if not choices:
@@ -101,7 +109,7 @@ def _truth(row: Row, choices: Sequence[str], task: Task) -> tuple[str | None, tu
     if truth == "hidden" and truth not in choices:
         return None, ()
     is_a_letter_column = "a" in row.cells  # VLMEvalKit's copies of AI2D and ScienceQA go by letter.
-    if truth.isdecimal() and ((task.numbers_options and not is_a_letter_column) or isinstance(given, int)):
+    if truth.isdecimal() and ((task.numbers_options and not is_a_letter_column) or isinstance(answer_cell, int)):
         if int(truth) >= len(choices):
             raise NsvqaError(f"{row.where}: The answer {truth} is not an option's place from 0. Give its letter.")
         truth = ascii_lowercase[int(truth)]
@@ -117,21 +125,25 @@ def _kinds(cells: Mapping[str, Any], task: Task) -> dict[str, str]:
 
 
 def with_copies_linked(questions: list[Question], task: Task) -> list[Question]:
-    """Return the questions, with each circular copy linked to its original."""
+    """Return the questions, with each circular copy (one with its options rotated) linked to its original."""
     links = dict(_copies(questions, task))
     return [replace(q, copy_of=links[q.index]) if q.index in links else q for q in questions]
 
 
 def _copies(questions: list[Question], task: Task) -> Iterator[tuple[int | None, str | None]]:
-    """Yield the place of each circular copy, and its original's id."""
-    groups, uses = defaultdict[str, list[Question]](list), Counter(question.id for question in questions)
+    """Yield the index of each circular copy, and its original's id."""
+    groups = defaultdict[str, list[Question]](list)
+    id_counts = Counter(question.id for question in questions)
     for question in questions:
         if question.choices and question.id and question.id.isdecimal():
-            groups[(question.labels or {}).get("original") or str(int(question.id) % _COPY_STEP)].append(question)
+            original_id = (question.labels or {}).get("original") or str(int(question.id) % _COPY_STEP)
+            groups[original_id].append(question)
     for group in groups.values():
         original, *others = sorted(group, key=lambda question: int(question.id or 0))
+        if id_counts[original.id] != 1:
+            continue
         is_declared = task is MMBENCH or "original" in (original.labels or {})
-        for other in others if uses[original.id] == 1 else ():
+        for other in others:
             # In another benchmark, indices may be a million apart by chance.
             if is_declared or (other.text, sorted(other.choices)) == (original.text, sorted(original.choices)):
                 yield other.index, original.id

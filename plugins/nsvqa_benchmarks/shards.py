@@ -28,24 +28,26 @@ def split_name(file: Path) -> str:
 
 
 def is_shard(file: Path) -> bool:
+    """Return whether the file is named like test-00000-of-00003.parquet."""
     return bool(_SHARD.fullmatch(file.stem))
 
 
 def find_shards(root: Path) -> dict[tuple[str, str], list[Path]]:
     """Return the files in order, by their configuration and split. The default configuration is ""."""
-    found = defaultdict(list)
+    shards = defaultdict(list)
     for file in sorted(file for pattern in _PATTERNS for file in root.glob(pattern)):
+        # In CONFIG/SPLIT/0000.parquet, the last folder names the split and is no part of the configuration.
         folders = file.relative_to(root).parts[: -2 if file.stem.isdecimal() else -1]
         if not any(part.startswith(".") for part in (*folders, file.name)):
-            found["/".join(folders), split_name(file)].append(file)
+            shards["/".join(folders), split_name(file)].append(file)
     return {
-        ("" if config in _DEFAULT_CONFIGS and ("", split) not in found else config, split): files
-        for (config, split), files in found.items()
+        ("" if config in _DEFAULT_CONFIGS and ("", split) not in shards else config, split): files
+        for (config, split), files in shards.items()
     }
 
 
 def expected_shards(files: Sequence[Path]) -> int:
-    """Return how many files the names of these say that there are."""
+    """Return how many files the split has according to these names, such as 3 for test-00000-of-00003.parquet."""
     counts = {file.parent: int(shard[2]) for file in files if (shard := _SHARD.fullmatch(file.stem))}
     return sum(counts.values()) or len(files)
 

@@ -41,7 +41,8 @@ def _records(file: Path, offset: int = 0) -> Iterator[tuple[int, int, list[str]]
                 position += len(line.encode())
                 yield line.removeprefix("\ufeff")
 
-    reader, start = csv.reader(lines(), delimiter="\t"), offset
+    reader = csv.reader(lines(), delimiter="\t")
+    start = offset
     try:
         for cells in reader:
             yield reader.line_num, start, cells
@@ -50,11 +51,13 @@ def _records(file: Path, offset: int = 0) -> Iterator[tuple[int, int, list[str]]
         raise NsvqaError(f"Cannot read {file} as UTF-8 TSV: {error}. Fetch it again, or save it as UTF-8.") from None
 
 
-def _table(file: Path) -> tuple[list[str], Iterator[tuple[int, int, dict[str, str]]]]:
+def _read_table(file: Path) -> tuple[list[str], Iterator[tuple[int, int, dict[str, str]]]]:
     """Return the column names, and the filled rows as `_records` gives them. A title may stand above the header."""
     records = _records(file)
     names = ([*map(Columns.name, cells)] for _, _, cells in islice(records, _FIRST_ROWS))
-    header = next((own for own in names if "question" in own and {"image", "image_path"} & {*own}), [])
+    header = next(
+        (row_names for row_names in names if "question" in row_names and {"image", "image_path"} & {*row_names}), []
+    )
     rows = (
         (line, offset, dict(zip_longest(header, cells[: len(header)], fillvalue="")))
         for line, offset, cells in records
@@ -63,26 +66,28 @@ def _table(file: Path) -> tuple[list[str], Iterator[tuple[int, int, dict[str, st
     return header, rows
 
 
-def _entries(cell: str) -> list[str]:
+def _cell_entries(cell: str) -> list[str]:
     """Return what a cell lists, or else the cell itself if it is filled."""
     return as_list(cell) or [*filter(None, [cell_text(cell)])]
 
 
 class Tables(Harness):
+    """VLMEvalKit's TSV files, each of which is a split."""
+
     def task(self, file: Path) -> Task:
+        """Return the benchmark that the file's name stands for."""
         return recognise([file.stem], {})
 
     def rows(self, file: Path) -> Iterator[Row]:
-        header, records = _table(file)
+        """Return the rows, each with its pictures: packed in the row, packed in another row, or in files."""
+        header, records = _read_table(file)
         rows: list[Row] = []
-        references: dict[int, str] = {}
+        references: dict[int, str] = {}  # for each row that refers to another's picture, that row's `index`
         pictures_by_index = defaultdict[str, set[tuple[str, ...]]](set)
         for line, offset, cells in records:
-            where, index, entries = (
-                f"{file}, line {line}",
-                cell_id(cells.get("index")),
-                _entries(cells.pop("image", "")),
-            )
+            where = f"{file}, line {line}"
+            index = cell_id(cells.get("index"))
+            entries = _cell_entries(cells.pop("image", ""))
             name = f"{file.stem}_{index or f'line_{line}'}"
             if encoded := [match[1] for entry in entries if (match := _BASE64.fullmatch(entry))]:
                 if len(encoded) < len(entries) or any(len("".join(text.split())) % 4 for text in encoded):
@@ -91,18 +96,25 @@ class Tables(Harness):
                 pictures = [self._pack(name, text, *location, number) for number, text in enumerate(encoded)]
                 pictures_by_index[index].add(tuple(pictures))
             elif len(entries) == 1 and not re.search(r"\.[A-Za-z]\w*$", entries[0]):
-                references[len(rows)], pictures = cell_id(entries[0]), []
+                references[len(rows)] = cell_id(entries[0])
+                pictures = []
             else:
-                paths = entries or _entries(cells.get("image_path", ""))
-                pictures = [self._local(file, path) for path in paths] or [self.packed.add(where, name, None)]
+                paths = entries or _cell_entries(cells.get("image_path", ""))
+                pictures = [self._local_path(file, path) for path in paths] or [self.packed.add(where, name, None)]
             rows.append(Row(where, cells, pictures))
-        for place, index in references.items():
-            if len(found := pictures_by_index[index]) != 1:
-                raise NsvqaError(
-                    f"{rows[place].where}: 'image' refers to the picture of the row with the index {index[:80]!r}, and "
-                    + ("several rows have that index. Give each its own." if found else "there is none. Mend the cell.")
+        for position, index in references.items():
+            candidates = pictures_by_index[index]
+            if len(candidates) != 1:
+                advice = (
+                    "several rows have that index. Give each its own."
+                    if candidates
+                    else "there is none. Mend the cell."
                 )
-            rows[place] = rows[place]._replace(pictures=next(iter(found)))
+                raise NsvqaError(
+                    f"{rows[position].where}: 'image' refers to the picture of the row with the index "
+                    f"{index[:80]!r}, and {advice}"
+                )
+            rows[position] = rows[position]._replace(pictures=next(iter(candidates)))
         return iter(rows)
 
     def _pack(self, name: str, encoded: str, file: Path, offset: int, column: int, number: int) -> str:
@@ -112,33 +124,38 @@ class Tables(Harness):
         return self.packed.add(key, name, partial(self._extract, key, file, offset, column, number))
 
     def _extract(self, key: bytes, file: Path, offset: int, column: int, number: int) -> None:
+        """Decode and save one picture from the record that starts at the byte `offset`."""
         _, _, cells = next(_records(file, offset))
         with suppress(binascii.Error):  # The picture then counts as absent.
-            self.packed.save(key, base64.b64decode(_entries(cells[column])[number].rpartition(",")[2]))
+            self.packed.save(key, base64.b64decode(_cell_entries(cells[column])[number].rpartition(",")[2]))
 
-    def _local(self, file: Path, path: str) -> str:
+    def _local_path(self, file: Path, path: str) -> str:
         """Return a picture's path. VLMEvalKit keeps a table's pictures in images/NAME, beside the table."""
-        own = Path("images", file.stem.removesuffix("_local"), path)
-        return str(own) if os.path.isfile(file.parent / own) else path  # noqa: PTH113
+        beside_table = Path("images", file.stem.removesuffix("_local"), path)
+        return str(beside_table) if os.path.isfile(file.parent / beside_table) else path  # noqa: PTH113
 
 
 def _is_table(file: Path) -> bool:
     """Return whether the file is VLMEvalKit's. Any other TSV file may be a plain file of questions or of answers."""
     with suppress(NsvqaError):
-        header, rows = _table(file)
+        header, rows = _read_table(file)
         if not header or "prediction" in header:
             return False
         if "index" in header and ({"a", "b"} <= {*header} or recognise([file.stem], {}) is not UNKNOWN):
             return True
-        entries = (entry for _, _, cells in islice(rows, _FIRST_ROWS) for entry in _entries(cells.get("image", "")))
+        entries = (
+            entry for _, _, cells in islice(rows, _FIRST_ROWS) for entry in _cell_entries(cells.get("image", ""))
+        )
         return any(map(_BASE64.fullmatch, entries))
     return False
 
 
 def open_tables(root: Path) -> Tables | None:
+    """Open the VLMEvalKit files in a folder, or return None if it has none."""
     files = {file.stem: file for file in sorted(root.glob("*.[tT][sS][vV]")) if _is_table(file)}
     return Tables(root, files) if files else None
 
 
 def open_table(file: Path) -> Tables | None:
+    """Open one TSV file, or return None if it is not VLMEvalKit's."""
     return Tables(file.parent, {file.stem: file}) if file.suffix.lower() == ".tsv" and _is_table(file) else None

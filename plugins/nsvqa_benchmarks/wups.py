@@ -12,26 +12,38 @@ from typing import Any
 
 from neuro_sym_vqa.toolkit.files import log
 
-_TOO_FAR = 0.1  # of a similarity under the threshold
+_BELOW_THRESHOLD_FACTOR = 0.1
 _LEXICOGRAPHERS_FILES = 45
 
 Similarity = Callable[[str, str], float]
 
 
-def wups(truth: Sequence[str], given: Sequence[str], threshold: float, alike: Similarity) -> float:
-    def near(one: str, other: str) -> float:
-        return (found := alike(one, other)) * (1 if found >= threshold else _TOO_FAR)
+def wups(truth: Sequence[str], given: Sequence[str], threshold: float, word_similarity: Similarity) -> float:
+    """Return the WUPS score of an answer's words against the true ones, from 0 to 1.
 
-    return min(math.prod(max(near(a, b) for b in of) for a in own) for own, of in ((truth, given), (given, truth)))
+    Each word is scored by its best match on the other side, and a side by the product over its words. The result is
+    the lower of the two sides. A similarity under `threshold` counts a tenth.
+    """
+
+    def thresholded(word: str, other: str) -> float:
+        value = word_similarity(word, other)
+        return value * (1 if value >= threshold else _BELOW_THRESHOLD_FACTOR)
+
+    def coverage(words: Sequence[str], others: Sequence[str]) -> float:
+        return math.prod(max(thresholded(word, other) for other in others) for word in words)
+
+    return min(coverage(truth, given), coverage(given, truth))
 
 
 def _wordnet() -> Any:
-    """NLTK's copy, or else WordNet 3.0 as the system has it."""
+    """Return NLTK's copy of WordNet, or else the system's WordNet 3.0."""
     import nltk
     from nltk.corpus import wordnet
     from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
-    class Plain(WordNetCorpusReader):
+    class SystemWordNetReader(WordNetCorpusReader):
+        """Reads a system's WordNet, which lacks NLTK's file `lexnames` and needs no mapping between versions."""
+
         def open(self, file: str) -> Any:
             names = "".join(f"{number} {number} 1\n" for number in range(_LEXICOGRAPHERS_FILES))
             return io.StringIO(names) if file == "lexnames" else super().open(file)
@@ -45,12 +57,12 @@ def _wordnet() -> Any:
     folder = Path(os.environ.get("WNSEARCHDIR") or "/usr/share/wordnet")
     nltk.data.path.append(str(folder))
     with warnings.catch_warnings(action="ignore"):
-        return Plain(str(folder), None)
+        return SystemWordNetReader(str(folder), None)
 
 
 @cache
 def similarity() -> Similarity | None:
-    """Of two words, by their nearest senses as nouns."""
+    """Return a function for the Wu-Palmer similarity of two nouns' nearest senses, or None without WordNet."""
     try:
         wordnet = _wordnet()
     except (ImportError, OSError):
@@ -58,8 +70,8 @@ def similarity() -> Similarity | None:
         return None
 
     @cache
-    def alike(one: str, other: str) -> float:
-        pairs = ((a, b) for a in wordnet.synsets(one, "n") for b in wordnet.synsets(other, "n"))
-        return 1.0 if one == other else max((a.wup_similarity(b) or 0.0 for a, b in pairs), default=0.0)
+    def word_similarity(word: str, other: str) -> float:
+        pairs = ((a, b) for a in wordnet.synsets(word, "n") for b in wordnet.synsets(other, "n"))
+        return 1.0 if word == other else max((a.wup_similarity(b) or 0.0 for a, b in pairs), default=0.0)
 
-    return alike
+    return word_similarity

@@ -24,7 +24,7 @@ def read_key(settings: Settings) -> str:
 
 
 def is_local(host: str) -> bool:
-    """Whether `host` is this machine. That includes 0.0.0.0, which servers print as their address."""
+    """Return whether `host` is the local machine. That includes 0.0.0.0, which servers print as their address."""
     with suppress(OSError, ValueError):
         host = socket.inet_ntoa(socket.inet_aton(host))  # spells out short forms, such as 127.1
     try:

@@ -5,16 +5,19 @@ from typing import Any, NamedTuple
 
 from nsvqa_openai.logprobs import answer_probabilities
 from nsvqa_openai.model_identity import UNLISTED
-from nsvqa_openai.refusals import Failed
+from nsvqa_openai.refusals import RequestFailed
 
 NOT_A_COMPLETION = "the server's response is not a chat completion"
 
 
 class Reply(NamedTuple):
+    """A model's reply to one prompt. Its field names are keys in the stored replies, except for `description`."""
+
     text: str
     tokens_in: int = 0
     tokens_out: int = 0
     was_cut: bool = False
+    """The reply was cut off at `max_tokens`."""
     probabilities: dict[str, float] | None = None
     """The probability of each of the likeliest answers, if logprobs were asked for and given."""
     from_reasoning: bool = False
@@ -24,19 +27,22 @@ class Reply(NamedTuple):
 
 
 def read_completion(completion: Any, redact: Callable[[str], str]) -> Reply:
-    """Return the reply in a completion's JSON, or raise `Failed`. `redact` takes the API key out of a text."""
+    """Return the reply in a completion's JSON, or raise `RequestFailed`. `redact` takes the API key out of a text."""
     try:
-        reply = _read(completion, lambda text: redact(text.encode(errors="replace").decode()).strip())
+        reply = _parse_completion(completion, lambda text: redact(text.encode(errors="replace").decode()).strip())
     except (AttributeError, TypeError, LookupError, ValueError, OverflowError):
-        raise Failed(NOT_A_COMPLETION) from None
+        raise RequestFailed(NOT_A_COMPLETION) from None
     if not (reply.text or reply.was_cut):
-        raise Failed("the reply is empty")
+        raise RequestFailed("the reply is empty")
     return reply
 
 
-def _read(completion: Any, clean: Callable[[str], str]) -> Reply:
-    choice, usage = completion["choices"][0], completion.get("usage") or {}
-    message, finish_reason = choice["message"], choice.get("finish_reason")
+def _parse_completion(completion: Any, clean: Callable[[str], str]) -> Reply:
+    """Return the reply in a completion. Malformed JSON raises whichever error its shape leads to."""
+    choice = completion["choices"][0]
+    usage = completion.get("usage") or {}
+    message = choice["message"]
+    finish_reason = choice.get("finish_reason")
     content = message.get("content")
     text = clean(_text_of(content) or message.get("refusal") or "")
     reasoning = clean(
@@ -47,7 +53,8 @@ def _read(completion: Any, clean: Callable[[str], str]) -> Reply:
     from_reasoning = bool(reasoning) and not text and finish_reason == "stop"
     if from_reasoning:
         text, reasoning = reasoning, ""
-    probabilities = answer_probabilities(text, reasoning, (choice.get("logprobs") or {}).get("content") or [], clean)
+    tokens = (choice.get("logprobs") or {}).get("content") or []
+    probabilities = answer_probabilities(text, reasoning, tokens, clean)
     return Reply(
         text,
         tokens_in=int(usage.get("prompt_tokens") or 0),
@@ -63,10 +70,11 @@ def _text_of(content: Any) -> str:
     if not isinstance(content, list):
         return content if isinstance(content, str) else ""
     parts = ({"text": part} if isinstance(part, str) else part for part in content)
-    spoken = (part for part in parts if part.get("type", "text") in ("text", "output_text", "refusal"))
-    return "".join(part.get("text") or part.get("refusal") or "" for part in spoken)
+    text_parts = (part for part in parts if part.get("type", "text") in ("text", "output_text", "refusal"))
+    return "".join(part.get("text") or part.get("refusal") or "" for part in text_parts)
 
 
 def _thinking_of(content: Any) -> str:
+    """Return the text of the thinking parts, if `content` is a list of parts."""
     parts = content if isinstance(content, list) else []
     return "".join(_text_of(part.get("thinking")) for part in parts if isinstance(part, dict))

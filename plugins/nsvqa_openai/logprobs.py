@@ -18,7 +18,7 @@ _VERDICT = re.compile(r"(yes|no)[*_]*[,.!;:]")
 
 
 def short_answer(reply: str) -> str:
-    """Return the answer in small letters, without thinking or markup. "Yes, there is a cup." is "yes"."""
+    """Return the answer in lower case, without thinking or markup. "Yes, there is a cup." gives "yes"."""
     answer = committed(reply).strip(" .!*_\"'`")
     verdict = _VERDICT.match(answer)
     return verdict[1] if verdict else answer
@@ -48,20 +48,23 @@ def answer_probabilities(
 
 def _answer_start(reply: str, reasoning: str, tokens: list[str]) -> int | None:
     """Return the index of the answer's first token. Only letters and digits are compared, as spacing varies."""
-    answer, whole_reply = _letters(short_answer(reply)), _letters(reply)
+    answer = _letters(short_answer(reply))
+    whole_reply = _letters(reply)
     # Special tokens, such as the one that ends the turn, are listed even where the reply leaves them out.
     spellings = ["" if _SPECIAL_TOKEN.fullmatch(token) and token not in reply else _letters(token) for token in tokens]
     generated = "".join(spellings)
     is_only_reasoning = generated != whole_reply and generated == _letters(reasoning)
     if not answer or is_only_reasoning or not generated.endswith(whole_reply):
         return None
-    # Thinking inside the reply may say the same word, so the search is for all that the reply commits to.
-    offset = generated.rfind(_letters(committed(reply)), len(generated) - len(whole_reply))
+    # Thinking inside the reply may say the same word, so the search is for the whole final answer.
+    answer_offset = generated.rfind(_letters(committed(reply)), len(generated) - len(whole_reply))
     offsets = accumulate(map(len, spellings), initial=0)
-    return next(
-        (i for i, (text, at) in enumerate(zip(spellings, offsets, strict=False)) if text and at == offset), None
-    )
+    for index, (spelling, offset) in enumerate(zip(spellings, offsets, strict=False)):
+        if spelling and offset == answer_offset:
+            return index
+    return None
 
 
 def _letters(text: str) -> str:
+    """Return only the letters and digits of a text, in lower case."""
     return re.sub(r"[\W_]+", "", text.translate(_SPACE_MARKS).lower())

@@ -19,8 +19,8 @@ _CLOCK_TOLERANCE = 60  # seconds
 _SNAPSHOT = re.compile(r".*\b20\d\d-?\d\d-?\d\d")  # a name that ends in a date, such as gpt-4o-2024-08-06
 
 
-def describe(listing: Any, model: str) -> str:
-    """Return the lasting fields of the model's entry in the JSON of `/models`, as JSON, or else `UNLISTED`."""
+def describe_listing(listing: Any, model: str) -> str:
+    """Return the stable fields of the model's entry in the response of `/models`, as JSON, or else `UNLISTED`."""
     entries = listing.get("data") if isinstance(listing, dict) else listing
     entries = [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
     named = [entry for entry in entries if _has_name(entry, model)]
@@ -34,11 +34,12 @@ def describe(listing: Any, model: str) -> str:
 
 
 def describe_completion(completion: dict[str, Any], model: str) -> str:
-    """Return what a completion says of its model, as `describe` does. The name that was asked for says nothing.
+    """Return what a completion says of its model, as JSON, or `UNLISTED` if it only repeats the requested name.
 
-    A dated snapshot goes by its name alone, since OpenAI's fingerprint differs between its machines.
+    A dated snapshot is identified by its name alone, since OpenAI's fingerprint differs between its machines.
     """
-    name, fingerprint = str(completion.get("model") or model), completion.get("system_fingerprint") or None
+    name = str(completion.get("model") or model)
+    fingerprint = completion.get("system_fingerprint") or None
     if _SNAPSHOT.fullmatch(name):
         fingerprint = None
     elif name == model and not fingerprint:
@@ -47,7 +48,7 @@ def describe_completion(completion: dict[str, Any], model: str) -> str:
 
 
 def name_fixes_weights(description: str, model: str) -> bool:
-    """Whether the server has one model for this name, as a hosted catalogue does, as far as its listing shows."""
+    """Return whether the name always means the same weights, as in a hosted catalogue, going by the description."""
     entry = json.loads(description)
     if entry.get("object") == "chat.completion":
         return bool(_SNAPSHOT.fullmatch(entry["id"]))
@@ -62,7 +63,7 @@ def listed_name(description: str) -> str:
 
 
 def _has_name(entry: dict[str, Any], model: str) -> bool:
-    """Whether the entry is of `model`. Ollama adds the tag "latest" to a name, and Gemini the prefix "models/"."""
+    """Return whether the entry is of `model`. Ollama adds ":latest" to a name, and Gemini the prefix "models/"."""
     aliases = entry.get("aliases")
     names = [entry.get("id"), *(aliases if isinstance(aliases, list) else [])]
     return any(
@@ -71,7 +72,7 @@ def _has_name(entry: dict[str, Any], model: str) -> bool:
 
 
 def _is_ollama(entry: dict[str, Any]) -> bool:
-    """Ollama's names have a tag, and their owner is their namespace."""
+    """Return whether the entry is Ollama's, whose names have a tag and whose owner is the name's namespace."""
     name = str(entry.get("id"))
     return ":" in name and entry.get("owned_by") == (name.split("/")[-2] if "/" in name else "library")
 
@@ -81,7 +82,7 @@ def _is_llama_cpp(entry: dict[str, Any]) -> bool:
 
 
 def _created_dates_the_model(entry: dict[str, Any]) -> bool:
-    """Whether `created` is when the model was made, and not merely the time of the call or of the server's start."""
+    """Return whether `created` is when the model was made, and not the time of the call or of the server's start."""
     if _is_ollama(entry):
         return True  # There, only `created` changes when a name is given to other weights.
     if _is_llama_cpp(entry) or "root" in entry or entry.get("owned_by") == "vllm":

@@ -12,6 +12,8 @@ from nsvqa_openai.store import Origin, Store
 
 
 class ReusePlan(NamedTuple):
+    """Which stored replies count as the current model's, and where its new replies are stored."""
+
     current: Origin
     """New replies are stored under this origin."""
     reusable: tuple[Origin, ...]
@@ -23,7 +25,7 @@ class ReusePlan(NamedTuple):
 
 
 class ReusePolicy:
-    """Applies the option `reuse`."""
+    """Applies the option `reuse` (checked, unchecked or never) to what the server says of its model."""
 
     def __init__(self, settings: Settings, server: Server, store: Store) -> None:
         self._settings, self._server, self._store = settings, server, store
@@ -52,7 +54,9 @@ class ReusePolicy:
         return self._plans[listing]
 
     def _new_plan(self, listing: str) -> ReusePlan:
-        settings, stored = self._settings, {origin.listing: origin for origin in self._store.origins()}
+        """Return the plan for the model that `listing` describes."""
+        settings = self._settings
+        stored = {origin.listing: origin for origin in self._store.origins()}
         current = stored.get(listing, Origin(listing))
         if settings.reuse == "never":
             current = Origin(listing, current.generation + 1)
@@ -73,7 +77,8 @@ class ReusePolicy:
 
     def _plan_without_listing(self, error: NsvqaError) -> ReusePlan:
         """Fall back on the model that replied last, if the server is off and no other is known under its name."""
-        reuse, stored = self._settings.reuse, [origin.listing for origin in self._store.origins()]
+        reuse = self._settings.reuse
+        stored = [origin.listing for origin in self._store.origins()]
         if reuse == "never" or not stored:
             return self._plan_for(UNLISTED)  # Nothing will be reused, and the first question finds any fault.
         listings = [listing for listing in stored if listing != UNLISTED] or [UNLISTED]

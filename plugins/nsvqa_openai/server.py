@@ -1,4 +1,7 @@
-"""Requests to the server. The client retries what the API's docs say to, and waits as `Retry-After` says."""
+"""HTTP requests to the server: its list of models, and chat completions.
+
+The client library retries the errors that the API documents as temporary, and obeys `Retry-After`.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,8 +11,8 @@ import openai
 from neuro_sym_vqa import NsvqaError
 from nsvqa_openai.client import make_client, read_key
 from nsvqa_openai.completion import NOT_A_COMPLETION, Reply, read_completion
-from nsvqa_openai.model_identity import UNLISTED, describe, describe_completion
-from nsvqa_openai.refusals import Failed, Refusal, no_server
+from nsvqa_openai.model_identity import UNLISTED, describe_completion, describe_listing
+from nsvqa_openai.refusals import Refusal, RequestFailed, no_server_error
 from nsvqa_openai.settings import Settings
 
 _TOP_LOGPROBS = 20
@@ -27,8 +30,11 @@ class ServerOffline(ListingUnavailable):
 
 
 class Server:
+    """One server's API. It adapts to the parameters that the server accepts, and keeps the key out of its texts."""
+
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._key = settings, read_key(settings)
+        self._settings = settings
+        self._key = read_key(settings)
         self._client = make_client(settings, self._key)
         # Some servers silently ignore the newer name, so it is used only where it is known to be wanted.
         self._limit_parameter = "max_completion_tokens" if settings.is_openai else "max_tokens"
@@ -39,7 +45,7 @@ class Server:
     def _redact(self, text: str) -> str:
         return text.replace(self._key, "[the key]") if len(self._key) >= _SHORTEST_SECRET else text
 
-    def describe_model(self, patiently: bool = False) -> str:
+    def describe_model(self, with_retries: bool = False) -> str:
         """Return what the server's listing says of the model, or `UNLISTED`. It may raise `ListingUnavailable`.
 
         The first try is not repeated by the client, which would wait and retry a server that has no such route.
@@ -48,7 +54,7 @@ class Server:
         if settings.is_openai:
             return UNLISTED  # Its listing has only names, and a restricted key may not read it.
         client = self._client.with_options(
-            max_retries=settings.retries if patiently else 0, timeout=min(settings.timeout, _LISTING_TIMEOUT)
+            max_retries=settings.retries if with_retries else 0, timeout=min(settings.timeout, _LISTING_TIMEOUT)
         )
         try:
             listing = client.get("/models", cast_to=object)
@@ -59,25 +65,25 @@ class Server:
                 raise ListingUnavailable(str(refusal.as_error(settings, bool(self._key)))) from None
             if refusal.status not in _BUSY_STATUSES:
                 return UNLISTED
-            if not patiently:
-                return self.describe_model(patiently=True)
+            if not with_retries:
+                return self.describe_model(with_retries=True)
             raise ListingUnavailable(
                 f"{settings.url} is not ready to list its models (status {refusal.status})."
             ) from None
         except openai.APIConnectionError as error:
-            if self.was_reached and not patiently:
-                return self.describe_model(patiently=True)
+            if self.was_reached and not with_retries:
+                return self.describe_model(with_retries=True)
             if isinstance(error, openai.APITimeoutError):
                 raise ListingUnavailable(f"{settings.url} takes too long to list its models.") from None
-            raise ServerOffline(str(no_server(settings))) from None
+            raise ServerOffline(str(no_server_error(settings))) from None
         except (openai.OpenAIError, ValueError):
             return UNLISTED
-        return self._redact(describe(listing, settings.model))
+        return self._redact(describe_listing(listing, settings.model))
 
     def reply(self, prompt: str, pictures: Sequence[str], with_logprobs: bool) -> Reply:
         """Ask one question about pictures that are given as data URLs, or about none.
 
-        It raises `Failed` if this question gets no reply, and `NsvqaError` if none would.
+        It raises `RequestFailed` if this question gets no reply, and `NsvqaError` if none would.
         """
         settings = self._settings
         content: Any = [{"type": "image_url", "image_url": {"url": picture}} for picture in pictures]
@@ -99,13 +105,13 @@ class Server:
                 return self.reply(prompt, pictures, with_logprobs)
             raise refusal.as_error(settings, bool(self._key)) from None
         except openai.APITimeoutError:
-            raise Failed(f"the server took over {settings.timeout:g} seconds") from None
+            raise RequestFailed(f"the server took over {settings.timeout:g} seconds") from None
         except openai.APIConnectionError:
             if self.was_reached:
-                raise Failed("the connection failed") from None
-            raise ServerOffline(str(no_server(settings))) from None
+                raise RequestFailed("the connection failed") from None
+            raise ServerOffline(str(no_server_error(settings))) from None
         except (openai.OpenAIError, ValueError):
-            raise Failed(NOT_A_COMPLETION) from None
+            raise RequestFailed(NOT_A_COMPLETION) from None
         self.was_reached = True
         reply = read_completion(completion, self._redact)
         return reply._replace(description=self._redact(describe_completion(completion, settings.model)))

@@ -1,4 +1,4 @@
-"""The options of `openai=URL,model=NAME`."""
+"""The options of `openai=URL,model=NAME`, and their validation."""
 
 import re
 from typing import Annotated, Literal, get_args
@@ -11,22 +11,26 @@ from neuro_sym_vqa.toolkit.files import unknown_name
 
 _Count = Annotated[int, msgspec.Meta(gt=0)]
 _Reuse = Literal["checked", "unchecked", "never"]
-_FORM = "Write openai=http://localhost:8000/v1,model=NAME."
+_USAGE = "Write openai=http://localhost:8000/v1,model=NAME."
 _PROGRAM_TOKENS = 2048  # A program takes about 50, but a model may think first.
 _OPENAI_HOST = re.compile(r"([a-z0-9-]+\.)?api\.openai\.com")  # a prefix names a region, as in eu.api.openai.com
 
 
 class Settings(msgspec.Struct, frozen=True):
+    """The server, the model and how to ask it. Each field but `url` is an option of the same name."""
+
     url: str
     model: str
     prompt: str | None = None
-    """With {question} in it, or else it follows the question."""
+    """A template that contains {question}, or else a text that is put after the question."""
     max_tokens: _Count = 64
     temperature: Annotated[float, msgspec.Meta(ge=0)] | Literal["default"] = 0
     size: Annotated[int, msgspec.Meta(ge=16)] = 1024
-    """Pixels on a picture's longer side, at most."""
+    """The most pixels that a picture may have on its longer side."""
     jobs: Annotated[int, msgspec.Meta(gt=0, le=512)] = 8
+    """How many requests are sent at once."""
     timeout: Annotated[float, msgspec.Meta(gt=0)] = 120
+    """The seconds to wait for one reply."""
     retries: Annotated[int, msgspec.Meta(ge=0)] = 4
     key: str | None = None
     """The environment variable that holds the server's API key."""
@@ -35,6 +39,7 @@ class Settings(msgspec.Struct, frozen=True):
 
     @property
     def host(self) -> str:
+        """The host name in the URL."""
         return urlsplit(self.url).hostname or ""
 
     @property
@@ -53,15 +58,19 @@ PARSER_KEYS = tuple(key for key in KEYS if key not in ("prompt", "size"))
 
 
 def read_settings(options: LoadOptions, role: Literal["reasoner", "parser"] = "reasoner") -> Settings:
-    """Check the options. An error repeats neither the URL nor `key`, since a key may have been written there."""
-    url, given = options.value.rstrip("/").removesuffix("/chat/completions"), dict[str, object](options.settings)
+    """Return the validated options, or raise `NsvqaError`.
+
+    An error repeats neither the URL nor `key`, since the user may have written an API key there.
+    """
+    url = options.value.rstrip("/").removesuffix("/chat/completions")
+    given = dict[str, object](options.settings)
     try:
         parts = urlsplit(url)
         is_url = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_url = False
     if not (is_url and given.get("model")):
-        raise NsvqaError(f"The {role} openai needs a server and a model. {_FORM}")
+        raise NsvqaError(f"The {role} openai needs a server and a model. {_USAGE}")
     if "api-version=" in parts.query:
         raise NsvqaError("For Azure, write openai=https://RESOURCE.openai.azure.com/openai/v1,model=DEPLOYMENT.")
     if "@" in parts.netloc or parts.query or not re.fullmatch(r"[A-Z_][A-Z0-9_]*", str(given.get("key", "K"))):

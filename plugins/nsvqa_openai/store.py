@@ -1,4 +1,4 @@
-"""The file of replies. They cost money, so they are the user's data and no cache, and none is ever deleted."""
+"""The SQLite file of a served model's replies. They cost money, so they are kept as user data and never deleted."""
 
 import json
 import os
@@ -45,57 +45,66 @@ class Store:
 
     def __init__(self, server: str, model: str) -> None:
         self.file = Path(os.environ.get("NSVQA_REPLIES") or user_data_path("nsvqa") / "replies.sqlite").expanduser()
-        self._server, self._model, self._lock = server, model, threading.Lock()
+        self._server = server
+        self._model = model
+        self._lock = threading.Lock()
         try:
             self.file.parent.mkdir(parents=True, exist_ok=True)
-            self._sql = sqlite3.connect(self.file, timeout=_LOCK_TIMEOUT, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                self.file, timeout=_LOCK_TIMEOUT, isolation_level=None, check_same_thread=False
+            )
             if self._version() < VERSION:
                 self._migrate()
         except (OSError, sqlite3.Error) as error:
-            raise self._refused(error) from None
+            raise self._storage_error(error) from None
 
     def _version(self) -> int:
-        version: int = self._run("PRAGMA user_version")[0][0]
+        """Return the file's format version, or raise `NsvqaError` if it is newer than this code."""
+        version: int = self._execute("PRAGMA user_version")[0][0]
         if version > VERSION:
             raise NsvqaError(f"{self.file} is of a newer format. Upgrade nsvqa.")
         return version
 
     def _migrate(self) -> None:
         """Upgrade the file in one transaction. Its version is read again, since another process may have come first."""
-        with self._sql:
-            self._run("BEGIN IMMEDIATE")
+        with self._connection:
+            self._execute("BEGIN IMMEDIATE")
             for statements in _MIGRATIONS[self._version() :]:
                 for statement in statements:
-                    self._run(statement)
-            self._run(f"PRAGMA user_version = {VERSION}")
+                    self._execute(statement)
+            self._execute(f"PRAGMA user_version = {VERSION}")
 
-    def _refused(self, error: Exception) -> NsvqaError:
+    def _storage_error(self, error: Exception) -> NsvqaError:
         return NsvqaError(f"Cannot keep replies in {self.file}: {error}. Set NSVQA_REPLIES to another file.")
 
-    def _run(self, query: str, *values: object) -> list[Any]:
+    def _execute(self, query: str, *values: object) -> list[Any]:
+        """Run one SQL statement under the lock, and return its rows."""
         try:
             with self._lock:
-                return self._sql.execute(query, values).fetchall()
+                return self._connection.execute(query, values).fetchall()
         except sqlite3.Error as error:
-            raise self._refused(error) from None
+            raise self._storage_error(error) from None
 
     def origins(self) -> list[Origin]:
         """Return the latest generation of each model that has replies, ending with the model that replied last."""
         query = """SELECT listing, max(generation) FROM replies WHERE server = ? AND model = ?
                    GROUP BY listing ORDER BY max(rowid)"""
-        return [Origin(*row) for row in self._run(query, self._server, self._model)]
+        return [Origin(*row) for row in self._execute(query, self._server, self._model)]
 
     def get(self, key: str) -> Reply | None:
-        found = self._run("SELECT reply FROM replies WHERE key = ?", key)
-        return _decode(found[0][0]) if found else None
+        """Return the reply that is stored under `key`, or None."""
+        rows = self._execute("SELECT reply FROM replies WHERE key = ?", key)
+        return _decode(rows[0][0]) if rows else None
 
     def put(self, key: str, origin: Origin, prompt: str, pictures: str, reply: Reply) -> None:
+        """Store a reply under `key`. `pictures` is the digests of the request's pictures."""
         fields = {name: value for name, value in reply._asdict().items() if name != "description"}
         row = (key, self._server, self._model, prompt, pictures, json.dumps(fields), *origin)
-        self._run("REPLACE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row)
+        self._execute("REPLACE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row)
 
 
 def _decode(stored: str) -> Reply:
+    """Return the reply in a stored JSON text, of any version."""
     fields = json.loads(stored)
     if first_tokens := fields.pop("firsts", None):
         fields["probabilities"] = _from_first_tokens(fields["text"], first_tokens)
@@ -107,11 +116,12 @@ def _from_first_tokens(text: str, first_tokens: dict[str, float]) -> dict[str, f
 
     That may have been a token of thinking, so they are trusted only if the likeliest one is how the answer starts.
     """
-    answer, likeliest = short_answer(text), max(first_tokens, key=first_tokens.__getitem__)
+    answer = short_answer(text)
+    likeliest = max(first_tokens, key=first_tokens.__getitem__)
     if not (short_answer(likeliest) and answer.startswith(short_answer(likeliest))):
         return None
     probabilities: dict[str, float] = {}
     for token, probability in first_tokens.items():
-        said = answer if token == likeliest else short_answer(token)
-        probabilities[said] = probabilities.get(said, 0) + probability
+        token_answer = answer if token == likeliest else short_answer(token)
+        probabilities[token_answer] = probabilities.get(token_answer, 0) + probability
     return probabilities

@@ -1,3 +1,5 @@
+"""The main commands from end to end on the bundled sample, and their messages for a user's mistakes."""
+
 import io
 import json
 import subprocess

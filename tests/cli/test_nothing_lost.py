@@ -1,4 +1,4 @@
-"""One bad input costs one line, outputs never destroy anything, and users' text stays text."""
+"""A bad input spoils only its own result, outputs never destroy a file, and users' text is escaped."""
 
 import csv
 import json
@@ -20,10 +20,10 @@ from scenery import COMMAND, TINY, sets
 SAMPLE = vqa.Dataset.sample()
 FIRST = next(iter(SAMPLE.images.values()))
 COUNT = str(len(SAMPLE.scenes[FIRST.name].objects))
-ASKED = "How many things are there?"
+COUNT_QUESTION = "How many things are there?"
 
 
-def questions(folder, *rows):
+def write_question_file(folder, *rows):
     lines = [json.dumps({"image": image, "question": text, "answer": COUNT}) for image, text in rows]
     (folder / "q.jsonl").write_text("\n".join(lines))
     return folder / "q.jsonl"
@@ -32,7 +32,9 @@ def questions(folder, *rows):
 def test_a_bad_picture_or_a_long_question_costs_one_line(nsvqa, tmp_path):
     shutil.copy(FIRST, tmp_path / "good.png")
     (tmp_path / "empty.png").touch()
-    file = questions(tmp_path, ("empty.png", ASKED), ("good.png", "cube " * 300), ("good.png", ASKED))
+    file = write_question_file(
+        tmp_path, ("empty.png", COUNT_QUESTION), ("good.png", "cube " * 300), ("good.png", COUNT_QUESTION)
+    )
     lines = [json.loads(line) for line in nsvqa("predict", "--questions", file, "--detector", "mmdet").out.splitlines()]
     assert [line["answer"] for line in lines] == [None, None, COUNT]
     assert "empty.png: it is cut off" in lines[0]["reason"]
@@ -42,7 +44,7 @@ def test_a_bad_picture_or_a_long_question_costs_one_line(nsvqa, tmp_path):
 
 
 def test_predict_writes_a_table_if_the_name_says_so(nsvqa, tmp_path):
-    file = questions(tmp_path, (FIRST.name, ASKED), (FIRST.name, "Is there a =cmd cube?"))
+    file = write_question_file(tmp_path, (FIRST.name, COUNT_QUESTION), (FIRST.name, "Is there a =cmd cube?"))
     nsvqa("predict", "--data", SAMPLE.root, "--questions", file, "--out", "a.csv")
     with (tmp_path / "a.csv").open(newline="") as table:
         rows = list(csv.DictReader(table))
@@ -72,7 +74,7 @@ def test_an_output_takes_nothings_place(nsvqa, sample, monkeypatch, arguments, m
     assert {path: path.stat().st_mtime_ns for path in sample.rglob("*")} == before
 
 
-def test_two_trainings_cannot_share_a_folder(tmp_path):
+def test_two_trainings_cannot_use_one_folder(tmp_path):
     command = [*COMMAND, "train", "--reasoner", "prior", "--out", tmp_path / "run", *sets(*TINY)]
     with claimed(tmp_path / "run", resume=False, leads=True):  # as while the first one makes its data
         second = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -97,7 +99,7 @@ def test_no_scratch_file_outlives_its_process(tmp_path, ending):
 @pytest.mark.parametrize("command", ["evaluate", "predict", "ask"])
 def test_control_characters_stay_text(nsvqa, tmp_path, command):
     text = "Is there a \x1b]0;x\x07 \x9b2J \u202e\u2028 cube?\nForged line\r"
-    file = ["--questions", questions(tmp_path, (FIRST.name, text))]
+    file = ["--questions", write_question_file(tmp_path, (FIRST.name, text))]
     outcome = nsvqa(command, *([FIRST, text] if command == "ask" else file), "--data", SAMPLE.root, "--detector", "gt")
     lines = (outcome.out + outcome.err).split("\n")
     assert all(line.isprintable() and not line.startswith("Forged") for line in lines)
@@ -105,14 +107,14 @@ def test_control_characters_stay_text(nsvqa, tmp_path, command):
 
 
 def test_progress_in_a_pipe_is_whole_lines(capsys, monkeypatch):
-    said = []
+    logged = []
     monkeypatch.setattr(progress.log, "isEnabledFor", lambda level: level >= logging.INFO)
-    monkeypatch.setattr(progress.log, "info", lambda _, line: said.append(line))
+    monkeypatch.setattr(progress.log, "info", lambda _, line: logged.append(line))
     with progress.progress(None, "Reading \x1b[2J", 4) as bar:
         bar.delay = bar.mininterval = 0
         bar.update(2)
     assert capsys.readouterr().err == ""
-    assert [line.partition(" [")[0] for line in said] == ["Reading \\x1b[2J:  50% 2/4"]
+    assert [line.partition(" [")[0] for line in logged] == ["Reading \\x1b[2J:  50% 2/4"]
 
 
 def test_paths_may_be_text(tmp_path):
@@ -129,7 +131,7 @@ def test_names_that_are_not_utf8(nsvqa, tmp_path):
     picture = shutil.copy(FIRST, folder / os.fsdecode(b"caf\xe9.png"))
     nsvqa("detect", picture, "--out", folder / "s.json", "--draw", "drawn")
     assert vqa.read_scenes(folder / "s.json")[0].image == "caf%E9.png"
-    assert nsvqa("ask", picture, ASKED, "--detector", f"gt={folder / 's.json'}").out == f"{COUNT}\n"
+    assert nsvqa("ask", picture, COUNT_QUESTION, "--detector", f"gt={folder / 's.json'}").out == f"{COUNT}\n"
     nsvqa("train", "--reasoner", "prior", "--out", folder / "run", *sets(*TINY))
     outputs = ["--report", folder / "r.html", "--csv", folder / "r.csv", "--markdown", folder / "r.md"]
     nsvqa("compare", "--data", folder, "--reasoner", f"prior={folder / 'run'}", "--limit", 4, *outputs)

@@ -16,7 +16,8 @@ from nsvqa_benchmarks.wups import similarity
 from scenery import need
 
 
-def write(path, content):
+def write_file(path, content):
+    """Write text as it is, and anything else as JSON, or as JSON Lines where the file's name calls for that."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     lines = path.suffix == ".jsonl" or "pope" in path.name
@@ -25,9 +26,10 @@ def write(path, content):
     )
 
 
-def scored(nsvqa, replies, *data, ids=None):
+def evaluate_replies(nsvqa, replies, *data, ids=None):
+    """Return the JSON result of `nsvqa evaluate` on these replies, which go by `ids` or else by position."""
     named = ({"question_id": ids[n]} if ids else {"question_index": n} for n in range(len(replies)))
-    write("replies.jsonl", [name | {"prediction": reply} for name, reply in zip(named, replies, strict=True)])
+    write_file("replies.jsonl", [name | {"prediction": reply} for name, reply in zip(named, replies, strict=True)])
     return json.loads(nsvqa("evaluate", *data, "--reasoner", "answers=replies.jsonl", "--json").out)
 
 
@@ -51,19 +53,19 @@ def vqa_v2(nsvqa):
         }
         for n, (_, given, kind) in enumerate(VOTES)
     ]
-    write("VQA/Questions/v2_OpenEnded_mscoco_val2014_questions.json", {"questions": asked})
-    write("VQA/Annotations/v2_mscoco_val2014_annotations.json", {"annotations": notes})
-    write("VQA/HowMany-QA/question_ids.json", {"train": {"vqa": []}, "dev": [], "test": [71, 72]})
+    write_file("VQA/Questions/v2_OpenEnded_mscoco_val2014_questions.json", {"questions": asked})
+    write_file("VQA/Annotations/v2_mscoco_val2014_annotations.json", {"annotations": notes})
+    write_file("VQA/HowMany-QA/question_ids.json", {"train": {"vqa": []}, "dev": [], "test": [71, 72]})
     return "--data", "VQA"
 
 
 def test_vqa_v2_and_how_many(nsvqa, vqa_v2):
-    result = scored(nsvqa, ["A T shirt.", "Three", "1", "Don't know"], *vqa_v2, ids=range(70, 74))
+    result = evaluate_replies(nsvqa, ["A T shirt.", "Three", "1", "Don't know"], *vqa_v2, ids=range(70, 74))
     assert result["accuracy"] == pytest.approx((1 + 0.9 + 0.6 + 0.3) / 4)
     assert result["by_answer_type"]["number"]["accuracy"] == pytest.approx(0.75)
     nsvqa("predict", *vqa_v2, "--reasoner", "answers=replies.jsonl", "--format", "vqa", "--out", "s.json")
     assert json.loads(Path("s.json").read_text())[1] == {"question_id": 71, "answer": "three"}
-    counted = scored(nsvqa, ["5", "none"], *vqa_v2, "--split", "howmany-test", ids=[71, 72])
+    counted = evaluate_replies(nsvqa, ["5", "none"], *vqa_v2, "--split", "howmany-test", ids=[71, 72])
     assert (counted["accuracy"], counted["measures"]["RMSE"]) == (0.5, pytest.approx(4.5**0.5))
 
 
@@ -71,19 +73,19 @@ def test_vqa_normalises_nothing_where_all_agree(nsvqa):
     asked = [{"question_id": n, "image_id": 7, "question": "How many?"} for n in range(3)]
     notes = [{"question_id": n, "answers": [{"answer": "2"}] * 10} for n in range(3)]
     notes[2]["answers"][0] = {"answer": "3"}
-    write("VQA/v2_OpenEnded_mscoco_val2014_questions.json", {"questions": asked})
-    write("VQA/v2_mscoco_val2014_annotations.json", {"annotations": notes})
-    result = scored(nsvqa, ["2", "two", "two"], "--data", "VQA", ids=range(3))
+    write_file("VQA/v2_OpenEnded_mscoco_val2014_questions.json", {"questions": asked})
+    write_file("VQA/v2_mscoco_val2014_annotations.json", {"annotations": notes})
+    result = evaluate_replies(nsvqa, ["2", "two", "two"], "--data", "VQA", ids=range(3))
     assert (result["correct"], result["lenient"]["correct"]) == (2, 3)
 
 
 def test_a_submission_for_test_dev_lists_all_of_test2015(nsvqa):
     asked = [{"question_id": n, "image_id": 7, "question": "What is it?"} for n in range(3)]
-    write("VQA/v2_OpenEnded_mscoco_test-dev2015_questions.json", {"questions": asked[1:2]})
-    write("a.jsonl", [{"question_id": 1, "text": "cup"}])
+    write_file("VQA/v2_OpenEnded_mscoco_test-dev2015_questions.json", {"questions": asked[1:2]})
+    write_file("a.jsonl", [{"question_id": 1, "text": "cup"}])
     command = "predict", "--data", "VQA", "--split", "test-dev", "--reasoner", "answers=a.jsonl", "--format", "vqa"
     assert "v2_OpenEnded_mscoco_test2015_questions.json" in nsvqa(*command, status=1).err
-    write("VQA/v2_OpenEnded_mscoco_test2015_questions.json", {"questions": asked})
+    write_file("VQA/v2_OpenEnded_mscoco_test2015_questions.json", {"questions": asked})
     assert {own["question_id"]: own["answer"] for own in json.loads(nsvqa(*command).out)} == {0: "", 1: "cup", 2: ""}
 
 
@@ -102,7 +104,7 @@ def test_vqas_normalisation(written, level):
 
 
 def test_scoring_answers_loads_no_network(nsvqa, vqa_v2):
-    scored(nsvqa, ["a"] * 4, *vqa_v2, ids=range(70, 74))
+    evaluate_replies(nsvqa, ["a"] * 4, *vqa_v2, ids=range(70, 74))
     script = "import sys; sys.modules['torch'] = None; import neuro_sym_vqa as v; "
     script += "print(v.evaluate(v.Dataset('VQA'), reasoner='answers=replies.jsonl').questions)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "4"
@@ -110,8 +112,8 @@ def test_scoring_answers_loads_no_network(nsvqa, vqa_v2):
 
 def test_tallyqa(nsvqa):
     own = {"image": "VG_100K/2.jpg", "data_source": "amt", "question": "How many dogs are asleep?"}
-    write("T/test.json", [own | {"question_id": n, "answer": n, "issimple": n < 3} for n in (1, 2, 3)])
-    result = scored(nsvqa, ["one", "4", "3"], "--data", "T", ids=[1, 2, 3])
+    write_file("T/test.json", [own | {"question_id": n, "answer": n, "issimple": n < 3} for n in (1, 2, 3)])
+    result = evaluate_replies(nsvqa, ["one", "4", "3"], "--data", "T", ids=[1, 2, 3])
     assert [result["by_count_type"][kind]["accuracy"] for kind in ("simple", "complex")] == [0.5, 1]
     assert result["measures"] == pytest.approx({"RMSE": (4 / 3) ** 0.5, "RMSE, simple": 2**0.5, "RMSE, complex": 0})
 
@@ -119,15 +121,15 @@ def test_tallyqa(nsvqa):
 def test_daquar_and_coco_qa(nsvqa):
     need(similarity(), "WordNet")
     asked = "what is on the desk in the image3 ?", "book, tape_dispenser", "how many beds are in the image4 ?", "2"
-    write("D/qa.894.raw.test.txt", "\n".join([*asked, "what is in the image4 on the rug ?", "dog"]))
+    write_file("D/qa.894.raw.test.txt", "\n".join([*asked, "what is in the image4 on the rug ?", "dog"]))
     assert [(q.text, q.image) for q in vqa.Dataset("D").questions[2:]] == [("what is on the rug?", "image4.png")]
-    result, near = scored(nsvqa, ["Tape dispenser,book", "two", "cat"], "--data", "D"), 6 / 7
+    result, near = evaluate_replies(nsvqa, ["Tape dispenser,book", "two", "cat"], "--data", "D"), 6 / 7
     assert result["correct"] == 2
     assert result["measures"] == pytest.approx({"WUPS at 0.9": (2 + near / 10) / 3, "WUPS at 0.0": (2 + near) / 3})
     columns = {"questions": "how many cows are there\nwhat is lying on the bed", "answers": "two\ncouch"}
     for name, lines in (columns | {"img_ids": "9\n9", "types": "1\n0"}).items():
-        write(f"C/test/{name}.txt", lines)
-    result = scored(nsvqa, ["2", "sofa"], "--data", "C")
+        write_file(f"C/test/{name}.txt", lines)
+    result = evaluate_replies(nsvqa, ["2", "sofa"], "--data", "C")
     assert (result["by_answer_type"]["number"]["correct"], result["correct"], result["measures"]["WUPS at 0.9"]) == (
         1,
         1,
@@ -137,7 +139,7 @@ def test_daquar_and_coco_qa(nsvqa):
 
 def test_pope(nsvqa):
     labels = ["yes", "yes", "yes", "no", "no"]
-    write(
+    write_file(
         "P/coco_pope_popular.json",
         [
             {"question_id": n + 1, "image": "a.jpg", "text": f"Is there a cup{n}?", "label": own}
@@ -145,7 +147,7 @@ def test_pope(nsvqa):
         ],
     )
     replies = ["Yes. It is not full.", "A cup stands there", "There is not", "No, none", "Yes"]
-    result = scored(nsvqa, replies, "--questions", "P/coco_pope_popular.json", ids=range(1, 6))
+    result = evaluate_replies(nsvqa, replies, "--questions", "P/coco_pope_popular.json", ids=range(1, 6))
     assert {"accuracy": result["accuracy"], **result["measures"]} == pytest.approx(
         {"accuracy": 0.6, "precision": 2 / 3, "recall": 2 / 3, "F1": 2 / 3, "yes": 0.6}
     )
@@ -154,15 +156,17 @@ def test_pope(nsvqa):
 def test_pope_reads_a_reply_as_it_was_written_as_its_scorer_does(nsvqa):
     is_no = {"No.": 1, "no": 1, "not here": 1, "Well, No": 1, "NO": 0, "no\nthanks": 0, "Not here": 0, "It is NOT": 0}
     asked = [{"question_id": n, "image": "a.jpg", "text": f"Is there a cup{n}?", "label": "no"} for n in range(8)]
-    write("P/coco_pope_popular.json", asked)
-    result = scored(nsvqa, [*is_no], "--questions", "P/coco_pope_popular.json", ids=range(8))
+    write_file("P/coco_pope_popular.json", asked)
+    result = evaluate_replies(nsvqa, [*is_no], "--questions", "P/coco_pope_popular.json", ids=range(8))
     assert [error["answer"] for error in result["errors"]] == [reply for reply, no in is_no.items() if not no]
 
 
 def test_replies_to_pope_that_differ_only_in_capitals_are_no_disagreement(nsvqa):
-    write("P/coco_pope_random.json", [{"question_id": 1, "image": "a.jpg", "text": "Is there a cup?", "label": "no"}])
+    write_file(
+        "P/coco_pope_random.json", [{"question_id": 1, "image": "a.jpg", "text": "Is there a cup?", "label": "no"}]
+    )
     for name, reply in (("a", "Yes."), ("b", "yes")):
-        write(f"{name}.jsonl", [{"question_id": 1, "text": reply}])
+        write_file(f"{name}.jsonl", [{"question_id": 1, "text": reply}])
     assert vqa.compare(vqa.Dataset("P"), reasoners=["answers=a.jsonl", "answers=b.jsonl"]).differing == []
 
 
@@ -176,7 +180,7 @@ def test_llavas_published_pope_scores(gqa_root, split, figures):
 
 def test_vsr(nsvqa):
     said = {"The cat is under the bench.": ("under", 1), "The bowl contains the apple.": ("contains", 0)}
-    write(
+    write_file(
         "V/splits/random/test.jsonl",
         [{"image": "1.jpg", "caption": c, "relation": r, "label": n} for c, (r, n) in said.items()],
     )
@@ -184,7 +188,7 @@ def test_vsr(nsvqa):
         "Is the cat under the bench?",
         "Does the bowl contain the apple?",
     ]
-    write("a.jsonl", [{"prompt": f"True or false: {caption}", "text": "True"} for caption in reversed(said)])
+    write_file("a.jsonl", [{"prompt": f"True or false: {caption}", "text": "True"} for caption in reversed(said)])
     result = json.loads(nsvqa("evaluate", "--data", "V", "--reasoner", "answers=a.jsonl", "--json").out)
     assert {name: own["correct"] for name, own in result["by_relation_type"].items()} == {"under": 1, "contains": 0}
 
@@ -196,9 +200,9 @@ def test_multiple_choice_by_letter_or_by_text(nsvqa):
         {"question": "What is it?", "choices": ["a ball", "a block"], "answer": "A"},
         {"question": "What is it?", "choices": ["a ball", "a block"], "answer": "A ball"},
     ]
-    write("q.jsonl", [form | {"image": f"{n}.jpg"} for n, form in enumerate(forms)])
+    write_file("q.jsonl", [form | {"image": f"{n}.jpg"} for n, form in enumerate(forms)])
     for reply, right in {"A": 4, "(a)": 4, "Ball.": 4, "A. a ball": 4, "B": 0, "A. a block": 0, "a block": 0}.items():
-        assert scored(nsvqa, [reply] * 4, "--questions", "q.jsonl")["correct"] == right, reply
+        assert evaluate_replies(nsvqa, [reply] * 4, "--questions", "q.jsonl")["correct"] == right, reply
 
 
 @pytest.mark.parametrize("quote", ["", '"'])
@@ -209,10 +213,12 @@ def test_vlmevalkits_table_has_its_pictures_inside(nsvqa, quote):
         ("4", "Which?", "-5", "5", "B", "maths", base64.b64encode(content.getvalue()).decode()),
         ("9", "And?", "x", "y", "A", "logic", "4"),
     ]
-    write("M/Bench_DEV.tsv", "\n".join("\t".join(quote + cell + quote for cell in row) for row in [*rows, [""] * 7]))
+    write_file(
+        "M/Bench_DEV.tsv", "\n".join("\t".join(quote + cell + quote for cell in row) for row in [*rows, [""] * 7])
+    )
     data = vqa.Dataset("M")
     assert [vqa.open_picture(data.image_of(question)).size for question in data.questions] == [(64, 64)] * 2
-    write("a.csv", "index,question,A,B,answer,prediction\n9,And?,x,y,A,A\n4,Which?,-5,5,B,-5\n")
+    write_file("a.csv", "index,question,A,B,answer,prediction\n9,And?,x,y,A,A\n4,Which?,-5,5,B,-5\n")
     result = json.loads(nsvqa("evaluate", "--data", "M", "--reasoner", "answers=a.csv", "--json").out)
     assert {name: own["correct"] for name, own in result["by_category_type"].items()} == {"logic": 1, "maths": 0}
 
@@ -223,11 +229,11 @@ def test_visual_genome(nsvqa):
         for n, name in enumerate(["Cat ", "mat", ""])
     ]
     links = [{"predicate": "SITTING ON", "subject_id": 0, "object_id": other} for other in (1, 99)]
-    write("G/image_data.json", [{"image_id": 5, "width": 200, "height": 100}])
-    write("G/scene_graphs.json", [{"image_id": 5, "objects": things, "relationships": links}])
-    write("G/attributes.json", [{"image_id": 5, "attributes": [things[0] | {"attributes": ["Black "]}]}])
+    write_file("G/image_data.json", [{"image_id": 5, "width": 200, "height": 100}])
+    write_file("G/scene_graphs.json", [{"image_id": 5, "objects": things, "relationships": links}])
+    write_file("G/attributes.json", [{"image_id": 5, "attributes": [things[0] | {"attributes": ["Black "]}]}])
     asked = {"What is on the mat?": "A cat.", "What color is the cat?": "Black."}
-    write(
+    write_file(
         "G/question_answers.json",
         [{"id": 5, "qas": [{"qa_id": n, "question": q, "answer": a} for n, (q, a) in enumerate(asked.items())]}],
     )
@@ -235,5 +241,5 @@ def test_visual_genome(nsvqa):
 
 
 def test_a_files_own_word_is_right_though_clevr_has_another_for_it(nsvqa):
-    write("q.csv", "image,question,answer\na.jpg,What is he kicking?,ball\n")
-    assert scored(nsvqa, ["Ball"], "--questions", "q.csv")["correct"] == 1
+    write_file("q.csv", "image,question,answer\na.jpg,What is he kicking?,ball\n")
+    assert evaluate_replies(nsvqa, ["Ball"], "--questions", "q.csv")["correct"] == 1

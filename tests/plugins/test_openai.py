@@ -31,22 +31,22 @@ def store(tmp_path, monkeypatch):
     return tmp_path / "replies.sqlite"
 
 
-def rightly(prompt, request=None):
+def answer_correctly(prompt, request=None):
     return completion(TRUTH[prompt.partition("\n")[0]].title() + ".")
 
 
-def evaluating(url, options=""):
+def evaluate_arguments(url, options=""):
     return "evaluate", "--limit", "20", "--reasoner", f"openai={url},model=tiny,key=SERVER_KEY{options}"
 
 
 def test_a_second_run_asks_nothing_and_the_report_states_the_options(nsvqa, store, tmp_path):
-    with mock_server(rightly) as (url, requests):
+    with mock_server(answer_correctly) as (url, requests):
         options = ",prompt={question}\\nBe brief, please,max_tokens=9,size=100,jobs=3"
-        assert "200 tokens in" in nsvqa("compare", *evaluating(url, options)[1:], "--report", "r.html").out
+        assert "200 tokens in" in nsvqa("compare", *evaluate_arguments(url, options)[1:], "--report", "r.html").out
         nsvqa("cache", "clear")
-        assert json.loads(nsvqa(*evaluating(url, options), "--json").out)["accuracy"] == 1
+        assert json.loads(nsvqa(*evaluate_arguments(url, options), "--json").out)["accuracy"] == 1
         assert len(requests) == 20
-        nsvqa(*evaluating(url, options.replace("size=100", "size=90")))
+        nsvqa(*evaluate_arguments(url, options.replace("size=100", "size=90")))
         assert len(requests) == 40
     first, report = requests[0], (tmp_path / "r.html").read_text()
     assert (first["prompt"], first["max_tokens"], first["key"]) == (f"{TEXTS[0]}\nBe brief, please", 9, f"Bearer {KEY}")
@@ -56,7 +56,7 @@ def test_a_second_run_asks_nothing_and_the_report_states_the_options(nsvqa, stor
 
 
 def test_failures_are_retried_counted_apart_and_asked_again(nsvqa, store):
-    def badly(prompt, request):
+    def answer_badly(prompt, request):
         number, tries = TEXTS.index(prompt.partition("\n")[0]), len(times[prompt])
         times[prompt].append(time.monotonic())
         if number == 3:
@@ -70,18 +70,20 @@ def test_failures_are_retried_counted_apart_and_asked_again(nsvqa, store):
             7: completion(None),
         }
         once = {2: (429, {}, {"Retry-After": "1"}), 8: (503, {}, soon)} if not tries else {}
-        return (always | once | {9: completion(f"My key is {KEY}")}).get(number) or rightly(prompt)
+        return (always | once | {9: completion(f"My key is {KEY}")}).get(number) or answer_correctly(prompt)
 
-    times, behaviour = defaultdict(list), [badly]
+    times, behaviour = defaultdict(list), [answer_badly]
     with mock_server(lambda *asked: behaviour[0](*asked)) as (url, requests):
-        outcome = nsvqa(*evaluating(url, ",retries=1,timeout=1"), "--json")
+        outcome = nsvqa(*evaluate_arguments(url, ",retries=1,timeout=1"), "--json")
         first, again = next(own for prompt, own in times.items() if prompt.startswith(TEXTS[2]))
         assert (json.loads(outcome.out)["missing"], json.loads(outcome.out)["correct"]) == (
             6,
             13,
         ) and again - first >= 1
-        behaviour[0], before = rightly, len(requests)
-        assert json.loads(nsvqa(*evaluating(url), "--json").out)["correct"] == 19 and len(requests) - before == 6
+        behaviour[0], before = answer_correctly, len(requests)
+        assert (
+            json.loads(nsvqa(*evaluate_arguments(url), "--json").out)["correct"] == 19 and len(requests) - before == 6
+        )
     assert KEY not in outcome.out + outcome.err and KEY.encode() not in store.read_bytes()
 
 
@@ -102,17 +104,17 @@ def test_failures_are_retried_counted_apart_and_asked_again(nsvqa, store):
 )
 def test_a_wrong_key_or_model_stops_it_at_once(nsvqa, response, message):
     with mock_server(lambda *asked: response) as (url, requests):
-        said = nsvqa(*evaluating(url), status=1).err
+        said = nsvqa(*evaluate_arguments(url), status=1).err
     assert message in said and KEY[:12] not in said and len(requests) == 1
 
 
 def test_nothing_goes_to_another_server(nsvqa, monkeypatch):
-    with mock_server(rightly) as (other, strays):
+    with mock_server(answer_correctly) as (other, strays):
         monkeypatch.setenv("HTTP_PROXY", other.removesuffix("/v1"))
         monkeypatch.setenv("NO_PROXY", "")
         monkeypatch.setenv("OPENAI_BASE_URL", other)
         with mock_server(lambda *asked: (307, {}, {"Location": f"{other}/chat/completions"})) as (url, requests):
-            assert "redirects" in nsvqa(*evaluating(url), status=1).err
+            assert "redirects" in nsvqa(*evaluate_arguments(url), status=1).err
             for spec in (
                 "openai",
                 "openai=,model=tiny",
@@ -125,21 +127,24 @@ def test_nothing_goes_to_another_server(nsvqa, monkeypatch):
 
 @pytest.mark.slow
 def test_a_killed_run_repeats_no_reply_that_it_had_stored(nsvqa, store):
-    def slowly(prompt, request):
+    def answer_slowly(prompt, request):
         if len(requests) > 9 and not killed.is_set():
             stalled.release()
             killed.wait()
-        return rightly(prompt)
+        return answer_correctly(prompt)
 
     killed, stalled = threading.Event(), threading.Semaphore(0)
-    with mock_server(slowly) as (url, requests), subprocess.Popen([*COMMAND, *evaluating(url, ",jobs=2")]) as run:
+    with (
+        mock_server(answer_slowly) as (url, requests),
+        subprocess.Popen([*COMMAND, *evaluate_arguments(url, ",jobs=2")]) as run,
+    ):
         assert stalled.acquire(timeout=120) and stalled.acquire(timeout=120)
         run.kill()
         run.wait()
         answered, before = len(requests) - 2, len(requests)
         killed.set()
         stored = {prompt for (prompt,) in sqlite3.connect(store).execute("SELECT prompt FROM replies")}
-        assert json.loads(nsvqa(*evaluating(url), "--json").out)["accuracy"] == 1
+        assert json.loads(nsvqa(*evaluate_arguments(url), "--json").out)["accuracy"] == 1
     assert len(stored) == answered and len(requests) - before == 20 - answered
     assert {Counter(request["prompt"] for request in requests)[prompt] for prompt in stored} == {1}
 

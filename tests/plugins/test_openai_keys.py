@@ -22,14 +22,14 @@ def account(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
-def asking(url, options=""):
+def ask_arguments(url, options=""):
     return "ask", PICTURE, "Is it day?", "--reasoner", f"openai={url},model=tiny{options}"
 
 
 @pytest.mark.parametrize("url", ["https://api.openai.com/v1", "https://EU.api.openai.com/v1/"])
 def test_openai_gets_the_default_key_and_the_account(nsvqa, monkeypatch, url):
     requests = answer_in_process(monkeypatch, lambda request: completion("yes"))
-    assert nsvqa(*asking(url)).out == "yes\n"
+    assert nsvqa(*ask_arguments(url)).out == "yes\n"
     (request,) = requests
     assert request.headers["Authorization"] == "Bearer private-key"
     assert request.headers["OpenAI-Organization"] == "private-organisation"
@@ -52,7 +52,7 @@ def test_any_other_server_gets_only_the_key_that_is_named(nsvqa, monkeypatch, ur
     monkeypatch.setenv("SERVER_KEY", "its-own-key")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: private-team\nAuthorization: Bearer private-gateway")
     requests = answer_in_process(monkeypatch, lambda request: completion("yes"))
-    assert nsvqa(*asking(url, options)).out == "yes\n"
+    assert nsvqa(*ask_arguments(url, options)).out == "yes\n"
     assert [(request.method, request.headers["Authorization"]) for request in requests] == [
         ("GET", sent),
         ("POST", sent),
@@ -65,9 +65,9 @@ def test_the_refusal_says_how_to_name_a_key_and_that_works(nsvqa):
         return completion("yes") if request["key"] == "Bearer private-key" else (401, {"error": "Unauthorized"})
 
     with mock_server(guard) as (url, _):
-        assert "key=VARIABLE" in nsvqa(*asking(url), status=1).err
-        assert "Set NO_SUCH_KEY" in nsvqa(*asking(url, ",key=NO_SUCH_KEY"), status=1).err
-        assert nsvqa(*asking(url, ",key=OPENAI_API_KEY")).out == "yes\n"
+        assert "key=VARIABLE" in nsvqa(*ask_arguments(url), status=1).err
+        assert "Set NO_SUCH_KEY" in nsvqa(*ask_arguments(url, ",key=NO_SUCH_KEY"), status=1).err
+        assert nsvqa(*ask_arguments(url, ",key=OPENAI_API_KEY")).out == "yes\n"
 
 
 def test_the_address_that_a_server_prints_goes_through_no_proxy(nsvqa, monkeypatch):
@@ -79,7 +79,7 @@ def test_the_address_that_a_server_prints_goes_through_no_proxy(nsvqa, monkeypat
             monkeypatch.setenv(name, proxy.removesuffix("/v1"))
         for name in ("NO_PROXY", "no_proxy"):
             monkeypatch.setenv(name, "")
-        assert nsvqa(*asking(url.replace("127.0.0.1", "0.0.0.0"))).out == "direct\n"
+        assert nsvqa(*ask_arguments(url.replace("127.0.0.1", "0.0.0.0"))).out == "direct\n"
     assert proxied == []
 
 
@@ -92,4 +92,4 @@ def test_which_hosts_are_local():
 def test_an_azure_url_with_a_version_gets_the_form_to_use(nsvqa, monkeypatch):
     requests = answer_in_process(monkeypatch, lambda request: None)
     url = "https://models.example/openai/deployments/tiny/chat/completions?api-version=2024-10-21"
-    assert "/openai/v1,model=DEPLOYMENT" in nsvqa(*asking(url), status=1).err and requests == []
+    assert "/openai/v1,model=DEPLOYMENT" in nsvqa(*ask_arguments(url), status=1).err and requests == []

@@ -13,7 +13,7 @@ from mock_server import completion, mock_server
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 from neuro_sym_vqa.toolkit.programs import NoReply, load_parser
 from nsvqa_openai.glossary import Glossary
-from nsvqa_openai.program_extractor import extract
+from nsvqa_openai.program_extractor import extract_programs
 from nsvqa_openai.prompts import EXAMPLES, NO_PROGRAM
 
 CUPS = 'count(objects("cup"))'
@@ -30,11 +30,11 @@ def store(tmp_path, monkeypatch):
     monkeypatch.setenv("NSVQA_REPLIES", str(tmp_path / "replies.sqlite"))
 
 
-def question_in(prompt):
+def last_question(prompt):
     return re.findall(r"^Question: (.*)", prompt, re.MULTILINE)[-1]
 
 
-def in_turn(*replies):
+def scripted_replies(*replies):
     """Return a `respond` that gives these replies one after another. A text is a completion's content."""
     rest = iter(replies)
     return lambda *_: completion(reply) if isinstance(reply := next(rest), str) else reply
@@ -70,25 +70,25 @@ def pipeline(url, reasoner="rules", options=""):
     ],
 )
 def test_the_program_is_found_in_a_reply(reply):
-    (program,) = extract(reply).programs
+    (program,) = extract_programs(reply).programs
     assert str(vqa.Program.read(program, vqa.CLEVR.covering([SCENE]))) == CUPS
 
 
 @pytest.mark.parametrize("rest", ["\n> 1", " >\n1", " \\\n  > 1", f"\n- {CUPS}", "\nif picture.width > 9\nelse 0"])
 def test_a_program_over_several_lines_is_not_cut_short(rest):
-    (program,) = extract(f"Program:\n{CUPS}{rest}\nDone.").programs
+    (program,) = extract_programs(f"Program:\n{CUPS}{rest}\nDone.").programs
     assert program.split() == (CUPS + rest).replace("\\", "").split()
 
 
 @pytest.mark.parametrize("reply", ["NO PROGRAM: text", "`NO PROGRAM: text`", "Sorry. **NO_PROGRAM** - text."])
 def test_a_refusal_is_found_in_a_reply(reply):
-    assert extract(reply) == ([], "text", False)
+    assert extract_programs(reply) == ([], "text", False)
 
 
 def test_a_reply_that_was_cut_off_counts_only_if_its_program_ended():
-    assert extract(f"{CUPS} > 1", was_cut=True).is_cut
-    assert extract(f"```\n{CUPS} > 1", was_cut=True).is_cut
-    assert extract(f"```\n{CUPS}\n```\nThis counts the", was_cut=True).programs == [CUPS]
+    assert extract_programs(f"{CUPS} > 1", was_cut=True).is_cut
+    assert extract_programs(f"```\n{CUPS} > 1", was_cut=True).is_cut
+    assert extract_programs(f"```\n{CUPS}\n```\nThis counts the", was_cut=True).programs == [CUPS]
 
 
 def test_the_prompts_examples_are_programs():
@@ -132,14 +132,14 @@ def test_an_open_vocabulary_tells_nothing_of_the_picture():
 @pytest.mark.parametrize("reasoner", ["rules", "hybrid"])
 def test_a_model_writes_the_program_and_is_sent_only_words(reasoner, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-of-this-test-0123456789")
-    with mock_server(in_turn(CUPS)) as (url, requests):
+    with mock_server(scripted_replies(CUPS)) as (url, requests):
         asking = pipeline(url, reasoner)
         answer = asking.ask(SCENE, "Wie viele Tassen?")
         assert asking.ask(SCENE, 'count(objects("plate"))').confidence == 1  # the user's own program is not sent
     assert (answer.value, answer.confidence, str(answer.trace.program)) == ("2", None, CUPS)
     (request,) = requests
     assert request["messages"] == [{"role": "user", "content": request["prompt"]}]
-    assert (question_in(request["prompt"]), request["key"]) == ("Wie viele Tassen?", "Bearer none")
+    assert (last_question(request["prompt"]), request["key"]) == ("Wie viele Tassen?", "Bearer none")
     assert '"plate"' in request["prompt"] and not re.search("kitchen|437", request["prompt"])
     assert pipeline(url, reasoner).ask(SCENE, "Wie viele Tassen?").value == "2"  # stored, and the server is off
 
@@ -147,7 +147,7 @@ def test_a_model_writes_the_program_and_is_sent_only_words(reasoner, monkeypatch
 def test_the_detectors_doubt_is_noted_and_an_unknown_answer_has_its_program():
     doubtful = replace(SCENE, objects=(replace(SCENE.objects[0], score=0.7), *SCENE.objects[1:]))
     unknown = 'the(objects("plate")).color'
-    with mock_server(in_turn(CUPS, unknown)) as (url, _):
+    with mock_server(scripted_replies(CUPS, unknown)) as (url, _):
         count, colour = (pipeline(url).ask(doubtful, text) for text in ("Tassen?", "Farbe?"))
     assert count.confidence is None and re.fullmatch(r"[67]\d% sure if the program is right", count.note)
     assert (colour.value, str(colour.trace.program)) == (None, unknown)
@@ -163,7 +163,7 @@ def test_the_detectors_doubt_is_noted_and_an_unknown_answer_has_its_program():
     ],
 )
 def test_a_mistake_is_sent_back_once(mistake, error):
-    with mock_server(in_turn(mistake, CUPS, mistake, mistake)) as (url, requests):
+    with mock_server(scripted_replies(mistake, CUPS, mistake, mistake)) as (url, requests):
         asking = pipeline(url)
         assert asking.ask(SCENE, "Tassen?").value == "2"
         for asker in (asking, asking, pipeline(url)):
@@ -173,7 +173,7 @@ def test_a_mistake_is_sent_back_once(mistake, error):
 
 
 def test_a_question_without_a_program_is_declined_at_once():
-    with mock_server(in_turn("NO PROGRAM: it asks why", completion(CUPS, finish_reason="length"))) as (url, _):
+    with mock_server(scripted_replies("NO PROGRAM: it asks why", completion(CUPS, finish_reason="length"))) as (url, _):
         why, cut = (pipeline(url).ask(SCENE, text) for text in ("Why?", "Tassen?"))
     assert (why.reason, why.missing) == ("not understood: the model says that it has no program (it asks why)", False)
     assert "raise max_tokens" in cut.reason
@@ -181,7 +181,7 @@ def test_a_question_without_a_program_is_declined_at_once():
 
 @pytest.mark.parametrize("first", [[], ['count(objects("cupp"))']])
 def test_a_failed_request_is_missing_and_is_asked_again(first):
-    with mock_server(in_turn(*first, (500, {}), CUPS)) as (url, requests):
+    with mock_server(scripted_replies(*first, (500, {}), CUPS)) as (url, requests):
         asking = pipeline(url, "hybrid")
         failed = asking.ask(SCENE, "How many cups?")
         assert (failed.value, failed.missing, len(requests)) == (None, True, len(first) + 1)
@@ -189,7 +189,7 @@ def test_a_failed_request_is_missing_and_is_asked_again(first):
 
 
 def test_the_parser_works_alone():
-    with mock_server(in_turn((500, {}), CUPS)) as (url, _):
+    with mock_server(scripted_replies((500, {}), CUPS)) as (url, _):
         parser = load_parser(vqa.LoadOptions(vocabulary=vqa.CLEVR.covering([SCENE]), parser=spec(url)))
         with pytest.raises(NoReply):
             parser.parse("Tassen?")
@@ -198,7 +198,7 @@ def test_the_parser_works_alone():
 
 def test_ask_shows_the_program(nsvqa):
     program = 'any(objects("cube"))'
-    with mock_server(in_turn(program)) as (url, _):
+    with mock_server(scripted_replies(program)) as (url, _):
         data = "--data", vqa.Dataset.sample().root, "--detector", "gt"
         command = "ask", PICTURE, "Un cube ?", *data, "--parser", spec(url)
         plain, explained, as_json = (nsvqa(*command, *more) for more in ([], ["--explain"], ["--json"]))
@@ -211,7 +211,7 @@ def test_many_questions_are_asked_together_and_each_text_once(nsvqa, tmp_path):
     def respond(prompt, request):
         if len(requests) in (2, 3, 4):  # the first goes alone
             together.wait(timeout=5)
-        text = question_in(prompt)
+        text = last_question(prompt)
         return (500, {}) if text == "fails" else completion(f"count(objects()) > {text.split()[-1]}")
 
     texts, together = ["plus que 0", "plus que 1", "plus que 2", "plus que 0", "fails"], threading.Barrier(3)
@@ -226,7 +226,7 @@ def test_many_questions_are_asked_together_and_each_text_once(nsvqa, tmp_path):
         result = json.loads(nsvqa("evaluate", *data, spec(url), "--json").out)
         lines = [json.loads(line) for line in nsvqa("predict", *data, spec(url)).out.splitlines()]
         nsvqa("predict", *data, spec(url), "--out", "p.csv")
-    assert sorted(text for request in requests if (text := question_in(request["prompt"])) != "fails") == texts[:3]
+    assert sorted(text for request in requests if (text := last_question(request["prompt"])) != "fails") == texts[:3]
     assert (result["accuracy"], result["missing"], together.broken) == (0.8, 1, False)
     table = [*csv.DictReader((tmp_path / "p.csv").read_text().splitlines())]
     assert lines[1]["program"] == table[1]["program"] == "count(objects()) > 1"

@@ -27,7 +27,7 @@ def answers(model, count=1):
     return model.answer([], [vqa.Question(f"What color is cup {n}?", str(PICTURE)) for n in range(count)])
 
 
-def opinion_of(response):
+def probabilities_from(response):
     with mock_server(lambda *asked: response) as (url, _):
         return load(url).opinions(PICTURE, ["is there a cup?"])["is there a cup?"]
 
@@ -77,7 +77,7 @@ def test_reasoning_that_was_cut_off_is_no_reply_and_no_fact():
         (answer,) = answers(load(url))
     assert answer.value is None and "raise max_tokens" in answer.reason
     with pytest.raises(vqa.NsvqaError, match="Raise max_tokens"):
-        opinion_of(cut)
+        probabilities_from(cut)
 
 
 @pytest.mark.parametrize(
@@ -112,18 +112,18 @@ YES = {"Yes": 0.7, "No": 0.2, " yes": 0.1}
 )
 def test_a_fact_has_the_probabilities_of_the_answers_own_token(message, tokens):
     response = completion(None, message=message, logprobs=logprobs(*tokens))
-    assert opinion_of(response) == pytest.approx({"yes": 0.8, "no": 0.2})
+    assert probabilities_from(response) == pytest.approx({"yes": 0.8, "no": 0.2})
 
 
 def test_a_sampled_reply_of_several_tokens_keeps_its_own_probability():
     response = completion("Light blue", logprobs=logprobs({"Light": 0.1, "Red": 0.8}, " blue"))
-    assert opinion_of(response) == pytest.approx({"light blue": 0.1, "red": 0.8})
+    assert probabilities_from(response) == pytest.approx({"light blue": 0.1, "red": 0.8})
 
 
 @pytest.mark.parametrize("tokens", [["Okay"], ["Okay", " yes"]])
 def test_logprobs_of_the_thinking_alone_are_not_used(tokens):
     response = completion(None, message={"content": "Yes", "reasoning": "Okay yes"}, logprobs=logprobs(*tokens))
-    assert opinion_of(response) == {"yes": 0.9}
+    assert probabilities_from(response) == {"yes": 0.9}
 
 
 @pytest.mark.parametrize(("verdict", "other"), [("yes", "no"), ("no", "yes")])

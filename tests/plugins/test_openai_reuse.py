@@ -21,31 +21,31 @@ URL = "http://localhost:8000/v1"  # that of the reply in V1; the `server` fixtur
 OFF = None
 
 
-def listed(*entries):
+def models_response(*entries):
     return 200, {"object": "list", "data": [{"object": "model", **entry} for entry in entries]}
 
 
 def llama_cpp(weights, start=0):
-    return listed({"id": "tiny", "created": 1000 + start, "owned_by": "llamacpp", "meta": {"size": weights}})
+    return models_response({"id": "tiny", "created": 1000 + start, "owned_by": "llamacpp", "meta": {"size": weights}})
 
 
 def llama_cpp_by_file(weights, start=0):
-    return listed({"id": f"{weights}.gguf", "created": 1000 + start, "owned_by": "llamacpp"})
+    return models_response({"id": f"{weights}.gguf", "created": 1000 + start, "owned_by": "llamacpp"})
 
 
 def vllm(weights, start=0):
     entry = {"id": "tiny", "created": 1000 + start, "owned_by": "vllm", "root": f"runs/{weights}"}
-    return listed(entry | {"permission": [{"id": f"modelperm-{uuid4()}"}]})
+    return models_response(entry | {"permission": [{"id": f"modelperm-{uuid4()}"}]})
 
 
 def ollama(weights, start=0):
     """Its model was made just now, and it has pulled another each time that it starts."""
     others = [{"id": f"other:{n}b", "created": n, "owned_by": "library"} for n in range(start + 1)]
-    return listed(*others, {"id": "tiny:latest", "created": int(time.time()) - weights, "owned_by": "library"})
+    return models_response(*others, {"id": "tiny:latest", "created": int(time.time()) - weights, "owned_by": "library"})
 
 
 def gateway(weights, start=0):
-    return listed({"id": "tiny", "created": int(time.time()) + start, "revision": weights, "pricing": start})
+    return models_response({"id": "tiny", "created": int(time.time()) + start, "revision": weights, "pricing": start})
 
 
 @pytest.fixture
@@ -92,7 +92,9 @@ def test_a_loaded_model_notices_a_swap_and_the_report_names_the_weights(server):
     assert ask(model=model) == "blue" and "runs/2" in model.remark
 
 
-@pytest.mark.parametrize("listing", [(404, {}), (501, {}), (403, {}), (200, "text"), (200, {"data": [1]}), listed()])
+@pytest.mark.parametrize(
+    "listing", [(404, {}), (501, {}), (403, {}), (200, "text"), (200, {"data": [1]}), models_response()]
+)
 def test_the_replies_of_a_server_that_says_nothing_of_its_model_are_called_unchecked(server, listing):
     server.listing, server.says, first, second = listing, {"model": "tiny"}, load(), load()
     assert (ask(model=first), server.asked) == ("red", 1) and "unchecked" not in first.remark
@@ -168,8 +170,8 @@ def test_a_server_that_withholds_its_listing_gets_no_stored_reply(server, status
     [
         OFF,
         (404, {}),
-        listed({"id": "tiny", "created": 1000, "context_length": 4096}, {"id": "other"}),
-        listed({"id": "tiny", "owned_by": "vllm", "root": "tiny"}),
+        models_response({"id": "tiny", "created": 1000, "context_length": 4096}, {"id": "other"}),
+        models_response({"id": "tiny", "owned_by": "vllm", "root": "tiny"}),
     ],
 )
 def test_a_reply_of_version_1_is_used_where_nothing_shows_that_the_name_could_be_another_models(server, listing):

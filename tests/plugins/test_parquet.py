@@ -20,10 +20,11 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def image(width):
+    """Return a picture's cell. Tests tell pictures apart by their width."""
     return {"bytes": picture(width), "path": None}
 
 
-def shard(path, rows, **options):
+def write_shard(path, rows, **options):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     kind = pa.struct({"bytes": pa.binary(), "path": pa.string()})
     table = pa.Table.from_pylist(rows)
@@ -33,7 +34,8 @@ def shard(path, rows, **options):
     pq.write_table(pa.Table.from_pylist(rows, pa.schema(fields)), path, **options)
 
 
-def asked(width, **columns):
+def width_row(width, **columns):
+    """Return a row whose answer is its picture's width."""
     return {"question": f"How wide is {width}?", "answer": str(width), "image": image(width)} | columns
 
 
@@ -76,7 +78,7 @@ KNOWN_ONLY_BY_NAME = ("OK-VQA", "VizWiz-VQA", "RealWorldQA")
 def test_each_set_is_read_and_scored_in_its_own_way(name):
     columns, expected = SETS[name]
     folder = name if name in KNOWN_ONLY_BY_NAME else "download"
-    shard(f"{folder}/data/validation-00000-of-00001.parquet", [columns] * len(expected))
+    write_shard(f"{folder}/data/validation-00000-of-00001.parquet", [columns] * len(expected))
     data = vqa.Dataset(folder)
     assert marks(data, [*expected]) == pytest.approx([*expected.values()])
     assert widths_seen(data)[0] == "11"
@@ -84,42 +86,42 @@ def test_each_set_is_read_and_scored_in_its_own_way(name):
 
 
 def test_an_unknown_set_says_that_its_metric_is_ours():
-    shard(SHARD, [asked(11)])
+    write_shard(SHARD, [width_row(11)])
     assert "does not know this benchmark's official metric" in caveat(vqa.Dataset("set"))
 
 
 def test_mme_has_its_scores():
     pairs = [("color", 1), ("color", 2), ("code_reasoning", 1)]
     rows = [row(question_id=f"{c}/{n}.png", category=c, answer=truth) for c, n in pairs for truth in ("Yes", "No")]
-    shard(SHARD, rows)
+    write_shard(SHARD, rows)
     result = scored(vqa.Dataset("set"), ["Yes", "No", "Yes", "Yes", "No", "No"])
     assert result.measures == {"perception score": 75 + 50, "cognition score": 50}
 
 
 def test_withheld_answers_are_not_scored():
-    shard(SHARD, [row(answers=given, answer="?") for given in ([""] * 10, None, [])])
+    write_shard(SHARD, [row(answers=given, answer="?") for given in ([""] * 10, None, [])])
     assert [question.answer for question in vqa.Dataset("set").questions] == [None] * 3
 
 
 def test_several_pictures_and_none():
-    shard(SHARD, [row(image=[image(12), image(11)]), row(image=[]), row(image=[image(13)])])
+    write_shard(SHARD, [row(image=[image(12), image(11)]), row(image=[]), row(image=[image(13)])])
     assert widths_seen(vqa.Dataset("set")) == ["12 11", "the picture is absent", "13"]
-    shard(SHARD, [{"question": "Which?", **{f"image_{n}": image(10 + n) for n in (10, 2, 1)}, "image_3": None}])
+    write_shard(SHARD, [{"question": "Which?", **{f"image_{n}": image(10 + n) for n in (10, 2, 1)}, "image_3": None}])
     assert widths_seen(vqa.Dataset("set")) == ["11 12 20"]
 
 
 def test_pictures_with_the_same_path_stay_apart():
-    shard(SHARD, [row(image=image(width) | {"path": "../0.png"}) for width in (11, 12)])
+    write_shard(SHARD, [row(image=image(width) | {"path": "../0.png"}) for width in (11, 12)])
     assert widths_seen(vqa.Dataset("set")) == ["11", "12"]
 
 
 def test_gqa_has_its_pictures_in_other_files(nsvqa):
     for split, widths in (("testdev", (11, 12)), ("train", (13, 14))):
         pictures = [{"id": f"n{n}", "image": image(width)} for n, width in enumerate(widths)]
-        shard(f"GQA/{split}_balanced_images/{split}-00000-of-00001.parquet", pictures)
+        write_shard(f"GQA/{split}_balanced_images/{split}-00000-of-00001.parquet", pictures)
         own = {"question": "Is it red?", "answer": "no", "fullAnswer": "No.", "types": {"structural": "verify"}}
         file = f"GQA/{split}_balanced_instructions/{split}-00000-of-00001.parquet"
-        shard(file, [own | {"id": f"0{n}", "imageId": f"n{n}"} for n in (1, 0, 5)])
+        write_shard(file, [own | {"id": f"0{n}", "imageId": f"n{n}"} for n in (1, 0, 5)])
     data = vqa.Dataset("GQA")
     assert (data.split, widths_seen(data)) == ("testdev", ["12", "11", "the picture is absent"])
     assert widths_seen(vqa.Dataset(Path(file).parent, questions=file))[:2] == ["14", "13"]
@@ -131,13 +133,13 @@ def test_gqa_has_its_pictures_in_other_files(nsvqa):
 def test_true_scenes_serve_a_parquet_files_questions():
     sample = vqa.Dataset.sample()
     rows = [row(question=q.text, answer=q.answer, image=image(11) | {"path": q.image}) for q in sample.questions[:5]]
-    shard(SHARD, rows)
+    write_shard(SHARD, rows)
     assert vqa.evaluate(vqa.Dataset(sample.root, questions=SHARD)).overall == (5, 5)
 
 
 def test_a_plain_parquet_file_holds_questions_or_replies():
-    shard("q.parquet", [{"Question ID": 4, "image": "a.jpg", "question": "Is it on?", "answer": "no"}])
-    shard("a.parquet", [{"question_id": 4, "prediction": "No"}])
+    write_shard("q.parquet", [{"Question ID": 4, "image": "a.jpg", "question": "Is it on?", "answer": "no"}])
+    write_shard("a.parquet", [{"question_id": 4, "prediction": "No"}])
     assert vqa.evaluate(vqa.Dataset(".", questions="q.parquet"), reasoner="answers=a.parquet").overall == (1, 1)
 
 
@@ -145,7 +147,7 @@ def test_shards_in_the_hubs_cache(nsvqa):
     cache = Path("hub/datasets--someone--VizWiz-VQA")
     for revision, widths in (("new", (11, 12)), ("old", (13, 14))):
         for number, width in enumerate(widths):
-            shard(blob := cache / f"blobs/{width}", [row(answers=["2"] * 10, image=image(width))])
+            write_shard(blob := cache / f"blobs/{width}", [row(answers=["2"] * 10, image=image(width))])
             link = cache / f"snapshots/{revision}/data/val-0000{number}-of-00002-7fe{number}.parquet"
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(blob.absolute())
@@ -162,14 +164,14 @@ def test_shards_in_the_hubs_cache(nsvqa):
 
 def test_configurations_are_kept_apart_but_for_mmmus_subjects():
     for path, width in (("en/dev", 11), ("cn/dev", 12), ("cc/test", 13)):
-        shard(f"set/{path}-00000-of-00001.parquet", [asked(width)])
-    shard("set/default/train/0000.parquet", [asked(14)])
+        write_shard(f"set/{path}-00000-of-00001.parquet", [width_row(width)])
+    write_shard("set/default/train/0000.parquet", [width_row(14)])
     seen = [widths_seen(vqa.Dataset("set", split)) for split in ("en/val", "cn/dev", "test", "train")]
     assert seen == [["11"], ["12"], ["13"], ["14"]]
     with pytest.raises(vqa.NsvqaError, match="one of: cc/test, cn/dev, en/dev, train"):
         vqa.Dataset("set")
     for subject, width in (("Art", 11), ("Math", 12)):
-        shard(f"M/{subject}/validation-00000-of-00001.parquet", [SETS["MMMU"][0] | {"image_1": image(width)}])
+        write_shard(f"M/{subject}/validation-00000-of-00001.parquet", [SETS["MMMU"][0] | {"image_1": image(width)}])
     assert widths_seen(vqa.Dataset("M")) == ["11", "12"]
 
 
@@ -177,14 +179,14 @@ def test_configurations_are_kept_apart_but_for_mmmus_subjects():
 def test_a_damaged_shard_is_named(nsvqa, number):
     paths = [Path(f"set/data/test-0000{n}-of-00002.parquet") for n in (0, 1)]
     for path in paths:
-        shard(path, [asked(11)])
+        write_shard(path, [width_row(11)])
     paths[number].write_bytes(paths[number].read_bytes()[:-20])
     assert f"{paths[number]} is cut off" in " ".join(nsvqa("predict", "--data", "set", status=1).err.split())
 
 
 def test_a_picture_is_unpacked_only_when_it_is_wanted(nsvqa):
     widths = range(10, 310)
-    shard(SHARD, [*map(asked, widths)], row_group_size=200)
+    write_shard(SHARD, [*map(width_row, widths)], row_group_size=200)
     data = vqa.Dataset("set")
     assert scored(data, ["10"] * 300).overall == (300, 1)
     folder = data.path_of(data.questions[0]).parent
@@ -198,7 +200,7 @@ def test_a_picture_is_unpacked_only_when_it_is_wanted(nsvqa):
 def test_a_large_row_group_is_never_in_memory_whole():
     random, size = np.random.default_rng(0), 200_000
     rows = [row(image={"bytes": random.bytes(size), "path": None}) for _ in range(200)]
-    shard(SHARD, rows, use_dictionary=False, write_batch_size=4, compression="none")
+    write_shard(SHARD, rows, use_dictionary=False, write_batch_size=4, compression="none")
     original = pa.default_memory_pool()
     pa.set_memory_pool(pool := pa.proxy_memory_pool(original))
     try:
@@ -221,7 +223,7 @@ PROMPTS = {
 @pytest.mark.parametrize("name", PROMPTS)
 def test_the_harnesss_own_log_is_joined(name):
     columns, expected = SETS[name]
-    shard(SHARD, [columns] * 2)
+    write_shard(SHARD, [columns] * 2)
     right, *_, wrong = expected
     log = [
         {"doc_id": n, "target": right, "input": PROMPTS[name], "filtered_resps": [[right, wrong][n]]} for n in (1, 0)
@@ -232,7 +234,7 @@ def test_the_harnesss_own_log_is_joined(name):
 
 def test_a_log_may_have_letters_among_its_true_answers():
     lettered = row(question="Which?\nA. x\nB. y", answer="B")
-    shard(SHARD, rows := [asked(11), asked(12), asked(13), lettered, lettered])
+    write_shard(SHARD, rows := [width_row(11), width_row(12), width_row(13), lettered, lettered])
     log = [
         {"doc_id": n, "target": own["answer"], "input": own["question"], "filtered_resps": [own["answer"]]}
         for n, own in enumerate(rows)
@@ -243,9 +245,9 @@ def test_a_log_may_have_letters_among_its_true_answers():
 
 def test_a_submission_for_test_dev_lists_all_of_test(nsvqa):
     own = row(image_id=7, multiple_choice_answer=None, answers=None)
-    shard("V/data/testdev-00000-of-00001.parquet", [own | {"question_id": 2}])
+    write_shard("V/data/testdev-00000-of-00001.parquet", [own | {"question_id": 2}])
     write_lines("a.jsonl", [{"question_id": 2, "prediction": "Red"}])
     command = "predict", "--data", "V", "--split", "test-dev", "--reasoner", "answers=a.jsonl", "--format", "vqa"
     assert "every question of test2015" in " ".join(nsvqa(*command, status=1).err.split())
-    shard("V/data/test-00000-of-00001.parquet", [own | {"question_id": n} for n in (1, 2)])
+    write_shard("V/data/test-00000-of-00001.parquet", [own | {"question_id": n} for n in (1, 2)])
     assert json.loads(nsvqa(*command).out) == [{"question_id": 2, "answer": "red"}, {"question_id": 1, "answer": ""}]

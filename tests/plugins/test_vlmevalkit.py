@@ -16,13 +16,16 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def encoded(width):
+def base64_picture(width):
     return base64.b64encode(picture(width)).decode()
 
 
 def table(name, rows, header=None, **dialect):
     """Write the rows, each with an index and a picture unless it has its own, and return the data set."""
-    rows = [{"index": n, "question": f"Which is number {n}?", "image": encoded(10)} | row for n, row in enumerate(rows)]
+    rows = [
+        {"index": n, "question": f"Which is number {n}?", "image": base64_picture(10)} | row
+        for n, row in enumerate(rows)
+    ]
     Path("LMUData").mkdir(exist_ok=True)
     with Path(f"LMUData/{name}.tsv").open("w", newline="") as file:
         writer = csv.DictWriter(file, [*dict.fromkeys(key for row in rows for key in row)], delimiter="\t", **dialect)
@@ -86,7 +89,14 @@ def test_a_plain_file_of_questions_may_list_its_answers_too():
 
 
 def test_every_picture_of_a_row_reaches_a_model_or_none_does():
-    data = table("Bench", [{"image": [encoded(11), encoded(12), encoded(13)]}, {"image": 0}, {"image": [encoded(14)]}])
+    data = table(
+        "Bench",
+        [
+            {"image": [base64_picture(11), base64_picture(12), base64_picture(13)]},
+            {"image": 0},
+            {"image": [base64_picture(14)]},
+        ],
+    )
     assert widths_seen(data) == ["11 12 13", "11 12 13", "14"]
     declined = "the question is about several pictures, and measurer looks at only one"
     assert widths_seen(data, several_pictures=False) == [declined, declined, "14"]
@@ -105,7 +115,7 @@ def test_pictures_may_be_files_beside_the_table():
 def test_rows_with_a_repeated_or_blank_index_keep_their_own_pictures_and_replies():
     indices, truths = [7, 7, "", "", 8], ["v", "w", "x", "y", "z"]
     rows = [
-        {"index": index, "question": "What is it?", "answer": truths[n], "image": encoded(11 + n)}
+        {"index": index, "question": "What is it?", "answer": truths[n], "image": base64_picture(11 + n)}
         for n, index in enumerate(indices)
     ]
     data = table("Bench", rows)
@@ -117,9 +127,12 @@ def test_rows_with_a_repeated_or_blank_index_keep_their_own_pictures_and_replies
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ([{"index": 1}, {"index": 1, "image": encoded(11)}, {"image": 1}], "line 4: .* several rows have that index"),
+        (
+            [{"index": 1}, {"index": 1, "image": base64_picture(11)}, {"image": 1}],
+            "line 4: .* several rows have that index",
+        ),
         ([{}, {"image": 5}], "line 3: .* there is none"),
-        ([{}, {"image": encoded(11)[:-3]}], "line 3: The picture is cut off"),
+        ([{}, {"image": base64_picture(11)[:-3]}], "line 3: The picture is cut off"),
         ([{}, {"question": ""}], "line 3: The question is empty"),
     ],
 )
@@ -144,11 +157,12 @@ def test_a_long_hint_costs_only_our_own_reasoners_that_row():
 
 
 def rotations(index, question, options, step=1_000_000):
-    turned = [options[turn:] + options[:turn] for turn in range(len(options))]
+    """Return a question's rows for circular evaluation, one for each rotation of its options."""
+    rotated_options = [options[turn:] + options[:turn] for turn in range(len(options))]
     return [
-        {"index": index + turn * step, "question": question, "answer": "ABC"[own.index(options[0])]}
-        | dict(zip("ABC", own, strict=False))
-        for turn, own in enumerate(turned)
+        {"index": index + turn * step, "question": question, "answer": "ABC"[rotated.index(options[0])]}
+        | dict(zip("ABC", rotated, strict=False))
+        for turn, rotated in enumerate(rotated_options)
     ]
 
 
@@ -186,7 +200,14 @@ def test_popes_shared_questions_count_in_each_of_their_parts():
 )
 def test_a_table_saved_in_another_way_is_the_same(form):
     rows = [
-        {"question": f"Où\nest {n}?", "A": "x", "B": "y", "answer": "B", "image": encoded(n), "image_path": f"{n}.png"}
+        {
+            "question": f"Où\nest {n}?",
+            "A": "x",
+            "B": "y",
+            "answer": "B",
+            "image": base64_picture(n),
+            "image_path": f"{n}.png",
+        }
         for n in (11, 12)
     ]
     data = table("Bench", rows, **form)

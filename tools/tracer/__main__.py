@@ -25,12 +25,12 @@ from nsvqa_clevr.visibility import all_visible
 # By our count, the worst-hidden object in 1,000 official scenes shows 133 pixels, and 1 in 200 shows under 240.
 LEAST_VISIBLE = 110
 BARELY_VISIBLE = 400
-HARD_SHARE = 0.7
+HARD_FRACTION = 0.7
 
 
 def whole_picture(rng: Random, palettes: Mapping[str, tuple[str, ...]]) -> shots.View:
     """Most scenes are crowded and have an object that is nearly hidden, since that is where detectors fail."""
-    hard = rng.random() < HARD_SHARE
+    hard = rng.random() < HARD_FRACTION
     number = rng.randint(7, 10) if hard else rng.randint(1, 10)
     camera, objects = next(
         (camera, objects)

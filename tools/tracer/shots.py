@@ -1,4 +1,4 @@
-"""A scene as the `Shot` of studio.cu.
+"""Turning a scene into the `Shot` that studio.cu renders, with randomly varied settings.
 
 The middle of each range was fitted by least squares to six official train pictures. The ranges also take in
 the look of our Blender renders, so that a detector cannot lean on the details of either.
@@ -31,26 +31,26 @@ class View(NamedTuple):
 
 
 def pack(view: View, rng: Random) -> np.ndarray:
-    def about(middle: float, share: float) -> float:
-        return middle * rng.triangular(1 - share, 1 + share)
+    def jitter(middle: float, spread: float) -> float:
+        return middle * rng.triangular(1 - spread, 1 + spread)
 
     scene, camera = view.scene, Camera.fit(view.scene)
     shot = [*camera.position, *camera.axes[:2].ravel(), *camera.rays(view.middle)]
-    shot += [camera.focal * view.zoom, about(0.45, 0.3)]
+    shot += [camera.focal * view.zoom, jitter(0.45, 0.3)]
     for place, (side, watts, colour) in zip(LIGHTS, _LAMPS, strict=True):
-        radiance = about(watts, 0.12) / (math.pi * side**2)
+        radiance = jitter(watts, 0.12) / (math.pi * side**2)
         shot += [*(axis + rng.uniform(-1, 1) for axis in place), *(radiance * part for part in colour), side]
-    shot += [*np.divide(_SUN, np.linalg.norm(_SUN)), about(0.47, 0.15), 0.1]
-    shot += [0.8, rng.triangular(11, 19, 13), about(9.6, 0.2)]  # the floor
+    shot += [*np.divide(_SUN, np.linalg.norm(_SUN)), jitter(0.47, 0.15), 0.1]
+    shot += [0.8, rng.triangular(11, 19, 13), jitter(9.6, 0.2)]  # the floor
 
-    gloss = about(0.3, 0.3)
-    shot += [about(0.92, 0.05), rng.triangular(0, 0.15, 0.03), False, about(0.022, 0.6), gloss, gloss, 0, 1, 1]
+    gloss = jitter(0.3, 0.3)
+    shot += [jitter(0.92, 0.05), rng.triangular(0, 0.15, 0.03), False, jitter(0.022, 0.6), gloss, gloss, 0, 1, 1]
     # Official metal is brushed, which draws a star on flat tops.
-    wide, narrow, brushing = about(0.2, 0.2), about(0.012, 0.4), rng.triangular(0.95, 1.5, 1.33)
-    share = about(0.39, 0.2)
-    shot += [0, 0, True, share, wide / brushing, wide * brushing, 1 - share, narrow, narrow]
+    wide, narrow, brushing = jitter(0.2, 0.2), jitter(0.012, 0.4), rng.triangular(0.95, 1.5, 1.33)
+    fraction = jitter(0.39, 0.2)
+    shot += [0, 0, True, fraction, wide / brushing, wide * brushing, 1 - fraction, narrow, narrow]
 
-    rounding = {"cube": rng.triangular(0.1, 0.21, 0.177), "cylinder": about(0.065, 0.35), "sphere": 1}
+    rounding = {"cube": rng.triangular(0.1, 0.21, 0.177), "cylinder": jitter(0.065, 0.35), "sphere": 1}
     shot.append(len(scene.objects))
     for thing in scene.objects:
         turn = thing.rotation or 0.0

@@ -50,10 +50,10 @@ FUNCTION void meet_solid(const Solid& solid, int number, Vec from, Vec along, Hi
     Vec offset = (from - solid.centre) * (1 / size);
     float middle = -dot(offset, along), inside = 3 - dot(offset, offset) + middle * middle;
     if (inside < 0) return;
-    Vec start = turned(offset, solid.cosine, -solid.sine), heading = turned(along, solid.cosine, -solid.sine);
+    Vec start = turned(offset, solid.cosine, -solid.sine), local_direction = turned(along, solid.cosine, -solid.sine);
     float t = fmaxf(0, middle - sqrtf(inside));
     for (int step = 0; step < 12 && t * size < hit.distance; step++) {
-        Vec p = start + heading * t;
+        Vec p = start + local_direction * t;
         Vec out = {p.x - fminf(core, fmaxf(-core, p.x)), p.y - fminf(core, fmaxf(-core, p.y)),
                    p.z - fminf(core, fmaxf(-core, p.z))};
         if (solid.is_cylinder) {
@@ -61,7 +61,7 @@ FUNCTION void meet_solid(const Solid& solid, int number, Vec from, Vec along, Hi
             out.x = p.x * beyond, out.y = p.y * beyond;
         }
         Vec normal = unit(out);
-        float gap = dot(out, normal) - solid.rounding, slope = dot(normal, heading);
+        float gap = dot(out, normal) - solid.rounding, slope = dot(normal, local_direction);
         if (slope >= 0) return;
         if (gap < 5e-4f) {
             hit = {t * size, turned(normal, solid.cosine, solid.sine), number};

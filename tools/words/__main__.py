@@ -13,7 +13,7 @@ from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
-from aligning import stand_ins
+from alignment import stand_ins
 from evidence import Evidence
 from kinds import add_kinds
 from nouns import add_nouns, sort_stand_ins
@@ -55,7 +55,7 @@ def from_questions(evidence, singular):
     for (noun, kind), count in evidence.kinds.items():
         kinds[singular(noun), singular(kind)] += count
     pairs = stand_ins(evidence.questions, singular)
-    for (phrase, table, word), (count, share) in sorted(pairs.items(), key=lambda pair: pair[1]):
+    for (phrase, table, word), (count, fraction) in sorted(pairs.items(), key=lambda pair: pair[1]):
         # Stored programs also leave out adjectives and shorten verbs, and those are no part of a noun.
         first = phrase.partition(" ")[0]
         described = set(words.attributes.get(first, ())) - {"sport"} or is_verb(first, words)
@@ -65,7 +65,7 @@ def from_questions(evidence, singular):
             else not (described and (phrase.endswith(word) or first in words.relations))
         )
         if (
-            share >= 0.5
+            fraction >= 0.5
             and count > max(1, getattr(words, table).get(phrase, 0))
             and plausible
             and phrase not in general
@@ -97,7 +97,7 @@ def add_values(words, wordnet):
             words.other_values[word] = words.other_values.get(meant, meant)
 
 
-def usual_answers(root, files):
+def count_answers(root, files):
     answers = defaultdict(Counter)
     for file in files:
         for question in Dataset(root, "val", questions=file).questions:
@@ -129,6 +129,6 @@ add_values(words, WordNet(wordnet, "adj"))
 for value in [value for value, attributes in words.attributes.items() if not attributes]:
     del words.attributes[value]
 save(words)
-words.usual.update(usual_answers(root, files))
+words.usual.update(count_answers(root, files))
 save(words)
 print(", ".join(f"{len(table):,} {name}" for name, table in asdict(words).items()))

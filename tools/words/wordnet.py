@@ -1,4 +1,4 @@
-"""The little of WordNet 3.0 that is needed, read from its own files."""
+"""A small reader of WordNet 3.0's data files."""
 
 from collections import Counter
 from functools import cache

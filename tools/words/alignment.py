@@ -1,4 +1,4 @@
-"""Finding the phrase of a question that stands for a word which its program has and its text lacks."""
+"""Word alignment: which phrase of a question stands for a word that its program has and its text lacks."""
 
 from collections import Counter
 
@@ -11,7 +11,7 @@ _FILLERS = {"s", "think", "see", "appear", "his", "her", "these"}  # or "see dog
 
 
 def stand_ins(questions, singular):
-    """For each (phrase, "nouns" or "values", word): how often that was so, and the share of the phrase's uses."""
+    """Map each (phrase, "nouns" or "values", word) to how often they align, and that fraction of the phrase's uses."""
     grammatical = {word for said in (*ONLY_GRAMMAR, *PREPOSITIONS, *STRONG, *PHOTOS) for word in said.split()}
     grammatical |= _FILLERS
     pairs, uses = Counter(), Counter()
