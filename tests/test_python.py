@@ -1,4 +1,4 @@
-"""The Python API: pictures in memory, the one-line `ask`, and display in notebooks."""
+"""Pictures in memory, the one-line way in, and notebooks."""
 
 import dataclasses
 import json

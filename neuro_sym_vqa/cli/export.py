@@ -22,7 +22,10 @@ def dataset(
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write, which must be new or empty.")],
     project: options.Project = None,
 ) -> None:
-    """Write the pictures that are marked done in the workbench as a data set, with COCO's format beside it."""
+    """Write the workbench's finished pictures as a data set.
+
+    Only the pictures that are marked done are written. A copy in COCO's format is put beside the data set.
+    """
     from neuro_sym_vqa.labelling.export import by_world, finished, write_dataset
     from neuro_sym_vqa.labelling.project import DRAFT, Project
 
