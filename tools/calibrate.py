@@ -1,42 +1,72 @@
-"""Count how often the answers of each calibration bin are right: python tools/calibrate.py ROOT QUESTIONS...
+"""Measure the accuracy of each calibration bin: python tools/calibrate.py ROOT QUESTIONS...
 
-ROOT has the scenes of CLEVR's train split, which no reasoner may have learnt these questions on; or it is GQA, and its
-val split serves. The counts of the bins that occur go to neuro_sym_vqa/answering/calibration.json.
+ROOT is CLEVR, whose train split has the scenes, or GQA, whose val split does. Each of QUESTIONS is a question file that
+no reasoner was trained on. The records of the bins that occur are written to neuro_sym_vqa/answering/calibration.json,
+which is then printed.
 """
 
 import sys
 from collections import Counter, defaultdict
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.answering.calibration import FILE, store
+from neuro_sym_vqa.answering.calibration import CALIBRATION_FILE, store
 from neuro_sym_vqa.answering.calibration_bins import bin_of
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.models import answer_verifier
 
-split = "train" if "train" in vqa.Dataset(sys.argv[1]).folder.splits else "val"
-sets = [vqa.Dataset(sys.argv[1], split, questions=file) for file in sys.argv[2:]]
-vocabulary = sets[0].vocabulary
-pairs = [(scene, q) for data in sets for q in data.questions if (scene := data.scenes.get(data.image_of(q).name))]
-scenes, questions = zip(*pairs, strict=True)
-rules, reasoners = Interpreter(vocabulary), vqa.Registry().reasoners
-by_rules = list(rules.answers(scenes, [question.text for question in questions]))
-records = defaultdict(Counter)
 
-by_hybrid = reasoners["hybrid"].load(vqa.LoadOptions(vocabulary=vocabulary)).answer(scenes, questions)
-for (scene, question), answer in zip(pairs, by_hybrid, strict=True):
-    if (answer.value or answer.guess) and answer.via != "rrn":
-        text = question.text
-        name = bin_of(text, rules.read(text), scene, answer) if answer.via == "rules" else answer.via
-        records[name].update(answers=1, right=int((answer.value or answer.guess) == question.answer))
+def load_questions(root, files):
+    """Return the vocabulary, and the scenes and questions of every question whose picture has a scene."""
+    split = "train" if "train" in vqa.Dataset(root).folder.splits else "val"
+    datasets = [vqa.Dataset(root, split, questions=file) for file in files]
+    scenes, questions = [], []
+    for data in datasets:
+        for question in data.questions:
+            if scene := data.scenes.get(data.image_of(question).name):
+                scenes.append(scene)
+                questions.append(question)
+    return datasets[0].vocabulary, scenes, questions
 
-for network in () if vocabulary.free_text else ("rn", "rrn"):
-    replies = reasoners[network].load(vqa.LoadOptions()).answers_with_guesses(scenes, questions)
-    for question, check, (answer, guess) in zip(questions, by_rules, replies, strict=True):
-        if guess and not check.value and (answer.value or answer.reason == answer_verifier.AT_CHANCE):
-            right = int(guess.value == question.answer)
-            records[answer_verifier.bin_of_guess(check)].update(
-                answers=1, right=right, by_chance=guess.chance, claimed=guess.probability
-            )
 
-store(records)
-print(FILE.read_text(), end="")
+def count_rule_answers(records, rules, scenes, questions):
+    """Add the hybrid reasoner's answers and guesses to their bins, except those that its network gave."""
+    hybrid = vqa.Registry().reasoners["hybrid"].load(vqa.LoadOptions(vocabulary=rules.vocabulary))
+    for scene, question, answer in zip(scenes, questions, hybrid.answer(scenes, questions), strict=True):
+        value = answer.value or answer.guess
+        if value and answer.via != "rrn":
+            text = question.text
+            bin_name = bin_of(text, rules.read(text), scene, answer) if answer.via == "rules" else answer.via
+            records[bin_name].update(answers=1, right=int(value == question.answer))
+
+
+def count_network_guesses(records, rules, scenes, questions):
+    """Add each network's guesses to their bins, for the questions that the rules give no answer to."""
+    rule_answers = list(rules.answers(scenes, [question.text for question in questions]))
+    for name in ("rn", "rrn"):
+        network = vqa.Registry().reasoners[name].load(vqa.LoadOptions())
+        replies = network.answers_with_guesses(scenes, questions)
+        for question, by_rules, (answer, guess) in zip(questions, rule_answers, replies, strict=True):
+            if guess and not by_rules.value and (answer.value or answer.reason == answer_verifier.AT_CHANCE):
+                record = {
+                    "answers": 1,
+                    "right": int(guess.value == question.answer),
+                    "by_chance": guess.chance,
+                    "claimed": guess.probability,
+                }
+                records[answer_verifier.bin_of_guess(by_rules)].update(record)
+
+
+def main(root, *files):
+    """Count the records, store them, and print the file."""
+    vocabulary, scenes, questions = load_questions(root, files)
+    rules = Interpreter(vocabulary)
+    records = defaultdict(Counter)
+    count_rule_answers(records, rules, scenes, questions)
+    if not vocabulary.free_text:  # The networks know only CLEVR's words.
+        count_network_guesses(records, rules, scenes, questions)
+    store(records)
+    print(CALIBRATION_FILE.read_text(), end="")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

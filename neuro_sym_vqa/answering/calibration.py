@@ -1,43 +1,45 @@
-"""The one calibrator. It goes by how often each kind of answer was right, on questions that no network learnt from.
+"""Calibration of confidences by binning: each kind of answer is trusted as far as its measured accuracy allows.
 
-`tools/calibrate.py` counts that into calibration.json, with CLEVR and CLEVR-Humans (Johnson et al., 2017) and GQA
-(Hudson and Manning, 2019).
+`tools/calibrate.py` counts each bin's record into calibration.json, on questions that no network was trained on. They
+come from CLEVR and CLEVR-Humans (Johnson et al., 2017) and GQA (Hudson and Manning, 2019). A record has these keys:
+
+- "answers" and "right": how many answers there were, and how many of them were right.
+- "by_chance": how many a blind choice among the possible answers would get right. By default, none.
+- "claimed": the sum of the answers' own probabilities. By default, each was certain.
 """
 
 import json
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from neuro_sym_vqa.storage.files import read_json
 
-FILE = Path(__file__).with_name("calibration.json")
-
-
-class Bin(NamedTuple):
-    answers: int
-    right: float
-    by_chance: float = 0
-    """How many a blind choice among the possible answers would get right, where that is known."""
-    claimed: float | None = None
-    """The sum of the answers' own probabilities. By default, each was certain."""
+CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 
 
 @cache
-def _borne_out(name: str) -> float:
-    """By the rule of succession, so that a bin with a short record is not trusted much."""
-    answers, right, by_chance, claimed = Bin(**read_json(FILE).get(name, {"answers": 0, "right": 0}))
-    return round(min(1.0, max(0.0, (right + 1 - by_chance) / ((claimed or answers) + 2 - by_chance))), 3)
+def _smoothed_accuracy(bin_name: str) -> float:
+    """Return the fraction of their claimed lead over a blind choice that a bin's answers achieved.
+
+    It uses Laplace smoothing, so a bin with a short record is not trusted much, and one with none gets 0.5.
+    """
+    record = read_json(CALIBRATION_FILE).get(bin_name, {"answers": 0, "right": 0})
+    baseline = record.get("by_chance", 0)
+    claimed = record.get("claimed") or record["answers"]
+    accuracy: float = (record["right"] + 1 - baseline) / (claimed + 2 - baseline)
+    return round(min(1.0, max(0.0, accuracy)), 3)
 
 
-def calibrated(name: str, probability: float = 1, chance: float = 0) -> float:
-    """The `probability` of an answer, with only as much of its lead over `chance` as answers of its bin bore out."""
-    return min(probability, chance + _borne_out(name) * (probability - chance))
+def calibrated(bin_name: str, probability: float = 1, baseline: float = 0) -> float:
+    """Shrink an answer's probability toward `baseline`, that of a blind choice, by its bin's record. It never rises."""
+    return min(probability, baseline + _smoothed_accuracy(bin_name) * (probability - baseline))
 
 
 def store(records: Mapping[str, Mapping[str, float]]) -> None:
-    """For the tools that count them. Other bins keep their records."""
-    rounded = {name: {key: round(n, 1) for key, n in own.items()} for name, own in records.items()}
-    lines = (f"  {json.dumps(name)}: {json.dumps(own)}" for name, own in sorted((read_json(FILE) | rounded).items()))
-    FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    """Write these bins' records to calibration.json, one on a line. Other bins keep theirs."""
+    merged = read_json(CALIBRATION_FILE)
+    for bin_name, record in records.items():
+        merged[bin_name] = {key: round(number, 1) for key, number in record.items()}
+    lines = (f"  {json.dumps(bin_name)}: {json.dumps(record)}" for bin_name, record in sorted(merged.items()))
+    CALIBRATION_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -1,8 +1,13 @@
-"""A guess, where partial labels lack what a question takes for granted."""
+"""Guesses for a question whose premise fails on partial labels, which may simply have left something out.
+
+The first of these that gives a value is the guess: the program without its checks for a unique object, the program
+without one of its conditions, and the commonest answer to that kind of question.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from neuro_sym_vqa.answering.premises import without_checks
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.program import Program, Step
@@ -10,80 +15,97 @@ from neuro_sym_vqa.programs.step_descriptions import say
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.words import noun_of, words
 
-RELAXED = "rules, with one condition left out"
-USUAL = "the usual answer"
+# These are values of `Answer.via`, and also the names of calibration bins.
+_VIA_RELAXED = "rules, with one condition left out"
+_VIA_PRIOR = "the usual answer"
 
-# In the order in which they are given up. A noun comes after a value, since it says more about the answer.
-_CONDITIONS = (("filter_attribute", "exclude", "filter_position"), ("filter_name",), ("relate", "same"))
+# In the order in which they are dropped. A noun comes after a value, since it says more about the answer.
+_CONDITION_GROUPS = (("filter_attribute", "exclude", "filter_position"), ("filter_name",), ("relate", "same"))
 
 
 def with_a_guess(answer: Answer, program: Program, run: Callable[[Program], Answer]) -> Answer:
-    """`answer` has no value, and keeps none. The guess's confidence is not yet calibrated."""
+    """Add a guess, if one can be found, to an answer that has no value. Its confidence is 1, to be calibrated by `via`.
+
+    `run` answers a program on the scene.
+    """
 
     def guessed(value: str, via: str, note: str | None = None) -> Answer:
         return replace(answer, guess=value, confidence=1.0, via=via, note=note)
 
-    unchecked = (Step("union", (), step.inputs * 2) if step.operation == "unique" else step for step in program.steps)
-    program = replace(program, steps=tuple(unchecked))
-    lenient = answer if answer.trace and answer.trace.program.steps == program.steps else run(program)
-    if lenient.value:
-        return guessed(lenient.value, RELAXED)
-    for place, other in _relaxed(program, len(lenient.trace.results) if lenient.trace else 0):
-        if found := run(other).value:
-            return guessed(found, RELAXED, f'the guess leaves out "{say(program, place)}"')
+    program = without_checks(program, "unique")
+    is_unchanged = answer.trace and answer.trace.program.steps == program.steps
+    unchecked = answer if is_unchanged else run(program)
+    if unchecked.value:
+        return guessed(unchecked.value, _VIA_RELAXED)
+    failed = len(unchecked.trace.results) if unchecked.trace else 0
+    for dropped, relaxed in _relaxed_programs(program, failed):
+        if value := run(relaxed).value:
+            return guessed(value, _VIA_RELAXED, f'the guess leaves out "{say(program, dropped)}"')
     last = program.steps[-1]
     if last.operation == "choose":
-        return guessed(max(last.arguments, key=lambda word: words().values.get(word, 0)), USUAL)
-    usual = next(filter(None, map(words().usual.get, question_kinds(program, last))), None)
-    return guessed(usual, USUAL) if usual else answer
+        return guessed(max(last.arguments, key=lambda word: words().values.get(word, 0)), _VIA_PRIOR)
+    commonest = next(filter(None, map(words().usual.get, question_kinds(program, last))), None)
+    return guessed(commonest, _VIA_PRIOR) if commonest else answer
 
 
-def _relaxed(program: Program, failed: int) -> Iterator[tuple[int, Program]]:
-    """The program with one of the steps that the failed one rests on passed over. A choice's own tests stay."""
+def _relaxed_programs(program: Program, failed: int) -> Iterator[tuple[int, Program]]:
+    """Yield the index of each condition that the failed step depends on, with the program that skips it.
+
+    A choice keeps its own tests, so only the conditions under its premises are skipped.
+    """
     steps = program.steps
     if steps[failed].operation == "choose":
-        starts = [i for i, step in enumerate(steps) if step.operation == "some"]
+        ancestors = [i for i, step in enumerate(steps) if step.operation == "some"]
     else:
-        starts = [failed]
-    behind = list(starts)
-    for place in behind:
-        behind += [i for i in steps[place].inputs if i not in behind]
-    answering = subject_of(program, len(steps) - 1) if steps[-1].arguments == (NAME,) else None
-    for operations in _CONDITIONS:
-        for place in (i for i in sorted(behind) if condition_of(steps[i]) in operations):
-            if steps[place].function == "filter_name" and place != answering:
-                continue  # only a kind that is asked for may be one that the word list lacks
-            if answering is None and place == len(steps) - 2 and steps[steps[place].inputs[0]].operation == "scene":
-                continue  # anything at all would be the answer
-            passed_over = Step("some", (), steps[place].inputs[:1])
-            yield place, replace(program, steps=(*steps[:place], passed_over, *steps[place + 1 :]))
+        ancestors = [failed]
+    for index in ancestors:  # The list grows as it is read.
+        ancestors += [i for i in steps[index].inputs if i not in ancestors]
+    # In "What fruit is on the table?", this is the step that selects fruit.
+    asked_kind = _noun_step(program, len(steps) - 1) if steps[-1].arguments == (NAME,) else None
+    for conditions in _CONDITION_GROUPS:
+        for index in sorted(ancestors):
+            step = steps[index]
+            if condition_of(step) not in conditions:
+                continue
+            if step.function == "filter_name" and index != asked_kind:
+                continue  # Only the kind that is asked for may have members that the word list lacks.
+            if asked_kind is None and index == len(steps) - 2 and steps[step.inputs[0]].operation == "scene":
+                continue  # Without it, anything at all would be the answer.
+            skipped = Step("some", (), step.inputs[:1])
+            yield index, replace(program, steps=(*steps[:index], skipped, *steps[index + 1 :]))
 
 
 def condition_of(step: Step) -> str:
-    """What kind of condition a step puts on the objects so far, if any."""
-    return "" if step.source is None else step.function if step.operation == "filter" else step.operation
+    """Return the kind of condition that a step puts on its first input, such as "filter_name", or "" without one."""
+    if step.source is None:
+        return ""
+    return step.function if step.operation == "filter" else step.operation
 
 
-def subject_of(program: Program, place: int | None) -> int | None:
-    """The place of the step that names what the one at `place` is about."""
-    while place is not None and program.steps[place].function != "filter_name":
-        place = program.steps[place].source
-    return place
+def _noun_step(program: Program, index: int | None) -> int | None:
+    """Follow first inputs back from a step, and return the index of the first that filters by name, or None."""
+    while index is not None and program.steps[index].function != "filter_name":
+        index = program.steps[index].source
+    return index
 
 
-def noun_at(program: Program, place: int) -> str:
-    named = subject_of(program, place)
-    return "" if named is None else noun_of(program.steps[named].arguments[1])
+def noun_of_step(program: Program, index: int) -> str:
+    """Return the noun of the objects that a step is about, or "" if they have none."""
+    noun_step = _noun_step(program, index)
+    return "" if noun_step is None else noun_of(program.steps[noun_step].arguments[1])
 
 
 def question_kinds(program: Program, last: Step) -> list[str]:
-    """Ever wider kinds that a question is of, to look its usual answer up by."""
-    noun = noun_at(program, last.inputs[0]) if last.inputs else ""
-    asked = " ".join([last.operation, *last.arguments])
-    if last.output is Type.NUMBER:
-        return []
+    """Return the keys under which a question's commonest answers are counted, from the narrowest to the broadest.
+
+    For "What color is the cup?" they are "query color/cup/" and "query color//". A count has none.
+    """
+    if last.output is Type.TRUTH:
+        return ["yes or no"]
     if last.operation not in ("query", "query_scene", "common"):
-        return ["yes or no"] if last.output is Type.TRUTH else []
-    before = program.steps[last.inputs[0]] if last.inputs else last
-    detail = "".join(before.arguments[-1:]) if last.arguments == (NAME,) else ""
+        return []
+    asked = " ".join([last.operation, *last.arguments])
+    noun = noun_of_step(program, last.inputs[0]) if last.inputs else ""
+    previous = program.steps[last.inputs[0]] if last.inputs else last
+    detail = "".join(previous.arguments[-1:]) if last.arguments == (NAME,) else ""  # such as the relation
     return list(dict.fromkeys([f"{asked}/{noun}/{detail}", f"{asked}/{noun}/", f"{asked}//"]))

@@ -1,4 +1,4 @@
-"""Guessing, when a description fits nothing, or several things, on the scene as it stands."""
+"""`repaired`, which guesses when a description fits nothing, or several objects, in a scene with complete labels."""
 
 import re
 from collections import defaultdict
@@ -7,73 +7,98 @@ from dataclasses import replace
 from neuro_sym_vqa.answering.calibration import calibrated
 from neuro_sym_vqa.answering.calibration_bins import bin_of
 from neuro_sym_vqa.answering.interpreter import Interpreter
-from neuro_sym_vqa.answering.references import loosely
+from neuro_sym_vqa.answering.references import resolve_loose_reference
 from neuro_sym_vqa.english.lexicon import METALS, meanings
 from neuro_sym_vqa.programs.answer import Answer, Trace, as_a_guess, noted
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.scene.alternative_scenes import MIN_ODDS, chance_as_detected, other_readings
 from neuro_sym_vqa.scene.graph import SceneGraph
 
-LOOSE = "rules on a loose reference"
-RENAMED = "rules, with a colour by another name"
+# These are values of `Answer.via`, and also the names of calibration bins.
+_VIA_LOOSE_REFERENCE = "rules on a loose reference"
+_VIA_RENAMED_COLOR = "rules, with a colour by another name"
 
-_LOOSE_COLOUR = re.compile(rf"\b({'|'.join(METALS)}|blue)\b", re.IGNORECASE)
+_LOOSE_COLOR = re.compile(rf"\b({'|'.join(METALS)}|blue)\b", re.IGNORECASE)
 
 
 def repaired(rules: Interpreter, answer: Answer, scene: SceneGraph, text: str) -> Answer:
-    """Return the answer. If a description in it failed, it gets the first repair's guess, and `via` says which."""
-    is_settled = answer.value or answer.guess or rules.vocabulary.partial_objects  # Those have guesses of their own.
-    if answer.trace and not (is_settled or answer.trace.program.is_written):
-        if other := _on_another_reading(rules, answer, answer.trace, scene, text) or _loosely(answer, scene):
-            return as_a_guess(noted(other, answer.note), answer.reason)
-        if other := _as_colours(rules, answer, scene, text):
-            return as_a_guess(other, answer.reason)
+    """Add a guess to an answer that failed because a description fitted nothing, or several objects.
+
+    Three repairs are tried in turn: another reading of the detected scene, a looser reading of the description, and
+    another name for a colour. None is tried for a written program, or with partial labels, which get other guesses.
+
+    Args:
+        rules: The interpreter that gave the answer.
+        answer: Its answer to the question.
+        scene: The scene that was asked about.
+        text: The question.
+
+    Returns:
+        The answer, with `via` set. If a repair worked, the answer still has no value, but has that repair's guess, its
+        confidence and a note.
+    """
+    needs_no_repair = answer.value or answer.guess or rules.vocabulary.partial_objects
+    if answer.trace and not (needs_no_repair or answer.trace.program.is_written):
+        guess = _on_alternative_scenes(rules, answer.trace, scene, text) or _with_loose_reference(answer, scene)
+        if guess:
+            return as_a_guess(noted(guess, answer.note), answer.reason)
+        if guess := _with_renamed_colors(rules, scene, text):
+            return as_a_guess(guess, answer.reason)
     return replace(answer, via=answer.via or "rules")
 
 
-def _on_another_reading(
-    rules: Interpreter, answer: Answer, trace: Trace, scene: SceneGraph, text: str
-) -> Answer | None:
-    readings = other_readings(scene)
-    others, tally = [execute(trace.program, reading.scene) for reading in readings], defaultdict[str, float](float)
-    for reading, other in zip(readings, others, strict=True):
-        if other.value:  # a reading on which the question has no answer is ruled out by the question
-            tally[other.value] += reading.odds
-    for reading, other in zip(readings, others, strict=True):
-        if other.value and other.trace and tally[other.value] == max(tally.values()):
-            name = bin_of(text, rules.read(text), reading.scene, other)
+def _on_alternative_scenes(rules: Interpreter, trace: Trace, scene: SceneGraph, text: str) -> Answer | None:
+    """Return the answer with the greatest total odds among the other plausible readings of a detected scene."""
+    outcomes = [(reading, execute(trace.program, reading.scene)) for reading in other_readings(scene)]
+    odds = defaultdict[str, float](float)
+    for reading, answer in outcomes:
+        if answer.value:  # The question's premises rule out a reading on which it has no answer.
+            odds[answer.value] += reading.odds
+    for reading, answer in outcomes:
+        if answer.value and answer.trace and odds[answer.value] == max(odds.values()):
+            # The doubt that the question itself is mistaken counts as much as a reading at the threshold.
+            probability = odds[answer.value] / (sum(odds.values()) + MIN_ODDS)
             return Answer(
-                other.value,
-                # The doubt that the question itself is mistaken counts as much as a reading at the threshold.
-                confidence=calibrated(name, tally[other.value] / (sum(tally.values()) + MIN_ODDS)),
+                answer.value,
+                confidence=calibrated(bin_of(text, rules.read(text), reading.scene, answer), probability),
                 note=f"the guess takes {reading.description}",
-                trace=_renumbered(other.trace, reading.kept),
+                trace=_renumber_objects(answer.trace, reading.kept),
                 via="rules on another reading",
             )
     return None
 
 
-def _loosely(answer: Answer, scene: SceneGraph) -> Answer | None:
-    loose = loosely(answer, scene)
-    return loose and replace(loose, confidence=calibrated(LOOSE, chance_as_detected(scene)), via=LOOSE)
+def _with_loose_reference(answer: Answer, scene: SceneGraph) -> Answer | None:
+    """Return the calibrated answer for the object that a loose description most likely means."""
+    guess = resolve_loose_reference(answer, scene)
+    if guess is None:
+        return None
+    confidence = calibrated(_VIA_LOOSE_REFERENCE, chance_as_detected(scene))
+    return replace(guess, confidence=confidence, via=_VIA_LOOSE_REFERENCE)
 
 
-def _as_colours(rules: Interpreter, answer: Answer, scene: SceneGraph, text: str) -> Answer | None:
-    """People also call a matte thing gold or silver, and a cyan one blue where nothing is bluer."""
-    known, present = meanings(rules.vocabulary), {thing.color for thing in scene.objects}
+def _with_renamed_colors(rules: Interpreter, scene: SceneGraph, text: str) -> Answer | None:
+    """Ask again with plain colours. People call matte things gold or silver too, and cyan blue if nothing is bluer."""
+    word_meanings = meanings(rules.vocabulary)
+    present = {thing.color for thing in scene.objects}
     if "blue" not in present and "cyan" in present:
-        known["blue"] = "color", "cyan"
-    named = {word: known.get(word.lower(), ("", word))[1] or word for word in _LOOSE_COLOUR.findall(text)}
-    if not (colours := {word: colour for word, colour in named.items() if colour != word.lower()}):
+        word_meanings["blue"] = "color", "cyan"
+    color_of = {word: word_meanings.get(word.lower(), ("", word))[1] or word for word in _LOOSE_COLOR.findall(text)}
+    changes = [f'"{word}" as "{color}"' for word, color in color_of.items() if color != word.lower()]
+    if not changes:
         return None
-    (other,) = rules.answers([scene], [_LOOSE_COLOUR.sub(lambda match: named[match[0]], text)])
-    if other.value is None:
+    (guess,) = rules.answers([scene], [_LOOSE_COLOR.sub(lambda match: color_of[match[0]], text)])
+    if guess.value is None:
         return None
-    took = ", ".join(f'"{word}" as "{colour}"' for word, colour in colours.items())
-    confidence = calibrated(RENAMED, other.confidence or 0)
-    return noted(replace(other, confidence=confidence, via=RENAMED), f"the guess takes {took}")
+    guess = replace(guess, confidence=calibrated(_VIA_RENAMED_COLOR, guess.confidence or 0), via=_VIA_RENAMED_COLOR)
+    return noted(guess, f"the guess takes {', '.join(changes)}")
 
 
-def _renumbered(trace: Trace, kept: list[int]) -> Trace:
-    results = (tuple(kept[i] for i in result) if isinstance(result, tuple) else result for result in trace.results)
-    return trace._replace(results=tuple(results), counterexamples=tuple(kept[i] for i in trace.counterexamples))
+def _renumber_objects(trace: Trace, original_indices: list[int]) -> Trace:
+    """Return the trace of an alternative scene, with its objects numbered as in the original scene."""
+
+    def renumber(objects: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(original_indices[i] for i in objects)
+
+    results = tuple(renumber(result) if isinstance(result, tuple) else result for result in trace.results)
+    return trace._replace(results=results, counterexamples=renumber(trace.counterexamples))

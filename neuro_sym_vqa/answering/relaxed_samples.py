@@ -1,6 +1,7 @@
-"""Random readings of an uncertain scene in which a question's premises hold and nothing is unknown.
+"""Samples of a photograph's scene in which a question's premises hold and unknown facts are filled in.
 
-The one evaluator runs on them, and its answers are evidence for a guess. They never give `answer`.
+If the question is "What color is the banana?" and no banana was detected, each sample names one object a banana. The
+program's answers on these samples are evidence for a guess, and never give an answer's `value`.
 """
 
 from collections import Counter
@@ -9,9 +10,9 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from neuro_sym_vqa.logic.facts import DERIVED
-from neuro_sym_vqa.logic.labels import UNKNOWN
-from neuro_sym_vqa.logic.relations import WHERE, gist, implied_by
+from neuro_sym_vqa.logic.facts import DERIVED_ATTRIBUTES
+from neuro_sym_vqa.logic.labels import UNKNOWN, Label
+from neuro_sym_vqa.logic.relations import HAVE, WHERE, gist, implied_by
 from neuro_sym_vqa.logic.samples import Samples
 from neuro_sym_vqa.logic.scene_table import SceneTable
 from neuro_sym_vqa.logic.table import column
@@ -22,160 +23,196 @@ from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED
 from neuro_sym_vqa.scene.words import value_of, words
 
 NAMES, VALUES, PICTURE = "name", "value", "picture"
-Recognition = Callable[[str, Sequence[str]], Array]
-"""Takes one of those three and some words. Returns (objects, words) of probabilities, or (1, words) for a picture."""
+"""The kinds of word that a recogniser scores: objects' names, objects' values, and values of the whole picture."""
+WordScorer = Callable[[str, Sequence[str]], Array]
+"""Takes a kind and some words. Returns their probabilities as (objects, words), or as (1, words) for the picture."""
 
 _SAMPLES = 128
-_TINY = 1e-9
-_UNSEEN_LINK = 0.15  # between boxes that touch, where the question takes for granted that there is one
-_CLOSENESS = 8  # how fast nearness falls with the gap between two boxes, as a fraction of the picture's size
+_EPSILON = 1e-9
+_UNDETECTED_RELATION = 0.15  # Its probability between boxes that touch, if the question takes it for granted.
+_CLOSENESS_DECAY = 8  # How fast closeness falls with the gap between two boxes, as a fraction of the picture's size.
 _PREMISES = ("some", "unique", "exactly")
 
 
 class RelaxedSamples(Samples):
-    """In each sample, one object is given each noun that the question takes for granted. Better fits get it oftener."""
+    """Samples in each of which one object is given each noun that the question takes for granted.
 
-    def __init__(self, table: SceneTable, program: Program, recognition: Recognition) -> None:
+    An object that fits the noun better gets it in more of the samples.
+    """
+
+    def __init__(self, table: SceneTable, program: Program, score_words: WordScorer) -> None:
         super().__init__(table, np.zeros(1, np.intp), _SAMPLES)
-        self._original, self._recognition, self._count = table, recognition, len(table.scene.objects)
-        self._takes_all_for_granted = program.steps[-1].output not in (Type.TRUTH, Type.NUMBER)
+        self._scene = table.scene
+        self._score_words = score_words
+        self._object_count = len(table.scene.objects)
+        self._assumes_everything = program.steps[-1].output not in (Type.TRUTH, Type.NUMBER)
+        """Whether the question asks for a word, and so takes for granted all that it describes."""
         self._names: Array = super().attribute(NAME).copy()
-        self._picked: dict[str, Array] = {}
+        self._assigned: dict[str, Array] = {}
+        """For each noun, a mask of the rows that were given it."""
         self.premise_probability = 1.0
-        """That of the least likely noun that is taken for granted."""
-        granted, self._single = _granted_nouns(program, self._takes_all_for_granted)
-        for noun, is_granted in granted.items() if self._count else ():
-            self._pick(noun, is_granted)
+        """The probability of the least likely noun that is taken for granted."""
+        nouns, self._singular_nouns = _nouns_to_assign(program, self._assumes_everything)
+        if self._object_count:
+            for noun, is_assumed in nouns.items():
+                self._assign_noun(noun, is_assumed)
 
-    def _pick(self, noun: str, is_granted: bool) -> None:
-        members = self.vocabulary.names_of(noun) or (noun,)
-        fits = self._recognition(NAMES, members) * self._table.scores()[: self._count, None] + _TINY
-        best = float(fits.sum(axis=1).max())
-        if is_granted:
-            self.premise_probability = min(self.premise_probability, best)
+    def _assign_noun(self, noun: str, is_assumed: bool) -> None:
+        """Give a noun to one object in each sample, or only in some samples unless it is taken for granted."""
+        names = self.vocabulary.names_of(noun) or (noun,)
+        scores = self._table.scores()[: self._object_count, None]
+        fits = self._score_words(NAMES, names) * scores + _EPSILON  # (objects, names)
+        best_fit = float(fits.sum(axis=1).max())
+        if is_assumed:
+            self.premise_probability = min(self.premise_probability, best_fit)
         elif low(self._table.fact(NAME, noun))[self._table.objects.values].any():
             return
         # The likelier and the larger object is the one that is meant. No object gets two of the nouns.
-        weights = fits.sum(axis=1) ** 2 * high(self._table.measure("area"))[: self._count].clip(1) ** 0.25
-        is_free = ~self._by_sample(self._any_picked())
-        objects = _drawn(weights * (is_free + _TINY), self._draw_for_scenes(f"object of {noun}"))
-        names = _drawn(fits[objects], self._draw_for_scenes(f"name of {noun}"))
+        weights = fits.sum(axis=1) ** 2 * high(self._table.measure("area"))[: self._object_count].clip(1) ** 0.25
+        is_free = ~self._by_sample(self._has_assigned_noun())
+        objects = _sample_categorical(weights * (is_free + _EPSILON), self._draw_for_scenes(f"object of {noun}"))
+        name_indices = _sample_categorical(fits[objects], self._draw_for_scenes(f"name of {noun}"))
         # A noun that is only asked about is given more often than is likely, so that few samples can show a faint fit.
-        samples = np.flatnonzero(self._draw_for_scenes(f"any {noun}") < (1 if is_granted else best**0.5))
+        samples = np.flatnonzero(self._draw_for_scenes(f"any {noun}") < (1 if is_assumed else best_fit**0.5))
         rows = samples * len(self._table.scene_of) + objects[samples]
-        self._names[rows] = self.labels.column((members[place],) for place in names[samples].tolist())
-        self._picked[noun] = np.isin(np.arange(len(self._rows)), rows)
+        self._names[rows] = self.labels.column((names[i],) for i in name_indices[samples].tolist())
+        self._assigned[noun] = np.isin(np.arange(len(self._source_rows)), rows)
 
-    def _any_picked(self) -> Array:
-        return np.logical_or.reduce([np.zeros(len(self._rows), bool), *self._picked.values()])
+    def _has_assigned_noun(self) -> Array:
+        """Return a mask of the rows that were given any noun."""
+        return np.logical_or.reduce([np.zeros(len(self._source_rows), bool), *self._assigned.values()])
 
     def _by_sample(self, values: Array) -> Array:
-        """Return a column as (samples, objects)."""
-        return values[:-1].reshape(_SAMPLES, -1)[:, : self._count]
+        """Reshape a column to (samples, objects), without the rows of crowds."""
+        return values[:-1].reshape(_SAMPLES, -1)[:, : self._object_count]
 
-    def _recognised(self, kind: str, words: Sequence[str]) -> Array:
-        """Return (rows, words). A row that is no single object fits none."""
-        found = np.zeros((len(self._table.scene_of) + 1, len(words)))
-        found[: self._count] = self._recognition(kind, words)
-        return found[self._rows]
+    def _value_probabilities(self, values: Sequence[str]) -> Array:
+        """Return the recogniser's probabilities as (rows, values). They are 0 in a row that is not a single object."""
+        probabilities = np.zeros((len(self._table.scene_of) + 1, len(values)))
+        probabilities[: self._object_count] = self._score_words(VALUES, values)
+        return probabilities[self._source_rows]
 
-    def _relaxed(self, probabilities: Array) -> Array:
-        return probabilities**0.5 if self._takes_all_for_granted else probabilities
+    def _boost(self, probabilities: Array) -> Array:
+        """Raise the probabilities of facts if the question takes them for granted."""
+        return probabilities**0.5 if self._assumes_everything else probabilities
 
     def is_shown(self) -> Array:
-        return low(super().is_shown()) | self._any_picked()
+        """Draw whether each object is there. One that was given a noun always is."""
+        return low(super().is_shown()) | self._has_assigned_noun()
 
     @column
     def attribute(self, name: str) -> Array:
+        """Draw each object's label. One that is unknown is drawn from the recogniser's probabilities."""
         if name == NAME:
             return self._names
         codes = super().attribute(name)
-        values = _values_of(name) if name not in DERIVED and UNKNOWN in codes else ()
+        values = _everyday_values(name) if name not in DERIVED_ATTRIBUTES and UNKNOWN in codes else ()
         if not values:
             return codes
-        drawn = _drawn(self._recognised(VALUES, values) + _TINY, self._draw(name))
+        drawn = _sample_categorical(self._value_probabilities(values) + _EPSILON, self._draw(name))
         return np.where(codes == UNKNOWN, self.labels.column((value,) for value in values)[drawn], codes)
 
     @column
     def fact(self, attribute: str, word: str) -> Array:
+        """Return whether each object has a name or value. An unknown name is false, and an unknown value is drawn."""
         holds = super().fact(attribute, word)
         if attribute == NAME:
-            picked = self._picked.get(word, False)
-            return picked if word in self._single and word in self._picked else low(holds) | picked  # type: ignore[return-value]
+            if word not in self._assigned:
+                return low(holds)
+            return self._assigned[word] if word in self._singular_nouns else low(holds) | self._assigned[word]
         if holds.ndim == 1:
             return holds
-        probabilities = self._recognised(VALUES, word.split(" and ")).mean(axis=1)
-        return low(holds) | (high(holds) & (self._relaxed(probabilities) > self._draw(word)))
+        probabilities = self._value_probabilities(word.split(" and ")).mean(axis=1)
+        return low(holds) | (high(holds) & (self._boost(probabilities) > self._draw(word)))
 
     def picture_attribute(self, name: str) -> Array:
+        """Draw the picture's label. If it is unknown, use the scene's probabilities or else the recogniser's."""
         codes = super().picture_attribute(name)
-        if name == ANY or UNKNOWN not in codes or not self._original.scene.embedding:
+        if name == ANY or UNKNOWN not in codes or not self._scene.embedding:
             return codes
-        listed = (self._original.scene.probabilities or {}).get(name)
-        if listed is not None and not (self._takes_all_for_granted and _values_of(name)):
-            # What the listed values leave over is the probability that none of them holds.
-            labels: list[tuple[str, ...]] = [*((value,) for value in listed), ()]
-            weights = np.array([[*listed.values(), max(0, 1 - sum(listed.values()))]])
-        elif values := _values_of(name):
-            labels, weights = [(value,) for value in values], self._recognition(PICTURE, values)
+        stored = (self._scene.probabilities or {}).get(name)
+        labels: list[Label]
+        if stored is not None and not (self._assumes_everything and _everyday_values(name)):
+            # What the stored values leave over is the probability that none of them holds.
+            labels = [*((value,) for value in stored), ()]
+            weights = np.array([[*stored.values(), max(0, 1 - sum(stored.values()))]])
+        elif values := _everyday_values(name):
+            labels = [(value,) for value in values]
+            weights = self._score_words(PICTURE, values)
         else:
             return codes
-        return self.labels.column(labels)[_drawn(weights + _TINY, self._draw_for_scenes(name))]
+        return self.labels.column(labels)[_sample_categorical(weights + _EPSILON, self._draw_for_scenes(name))]
 
     def states(self, relation: str) -> Array:
+        """Return true for every sample, since `link_probabilities` estimates any relation."""
         return np.ones(self.size, bool)
 
     def link_probabilities(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
-        """A relation that the scene cannot tell is taken for the plain one that comes with it, or else for nearness."""
-        pair = self._rows[subjects], self._rows[targets]
-        closeness, way = self._closeness[pair], gist(relation)
-        if way in OPPOSITE:  # `stated` is tried before `related`, so the nearer object in that direction comes first.
-            return np.nan_to_num(self._table.link_probabilities(way, True, *pair)) * (1 if loosely else closeness)
-        plain = relation if relation in (WHERE, *self._original.scene.relations) else implied_by(relation)
-        if not self._table.states(plain.removeprefix(REVERSED)).all():
+        """Estimate a relation for each pair. One that the scene lacks goes by the plain one, or else by closeness."""
+        pair = self._source_rows[subjects], self._source_rows[targets]
+        closeness = self._closeness[pair]
+        canonical = gist(relation)
+        if canonical in OPPOSITE:
+            # `stated` is tried before `related`, so this makes the nearer object in that direction come first.
+            return np.nan_to_num(self._table.link_probabilities(canonical, True, *pair)) * (1 if loosely else closeness)
+        implied = relation if relation in (WHERE, *self._scene.relations) else implied_by(relation)
+        plain = implied.removeprefix(REVERSED)
+        if not self._table.states(plain).all():
             return closeness**2
-        pair = pair[::-1] if plain.startswith(REVERSED) and plain.removeprefix(REVERSED) != "of" else pair
-        plain = "have" if plain == REVERSED + "of" else plain.removeprefix(REVERSED)
-        found = np.nan_to_num(self._table.link_probabilities(plain, True, *pair))
-        return np.maximum(self._relaxed(found), _UNSEEN_LINK * closeness * (loosely and self._takes_all_for_granted))
+        if implied == REVERSED + "of":
+            plain = HAVE
+        elif implied.startswith(REVERSED):
+            pair = pair[::-1]
+        detected = np.nan_to_num(self._table.link_probabilities(plain, True, *pair))
+        undetected = _UNDETECTED_RELATION * closeness * (loosely and self._assumes_everything)
+        return np.maximum(self._boost(detected), undetected)
 
     @cached_property
     def _closeness(self) -> Array:
-        """(rows, rows) of the original, from 1 where two boxes touch."""
+        """(rows, rows) of the source table: 1 where two boxes touch, and decaying with their gap. The diagonal is 0."""
         boxes = self._table.boxes().T / np.tile(self._table.picture_sizes()[:, 0], 2)
         starts, ends = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
         gaps = np.maximum(starts[:, None] - ends, starts - ends[:, None]).clip(min=0)
-        return np.asarray(np.exp(-_CLOSENESS * np.linalg.norm(gaps, axis=-1)) * (1 - np.eye(len(boxes))))
+        return np.asarray(np.exp(-_CLOSENESS_DECAY * np.linalg.norm(gaps, axis=-1)) * (1 - np.eye(len(boxes))))
 
 
-def _drawn(weights: Array, draws: Array) -> Array:
-    """Return the column of `weights` that each draw picks in its row."""
+def _sample_categorical(weights: Array, draws: Array) -> Array:
+    """Return the option that each uniform draw picks. `weights` is (draws, options) or (1, options), of any scale."""
     totals = weights.cumsum(axis=1)
     return np.asarray((totals < draws[:, None] * totals[:, -1:]).sum(axis=1))
 
 
-def _granted_nouns(program: Program, all_are: bool) -> tuple[dict[str, bool], set[str]]:
-    """Return the nouns that pick out objects, with whether each is taken for granted; and those that mean just one."""
-    steps, granted, single = program.steps, dict[str, bool](), set[str]()
+def _nouns_to_assign(program: Program, assumes_everything: bool) -> tuple[dict[str, bool], set[str]]:
+    """Return the nouns that pick out objects, each with whether it is taken for granted, and those that mean just one.
+
+    A noun that only tests an object that is already picked out, as "mug" in "Is the cup a mug?", is left out.
+    """
+    steps = program.steps
+    is_assumed: dict[str, bool] = {}
+    singular_nouns: set[str] = set()
     uses = Counter(step.arguments[1] for step in steps if step.function == "filter_name")
 
-    def behind(place: int | None) -> list[int]:
+    def lineage(index: int | None) -> list[int]:
         """Return the step and those that it narrows, back to the whole scene."""
-        return [] if place is None else [place, *behind(steps[place].source)]
+        return [] if index is None else [index, *lineage(steps[index].source)]
 
-    for place, step in enumerate(steps):
-        if step.function != "filter_name" or any(steps[i].operation in _PREMISES for i in behind(place)):
+    def has_premise(indices: list[int]) -> bool:
+        return any(steps[i].operation in _PREMISES for i in indices)
+
+    for index, step in enumerate(steps):
+        if step.function != "filter_name" or has_premise(lineage(index)):
             continue
-        noun, readers = step.arguments[1], [i for i in range(len(steps)) if place in behind(i)]
-        granted[noun] = granted.get(noun) or all_are or any(steps[i].operation in _PREMISES for i in readers)
-        if uses[noun] == 1 and any(i in program.referents or steps[i].operation == "query" for i in readers):
-            single.add(noun)
-    return granted, single
+        noun = step.arguments[1]
+        descendants = [i for i in range(len(steps)) if index in lineage(i)]
+        is_assumed[noun] = is_assumed.get(noun) or assumes_everything or has_premise(descendants)
+        if uses[noun] == 1 and any(i in program.referents or steps[i].operation == "query" for i in descendants):
+            singular_nouns.add(noun)
+    return is_assumed, singular_nouns
 
 
 @cache
-def _values_of(attribute: str) -> list[str]:
-    """Return the everyday values of an attribute."""
-    alike = {"activity": ("pose",), "pose": ("activity",)}.get(attribute, ())
-    found = (value for value, own in words().attributes.items() if not {attribute, *alike}.isdisjoint(own))
-    return list(dict.fromkeys(map(value_of, found)))
+def _everyday_values(attribute: str) -> list[str]:
+    """Return the values that the built-in word list has for an attribute. Poses and activities count as each other."""
+    wanted = {"activity", "pose"} if attribute in ("activity", "pose") else {attribute}
+    values = (value for value, attributes in words().attributes.items() if not wanted.isdisjoint(attributes))
+    return list(dict.fromkeys(map(value_of, values)))

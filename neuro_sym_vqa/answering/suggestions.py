@@ -1,4 +1,4 @@
-"""What to tell someone whose question was declined: the nearest wordings that can be read."""
+"""Suggestions for a question that was not understood: the most similar wordings that the parser can read."""
 
 import re
 from itertools import islice
@@ -6,50 +6,70 @@ from itertools import islice
 from rapidfuzz.fuzz import token_sort_ratio
 
 from neuro_sym_vqa.english.parser import Parser
+from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import article, as_words, plural, plurals
 
 WRITE_A_PROGRAM = "A program can say it exactly: see docs/language.md"
 
-_OF_ONE_NOUN = ("Is there {one}?", "How many {many} are there?", "There are at least {number} {many}")
-_OF_TWO_NOUNS = (
-    "Is there {one} {relation} {other}?",
-    "How many {many} are {relation} {other}?",
-    "How many {many} are {relation} each {other_noun}?",
-    "Which {many} are not {relation} {other}?",
-    "Every {noun} must be {relation} {other}",
-    "No {noun} may be {relation} {other}",
+_ONE_NOUN_TEMPLATES = ("Is there {a_noun}?", "How many {nouns} are there?", "There are at least {number} {nouns}")
+_TWO_NOUN_TEMPLATES = (
+    "Is there {a_noun} {relation} {an_other}?",
+    "How many {nouns} are {relation} {an_other}?",
+    "How many {nouns} are {relation} each {other}?",
+    "Which {nouns} are not {relation} {an_other}?",
+    "Every {noun} must be {relation} {an_other}",
+    "No {noun} may be {relation} {an_other}",
     "Every {noun} has at least {number} {others}",
-    "Are there more {many} than {others}?",
+    "Are there more {nouns} than {others}?",
 )
 _RELATION = re.compile(r"\b(in|inside|outside|on|near|above|below|behind|left of|right of|wearing|holding|touching)\b")
-_MOST_WORDS, _SHOWN = 40, 2
+_NUMBER = re.compile(r"\b\d{1,3}\b")
+_MAX_WORDS = 40
+_MAX_SUGGESTIONS = 2
 
 
-def advice(parser: Parser, text: str, unknown: tuple[str, ...] = ()) -> str:
-    """Return a sentence or two that offer other wordings, each of which the parser reads."""
-    said = as_words(text)
-    if len(said.split()) > _MOST_WORDS:
+def suggest_wordings(parser: Parser, text: str, unknown: tuple[str, ...] = ()) -> str:
+    """Return a sentence or two that offer similar wordings that parse. `unknown` are the words that were not known."""
+    wording = as_words(text)
+    if len(wording.split()) > _MAX_WORDS:
         return WRITE_A_PROGRAM
-    near = sorted(_wordings(parser, said, unknown), key=lambda own: -token_sort_ratio(said, as_words(own)))
-    found = [f'"{own}"' for own in islice(filter(parser.try_parse, near), _SHOWN)]
-    return f"These can be read: {' and '.join(found)}. {WRITE_A_PROGRAM}" if found else WRITE_A_PROGRAM
+    candidates = _candidate_wordings(parser.vocabulary, wording, unknown)
+    candidates.sort(key=lambda candidate: -token_sort_ratio(wording, as_words(candidate)))
+    best = [f'"{candidate}"' for candidate in islice(filter(parser.try_parse, candidates), _MAX_SUGGESTIONS)]
+    return f"These can be read: {' and '.join(best)}. {WRITE_A_PROGRAM}" if best else WRITE_A_PROGRAM
 
 
-def _wordings(parser: Parser, said: str, unknown: tuple[str, ...]) -> list[str]:
-    """Return the text without its unknown words, and plain sentences about its first two nouns."""
-    vocabulary, places = parser.vocabulary, dict[str, int]()
+def _nouns_in(wording: str, vocabulary: Vocabulary) -> list[str]:
+    """Return the vocabulary's nouns that a text has, in the singular or the plural, in the order of the text."""
+    positions: dict[str, int] = {}
     for noun in vocabulary.senses[vocabulary.noun]:
-        if any(part[:3] in said for part in noun.split()):
-            for at in (f" {said} ".find(f" {form} ") for form in (noun, *plurals(noun))):
-                if at >= 0:
-                    places[noun] = at
-    if not (nouns := sorted(places, key=places.__getitem__)):
+        if any(part[:3] in wording for part in noun.split()):  # This quick test saves inflecting most nouns.
+            for form in (noun, *plurals(noun)):
+                position = f" {wording} ".find(f" {form} ")
+                if position >= 0:
+                    positions[noun] = position
+    return sorted(positions, key=positions.__getitem__)
+
+
+def _candidate_wordings(vocabulary: Vocabulary, wording: str, unknown: tuple[str, ...]) -> list[str]:
+    """Return the text without its unknown words, and template sentences about its first two nouns."""
+    nouns = _nouns_in(wording, vocabulary)
+    if not nouns:
         return []
-    first, second = nouns[0], nouns[min(1, len(nouns) - 1)]
-    fields = {"noun": first, "one": f"{article(first)} {first}", "many": plural(first)}
-    fields |= {"other_noun": second, "other": f"{article(second)} {second}", "others": plural(second)}
-    fields["relation"] = relation[0] if (relation := _RELATION.search(said)) else "near"
-    fields["number"] = number[0] if (number := re.search(r"\b\d{1,3}\b", said)) else "2"
-    forms = (*_OF_ONE_NOUN, *(_OF_TWO_NOUNS if nouns[1:] else ()))
-    shortened = [" ".join(word for word in said.split() if word not in unknown)] if unknown else []
-    return [*shortened, *(form.format(**fields) for form in forms)]
+    noun = nouns[0]
+    other = nouns[1] if len(nouns) > 1 else noun
+    relation = _RELATION.search(wording)
+    number = _NUMBER.search(wording)
+    fields = {
+        "noun": noun,
+        "a_noun": f"{article(noun)} {noun}",
+        "nouns": plural(noun),
+        "other": other,
+        "an_other": f"{article(other)} {other}",
+        "others": plural(other),
+        "relation": relation[0] if relation else "near",
+        "number": number[0] if number else "2",
+    }
+    templates = _ONE_NOUN_TEMPLATES + _TWO_NOUN_TEMPLATES if len(nouns) > 1 else _ONE_NOUN_TEMPLATES
+    shortened = [" ".join(word for word in wording.split() if word not in unknown)] if unknown else []
+    return [*shortened, *(template.format(**fields) for template in templates)]

@@ -1,12 +1,12 @@
-"""Finding the label that a word in a program means, or the nearest known word if it means none."""
+"""Resolution of a program's words to the vocabulary's labels, with a suggestion for a word that is unknown."""
 
 import ast
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from neuro_sym_vqa.logic.definitions import BOX_RELATIONS
-from neuro_sym_vqa.logic.facts import DERIVED
-from neuro_sym_vqa.logic.reader import unknown
+from neuro_sym_vqa.logic.facts import DERIVED_ATTRIBUTES
+from neuro_sym_vqa.logic.reader import unknown_name_error
 from neuro_sym_vqa.logic.relations import WHERE, gist, senses
 from neuro_sym_vqa.logic.table import BOX_MEASURES, OTHER_MEASURES
 from neuro_sym_vqa.scene.objects import ANY, NAME
@@ -14,15 +14,18 @@ from neuro_sym_vqa.scene.relations import OPPOSITE
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words, noun_of, plurals, value_of, words
 
-_LIST_IT = "If it is one of your own, list it in vocabulary.yaml"
+_ADD_TO_VOCABULARY = "If it is one of your own, list it in vocabulary.yaml"
 
 
 @cache
 def _everyday_attributes() -> list[str]:
+    """Return the attributes of the built-in word list, such as "color" and "pose"."""
     return sorted({name for names in words().attributes.values() for name in names})
 
 
 class Fact(NamedTuple):
+    """An attribute and a value, as the labels spell them."""
+
     attribute: str
     value: str
     is_labelled: bool = True
@@ -30,64 +33,75 @@ class Fact(NamedTuple):
 
 
 class Lexicon:
-    """Each method takes the node that has the word, or None if no user wrote it, which needs no check."""
+    """Resolves the attributes, values and relations that a program names.
+
+    Each method takes the syntax node that has the word, and raises a `ProgramError` that points at it if the word is
+    unknown. The node is None for a word that no user wrote, which is then never refused.
+    """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._defined = [own.word for own in vocabulary.definitions]
+        self._defined_words = [definition.word for definition in vocabulary.definitions]
 
     def attribute(self, name: str, node: ast.AST | None) -> str:
         """Return an attribute as the labels spell it. An everyday one that they lack is allowed, and is unknown."""
-        own, said = self._vocabulary.attributes, as_words(name).replace("colour", "color")
-        if name in (*own, NAME, *DERIVED):
+        attributes = self._vocabulary.attributes
+        if name in (*attributes, NAME, *DERIVED_ATTRIBUTES):
             return name
-        if found := next((one for one in (*own, *_everyday_attributes()) if as_words(one) == said), None):
-            return found
+        wording = as_words(name).replace("colour", "color")
+        if match := next((known for known in (*attributes, *_everyday_attributes()) if as_words(known) == wording), ""):
+            return match
         if node is None:
             return name
-        known = (*own, NAME, "color", *BOX_MEASURES, *OTHER_MEASURES, *self._defined)
-        raise unknown("attribute", name, known, node, f"Objects have: {', '.join(own + BOX_MEASURES)}")
+        known = (*attributes, NAME, "color", *BOX_MEASURES, *OTHER_MEASURES, *self._defined_words)
+        advice = f"Objects have: {', '.join(attributes + BOX_MEASURES)}"
+        raise unknown_name_error("attribute", name, known, node, advice)
 
     def fact(self, attribute: str, word: str, node: ast.AST | None) -> Fact:
         """Return what `x.attribute == word` asks, as the labels spell it."""
-        vocabulary, said = self._vocabulary, as_words(word)
+        vocabulary = self._vocabulary
+        wording = as_words(word)
         if attribute == ANY and not vocabulary.mixed_attributes:
-            attribute = next((name for name, own in vocabulary.senses.items() if said in own), ANY)
+            attribute = next((name for name, values in vocabulary.senses.items() if wording in values), ANY)
         if attribute in (NAME, vocabulary.noun):
-            return self._noun(attribute, word, node)
-        own = {} if vocabulary.free_text else vocabulary.senses.get(attribute, {})
-        if node and own and not (said in own or value_of(word) in words().values):
-            raise unknown(attribute, word, (*own, *self._defined), node, _LIST_IT)
-        return Fact(attribute, own.get(said, word))
+            return self._noun_fact(attribute, word, node)
+        values = {} if vocabulary.free_text else vocabulary.senses.get(attribute, {})
+        if node and values and not (wording in values or value_of(word) in words().values):
+            raise unknown_name_error(attribute, word, (*values, *self._defined_words), node, _ADD_TO_VOCABULARY)
+        return Fact(attribute, values.get(wording, word))
 
     @cached_property
     def _nouns(self) -> dict[str, str]:
-        """Every word for a name or a kind, plurals too."""
+        """Every word for a name or a kind, including plurals, with the label that it means."""
         vocabulary = self._vocabulary
-        own = {**vocabulary.senses[vocabulary.noun], **{as_words(kind): kind for kind, _ in vocabulary.kinds}}
-        return own | {form: value for noun, value in own.items() for form in plurals(noun) if form not in own}
+        kinds = {as_words(kind): kind for kind, _ in vocabulary.kinds}
+        nouns = {**vocabulary.senses[vocabulary.noun], **kinds}
+        return nouns | {form: label for noun, label in nouns.items() for form in plurals(noun) if form not in nouns}
 
-    def _noun(self, attribute: str, word: str, node: ast.AST | None) -> Fact:
-        vocabulary, said = self._vocabulary, as_words(word)
-        if vocabulary.free_text:  # any word may be asked, and goes by its meaning
+    def _noun_fact(self, attribute: str, word: str, node: ast.AST | None) -> Fact:
+        vocabulary = self._vocabulary
+        wording = as_words(word)
+        if vocabulary.free_text:  # Any word may be asked, and is matched by its meaning.
             return Fact(attribute, word)
-        if said in (own := self._nouns):
-            return Fact(vocabulary.noun, own[said])
-        parts = [vocabulary.meanings.get(part, ("",))[0] for part in said.split()]  # as in "small red metal cube"
-        is_a_class = sorted(parts) == sorted(vocabulary.class_attributes)
-        if is_a_class or any(vocabulary.covers(word, name) for name in vocabulary.names):
+        if wording in self._nouns:
+            return Fact(vocabulary.noun, self._nouns[wording])
+        part_attributes = [vocabulary.meanings.get(part, ("",))[0] for part in wording.split()]
+        is_class_name = sorted(part_attributes) == sorted(vocabulary.class_attributes)  # as "small red metal cube" is
+        if is_class_name or any(vocabulary.covers(word, name) for name in vocabulary.names):
             return Fact(attribute, word)
-        if node and not (noun_of(word) in words().nouns or said in ("he", "she")):
-            raise unknown("name", word, (*own, *self._defined), node, _LIST_IT)
+        if node and not (noun_of(word) in words().nouns or wording in ("he", "she")):
+            raise unknown_name_error("name", word, (*self._nouns, *self._defined_words), node, _ADD_TO_VOCABULARY)
         return Fact(attribute, word, is_labelled=False)
 
     def check_relation(self, relation: str, node: ast.AST | None) -> None:
+        """Raise `ProgramError` unless the relation is built in, is in the vocabulary, or is an everyday one."""
         if node is None or self._vocabulary.free_text:
             return
-        known = (*OPPOSITE, *BOX_RELATIONS, *self._vocabulary.relations, *self._defined, WHERE)
+        known = (*OPPOSITE, *BOX_RELATIONS, *self._vocabulary.relations, *self._defined_words, WHERE)
         is_known = gist(relation) in known or any(senses(relation, name) for name in known)
         if not (is_known or as_words(relation) in words().relations):
-            raise unknown("relation", relation, known, node, "Define it in vocabulary.yaml")
+            raise unknown_name_error("relation", relation, known, node, "Define it in vocabulary.yaml")
 
 
 lexicon_of = lru_cache(maxsize=16)(Lexicon)
+"""Return the cached `Lexicon` of a vocabulary."""

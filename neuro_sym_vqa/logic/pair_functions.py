@@ -9,80 +9,96 @@ from neuro_sym_vqa.logic.call import Call
 from neuro_sym_vqa.logic.compiled_code import Code
 from neuro_sym_vqa.logic.definitions import BOX_RELATIONS, Function, library
 from neuro_sym_vqa.logic.frames import Frame
-from neuro_sym_vqa.logic.relations import gist, is_plain, senses
+from neuro_sym_vqa.logic.relations import gist, is_plain_relation, senses
 from neuro_sym_vqa.logic.table import RELATION
 from neuro_sym_vqa.logic.values import Array, Type
 from neuro_sym_vqa.scene.words import as_words
 
-_PASSIVES = {"worn by": "wearing", "held by": "holding", "touched by": "touching", "overlapped by": "overlapping"}
+_ACTIVE_VOICE = {"worn by": "wearing", "held by": "holding", "touched by": "touching", "overlapped by": "overlapping"}
 
 
-def _links(first: Code, relation: str, second: Code, loosely: bool) -> Code:
+def _from_labels(subject: Code, relation: str, target: Code, loosely: bool) -> Code:
+    """Return code for whether the labels state the relation. If `loosely`, other wordings of it count too."""
     fact = f"{RELATION}={relation}"
 
     def run(frame: Frame) -> Array:
-        subjects, targets = first.run(frame), second.run(frame)
-        holds, many = frame.table.linked(relation, loosely, subjects, targets), frame.table.many
-        return frame.known(holds, fact, subjects if many is None else np.where(many[targets], targets, subjects))
+        subjects, targets = subject.run(frame), target.run(frame)
+        holds = frame.table.link_truths(relation, loosely, subjects, targets)
+        crowd_mask = frame.table.many
+        blamed = subjects if crowd_mask is None else np.where(crowd_mask[targets], targets, subjects)
+        return frame.note_unknown(holds, fact, blamed)
 
     return Code(Type.TRUTH, run)
 
 
-def _unknown(relation: str) -> Code:
+def _always_unknown(relation: str) -> Code:
+    """Return code for a relation that is unknown in every row."""
     fact = f"{RELATION}={relation}"
-    return Code(Type.TRUTH, lambda frame: frame.known(np.tile([[False], [True]], frame.size), fact))
+    return Code(Type.TRUTH, lambda frame: frame.note_unknown(np.tile([[False], [True]], frame.size), fact))
 
 
-def _measured(call: Call, function: Function, pair: Sequence[Code]) -> Code:
-    """The objects that a definition looks at are not among those that the program is about."""
+def _from_boxes(call: Call, function: Function, pair: Sequence[Code]) -> Code:
+    """Inline the function that measures a relation. The nouns in its body do not count as the program's."""
     compiler = call.compiler
-    before = dict(compiler.nouns)
-    code = compiler.expand(function, pair, call.scope._replace(asserted=0))
-    compiler.nouns = before
+    nouns = dict(compiler.nouns)
+    code = compiler.inline(function, pair, call.scope._replace(polarity=0))
+    compiler.nouns = nouns
     return code
 
 
-def stated(call: Call) -> Code:
-    return _links(call.value(0, Type.OBJECT), call.word(1), call.value(2, Type.OBJECT), loosely=False)
+def compile_stated(call: Call) -> Code:
+    """Compile `stated(a, "relation", b)`, which holds only if a label has these very words."""
+    return _from_labels(call.value(0, Type.OBJECT), call.word(1), call.value(2, Type.OBJECT), loosely=False)
 
 
-def related(call: Call) -> Code:
-    """A vocabulary's definition always counts. One of the library counts only where the labels say nothing."""
-    compiler, relation, scope = call.compiler, call.word(1), call.scope._replace(asserted=0)
-    pair, words = (call.value(0, Type.OBJECT), call.value(2, Type.OBJECT)), as_words(relation)
-    if words in _PASSIVES and not (compiler.own_function(words, 2) or relation in compiler.vocabulary.stated):
-        pair, relation, words = pair[::-1], _PASSIVES[words], _PASSIVES[words]
-    compiler.lexicon.check_relation(words, call.node.args[1] if scope.is_written else None)
-    by_labels = _links(pair[0], relation, pair[1], loosely=True)
-    if own := compiler.own_function(words, 2):
-        return operators.disjunction(by_labels, compiler.expand(own, pair, scope))
+def compile_related(call: Call) -> Code:
+    """Compile `related(a, "relation", b)`, which goes by the labels in any wording, or else by the boxes.
 
-    without_labels, name = _unknown(relation), BOX_RELATIONS.get(gist(words))
-    if name:
-        by_boxes = _measured(call, compiler.own_function(gist(words), 2) or library()[name], pair)
+    A vocabulary's definition of the relation always counts. The library's counts only in a scene whose labels do not
+    cover the relation. With neither labels nor a definition, the relation is unknown.
+    """
+    compiler, vocabulary = call.compiler, call.compiler.vocabulary
+    scope = call.scope._replace(polarity=0)
+    relation = call.word(1)
+    wording = as_words(relation)
+    pair = call.value(0, Type.OBJECT), call.value(2, Type.OBJECT)
+    if wording in _ACTIVE_VOICE and not (compiler.user_function(wording, 2) or relation in vocabulary.stated):
+        pair = pair[::-1]
+        relation = wording = _ACTIVE_VOICE[wording]
+    compiler.lexicon.check_relation(wording, call.node.args[1] if scope.is_written else None)
+    by_labels = _from_labels(pair[0], relation, pair[1], loosely=True)
+    if definition := compiler.user_function(wording, 2):
+        return operators.disjunction(by_labels, compiler.inline(definition, pair, scope))
+
+    fallback = _always_unknown(relation)
+    box_function = BOX_RELATIONS.get(gist(wording))
+    if box_function:
+        by_boxes = _from_boxes(call, compiler.user_function(gist(wording), 2) or library()[box_function], pair)
         # Boxes show that a cat is on a sofa, but not that it is sitting.
-        without_labels = by_boxes if is_plain(words) else operators.conjunction(by_boxes, without_labels)
-    if any(senses(relation, own) for own in compiler.vocabulary.measured if compiler.vocabulary.adds_to_boxes(own)):
-        without_labels = operators.disjunction(by_labels, without_labels)
-    has_labels = Code(Type.TRUTH, lambda frame: frame.of_scenes(frame.table.states(relation)))
-    either = operators.conditional(has_labels, by_labels, without_labels)
+        fallback = by_boxes if is_plain_relation(wording) else operators.conjunction(by_boxes, fallback)
+    if any(senses(relation, name) for name in vocabulary.measured if vocabulary.adds_to_boxes(name)):
+        fallback = operators.disjunction(by_labels, fallback)
+    has_labels = Code(Type.TRUTH, lambda frame: frame.broadcast_from_scenes(frame.table.states(relation)))
+    by_labels_or_fallback = operators.conditional(has_labels, by_labels, fallback)
 
     def run(frame: Frame) -> Array:
         if frame.table.states(relation).all():
             return by_labels.run(frame)
-        if name:
-            frame.run.measured[words] = None
-        return either.run(frame)
+        if box_function:
+            frame.run.measured[wording] = None
+        return by_labels_or_fallback.run(frame)
 
     return Code(Type.TRUTH, run)
 
 
-def hides(call: Call) -> Code:
+def compile_hides(call: Call) -> Code:
+    """Compile `hides(a, b)`: the fraction of b that a hides. An unknown fraction has the bounds 0 and 1."""
     cover, thing = call.value(0, Type.OBJECT), call.value(1, Type.OBJECT)
 
     def run(frame: Frame) -> Array:
         objects = thing.run(frame)
-        shares = frame.table.hidden_shares(cover.run(frame), objects)
-        return frame.known(np.stack([np.nan_to_num(shares, nan=0), np.nan_to_num(shares, nan=1)]), "place", objects)
+        fractions = frame.table.hidden_fractions(cover.run(frame), objects)
+        bounds = np.stack([np.nan_to_num(fractions, nan=0), np.nan_to_num(fractions, nan=1)])
+        return frame.note_unknown(bounds, "place", objects)
 
     return Code(Type.NUMBER, run)

@@ -1,4 +1,4 @@
-"""Reading a program's text as a syntax tree."""
+"""The parser of the query language, which tells programs from English and reads them with Python's `ast`."""
 
 import ast
 import re
@@ -10,30 +10,39 @@ from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.limits import MAX_DEPTH, MAX_PROGRAM
 
 _CALL_OR_PICTURE = re.compile(r"\w ?\(|\bpicture[.\[]\w?")
-_PLAINLY_CODE = re.compile(r"""\bobjects\((["')]|\w+\)[,)\]])|^\W*(not )?\W*\w+\(""")
-_PLAIN_QUOTES = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ")
-_LONGEST_EXCERPT = 40
+_CLEARLY_CODE = re.compile(r"""\bobjects\((["')]|\w+\)[,)\]])|^\W*(not )?\W*\w+\(""")
+_STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ")
+_MAX_EXCERPT = 40
 
 
 class ProgramError(NsvqaError):
-    """A mistake in a program. The message quotes the place, and gives its column where the place is known."""
+    """A mistake in a program.
+
+    The message states the `problem`, quotes the `node` with its column if one is given, and ends with any `hint`.
+    """
 
     def __init__(self, problem: str, node: ast.AST | None = None, hint: str = "") -> None:
-        self.problem, self.node, self.hint = problem, node, hint
-        super().__init__(f"{problem}{_place(node)}{f'. {hint}' if hint else ''}")
+        self.problem = problem
+        self.node = node
+        self.hint = hint
+        message = problem + _describe_location(node)
+        super().__init__(f"{message}. {hint}" if hint else message)
 
 
-def _place(node: ast.AST | None) -> str:
+def _describe_location(node: ast.AST | None) -> str:
+    """Return the part of a message that quotes a node and says where it is, or "" without a node."""
     if not isinstance(node, ast.expr):
         return ""
     excerpt = ast.unparse(node).replace("'", '"')
-    excerpt = excerpt if len(excerpt) <= _LONGEST_EXCERPT else f"{excerpt[:_LONGEST_EXCERPT]}..."
-    line = f"line {node.lineno}, " if node.lineno > 1 else ""
-    return f", in `{excerpt}` at {line}column {node.col_offset + (node.lineno > 1)}"
+    if len(excerpt) > _MAX_EXCERPT:
+        excerpt = f"{excerpt[:_MAX_EXCERPT]}..."
+    if node.lineno > 1:
+        return f", in `{excerpt}` at line {node.lineno}, column {node.col_offset + 1}"
+    return f", in `{excerpt}` at column {node.col_offset}"  # The added bracket makes the first line count from 1.
 
 
-def unknown(kind: str, name: str, known: Iterable[str], node: ast.AST, advice: str = "") -> ProgramError:
-    """Return the error for a name that is not known, with the nearest one that is."""
+def unknown_name_error(kind: str, name: str, known: Iterable[str], node: ast.AST, advice: str = "") -> ProgramError:
+    """Return the error for an unknown name. Its hint is the nearest `known` name, or `advice` if none is near."""
     nearest = get_close_matches(name, [*known], n=1)
     return ProgramError(f'unknown {kind} "{name}"', node, f'Did you mean "{nearest[0]}"?' if nearest else advice)
 
@@ -42,24 +51,28 @@ def is_program(text: str) -> bool:
     """Return whether a text is meant as a program, even a mistyped one, and not as English."""
     if not _CALL_OR_PICTURE.search(text):
         return False
-    if _PLAINLY_CODE.search(text.translate(_PLAIN_QUOTES)):
+    if _CLEARLY_CODE.search(text.translate(_STRAIGHT_QUOTES)):
         return True
     try:
         tree = read(text)
     except ProgramError:
         return False
-    # "a dog (brown)" is no Python, but "dog (brown)" is.
+    # English such as "dog (brown)" is also valid Python, so a call alone is not enough.
     return any(isinstance(node, ast.Attribute | ast.comprehension) for node in ast.walk(tree)) or "objects" in text
 
 
 def read(text: str, longest: int = MAX_PROGRAM) -> ast.expr:
-    """Return the syntax tree of one expression, which may span lines. Nothing is run."""
+    """Parse one expression, which may span lines, without running it.
+
+    Curly quotes, surrounding backticks and a final question mark are accepted. Raises `ProgramError` for a syntax
+    error, for more than `longest` characters, or for nesting that is too deep.
+    """
     if len(text) > longest:
         raise ProgramError(f"the program is longer than the limit of {longest:,} characters")
-    source = text.translate(_PLAIN_QUOTES).strip().removesuffix("?").strip("`")
+    source = text.translate(_STRAIGHT_QUOTES).strip().removesuffix("?").strip("`")
     try:
-        with warnings.catch_warnings(action="ignore"):  # Python warns of odd escapes in strings
-            tree = ast.parse(f"({source}\n)", mode="eval").body  # the brackets let it span lines
+        with warnings.catch_warnings(action="ignore"):  # Python warns of odd escapes in strings.
+            tree = ast.parse(f"({source}\n)", mode="eval").body  # The brackets let it span lines.
     except SyntaxError as error:
         raise _syntax_error(source, error) from None
     except (ValueError, MemoryError, RecursionError):
@@ -70,19 +83,26 @@ def read(text: str, longest: int = MAX_PROGRAM) -> ast.expr:
 
 
 def _syntax_error(source: str, error: SyntaxError) -> ProgramError:
+    """Reword Python's syntax error for the user's text. An unmatched bracket is named first, as the likeliest cause."""
     for opening, closing in ("()", "[]", "{}"):
-        if (excess := source.count(opening) - source.count(closing)) and "string" not in error.msg:
+        excess = source.count(opening) - source.count(closing)
+        if excess and "string" not in error.msg:
             return ProgramError(f'the program lacks a "{closing if excess > 0 else opening}"')
     lines = source.splitlines() or [""]
-    number = min(error.lineno or 1, len(lines))
-    column = max((error.offset or 1) - (number == 1), 1)
-    rest = lines[number - 1][column - 1 :][:_LONGEST_EXCERPT] if number == error.lineno else ""
-    place = f"at `{rest}` ({f'line {number}, ' * (number > 1)}column {column})" if rest else "at its end"
-    return ProgramError(f"the program has a syntax error {place}: {error.msg}")
+    line_number = min(error.lineno or 1, len(lines))
+    added_bracket = 1 if line_number == 1 else 0
+    column = max((error.offset or 1) - added_bracket, 1)
+    excerpt = lines[line_number - 1][column - 1 :][:_MAX_EXCERPT] if line_number == error.lineno else ""
+    position = f"line {line_number}, column {column}" if line_number > 1 else f"column {column}"
+    location = f"at `{excerpt}` ({position})" if excerpt else "at its end"
+    return ProgramError(f"the program has a syntax error {location}: {error.msg}")
 
 
 def _depth(tree: ast.AST) -> int:
-    level, depth = [tree], 0
+    """Return a tree's depth, without recursion, since the tree may be too deep for that."""
+    level = [tree]
+    depth = 0
     while level:
-        level, depth = [child for node in level for child in ast.iter_child_nodes(node)], depth + 1
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+        depth += 1
     return depth

@@ -1,4 +1,8 @@
-"""A short reference to the query language, made from the tables that the compiler reads, for a language model."""
+"""A short reference to the query language for a language model's prompt, built from the compiler's own tables.
+
+Stored replies are keyed by the prompt. So any change to this text, to a primitive's signature, or to the docstring of
+a documented function in `library.txt` makes the model be asked again.
+"""
 
 import ast
 from functools import cache
@@ -49,7 +53,9 @@ The picture has `picture.width`, `picture.height` and `picture.area`."""
 @cache
 def language_reference() -> str:
     """Return the syntax, each function with its meaning, and the relations that need no labels."""
-    primitives = [f"{own.signature}: {PRIMITIVE_MEANINGS.get(name, '')}" for name, own in PRIMITIVES.items()]
+    primitives = [
+        f"{primitive.signature}: {PRIMITIVE_MEANINGS.get(name, '')}" for name, primitive in PRIMITIVES.items()
+    ]
     relations = ["has" if name == HAVE else name for name in (*OPPOSITE, *BOX_RELATIONS)]
     return "\n".join(
         [

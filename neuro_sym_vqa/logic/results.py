@@ -1,48 +1,49 @@
-"""A program's value for each of a table's scenes, and that value in words."""
+"""`Results`, a program's value for each of a table's scenes, and the formatting of values as answers."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from neuro_sym_vqa.logic.frames import Run
+from neuro_sym_vqa.logic.frames import RunState
 from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN
-from neuro_sym_vqa.logic.primitives import in_words
+from neuro_sym_vqa.logic.primitives import join_words
 from neuro_sym_vqa.logic.table import Table
-from neuro_sym_vqa.logic.values import Array, Items, Type, Value, high, low
+from neuro_sym_vqa.logic.values import Array, RaggedArray, Type, Value, high, low
 from neuro_sym_vqa.scene.objects import NAME
 
 
 class Results(NamedTuple):
-    """A value for each of a table's scenes."""
+    """A value for each of a table's scenes, with what was recorded while it was computed."""
 
-    run: Run
+    run: RunState
     type: Type
     value: Value
 
-    def _marked(self, scenes: list[Array]) -> Array:
-        marks = np.zeros(self.run.table.size, bool)
-        for own in scenes:
-            marks[own] = True
-        return marks
+    def _scene_mask(self, index_arrays: list[Array]) -> Array:
+        """Return a mask of the scenes that are in any of the arrays."""
+        mask = np.zeros(self.run.table.size, bool)
+        for scenes in index_arrays:
+            mask[scenes] = True
+        return mask
 
     @property
     def failed(self) -> Array:
-        """Marks the scenes in which a premise is false."""
-        return self._marked([failure.scenes for failure in self.run.failures])
+        """A mask of the scenes in which a premise is false."""
+        return self._scene_mask([failure.scenes for failure in self.run.failures])
 
     @property
     def undecided(self) -> Array:
-        """Marks the scenes in which it is unknown whether a premise holds."""
-        return self._marked(self.run.undecided)
+        """A mask of the scenes in which it is unknown whether a premise holds."""
+        return self._scene_mask(self.run.undecided)
 
     @property
     def known(self) -> Array:
-        """Marks the scenes that have an answer: every premise holds, and no unknown fact matters."""
+        """A mask of the scenes that have an answer: every premise holds, and no unknown fact matters."""
         value = self.value
-        values = value.values if isinstance(value, Items) else value
+        values = value.values if isinstance(value, RaggedArray) else value
         is_unknown = values == UNKNOWN if self.type.item is Type.TEXT else low(values) != high(values)
-        if isinstance(value, Items):
-            is_unknown |= ~low(value.membership) | (False if value.many is None else value.many)
+        if isinstance(value, RaggedArray):
+            is_unknown |= ~low(value.membership) | (False if value.is_crowd is None else value.is_crowd)
             is_unknown = value.lengths(is_unknown) > 0
         elif self.type is Type.NUMBER:
             is_unknown |= np.isnan(low(values))
@@ -50,45 +51,50 @@ class Results(NamedTuple):
             is_unknown |= values == NOTHING
         return ~(is_unknown | self.failed | self.undecided)
 
-    def only_answer(self) -> str | None:
-        """Return the answer for a table of one scene, whose premises hold."""
+    def unchecked_answer(self) -> str | None:
+        """Return the answer for a table of one scene whose premises are known to hold, or None if it is unknown."""
         value = self.value
-        if isinstance(value, Items) or value.ndim > 1 or self.type is Type.OBJECT:
+        if isinstance(value, RaggedArray) or value.ndim > 1 or self.type is Type.OBJECT:
             return self.answers()[0]
         if self.type is Type.TEXT:
             return self.run.table.labels.text(value[0]) or None
-        return None if value[0] != value[0] else as_answer(value.item())
+        is_nan = value[0] != value[0]
+        return None if is_nan else as_answer(value.item())
 
     def answer(self) -> str | None:
         """Return the answer for a table of one scene, or None if it has none."""
-        return None if self.run.failures or self.run.undecided else self.only_answer()
+        return None if self.run.failures or self.run.undecided else self.unchecked_answer()
 
     def answers(self) -> list[str | None]:
-        """Return each scene's answer in words, or None if it has none."""
+        """Return each scene's answer as text, or None for a scene that has none."""
         value = self.value
-        words = _in_words(self.run.table, self.type.item, value.values if isinstance(value, Items) else value)
-        if isinstance(value, Items):
+        if isinstance(value, RaggedArray):
+            item_texts = _format_values(self.run.table, self.type.item, value.values)
             separator = None if self.type.item in (Type.TEXT, Type.OBJECT) else ", "
             ends = value.lengths().cumsum().tolist()
-            words = [
-                in_words(words[start:end], separator) or "none" for start, end in zip([0, *ends], ends, strict=False)
-            ]
-        return [word if is_known else None for word, is_known in zip(words, self.known.tolist(), strict=True)]
+            spans = zip([0, *ends], ends, strict=False)
+            texts = [join_words(item_texts[start:end], separator) or "none" for start, end in spans]
+        else:
+            texts = _format_values(self.run.table, self.type.item, value)
+        return [text if is_known else None for text, is_known in zip(texts, self.known.tolist(), strict=True)]
 
 
-def _in_words(table: Table, kind: Type, values: Array) -> list[str]:
+def _format_values(table: Table, kind: Type, values: Array) -> list[str]:
+    """Return each value as text. An object is given by its name."""
     if kind is Type.OBJECT:
-        kind, values = Type.TEXT, table.attribute(NAME)[values]
+        return _format_values(table, Type.TEXT, table.attribute(NAME)[values])
     if kind is Type.TEXT:
         return [table.labels.text(code) or "none" for code in values.tolist()]
     return [*map(as_answer, low(values).tolist())]
 
 
 def as_answer(result: object) -> str:
-    """Return a truth value as "yes" or "no", and a number with four decimals at most, or four digits if it is tiny."""
+    """Format a value: "yes" or "no", or a number with at most four decimals (four significant digits if it is tiny)."""
     if isinstance(result, bool):
         return "yes" if result else "no"
     if isinstance(result, float):
-        is_tiny = 1e-9 < abs(result) < 1e-3
-        return f"{result:.4g}" if is_tiny else f"{round(result, 4) + 0:.4f}".rstrip("0").rstrip(".")
+        if 1e-9 < abs(result) < 1e-3:
+            return f"{result:.4g}"
+        rounded = round(result, 4) + 0  # Adding 0 turns -0.0 into 0.0.
+        return f"{rounded:.4f}".rstrip("0").rstrip(".")
     return str(result)

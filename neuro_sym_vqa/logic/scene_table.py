@@ -1,4 +1,4 @@
-"""One scene graph as a table."""
+"""`SceneTable`, which presents one scene graph to the evaluator as columns."""
 
 from functools import cached_property
 from itertools import chain
@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from neuro_sym_vqa.logic.facts import DERIVED, label_of
+from neuro_sym_vqa.logic.facts import DERIVED_ATTRIBUTES, label_of
+from neuro_sym_vqa.logic.labels import Label
 from neuro_sym_vqa.logic.relations import POSTURES, gist, is_told, needed_verb, senses, verb_of
 from neuro_sym_vqa.logic.table import Alternatives, Table, column
-from neuro_sym_vqa.logic.values import Array, between
+from neuro_sym_vqa.logic.values import Array, from_bounds
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import footprints, viewpoint_of
 from neuro_sym_vqa.scene.graph import EVEN, SceneGraph
@@ -27,92 +28,133 @@ from neuro_sym_vqa.scene.relations import (
 )
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
-_BY_OTHER_FACTS = ("gender", "pose", "activity")  # a name or a relation may say these
+_IMPLIED_ATTRIBUTES = ("gender", "pose", "activity")  # An object's name or relations may imply these.
+
+
+def _to_alternatives(entries: list[tuple[int, int, float]]) -> Alternatives | None:
+    """Turn entries of (row, code, probability) into arrays, or into None if there are none."""
+    return Alternatives(*map(np.array, zip(*entries, strict=True))) if entries else None
 
 
 class SceneTable(Table):
-    """Its rows are the scene's objects, then its crowds, and then one for whatever incomplete labels leave out."""
+    """A table of one scene.
+
+    Its rows are the scene's objects, and then its crowds. If the vocabulary's names are incomplete, one further row
+    stands for whatever objects the labels leave out.
+    """
 
     def __init__(self, scene: SceneGraph, vocabulary: Vocabulary) -> None:
-        self.scene, self._things = scene, scene.objects + scene.crowds
-        self.steps: dict[object, Any] = {}
-        """The results of programs' steps, which `programs.executor` keeps here."""
-        self._unlabelled = int(NAME in vocabulary.incomplete)
-        rows = len(self._things) + self._unlabelled
-        super().__init__(vocabulary, 1, np.zeros(rows, np.intp))
-        if rows > len(scene.objects):
-            self.many = np.array([len(scene.objects) <= row < rows for row in range(rows + 1)])
+        self.scene = scene
+        self.step_cache: dict[object, Any] = {}
+        """The results of programs' steps on this scene, which `programs.executor` keeps here."""
+        self._things = scene.objects + scene.crowds
+        self._unlabelled_rows = int(NAME in vocabulary.incomplete)
+        row_count = len(self._things) + self._unlabelled_rows
+        super().__init__(vocabulary, 1, np.zeros(row_count, np.intp))
+        if row_count > len(scene.objects):
+            self.many = np.array([len(scene.objects) <= row < row_count for row in range(row_count + 1)])
 
     @cached_property
     def is_certain(self) -> bool:
-        """Whether no fact has a probability between 0 and 1."""
-        is_doubted = any(thing.probabilities or thing.score not in (None, 1) for thing in self._things)
-        return not (is_doubted or self.scene.relation_probabilities or self.scene.probabilities)
+        """Whether the scene holds no probabilities, so that sampling it would change nothing."""
+        has_uncertain_object = any(thing.probabilities or thing.score not in (None, 1) for thing in self._things)
+        return not (has_uncertain_object or self.scene.relation_probabilities or self.scene.probabilities)
 
     def _padded(self, numbers: list[float]) -> Array:
-        """Return a column of these numbers, which is unknown in the rows after them."""
-        return np.array([*numbers, *[np.nan] * (len(self.scene_of) - len(numbers)), 0], float)
+        """Return a column that starts with these numbers, is NaN in the remaining rows, and is 0 in the padding row."""
+        remaining = [np.nan] * (len(self.scene_of) - len(numbers))
+        return np.array([*numbers, *remaining, 0], float)
 
     @column
     def scores(self) -> Array:
+        """Return each object's score, which is 1 for a label."""
         return self._padded([1 if thing.score is None else thing.score for thing in self._things])
 
     def is_shown(self) -> Array:
-        scores, threshold = self.scores(), np.array(self.scene.threshold)
+        """Return whether each object's score reaches its threshold."""
+        scores = self.scores()
+        threshold = np.array(self.scene.threshold)
         if self.scene.thresholds:
             threshold = np.full(len(scores), threshold)
             threshold[: len(self._things)] = [*map(self.scene.threshold_of, self._things)]
-        return between(scores >= threshold, ~(scores < threshold)) if self._unlabelled else scores >= threshold
+        if self._unlabelled_rows:  # That row's score is NaN, which makes it unknown.
+            return from_bounds(scores >= threshold, ~(scores < threshold))
+        return scores >= threshold
 
     @column
     def boxes(self) -> Array:
+        """Return the boxes as (4, rows). Unlabelled objects may be anywhere, so their box is the whole picture."""
         crowds = [crowd.box or Box(*crowd.pixel, 0, 0) for crowd in self.scene.crowds]
-        anywhere = [Box(0, 0, *self.scene.image_size)] * self._unlabelled
+        anywhere = [Box(0, 0, *self.scene.image_size)] if self._unlabelled_rows else []
         boxes = [*viewpoint_of(self.scene).boxes(self.scene), *crowds, *anywhere, Box(0, 0, 1, 1)]
         return snapped(np.array(boxes, float).T.copy())
 
     def picture_sizes(self) -> Array:
+        """Return the picture's width and height as (2, 1)."""
         return np.array(self.scene.image_size, float)[:, None]
 
     @column
     def attribute(self, name: str) -> Array:
-        scene, stated = self.scene, self.vocabulary.attributes
-        borrows = self.vocabulary.mixed_attributes or name not in stated
-        labels = [label_of(scene, thing, i, name, borrows) for i, thing in enumerate(self._things)]
-        # One object's silence is a no, but not that of all the scenes.
-        is_unstated = stated == (NAME,) if self.vocabulary.mixed_attributes else name not in stated
-        is_unstated &= name not in (*DERIVED, *_BY_OTHER_FACTS)
-        silence = None if is_unstated or self.vocabulary.leaves_out(name) else ()
-        known = (
-            None if name in thing.unknown else label or (None if name == ANY and thing.unknown else silence)
-            for thing, label in zip(self._things, labels, strict=True)
-        )
-        return self.labels.column([*known, *[None] * self._unlabelled, ()])
+        """Return the code of each object's label for an attribute."""
+        from_any_attribute = self.vocabulary.mixed_attributes or name not in self.vocabulary.attributes
+        missing = None if self._is_unknown_if_missing(name) else ()
+        labels: list[Label | None] = []
+        for index, thing in enumerate(self._things):
+            if name in thing.unknown:
+                labels.append(None)
+            elif label := label_of(self.scene, thing, index, name, from_any_attribute):
+                labels.append(label)
+            else:
+                labels.append(None if name == ANY and thing.unknown else missing)
+        if self._unlabelled_rows:
+            labels.append(None)
+        return self.labels.column([*labels, ()])
+
+    def _is_unknown_if_missing(self, attribute: str) -> bool:
+        """Return whether an object without a value of this attribute may still have one.
+
+        If other objects state the attribute, an object that does not has none. If no scene states it, it is unknown.
+        """
+        vocabulary = self.vocabulary
+        if vocabulary.mixed_attributes:
+            is_never_stated = vocabulary.attributes == (NAME,)
+        else:
+            is_never_stated = attribute not in vocabulary.attributes
+        is_derived = attribute in (*DERIVED_ATTRIBUTES, *_IMPLIED_ATTRIBUTES)
+        return (is_never_stated and not is_derived) or vocabulary.leaves_out(attribute)
 
     def picture_attribute(self, name: str) -> Array:
-        stated = self.scene.properties
-        label = tuple(chain(*stated.values())) if name == ANY else stated.get(name)
-        return self.labels.column([label or (() if self.vocabulary.denies_the_unstated else None)])
+        """Return the code of the scene's label for an attribute of the whole picture, as (1,)."""
+        properties = self.scene.properties
+        label = tuple(chain(*properties.values())) if name == ANY else properties.get(name)
+        missing = () if self.vocabulary.denies_the_unstated else None
+        return self.labels.column([label or missing])
 
     def picture_alternatives(self, attribute: str) -> Alternatives | None:
-        has_one_value = len(self.scene.properties.get(attribute, ())) == 1
-        possible = (self.scene.probabilities or {}).get(attribute, {}) if has_one_value else {}
-        found = [(0, self.labels.code((value,)), probability) for value, probability in sorted(possible.items())]
-        return Alternatives(*map(np.array, zip(*found, strict=True))) if found else None
+        """Return the scene's distribution over an attribute of the whole picture, if it states just one value."""
+        if len(self.scene.properties.get(attribute, ())) != 1:
+            return None
+        distribution = (self.scene.probabilities or {}).get(attribute, {})
+        return _to_alternatives(
+            [(0, self.labels.code((value,)), probability) for value, probability in sorted(distribution.items())]
+        )
 
     @column
     def alternatives(self, attribute: str) -> Alternatives | None:
-        found = [
+        """Return the distributions of the objects that have one value. Several values do not exclude each other."""
+        entries = [
             (row, self.labels.code((value,)), probability)
             for row, thing in enumerate(self._things)
-            if thing.probabilities and len(thing.values(attribute)) == 1  # of several values, none is another's rival
+            if thing.probabilities and len(thing.values(attribute)) == 1
             for value, probability in sorted(thing.probabilities.get(attribute, {}).items())
         ]
-        return Alternatives(*map(np.array, zip(*found, strict=True))) if found else None
+        return _to_alternatives(entries)
 
     @column
     def other_measure(self, name: str) -> Array:
-        things, viewpoint = self.scene.objects, viewpoint_of(self.scene)
+        """Return a measure of depth, size or position on the ground. It is NaN for a crowd."""
+        things = self.scene.objects
+        viewpoint = viewpoint_of(self.scene)
         if name == "depth":
             return self._padded([np.nan if thing.depth is None else thing.depth for thing in things])
         if name == "has_position":
@@ -122,80 +164,112 @@ class SceneTable(Table):
         if name == "apparent_size":
             return self._padded([*map(viewpoint.apparent_size, things)])
         if name == "volume":
-            radii = (round(spot[2], 2) for spot in self._footprints)
+            radii = (round(radius, 2) for _, _, radius in self._footprints)
             return self._padded([*map(viewpoint.volume, things, radii)])
-        axis = {"ground_x": RIGHT, "ground_y": FRONT}.get(name)
-        return self._padded([along(spot, axis) if axis else spot[2] for spot in self._footprints])
+        if name == "radius":
+            return self._padded([radius for _, _, radius in self._footprints])
+        axis = {"ground_x": RIGHT, "ground_y": FRONT}[name]
+        return self._padded([along(footprint, axis) for footprint in self._footprints])
 
     @cached_property
     def _footprints(self) -> list[tuple[float, float, float]]:
+        """Each object's position on the ground, and its radius."""
         return footprints(self.scene)
 
-    def hidden_shares(self, covers: Array, objects: Array) -> Array:
-        singles = len(self.scene.objects)
-        shares, are_single = self._unknown(len(objects)), (covers < singles) & (objects < singles)
-        shares[are_single] = viewpoint_of(self.scene).hidden(self.scene, covers[are_single], objects[are_single])
-        return shares
+    def hidden_fractions(self, covers: Array, objects: Array) -> Array:
+        """Return for each pair the fraction of the object that the cover hides. It is NaN if either is a crowd."""
+        object_count = len(self.scene.objects)
+        are_single = (covers < object_count) & (objects < object_count)
+        fractions = self._unknown(len(objects))
+        fractions[are_single] = viewpoint_of(self.scene).hidden(self.scene, covers[are_single], objects[are_single])
+        return fractions
+
+    # Relations. Each matrix has the shape (subjects, targets), with a row and a column for each row of the table.
 
     @column
     def states(self, relation: str) -> Array:
+        """Return whether the scene's labels cover the relation, as (1,)."""
         return np.array([is_told(relation, self.scene.relations, self.scene.is_labelled, self.vocabulary)])
 
     def link_probabilities(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
-        found: Array = self._links(relation, loosely)[subjects, targets]
-        return found
+        """Return the probability of the relation for each pair of rows. NaN is unknown."""
+        probabilities: Array = self._relation_matrix(relation, loosely)[subjects, targets]
+        return probabilities
 
     @column
-    def _links(self, relation: str, loosely: bool) -> Array:
-        """Return (subjects, targets): the probability of the relation, by every stated one that gives it."""
-        scene, vocabulary, way = self.scene, self.vocabulary, gist(relation)
-        rows, singles = len(self.scene_of) + 1, len(scene.objects)
+    def _relation_matrix(self, relation: str, loosely: bool) -> Array:
+        """Return the probability of the relation for every pair. NaN is unknown."""
+        vocabulary = self.vocabulary
+        canonical = gist(relation)
+        row_count, object_count = len(self.scene_of) + 1, len(self.scene.objects)
         # Complete labels hold the directions, which a verb does not change: "standing behind" is behind.
-        is_direction = way in OPPOSITE and (relation == way or relation not in vocabulary.stated)
-        if is_direction and not vocabulary.partial_relations:
-            links = self._matrix(way) if way in (*RELATIONS, *scene.relations) else self._directions(way)
+        is_direction = canonical in OPPOSITE and (relation == canonical or relation not in vocabulary.stated)
+        if not is_direction or vocabulary.partial_relations:
+            links = self._labelled_matrix(relation, loosely)
+        elif canonical in (*RELATIONS, *self.scene.relations):
+            links = self._stored_matrix(canonical)
         else:
-            links = self._stated_links(relation, loosely)
-            if loosely and way in OPPOSITE and way in vocabulary.measured:  # What is stated overrules the boxes.
-                links = np.maximum(links, self._directions(way) * (self._stated_links(OPPOSITE[way], True) < EVEN))
-            elif loosely and way in ("left", "right"):
-                links = np.maximum(links, self._matrix(way))
-            if verb := needed_verb(relation, vocabulary):
-                links[(links >= EVEN) & (self._stated_links(relation, loosely, verb) < EVEN)] = np.nan
-        if relation in vocabulary.incomplete or way in vocabulary.incomplete:
-            links[(links == 0) & ~np.eye(rows, dtype=bool)] = np.nan
-        if self.many is not None:
-            of_crowds = self._directions(way) if way in OPPOSITE else np.full((rows, rows), np.nan)
-            links[singles:], links[:, singles:] = of_crowds[singles:], of_crowds[:, singles:]
+            links = self._direction_matrix(canonical)
+        if relation in vocabulary.incomplete or canonical in vocabulary.incomplete:
+            links[(links == 0) & ~np.eye(row_count, dtype=bool)] = np.nan
+        if self.many is not None:  # No relation is stated of a crowd's members, but its box may decide a direction.
+            if canonical in OPPOSITE:
+                crowd_links = self._direction_matrix(canonical)
+            else:
+                crowd_links = np.full((row_count, row_count), np.nan)
+            links[object_count:] = crowd_links[object_count:]
+            links[:, object_count:] = crowd_links[:, object_count:]
         return links
 
-    def _stated_links(self, relation: str, loosely: bool, verb: str = "") -> Array:
-        links = np.zeros((len(self.scene_of) + 1,) * 2, np.float32)
-        every = [(name, sense) for name in self.scene.relations for sense in senses(relation, name)]
-        for name, sense in every:
-            if (loosely or not sense.is_loose) and verb in ("", verb_of(name)):
-                found = self._matrix(name) * self._may_be_in(sense.posture) if sense.posture else self._matrix(name)
-                np.maximum(links, found.T if sense.is_converse else found, out=links)
+    def _labelled_matrix(self, relation: str, loosely: bool) -> Array:
+        """Return a relation as the labels state it, and if `loosely` also as positions give a direction."""
+        canonical = gist(relation)
+        links = self._matching_matrix(relation, loosely)
+        if loosely and canonical in OPPOSITE and canonical in self.vocabulary.measured:
+            is_not_denied = self._matching_matrix(OPPOSITE[canonical], True) < EVEN  # Labels overrule the boxes.
+            links = np.maximum(links, self._direction_matrix(canonical) * is_not_denied)
+        elif loosely and canonical in ("left", "right"):
+            links = np.maximum(links, self._stored_matrix(canonical))
+        if verb := needed_verb(relation, self.vocabulary):
+            links[(links >= EVEN) & (self._matching_matrix(relation, loosely, verb) < EVEN)] = np.nan
         return links
 
-    def _matrix(self, name: str) -> Array:
-        rows, lists = len(self.scene_of) + 1, self.scene.related(name)
-        matrix, probabilities = np.zeros((rows, rows), np.float32), (self.scene.relation_probabilities or {}).get(name)
-        targets = np.arange(len(lists)).repeat([*map(len, lists)])
-        matrix[np.fromiter(chain(*lists), np.intp), targets] = [*chain(*probabilities)] if probabilities else 1
+    def _matching_matrix(self, relation: str, loosely: bool, verb: str = "") -> Array:
+        """Return the maximum over the scene's relations that imply this one. With a `verb`, only those that have it."""
+        row_count = len(self.scene_of) + 1
+        links = np.zeros((row_count, row_count), np.float32)
+        for name in self.scene.relations:
+            for match in senses(relation, name):
+                if (loosely or not match.is_loose) and verb in ("", verb_of(name)):
+                    stored = self._stored_matrix(name)
+                    if match.posture:
+                        stored = stored * self._may_have_posture(match.posture)
+                    np.maximum(links, stored.T if match.is_converse else stored, out=links)
+        return links
+
+    def _stored_matrix(self, name: str) -> Array:
+        """Return the probabilities of the scene's relation of exactly this name."""
+        row_count = len(self.scene_of) + 1
+        subject_lists = self.scene.related(name)
+        probabilities = (self.scene.relation_probabilities or {}).get(name)
+        subjects = np.fromiter(chain(*subject_lists), np.intp)
+        targets = np.arange(len(subject_lists)).repeat([*map(len, subject_lists)])
+        matrix = np.zeros((row_count, row_count), np.float32)
+        matrix[subjects, targets] = [*chain(*probabilities)] if probabilities else 1
         return matrix
 
-    def _may_be_in(self, posture: str) -> Array:
-        """Return (subjects, 1): whether each is not said to be in another posture."""
-        said = (POSTURES & {*map(verb_of, self.labels.values[code])} for code in self.attribute("pose").tolist())
-        return np.array([[posture in own or not own] for own in said])
+    def _may_have_posture(self, posture: str) -> Array:
+        """Return (subjects, 1): whether each is labelled with this posture, or with none."""
+        poses = (self.labels.values[code] for code in self.attribute("pose").tolist())
+        labelled_postures = (POSTURES & {*map(verb_of, pose)} for pose in poses)
+        return np.array([[posture in postures or not postures] for postures in labelled_postures])
 
-    def _directions(self, way: str) -> Array:
-        """Return (subjects, targets): 1 or 0 where the bounds of their places settle the direction, and else NaN."""
-        measure, sign = AXES[way]
-        least, most = np.sort(sign * self.measure(measure) * np.ones((2, 1)), axis=0)
-        links = np.where(least[:, None] > most, 1, np.where(most[:, None] <= least, 0, np.nan))
-        if way in IN_PICTURE:
+    def _direction_matrix(self, direction: str) -> Array:
+        """Return 1 or 0 for each pair whose positions' bounds decide the direction, and NaN for the others."""
+        measure, sign = AXES[direction]
+        lower, upper = np.sort(sign * self.measure(measure) * np.ones((2, 1)), axis=0)
+        links = np.where(lower[:, None] > upper, 1, np.where(upper[:, None] <= lower, 0, np.nan))
+        if direction in IN_PICTURE:  # A box that lies inside another is to no side of it.
             boxes = self.boxes().T[: len(self.scene.objects)]
             links[: len(boxes), : len(boxes)] *= ~are_nested(boxes[:, None], boxes)
         return links

@@ -1,4 +1,4 @@
-"""Saying which unknown fact kept a scene from giving an answer."""
+"""The message that says which unknown fact kept a scene from giving an answer."""
 
 from collections.abc import Mapping
 
@@ -8,16 +8,16 @@ from neuro_sym_vqa.scene.objects import ANY, NAME
 from neuro_sym_vqa.scene.words import article
 
 
-def explain_gaps(gaps: Mapping[str, int], table: SceneTable) -> str:
-    """`gaps` has each unknown fact that was read, such as "color=red", with the row of an object or else -1."""
-    if not gaps and table.many is None:
+def explain_unknown_facts(unknown_facts: Mapping[str, int], table: SceneTable) -> str:
+    """Return the reason for having no answer, from the first entry of `RunState.unknown_facts`."""
+    if not unknown_facts and table.many is None:
         return "the program has no value on this scene"
     things, crowds = table.scene.objects, table.scene.crowds
-    fact, row = next(iter(gaps.items()), ("", len(things)))
+    fact, row = next(iter(unknown_facts.items()), ("", len(things)))
     if row >= len(things) + len(crowds):
         return "the labels are incomplete, so there may be other objects"
     if row >= len(things):
-        return f"it turns on a crowd ({crowds[row - len(things)].name}), whose members are not counted or placed"
+        return f"it depends on a crowd ({crowds[row - len(things)].name}), whose members are not counted or placed"
     attribute, _, word = fact.partition("=")
     if attribute == RELATION:
         return f'the scene does not say which things are "{word}" which'
@@ -33,5 +33,5 @@ def explain_gaps(gaps: Mapping[str, int], table: SceneTable) -> str:
         return f"the scene does not say whether the {thing.name} is {word}"
     if attribute == ANY:
         return f'the scenes state no attributes, so "{word}" is unknown'
-    why = "was left undefined" if attribute in thing.unknown else "is not stated"
-    return f"the {attribute.replace('_', ' ')} of one {thing.name} {why}, and the answer may depend on it"
+    cause = "was left undefined" if attribute in thing.unknown else "is not stated"
+    return f"the {attribute.replace('_', ' ')} of one {thing.name} {cause}, and the answer may depend on it"

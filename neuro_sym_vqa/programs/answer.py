@@ -1,4 +1,4 @@
-"""A reasoner's reply."""
+"""`Answer`, a reasoner's reply, with its `Trace`, and the functions that normalise an answer's spelling."""
 
 import re
 from collections.abc import Sequence
@@ -16,59 +16,78 @@ from neuro_sym_vqa.scene.words import as_words
 
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _TEENS = "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty"
-_TRUTH = {"true": "yes", "false": "no"}
-NUMBERS = {word: n for n, word in enumerate([*NUMBER_WORDS, *_TEENS.split()])}
-_SPELLINGS = _TRUTH | {word: str(n) for word, n in NUMBERS.items()}
-_OF_ITS_INPUT = ("count", "exist", "query", "listed", "every_value", "where", "count_each", "measure")
-_MISSING = {"", "n/a", "#n/a", "na", "n.a", "<na>", "nan", "null", "-", "--", "\u2013", "\u2014"}
+NUMBERS = {word: number for number, word in enumerate([*NUMBER_WORDS, *_TEENS.split()])}
+"""The value of each number word from "zero" to "twenty"."""
+
+_TRUTH_SPELLINGS = {"true": "yes", "false": "no"}
+_SPELLINGS = _TRUTH_SPELLINGS | {word: str(number) for word, number in NUMBERS.items()}
+# The operations whose answer is about the objects of their first input.
+_ABOUT_FIRST_INPUT = ("count", "exist", "query", "listed", "every_value", "where", "count_each", "measure")
+_MISSING_MARKERS = {"", "n/a", "#n/a", "na", "n.a", "<na>", "nan", "null", "-", "--", "\u2013", "\u2014"}
 _TAGGED = re.compile(r"<answer>(.*)</answer>|\\boxed\{(.*)\}")
 _NUMBER = re.compile(r"[-+]?\d{1,15}([.,]0{1,2}|\.\d{1,20})?(e[-+]?\d{1,2})?")
 
 
 class Trace(NamedTuple):
-    """A program and the result of each step that ran. Objects are indices into the scene."""
+    """A program and the result of each step that ran. A set of objects is a tuple of indices into the scene.
+
+    Attributes:
+        program: The program that ran.
+        results: Each step's result. If a step failed, the results end before it.
+        parts: For a written program, which is one step, the text and result of each part that uses no variable.
+        subjects: For a written program, the objects that it counts, describes or gives a value for.
+        counterexamples: If the answer to "all ...?" is no, the objects that make it so.
+        measured: The relations that were measured from the boxes, because the labels do not state them.
+    """
 
     program: Program
     results: tuple[object, ...]
     parts: tuple[tuple[str, object], ...] = ()
-    """For a written program, which is one step: each part of it that uses no variable, with its result."""
     subjects: tuple[int, ...] = ()
-    """For a written program, the objects that it counts or describes, or gives a value for."""
     counterexamples: tuple[int, ...] = ()
     measured: tuple[str, ...] = ()
-    """The relations that were measured from the boxes, for want of labels."""
 
     @property
     def objects(self) -> tuple[int, ...]:
-        """The objects that the answer is, or that it counts or describes."""
+        """The objects that the answer is, or that it counts or describes. It is empty if a step failed."""
         if len(self.results) < len(self.program.steps):
             return ()
         last = self.program.steps[-1]
-        found = self.results[last.inputs[0] if last.operation in _OF_ITS_INPUT else -1]
-        return tuple(found) if isinstance(found, tuple) else self.subjects
+        result = self.results[last.inputs[0] if last.operation in _ABOUT_FIRST_INPUT else -1]
+        return tuple(result) if isinstance(result, tuple) else self.subjects
 
 
 @dataclass(frozen=True, slots=True)
 class Answer(Displayed):
-    """A value in CLEVR's spelling ("yes", "3", "cube"), or None with the reason for having none."""
+    """A reasoner's reply to one question: a value, or the reason for having none.
+
+    Attributes:
+        value: The answer in CLEVR's spelling, such as "yes", "3" or "cube". None if there is no answer.
+        reason: Why there is no value. It is required if `value` is None.
+        confidence: The probability that the value, or else the guess, is right. None if the reasoner states none.
+        note: Anything that the user should know before trusting the value.
+        trace: The program that ran and the result of each of its steps, if the reasoner ran one.
+        via: The route by which the answer came, such as "rules", if the reasoner has several.
+        missing: Whether the model's reply could not be had, through no fault of the model. A score that counts such
+            an answer is incomplete.
+        guess: With no value, the likeliest answer, such as the one that would hold if the question's premises did.
+        objects: The objects that the answer is, or that it counts or describes.
+        counterexamples: If the answer to "all ...?" is no, the objects that make it so.
+
+    Raises:
+        NsvqaError: If `value` is neither a string nor None with a reason.
+    """
 
     value: str | None
     reason: str | None = None
     confidence: float | None = None
-    """The chance that the value is right."""
     note: str | None = None
-    """Anything that the user should know before trusting the value."""
     trace: Trace | None = None
     via: str | None = None
-    """Which way the answer came, if the reasoner has several."""
     missing: bool = False
-    """The model's reply is not to hand, which is no fault of the model. A score that counts it is incomplete."""
     guess: str | None = None
-    """With no value, the answer if what the question takes for granted were so. The confidence is then the guess's."""
     objects: tuple[SceneObject, ...] = field(default=(), repr=False)
-    """The objects that the answer is, or that it counts or describes."""
     counterexamples: tuple[SceneObject, ...] = field(default=(), repr=False)
-    """Where the answer to "all ...?" is no, the objects that make it so."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.value, str) or (self.value is None and self.reason)):
@@ -76,34 +95,38 @@ class Answer(Displayed):
 
 
 def with_objects(answer: Answer, scene: SceneGraph) -> Answer:
-    """Return the answer with the objects of this scene that its trace names."""
-    if not (answer.value and (trace := answer.trace)):
+    """Return the answer with `objects` and `counterexamples` filled in from its trace."""
+    trace = answer.trace
+    if not (answer.value and trace):
         return answer
-    found = trace.objects, trace.counterexamples
-    if not any(found):
-        return answer
-    objects, counterexamples = (tuple([scene.objects[i] for i in own]) for own in found)
-    return replace(answer, objects=objects, counterexamples=counterexamples)
+    objects = tuple([scene.objects[i] for i in trace.objects])
+    counterexamples = tuple([scene.objects[i] for i in trace.counterexamples])
+    return replace(answer, objects=objects, counterexamples=counterexamples) if objects or counterexamples else answer
 
 
 def as_a_guess(answer: Answer, reason: str | None) -> Answer:
-    """Return the answer's value as a guess, with the reason why it is no answer."""
+    """Return the answer with its value demoted to a guess, and with the reason for that."""
     return replace(answer, value=None, guess=answer.value or answer.guess, reason=reason)
 
 
 def noted(answer: Answer, remark: str | None) -> Answer:
-    """`answer`, with `remark` in front of its note."""
-    return replace(answer, note=f"{remark}; {answer.note}" if answer.note else remark) if remark else answer
+    """Return the answer with `remark`, if there is one, in front of its note."""
+    if not remark:
+        return answer
+    return replace(answer, note=f"{remark}; {answer.note}" if answer.note else remark)
 
 
 def normalised(answer: Answer, vocabulary: Vocabulary, choices: Sequence[str] = ()) -> Answer:
-    """In small letters without a final full stop, unless the vocabulary or one of the choices writes it otherwise."""
+    """Return the answer in lower case and without a final full stop. An empty value becomes no answer.
+
+    A value that the vocabulary or one of the choices writes otherwise takes that spelling.
+    """
     if answer.value is None:
         return answer
     text = tidy(answer.value).removesuffix(".").rstrip()
     if not vocabulary.free_text:
-        own = vocabulary.meanings.get(as_words(text), ("", ""))[1]
-        text = own if tidy(own) == text else _TRUTH.get(text, text)
+        _, label = vocabulary.meanings.get(as_words(text), ("", ""))
+        text = label if tidy(label) == text else _TRUTH_SPELLINGS.get(text, text)
     text = next((choice for choice in choices if spell(choice, vocabulary) == spell(text, vocabulary)), text)
     if not text:
         return replace(answer, value=None, reason="the answer is empty", confidence=None)
@@ -111,19 +134,31 @@ def normalised(answer: Answer, vocabulary: Vocabulary, choices: Sequence[str] = 
 
 
 def spell(value: object, vocabulary: Vocabulary = CLEVR) -> str:
-    """An answer as CLEVR spells it: True is "yes", "3.00" is "3", "The ball." is "sphere"."""
+    """Return an answer's canonical spelling: True gives "yes", "3.00" gives "3", and "The ball." gives "sphere"."""
     text = tidy(str(value))
     if tagged := _TAGGED.search(text):
         text = tagged[1] or tagged[2] or ""
     text = text.strip(" \"'`*\u201c\u201d\u2018").rstrip(" .!?\"'`*\u201d")
-    if _NUMBER.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
-        return str(int(number))
+    if _NUMBER.fullmatch(text):
+        number = float(text.replace(",", "."))
+        if number.is_integer():
+            return str(int(number))
     word = re.sub(r"^(an?|the) ", "", text)
-    meaning = vocabulary.meanings.get(key := as_words(word)) or vocabulary.meanings.get(key.removesuffix("s"))
+    key = as_words(word)
+    meaning = vocabulary.meanings.get(key) or vocabulary.meanings.get(key.removesuffix("s"))
     return meaning[1] if meaning else _SPELLINGS.get(word, text)
 
 
 def stored_answer(value: object, vocabulary: Vocabulary) -> str | None:
-    """A file's answer in CLEVR's spelling, or None for the ways of writing that there is none."""
+    """Normalise the true answer that a question file gives.
+
+    Args:
+        value: The answer as it was read, such as True, 3.0 or "The ball.".
+        vocabulary: The vocabulary whose spellings and synonyms apply.
+
+    Returns:
+        The answer in canonical spelling, such as "yes", "3" or "sphere". None for a marker of a missing value, such as
+        "" or "N/A", unless the vocabulary has that as a word.
+    """
     answer = "" if value is None else spell(value, vocabulary)
-    return None if answer in _MISSING and answer not in vocabulary.meanings else answer
+    return None if answer in _MISSING_MARKERS and answer not in vocabulary.meanings else answer

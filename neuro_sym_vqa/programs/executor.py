@@ -1,4 +1,7 @@
-"""Running a program with the evaluator, and turning what it gives for one scene into an answer."""
+"""The executor, which runs a program's steps with the evaluator and turns the result into an `Answer`.
+
+`execute` answers on one scene, with a trace. `evaluate` gives the bare values for a table of many scenes or samples.
+"""
 
 import ast
 import threading
@@ -8,218 +11,259 @@ from typing import Any
 
 import numpy as np
 
-from neuro_sym_vqa.logic.frames import Failure, Frame, Run
+from neuro_sym_vqa.logic.frames import Failure, Frame, RunState
 from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN
 from neuro_sym_vqa.logic.printer import write
 from neuro_sym_vqa.logic.reader import read
 from neuro_sym_vqa.logic.results import Results
 from neuro_sym_vqa.logic.scene_table import SceneTable
 from neuro_sym_vqa.logic.table import Table
-from neuro_sym_vqa.logic.unknown_facts import explain_gaps
-from neuro_sym_vqa.logic.values import Items, JoinTooLarge, Type, Value, high, low
+from neuro_sym_vqa.logic.unknown_facts import explain_unknown_facts
+from neuro_sym_vqa.logic.values import JoinTooLarge, RaggedArray, Type, Value, high, low
 from neuro_sym_vqa.programs.answer import Answer, Trace, noted, with_objects
 from neuro_sym_vqa.programs.program import Program, Step
 from neuro_sym_vqa.programs.step_descriptions import describe
-from neuro_sym_vqa.programs.translation import INPUTS, StepCompiler, step_compiler
+from neuro_sym_vqa.programs.translation import INPUT_VARIABLES, StepCompiler, step_compiler
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
-MEASURED = "was measured from the boxes"
 NOT_A_LABEL = "is not among the labels that are known"
+"""The end of the note about a noun that no label fits."""
 
-_RECENT = 4
-_MOST_STEPS = 1024  # whose results are kept for one scene
-_KEEP_COUNTEREXAMPLES = ("and", "number")  # After any other step, only what that one asserts counts.
-_OBJECTS, _OBJECT, _TEXT = Type.OBJECTS, Type.OBJECT, Type.TEXT  # An enum is slow to look a member up in.
+_CACHED_TABLES = 4
+_MAX_CACHED_STEPS = 1024  # for one scene
+_KEEP_COUNTEREXAMPLES = ("and", "number")  # After any other step, only that step's own counterexamples count.
+_OBJECTS, _OBJECT, _TEXT = Type.OBJECTS, Type.OBJECT, Type.TEXT  # Looking up an enum's member is slow.
 
 
-class _Tables(threading.local):
-    """The tables of the last few scenes, since a scene is usually asked several questions in a row."""
+class _TableCache(threading.local):
+    """Each thread's tables of its last few scenes, since a scene tends to be asked several questions in a row."""
 
     def __init__(self) -> None:
         self.recent: list[SceneTable] = []
 
-    def of(self, scene: SceneGraph, vocabulary: Vocabulary) -> SceneTable:
+    def get(self, scene: SceneGraph, vocabulary: Vocabulary) -> SceneTable:
+        """Return the scene's table, which is reused if this very scene and vocabulary were seen lately."""
         for table in self.recent:
             if table.scene is scene and table.vocabulary is vocabulary:
                 return table
-        self.recent = [SceneTable(scene, vocabulary), *self.recent[: _RECENT - 1]]
+        self.recent = [SceneTable(scene, vocabulary), *self.recent[: _CACHED_TABLES - 1]]
         return self.recent[0]
 
 
-table_of = _Tables().of
+table_of = _TableCache().get
+
+_StepResult = tuple[Type, Any, object, object]
+"""A step's result on one scene: its type, its value, that value as a trace shows it, and a key that identifies it.
+
+It is a plain tuple, because making a named one for each step would be slower.
+"""
 
 
-_Result = tuple[Type, Any, object, object]
-"""A step's type and value on one scene, that value as a trace shows it, and a key that only equal results share."""
+def execute(program: Program, scene: SceneGraph) -> Answer:
+    """Run a program on a scene.
+
+    Args:
+        program: The program, as `Parser.parse` or `Program.read` gives it.
+        scene: The scene. An object counts if its score reaches the scene's threshold.
+
+    Returns:
+        The answer, with a trace of the program's steps and no confidence. Its value is None, and `reason` says why, if
+        a premise fails, if the value depends on an unknown fact, or if the program joins too many objects.
+    """
+    table = table_of(scene, program.vocabulary_for(scene))
+    return with_objects(answer_on(program, table), scene)
 
 
-def _value_of(step: Step, inputs: Sequence[tuple[Any, ...]], run: Run, compiled: StepCompiler) -> tuple[Type, Any]:
-    """Return a step's type and value for all the scenes of the run's table. Each input begins with its own two."""
-    frame, types = Frame(run), []
-    for variable, own in zip(INPUTS, inputs, strict=False):
-        frame.variables[variable] = own[1]
-        types.append(own[0])
-    code, unlabelled, _ = compiled[step.operation, step.arguments, tuple(types)]
-    run.unlabelled += unlabelled
-    return code.type, code.run(frame)
+def answer_on(program: Program, table: SceneTable) -> Answer:
+    """Run a program on a scene's table. Unlike `execute`, it leaves `objects` and `counterexamples` in the trace."""
+    run = RunState(table)
+    try:
+        with np.errstate(all="ignore"):
+            results = _run_steps(program, table, run)
+    except JoinTooLarge as error:
+        return Answer(None, str(error))
+    if len(results) < len(program.steps):
+        return _refusal(_build_trace(program, results, run), table, run)
+    kind, value, _, _ = results[-1]
+    text = Results(run, kind, value).unchecked_answer()
+    if text is None:
+        return Answer(None, explain_unknown_facts(run.unknown_facts, table))
+
+    trace = _build_trace(program, results, run)
+    if program.is_written:
+        if isinstance(value, RaggedArray) and value.subjects is not None:
+            subjects = tuple(value.subjects.tolist())
+        else:
+            witnesses = _distinct_objects(run.witnesses, table) if text == "yes" else ()
+            subjects = witnesses or _counted_or_described(trace)
+        trace = trace._replace(subjects=subjects)
+    if text == "no" and run.counterexamples:
+        trace = trace._replace(counterexamples=_distinct_objects(run.counterexamples, table))
+    return Answer(text, note=_note(program, run, table), trace=trace)
 
 
 def evaluate(program: Program, table: Table) -> Results:
     """Return the program's value for each of a table's scenes. Raises `JoinTooLarge`."""
-    run, results, compiled = Run(table), list[tuple[Type, Value]](), step_compiler(table.vocabulary)
-    with np.errstate(all="ignore"):  # unknown numbers are infinite, and a failed scene may divide by zero
+    run = RunState(table)
+    compiler = step_compiler(table.vocabulary)
+    results: list[tuple[Type, Value]] = []
+    with np.errstate(all="ignore"):  # Unknown numbers have infinite bounds, and a failed scene may divide by zero.
         for step in program.steps:
             if step.operation not in _KEEP_COUNTEREXAMPLES:
                 run.counterexamples.clear()
-            results.append(_value_of(step, [results[i] for i in step.inputs], run, compiled))
+            results.append(_evaluate_step(step, [results[i] for i in step.inputs], run, compiler))
     return Results(run, *results[-1])
 
 
-def _run_on_a_scene(program: Program, table: SceneTable, run: Run) -> list[_Result]:
-    """Return the results of the steps, up to one that has none.
+def run_step(step: Step, inputs: Sequence[object], table: SceneTable) -> Any:
+    """Return one step's result from its inputs' results, all as a trace shows them. The step must have no premise."""
+    values = [_from_trace_value(result, table) for result in inputs]
+    with np.errstate(all="ignore"):
+        kind, value = _evaluate_step(step, values, RunState(table), step_compiler(table.vocabulary))
+        return _to_trace_value(kind, value, table)
 
-    A scene's questions, and the variants of one question that are tried, share about half of their steps. So the table
-    keeps the result of each step that left no note in the run, under the step and the values of its inputs.
+
+def _evaluate_step(
+    step: Step, inputs: Sequence[tuple[Any, ...]], run: RunState, compiler: StepCompiler
+) -> tuple[Type, Any]:
+    """Return a step's type and value for all the scenes of the run's table. Each input starts with those two."""
+    frame = Frame(run)
+    types = []
+    for variable, result in zip(INPUT_VARIABLES, inputs, strict=False):
+        types.append(result[0])
+        frame.variables[variable] = result[1]
+    code, unlabelled, _ = compiler[step.operation, step.arguments, tuple(types)]
+    run.unlabelled += unlabelled
+    return code.type, code.run(frame)
+
+
+def _run_steps(program: Program, table: SceneTable, run: RunState) -> list[_StepResult]:
+    """Return the results of the steps on one scene, up to the first that has none.
+
+    About half of the steps recur among a scene's questions, and among the variants of one question that are tried. So
+    the table caches each result that recorded nothing in the run, keyed by the step and by its inputs' keys.
     """
-    compiled, kept = step_compiler(table.vocabulary), {} if program.is_written else table.steps
-    results: list[_Result] = []
+    compiler = step_compiler(table.vocabulary)
+    cache = {} if program.is_written else table.step_cache
+    results: list[_StepResult] = []
     for step in program.steps:
         if run.counterexamples and step.operation not in _KEEP_COUNTEREXAMPLES:
             run.counterexamples.clear()
-        key: tuple[object, ...] = step[:2]
+        key: tuple[object, ...] = step[:2]  # its operation and arguments
         inputs = []
         for i in step.inputs:
             inputs.append(results[i])
-            key += results[i][3:]
-        if not (result := kept.get(key)):
-            kind, value = _value_of(step, inputs, run, compiled)
+            key += results[i][3:]  # that result's own key
+        result = cache.get(key)
+        if not result:
+            kind, value = _evaluate_step(step, inputs, run, compiler)
             if run.failures or run.undecided or (kind is _TEXT and value[0] == NOTHING):
                 break
-            if kind is _OBJECTS and value.sure is None and table.many is None:  # as most results are
+            if kind is _OBJECTS and value.is_certain is None and table.many is None:  # the commonest case
                 rows = value.values.tolist()
                 result = kind, value, tuple(sorted(rows)), tuple(rows)
             else:
-                result = kind, value, _shown(kind, value, table), value.item() if kind is _OBJECT else key
-            if not (run.gaps or run.measured or run.counterexamples) and len(kept) < _MOST_STEPS:
-                kept[key] = result
+                result = kind, value, _to_trace_value(kind, value, table), value.item() if kind is _OBJECT else key
+            if not (run.unknown_facts or run.measured or run.counterexamples) and len(cache) < _MAX_CACHED_STEPS:
+                cache[key] = result
         results.append(result)
     return results
 
 
-def execute(program: Program, scene: SceneGraph) -> Answer:
-    """Return the program's answer with a trace of its steps, or the reason why the scene gives none."""
-    return with_objects(answer_on(program, table_of(scene, program.vocabulary_for(scene))), scene)
+# Traces
 
 
-def answer_on(program: Program, table: SceneTable) -> Answer:
-    try:
-        with np.errstate(all="ignore"):
-            results = _run_on_a_scene(program, table, run := Run(table))
-    except JoinTooLarge as error:
-        return Answer(None, str(error))
-    if len(results) < len(program.steps):
-        return _declined(_trace(program, results, run), table, run)
-    kind, value, _, _ = results[-1]
-    if (said := Results(run, kind, value).only_answer()) is None:
-        return Answer(None, explain_gaps(run.gaps, table))
-    trace = _trace(program, results, run)
-    if program.is_written:
-        if isinstance(value, Items) and value.subjects is not None:
-            subjects = tuple(value.subjects.tolist())
-        else:
-            witnesses = _singles(run.witnesses, table) if said == "yes" else ()
-            subjects = witnesses or _described(trace)
-        trace = trace._replace(subjects=subjects)
-    if said == "no" and run.counterexamples:
-        trace = trace._replace(counterexamples=_singles(run.counterexamples, table))
-    return Answer(said, note=_note(program, run, table), trace=trace)
+def _build_trace(program: Program, results: Sequence[_StepResult], run: RunState) -> Trace:
+    parts = tuple([(text, _to_trace_value(*part, run.table)) for text, part in run.parts.items()]) if run.parts else ()
+    trace_values = tuple([result[2] for result in results])
+    return Trace(program, trace_values, parts, (), (), tuple(run.measured))
 
 
-def _singles(rows: Sequence[np.ndarray], table: SceneTable) -> tuple[int, ...]:
-    """Return each of these rows once, without those of crowds."""
-    return tuple(sorted({i for own in rows for i in own.tolist() if i < len(table.scene.objects)}))
-
-
-def _described(trace: Trace) -> tuple[int, ...]:
-    """Return the objects that a written program counts, or reads an attribute of."""
-    match read(str(trace.program)):
-        case ast.Call(func=ast.Name(id="count" | "len"), args=[part]) | ast.Attribute(value=part):
-            found = dict(trace.parts).get(write(part))
-            return found if isinstance(found, tuple) else ()
-    return ()
-
-
-def _trace(program: Program, results: Sequence[_Result], run: Run) -> Trace:
-    parts = tuple([(text, _shown(*part, run.table)) for text, part in run.parts.items()]) if run.parts else ()
-    return Trace(program, tuple([own[2] for own in results]), parts, (), (), tuple(run.measured))
-
-
-def _shown(kind: Type, value: Any, table: Any) -> object:
-    """Return one scene's value as plain Python. Objects are a tuple of their indices in the scene."""
+def _to_trace_value(kind: Type, value: Any, table: Any) -> object:
+    """Return one scene's value as plain Python. Objects become a sorted tuple of their indices in the scene."""
     if kind is _OBJECTS or kind is _OBJECT:
-        rows = value if not kind.is_list else value.values if value.sure is None else value.values[value.sure]
-        found = sorted(rows.tolist())
-        return tuple(found[: bisect_left(found, len(table.scene.objects))])  # crowds and stand-ins come after
+        if kind is _OBJECTS:
+            value = value.values if value.is_certain is None else value.values[value.is_certain]
+        rows = sorted(value.tolist())
+        return tuple(rows[: bisect_left(rows, len(table.scene.objects))])  # Crowds and placeholders come later.
     if kind is _TEXT:
         return "unknown" if value[0] == UNKNOWN else table.labels.text(value[0])
     if kind.is_list:
-        return Results(Run(table), kind, value).only_answer() or "unknown"
-    least, most = low(value).item(), high(value).item()
-    if least != most:
-        return "unknown" if kind is Type.TRUTH or least == -np.inf else f"{least:g} or more"
-    return int(least) if kind is Type.NUMBER and least.is_integer() else least
+        return Results(RunState(table), kind, value).unchecked_answer() or "unknown"
+    lower, upper = low(value).item(), high(value).item()
+    if lower != upper:
+        return "unknown" if kind is Type.TRUTH or lower == -np.inf else f"{lower:g} or more"
+    return int(lower) if kind is Type.NUMBER and lower.is_integer() else lower
 
 
-def _note(program: Program, run: Run, table: SceneTable) -> str | None:
-    notes = [f'"{relation}" {MEASURED}' for relation in run.measured]
-    if program.is_written:  # the parser has a note of its own
+def _from_trace_value(result: object, table: Table) -> tuple[Type, Value]:
+    """Return a trace's result as the evaluator's type and value."""
+    if isinstance(result, tuple):
+        return Type.OBJECTS, RaggedArray(1, np.zeros(len(result), np.intp), np.array(result, np.intp))
+    if isinstance(result, str):
+        return Type.TEXT, table.labels.column([(result,)])
+    if isinstance(result, bool):
+        return Type.TRUTH, np.array([result])
+    return Type.NUMBER, np.array([result], float)
+
+
+def _distinct_objects(row_arrays: Sequence[np.ndarray], table: SceneTable) -> tuple[int, ...]:
+    """Return each row of the arrays once, in order, without the rows of crowds."""
+    object_count = len(table.scene.objects)
+    return tuple(sorted({row for rows in row_arrays for row in rows.tolist() if row < object_count}))
+
+
+def _counted_or_described(trace: Trace) -> tuple[int, ...]:
+    """Return the objects that a written program counts, or reads an attribute of."""
+    match read(str(trace.program)):
+        case ast.Call(func=ast.Name(id="count" | "len"), args=[part]) | ast.Attribute(value=part):
+            result = dict(trace.parts).get(write(part))
+            return result if isinstance(result, tuple) else ()
+    return ()
+
+
+# Notes and reasons
+
+
+def _note(program: Program, run: RunState, table: SceneTable) -> str | None:
+    """Return what a user should know of how the value came about, or None."""
+    notes = [f'"{relation}" was measured from the boxes' for relation in run.measured]
+    if program.is_written:  # For English, the parser gives this note.
         notes += [f'"{noun}" {NOT_A_LABEL}' for noun in run.unlabelled]
     if table.scene.crowds:
-        notes.append(
-            f"the steps leave out a crowd ({', '.join(dict.fromkeys(own.name for own in table.scene.crowds))})"
-        )
+        crowd_names = dict.fromkeys(crowd.name for crowd in table.scene.crowds)
+        notes.append(f"the steps leave out a crowd ({', '.join(crowd_names)})")
     return "; ".join(notes) or None
 
 
-def _declined(trace: Trace, table: SceneTable, run: Run) -> Answer:
+def _refusal(trace: Trace, table: SceneTable, run: RunState) -> Answer:
+    """Return the answer for a program that stopped before its last step."""
     if run.undecided and not run.failures:
-        # Without a trace, nothing takes this for a description that could be repaired.
-        return Answer(None, explain_gaps(run.gaps, table))
-    answer = unanswered(trace, run.failures[0] if run.failures else None)
-    return noted(answer, _note(trace.program, run, table))
+        # It gets no trace, so that nothing takes it for a failed description that could be repaired.
+        return Answer(None, explain_unknown_facts(run.unknown_facts, table))
+    reason = _failure_reason(trace, run.failures[0] if run.failures else None)
+    return noted(Answer(None, reason, trace=trace), _note(trace.program, run, table))
 
 
-def unanswered(trace: Trace, failure: Failure | None = None) -> Answer:
-    """Return the answer for a trace that ends before the step that failed."""
-    program, results = trace[:2]
-    step = program.steps[len(results)]
-    if failure and failure.what not in ("things", "values"):
-        return Answer(None, f"`{failure.source}` has no value, since {failure.what}", trace=trace)
+def _failure_reason(trace: Trace, failure: Failure | None) -> str:
+    """Return why the step after the trace's last result failed. Without a `failure`, it read a missing attribute."""
+    program = trace.program
+    results: Sequence[Any] = trace.results
+    failed_index = len(results)
+    step = program.steps[failed_index]
+    if failure and failure.cause not in ("things", "values"):
+        return f"`{failure.source}` has no value, since {failure.cause}"
     if step.operation == "exactly":
-        found = len(list[Any](results)[step.inputs[0]])
-        things = "nothing matches" if not found else "1 thing matches" if found == 1 else f"{found} things match"
-        return Answer(None, f'{things} "{describe(program, len(results))}"', trace=trace)
-    what = "choices" if step.operation == "choose" else failure and failure.what
-    matching = f"{failure.found} {what} match" if failure and failure.found else "nothing matches"
+        count = len(results[step.inputs[0]])
+        matches = {0: "nothing matches", 1: "1 thing matches"}.get(count, f"{count} things match")
+        return f'{matches} "{describe(program, failed_index)}"'
+
+    matches = "nothing matches"
+    if failure and failure.match_count:
+        matches = f"{failure.match_count} {'choices' if step.operation == 'choose' else failure.cause} match"
     if program.is_written:
-        return Answer(None, f"{matching} `{failure.source if failure else program}`", trace=trace)
-    empty = (i for i in step.inputs if results[i] == ())
-    failed = len(results) if step.operation == "unique" else next(empty, len(results))
-    return Answer(None, f'{matching} "{describe(program, failed)}"', trace=trace)
-
-
-def _as_value(result: object, table: Table) -> tuple[Type, Value]:
-    """Return a result of a trace as the evaluator has it."""
-    if isinstance(result, tuple):
-        return Type.OBJECTS, Items(1, np.zeros(len(result), np.intp), np.array(result, np.intp))
-    if isinstance(result, str):
-        return Type.TEXT, table.labels.column([(result,)])
-    return (Type.TRUTH, np.array([result])) if isinstance(result, bool) else (Type.NUMBER, np.array([result], float))
-
-
-def run_step(step: Step, inputs: Sequence[object], table: SceneTable) -> Any:
-    """Return one step's result from those of its inputs, all as a trace has them. It must have no premise."""
-    given = [_as_value(result, table) for result in inputs]
-    with np.errstate(all="ignore"):
-        return _shown(*_value_of(step, given, Run(table), step_compiler(table.vocabulary)), table)
+        return f"{matches} `{failure.source if failure else program}`"
+    empty_inputs = (i for i in step.inputs if results[i] == ())
+    blamed = failed_index if step.operation == "unique" else next(empty_inputs, failed_index)
+    return f'{matches} "{describe(program, blamed)}"'

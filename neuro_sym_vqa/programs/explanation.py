@@ -1,4 +1,4 @@
-"""A program's steps and what each selected, for people to read."""
+"""`explain`, which turns a trace into lines for people to read: each step in English, with its result."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -11,68 +11,90 @@ from neuro_sym_vqa.programs.answer import Trace
 from neuro_sym_vqa.programs.step_descriptions import say
 from neuro_sym_vqa.scene.graph import SceneGraph
 
-_NAMED = 3  # larger sets are given by number only
+_MAX_NAMED_OBJECTS = 3  # The objects of a larger set are listed by number only.
 
 
 class ExplainedStep(NamedTuple):
+    """One line of an explanation. Its fields are the keys of a step in `ask --json`."""
+
     step: str
+    """The step as code."""
     result: str
+    """Its result as text, or "fails"."""
     objects: tuple[int, ...] | None
-    """The objects that the step selected, if it selects any."""
+    """The objects that the step selected or counted, or None if it does neither."""
     says: str
     """The step in English."""
     counts: bool = False
-    """Its objects are those that it counted."""
+    """Whether `objects` are those that it counted."""
 
 
 def explain(trace: Trace, scene: SceneGraph, numbers: Sequence[int] | None = None) -> list[ExplainedStep]:
-    """The steps that ran, and the one that failed if there is one. `numbers` renumbers the objects."""
-    lines = _parts(trace, scene, numbers) if trace.program.is_written else _steps(trace, scene, numbers)
-    if found := trace.counterexamples:
-        text, says = _listed(found, scene, numbers), "these are the counterexamples"
-        lines.append(ExplainedStep("counterexamples", text, _numbered(found, numbers), says))
+    """Return a line for each step that ran, for the one that failed if any did, and for any counterexamples.
+
+    `numbers` has the number to show for each of the scene's objects. By default that is its index.
+    """
+    explain_program = _explain_parts if trace.program.is_written else _explain_steps
+    lines = explain_program(trace, scene, numbers)
+    if trace.counterexamples:
+        text = _list_objects(trace.counterexamples, scene, numbers)
+        objects = _renumber(trace.counterexamples, numbers)
+        lines.append(ExplainedStep("counterexamples", text, objects, "these are the counterexamples"))
     return lines
 
 
-def _parts(trace: Trace, scene: SceneGraph, numbers: Sequence[int] | None) -> list[ExplainedStep]:
-    """Return the parts of a written program that use no variable, and then the whole."""
+def _explain_parts(trace: Trace, scene: SceneGraph, numbers: Sequence[int] | None) -> list[ExplainedStep]:
+    """Return a line for each part of a written program that uses no variable, and then one for the whole."""
     whole = str(trace.program)
-    results: dict[str, Any] = {text: result for text, result in trace.parts if text != whole}
-    results = {text: result for text, result in results.items() if isinstance(result, tuple) or text[0] != "("}
-    results[whole], lines = trace.results[0] if trace.results else None, []
-    for text, result in results.items():
+    results: dict[str, Any] = {}
+    for code, result in trace.parts:
+        is_bare_generator = code.startswith("(") and not isinstance(result, tuple)  # The call around it says more.
+        if code != whole and not is_bare_generator:
+            results[code] = result
+    results[whole] = trace.results[0] if trace.results else None
+
+    lines = []
+    for code, result in results.items():
         objects: tuple[int, ...] | None
         if isinstance(result, tuple):
-            objects, shown = result, _listed(result, scene, numbers)
+            objects = result
+            text = _list_objects(result, scene, numbers)
         else:
-            objects = (trace.subjects or None) if text == whole else None
-            shown = "fails" if result is None else as_answer(result)
-        lines.append(ExplainedStep(text, shown, objects and _numbered(objects, numbers), in_english(read(text))))
+            objects = trace.subjects if code == whole and trace.subjects else None
+            text = "fails" if result is None else as_answer(result)
+        lines.append(ExplainedStep(code, text, objects and _renumber(objects, numbers), in_english(read(code))))
     return lines
 
 
-def _steps(trace: Trace, scene: SceneGraph, numbers: Sequence[int] | None) -> list[ExplainedStep]:
+def _explain_steps(trace: Trace, scene: SceneGraph, numbers: Sequence[int] | None) -> list[ExplainedStep]:
+    """Return a line for each step up to the one that failed. Taking the whole scene is not worth a line."""
+    results: list[Any] = [*trace.results, None]
     lines = []
-    for i, step in enumerate(trace.program.steps[: len(trace.results) + 1]):
-        if step.operation == "scene":  # it chooses nothing
+    for index, (step, result) in enumerate(zip(trace.program.steps, results, strict=False)):
+        if step.operation == "scene":
             continue
-        kind, objects = step.output, None
-        result: Any = trace.results[i] if i < len(trace.results) else None
+        is_count = step.operation == "count"
+        objects = None
         if result is None:
             text = "fails"
-        elif kind is Type.OBJECTS:
-            objects, text = _numbered(result, numbers), _listed(result, scene, numbers)
+        elif step.output is Type.OBJECTS:
+            text = _list_objects(result, scene, numbers)
+            objects = _renumber(result, numbers)
         else:
-            counted: Any = trace.results[step.inputs[0]] if step.operation == "count" else None
-            objects, text = None if counted is None else _numbered(counted, numbers), as_answer(result)
-        lines.append(ExplainedStep(f"#{i} {step}", text, objects, say(trace.program, i), step.operation == "count"))
+            text = as_answer(result)
+            if is_count:
+                objects = _renumber(results[step.inputs[0]], numbers)
+        lines.append(ExplainedStep(f"#{index} {step}", text, objects, say(trace.program, index), is_count))
     return lines
 
 
-def _numbered(objects: Sequence[int], numbers: Sequence[int] | None) -> tuple[int, ...]:
+def _renumber(objects: Sequence[int], numbers: Sequence[int] | None) -> tuple[int, ...]:
     return tuple(numbers[i] if numbers else i for i in objects)
 
 
-def _listed(objects: Sequence[int], scene: SceneGraph, numbers: Sequence[int] | None) -> str:
-    names = (f" {scene.objects[i].name}" * (len(objects) <= _NAMED) for i in objects)
-    return ", ".join(f"{n}{name}" for n, name in zip(_numbered(objects, numbers), names, strict=True)) or "nothing"
+def _list_objects(objects: Sequence[int], scene: SceneGraph, numbers: Sequence[int] | None) -> str:
+    """Return a set of objects as text, such as "0 cup, 3 plate" or "nothing"."""
+    labels = [*map(str, _renumber(objects, numbers))]
+    if len(objects) <= _MAX_NAMED_OBJECTS:
+        labels = [f"{label} {scene.objects[i].name}" for label, i in zip(labels, objects, strict=True)]
+    return ", ".join(labels) or "nothing"

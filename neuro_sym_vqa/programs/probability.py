@@ -1,4 +1,4 @@
-"""How likely a program's answer is, by running it on random versions of an uncertain scene."""
+"""Monte Carlo estimation of an answer's probability, by running its program on samples of an uncertain scene."""
 
 from collections import Counter
 
@@ -10,23 +10,29 @@ from neuro_sym_vqa.logic.values import JoinTooLarge
 from neuro_sym_vqa.programs.executor import evaluate
 from neuro_sym_vqa.programs.program import Program
 
-_FEW_OBJECTS = 30
-_ROWS = 1_000_000  # of bindings in all the samples together, which limits the samples of a large scene
+_SMALL_SCENE = 30  # A scene with up to this many objects starts with all the samples.
+_MAX_TOTAL_ROWS = 1_000_000  # A larger scene gets as many samples as keep its largest frame within this.
 
 
 def probability_of(answer: str, program: Program, table: SceneTable) -> float:
-    """Return the share of the samples that give this answer. One that gives none is ruled out by the question."""
+    """Return the fraction of samples on which the program gives this answer, among those on which it gives any.
+
+    A sample without an answer is left out, because the question's premises rule it out.
+    """
     if table.is_certain:
         return 1.0
-    samples = SAMPLES
-    if len(table.scene_of) > _FEW_OBJECTS:
-        samples = min(SAMPLES, max(1, _ROWS // evaluate(program, table).run.most_rows))
-    tally = Counter[str]()
-    while samples:
+    sample_count = SAMPLES
+    if len(table.scene_of) > _SMALL_SCENE:
+        rows_per_sample = evaluate(program, table).run.most_rows
+        sample_count = min(SAMPLES, max(1, _MAX_TOTAL_ROWS // rows_per_sample))
+    counts = Counter[str]()
+    while sample_count:
         try:
-            tally.update(filter(None, evaluate(program, Samples(table, np.zeros(1, np.intp), samples)).answers()))
+            samples = Samples(table, np.zeros(1, np.intp), sample_count)
+            counts.update(filter(None, evaluate(program, samples).answers()))
             break
         except JoinTooLarge:
-            samples //= 2
-    tally[answer] += samples < SAMPLES or not tally  # where samples are few, the scene as it is shown is one of them
-    return tally[answer] / tally.total()
+            sample_count //= 2
+    if sample_count < SAMPLES or not counts:  # Where samples are few, the scene as it is shown counts as one more.
+        counts[answer] += 1
+    return counts[answer] / counts.total()

@@ -1,4 +1,4 @@
-"""Typed programs: a list of steps, each of which reads the results of earlier ones."""
+"""`Program` and `Step`. A program is a type-checked list of steps, each of which reads the results of earlier ones."""
 
 import re
 from collections.abc import Callable
@@ -13,13 +13,13 @@ from neuro_sym_vqa.logic.printer import write
 from neuro_sym_vqa.logic.reader import read
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.operations import CORNERS, OPERATIONS, WRITTEN
-from neuro_sym_vqa.programs.translation import step_compiler, text_of
+from neuro_sym_vqa.programs.translation import program_text, step_compiler
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import ANY
 from neuro_sym_vqa.scene.relations import RELATIONS, REVERSED
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
-_CHOICES = {
+_ALLOWED_ARGUMENTS = {
     "side": (*RELATIONS, *CORNERS, "middle"),
     "direction": (*RELATIONS, *CORNERS, "middle", "large", "small"),
     "extreme": ("max", "min"),
@@ -28,6 +28,14 @@ _CHOICES = {
 
 
 class Step(NamedTuple):
+    """One step of a program. It prints as `filter(color, red, #0)`.
+
+    Attributes:
+        operation: The operation's name, such as "filter" or "count".
+        arguments: Its fixed arguments, such as `("color", "red")`. A number is given as a string.
+        inputs: The indices of the earlier steps whose results it reads.
+    """
+
     operation: str
     arguments: tuple[str, ...] = ()
     inputs: tuple[int, ...] = ()
@@ -37,123 +45,167 @@ class Step(NamedTuple):
 
     @property
     def function(self) -> str:
-        """CLEVR's name for this step, which has the attribute in it: "query_color"."""
-        named = OPERATIONS[self.operation].parameters[:1] == ("attribute",)
-        return f"{self.operation}_{self.arguments[0]}" if named else self.operation
+        """CLEVR's name for the step, which includes its attribute, as in "query_color"."""
+        has_attribute = OPERATIONS[self.operation].parameters[:1] == ("attribute",)
+        return f"{self.operation}_{self.arguments[0]}" if has_attribute else self.operation
 
     @property
     def output(self) -> Type:
+        """The type of the step's result."""
         return Type[self.arguments[1]] if self.operation == WRITTEN else OPERATIONS[self.operation].output
 
     @property
     def source(self) -> int | None:
-        """The place of the step whose result it goes on from, unless it starts from the whole scene."""
+        """The index of its first input, or None if it has none or takes its objects from the whole scene."""
         return self.inputs[0] if self.inputs and len(self.inputs) == len(OPERATIONS[self.operation].inputs) else None
 
 
 make_step = lru_cache(maxsize=1 << 16)(Step)
-"""Quicker than `Step`, and lets programs share their steps."""
+"""Return an interned `Step`, which is quicker than making one, and saves memory across programs."""
 
 
-_OF_THE_SCENE = replace(CLEVR)
+_NO_VOCABULARY = replace(CLEVR)
 """The vocabulary of a program that is given none. It gains the words of the scene that the program is run on."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Program:
-    """A well-typed program whose last step gives an answer. Making any other raises `NsvqaError`.
+    """A well-typed program whose last step gives an answer.
 
-    `str(program)` is its text in the query language, which `Program.read` reads back.
+    `str(program)` is its text in the query language, which `Program.read` reads back. Two programs are equal if they
+    have the same steps, or if one was read from the other's text.
+
+    Attributes:
+        steps: The steps, in the order in which they run. A program that was written as text has just one.
+        vocabulary: The attributes and relations that the steps may name, and what their words mean. By default, it is
+            CLEVR's vocabulary with the words of whichever scene the program runs on.
+        referents: The indices of the steps that stand for one object in the English, but accept several, as "the cup"
+            does with partial labels.
+
+    Raises:
+        NsvqaError: If there are no steps or too many, if a step is malformed or has inputs of the wrong type, or if the
+            last step only selects objects.
     """
 
     steps: tuple[Step, ...]
-    vocabulary: Vocabulary = field(default=_OF_THE_SCENE, repr=False)
-    """Whose attributes and relations its steps may name, and what their words mean."""
+    vocabulary: Vocabulary = field(default=_NO_VOCABULARY, repr=False)
     referents: tuple[int, ...] = field(default=(), repr=False)
-    """The steps that stand for one object in the English, and yet take several, as "the cup" does in partial labels."""
 
     def __post_init__(self) -> None:
         if not 0 < len(self.steps) <= MAX_STEPS:
             raise NsvqaError(f"A program must have from 1 to {MAX_STEPS} steps, not {len(self.steps):,}.")
-        if self.steps[0][0] == WRITTEN:
-            return self._check_written()
-        kinds: list[Type] = []
-        signature = _signature if self.vocabulary is _OF_THE_SCENE else _signatures_in(self.vocabulary)
-        for here, step in enumerate(self.steps):
-            needs, gives = signature(step)
-            for i, needed in needs:
-                if not (0 <= i < here and kinds[i] is needed):
-                    raise self._misfit(here, i, needed, kinds)
-                if step[0] == "equal" and self.steps[i].arguments[:1] != step.arguments:
-                    raise NsvqaError(f"Step {here}, {step}, is given another attribute. Mend the program.")
-            kinds.append(gives)
-        if kinds[-1] is Type.OBJECTS:
-            raise NsvqaError(f"The program ends with {kinds[-1].value}. End it with a count, test or query.")
+        if self.is_written:
+            self._check_written()
+        else:
+            self._check_steps()
+
+    def _check_steps(self) -> None:
+        """Raise `NsvqaError` unless each step gets inputs of the right types, and the last gives an answer."""
+        signature_of = _signature if self.vocabulary is _NO_VOCABULARY else _signature_checker(self.vocabulary)
+        types: list[Type] = []
+        for index, step in enumerate(self.steps):
+            input_types, output_type = signature_of(step)
+            for source, needed in input_types:
+                if not (0 <= source < index and types[source] is needed):
+                    raise self._input_error(index, source, needed, types)
+                if step.operation == "equal" and self.steps[source].arguments[:1] != step.arguments:
+                    raise NsvqaError(f"Step {index}, {step}, is given another attribute. Mend the program.")
+            types.append(output_type)
+        if types[-1] is Type.OBJECTS:
+            raise NsvqaError(f"The program ends with {types[-1].value}. End it with a count, test or query.")
 
     def _check_written(self) -> None:
+        """Raise `NsvqaError` unless the only step holds a valid text and the name of its type."""
         text, *rest = self.steps[0].arguments or ("",)
         if self.steps != (Step(WRITTEN, (text, _type_of(text, self.vocabulary).name)),):
             raise NsvqaError(f"A program's text must be its only step, with its type after it, not {rest}.")
 
     @classmethod
     def read(cls, text: str, vocabulary: Vocabulary = CLEVR) -> "Program":
-        """Return the program that is written in the query language. A mistake in it raises `NsvqaError`."""
-        kind = _type_of(text, vocabulary)  # first, so that a mistake is pointed at in the user's own spelling
+        """Read a program that is written in the query language.
+
+        Args:
+            text: One expression, such as `count(objects("cube"))`. It is never run as Python.
+            vocabulary: The vocabulary that its words are checked against.
+
+        Returns:
+            The program.
+
+        Raises:
+            NsvqaError: If the text has a mistake. The message says where.
+        """
+        kind = _type_of(text, vocabulary)  # This comes first, so that an error quotes the user's own spelling.
         return cls((Step(WRITTEN, (write(read(text)), kind.name)),), vocabulary)
 
     @property
     def is_written(self) -> bool:
         """Whether it was written in the query language, and not read from English or from stored steps."""
-        return self.steps[0][0] == WRITTEN
+        return self.steps[0].operation == WRITTEN
 
     def vocabulary_for(self, scene: SceneGraph) -> Vocabulary:
-        if self.vocabulary is not _OF_THE_SCENE:
+        """Return the vocabulary to run the program with.
+
+        Args:
+            scene: The scene that it will run on.
+
+        Returns:
+            The program's own vocabulary or, if it was given none, CLEVR's with the scene's words added.
+        """
+        if self.vocabulary is not _NO_VOCABULARY:
             return self.vocabulary
         return CLEVR.covering([scene])
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Program):
             return NotImplemented
-        return self.steps == other.steps or (self.is_written != other.is_written and str(self) == str(other))
+        if self.steps == other.steps:
+            return True
+        return self.is_written != other.is_written and str(self) == str(other)
 
     def __hash__(self) -> int:
         return hash(str(self))
 
-    def _misfit(self, here: int, i: int, needed: Type, kinds: list[Type]) -> NsvqaError:
-        step = f"Step {here}, {self.steps[here]},"
-        if not 0 <= i < here:
+    def _input_error(self, index: int, source: int, needed: Type, types: list[Type]) -> NsvqaError:
+        """Return the error for the step at `index`, whose input `source` comes too late or has the wrong type."""
+        step = f"Step {index}, {self.steps[index]},"
+        if not 0 <= source < index:
             return NsvqaError(f"{step} refers forward. A step may read only earlier steps.")
-        return NsvqaError(f"{step} needs {needed.value}, but step {i} gives {kinds[i].value}. Mend the program.")
+        return NsvqaError(
+            f"{step} needs {needed.value}, but step {source} gives {types[source].value}. Mend the program."
+        )
 
     def __str__(self) -> str:
-        return self.steps[0].arguments[0] if self.is_written else text_of(self.steps, self.vocabulary)
+        return self.steps[0].arguments[0] if self.is_written else program_text(self.steps, self.vocabulary)
 
 
 _Signature = tuple[tuple[tuple[int, Type], ...], Type]
+"""The index and the required type of each of a step's inputs, and the type of its result."""
 
 
 def _type_of(text: str, vocabulary: Vocabulary) -> Type:
+    """Compile a written program, and return the type of its result."""
     return step_compiler(vocabulary)[WRITTEN, (text, ""), ()].code.type
 
 
 @lru_cache(maxsize=1 << 16)
 def _signature(step: Step) -> _Signature:
-    """Return what the step needs of each input, and what it gives."""
+    """Check a step's operation and arguments, and return its signature. Raises `NsvqaError`."""
     name, arguments, inputs = step
     if name not in OPERATIONS:
         raise unknown_name("operation", name, OPERATIONS)
     if name == WRITTEN:
         raise NsvqaError("A program's text must be its only step.")
     operation = OPERATIONS[name]
-    needed = operation.inputs[operation.from_scene and len(inputs) == 1 :]
+    starts_from_scene = operation.from_scene and len(inputs) == 1
+    needed = operation.inputs[1:] if starts_from_scene else operation.inputs
     if len(inputs) != len(needed) or len(arguments) != len(operation.parameters):
         raise NsvqaError(
             f"The step {step} must have {len(operation.inputs)} input(s) and "
             f"{len(operation.parameters)} argument(s). Mend the program."
         )
     for parameter, argument in zip(operation.parameters, arguments, strict=True):
-        if argument not in _CHOICES.get(parameter, arguments):
-            raise unknown_name(parameter, argument, _CHOICES[parameter])
+        if parameter in _ALLOWED_ARGUMENTS and argument not in _ALLOWED_ARGUMENTS[parameter]:
+            raise unknown_name(parameter, argument, _ALLOWED_ARGUMENTS[parameter])
         if parameter == "number" and not re.fullmatch(r"-?[0-9]{1,6}", argument):
             raise NsvqaError(f"The step {step} needs a whole number, not {argument!r}. Mend the program.")
         if parameter == "code" and write(read(argument)) != argument:  # It is put into a larger text as it stands.
@@ -162,15 +214,18 @@ def _signature(step: Step) -> _Signature:
 
 
 @lru_cache(maxsize=16)
-def _signatures_in(vocabulary: Vocabulary) -> Callable[[Step], _Signature]:
-    """Return `_signature`, which also refuses an attribute or a relation that the vocabulary lacks."""
+def _signature_checker(vocabulary: Vocabulary) -> Callable[[Step], _Signature]:
+    """Return a cached `_checked_signature` for a vocabulary, or just `_signature` if it allows any word."""
     return _signature if vocabulary.free_text else lru_cache(maxsize=1 << 16)(partial(_checked_signature, vocabulary))
 
 
 def _checked_signature(vocabulary: Vocabulary, step: Step) -> _Signature:
-    signature, relations = _signature(step), RELATIONS + vocabulary.relations
+    """Return a step's signature, and also refuse an attribute or a relation that the vocabulary lacks."""
+    signature = _signature(step)
+    relations = RELATIONS + vocabulary.relations
     for parameter, argument in zip(OPERATIONS[step.operation].parameters, step.arguments, strict=True):
-        for name in vocabulary.listed(argument) if parameter.startswith("attribute") else ():
+        attributes = vocabulary.listed(argument) if parameter in ("attribute", "attributes") else ()
+        for name in attributes:
             if name not in (*vocabulary.attributes, ANY, POSITION):
                 raise unknown_name("attribute", name, vocabulary.attributes)
         if parameter == "relation" and not vocabulary.names and argument.removeprefix(REVERSED) not in relations:

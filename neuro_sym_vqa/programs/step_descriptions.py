@@ -1,150 +1,147 @@
-"""Putting a program's steps back into English."""
+"""A program's steps in English: `say` gives what a step does, and `describe` gives what its result is.
 
-import re
+For the third step of "How many red cubes are there?", they give "of those, keep the cubes" and "red cube".
+`result_phrases` builds the descriptions that both use.
+"""
 
-from neuro_sym_vqa.logic.facts import POSITION
 from neuro_sym_vqa.logic.reader import read
-from neuro_sym_vqa.logic.relations import WHERE
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.logic.verbalizer import in_english
-from neuro_sym_vqa.programs.operations import OPERATIONS
-from neuro_sym_vqa.programs.program import Program
-from neuro_sym_vqa.scene.objects import NAME
-from neuro_sym_vqa.scene.relations import REVERSED
-from neuro_sym_vqa.scene.words import plural
+from neuro_sym_vqa.programs.noun_phrases import NounPhrase, with_plural_verb
+from neuro_sym_vqa.programs.program import Program, Step
+from neuro_sym_vqa.programs.result_phrases import RANKING_OPERATIONS, ResultPhrases, attribute_words
 
-_RELATIONS = {"left": "left of", "right": "right of", "front": "in front of"}
-_ORDER, _OTHER = {"size": 0, "color": 1, "material": 3, "shape": 4, NAME: 5}, 2
-_MOST = {"left": "leftmost", "right": "rightmost", "front": "nearest", "behind": "farthest", "middle": "most central"}
-_MOST |= {"large": "largest", "small": "smallest"}
-_EVERYTHING = "the things"
-_MAX_DEPTH = 8  # steps can be shared, so a full phrase could be exponentially long
-
-
-# As `Operation.phrase`, for a step that is read on its own.
-_ACTIONS = {
-    "scene": "take all things",
-    "filter": "keep the {1} ones{2:of}",
-    "exclude": "keep those{1:of} that are not {0}",
-    "region": "keep those{1:of} toward the {0}",
-    "unique": "check that {0} are just one",
-    "some": "check that there is one{0:of}",
-    "relate": "keep those{1:of} {0} {2:named}",
-    "relate_all": "take what is {0} all of {1}",
-    "same": "keep those{1:of} with the {0} of {2:named}",
-    "union": "take {0:named} with {1:named}",
-    "intersect": "keep {0:named} that are among {1}",
-    "difference": "take {0:named} without {1}",
-    "otherwise": "take {0:named}, or failing that {1:named}",
-    "nearest": "keep those{1:of} nearest to {2:named}",
-    "exactly": "check that {1} are just {0}",
-    "such_that": "keep those{2:of} {0}",
-    "count": "count {0}",
-    "exist": "ask if there are any of {0}",
-    "all": "ask if all of {0:named} are among {1}",
-    "verify": "ask if that holds of {2:named}",
-    "query": "read the {0} of {1}",
-    "number": "take the number {0}",
-    "choose": "say {0} or {1}, whichever holds",
-    "not": "say the opposite",
+_PREMISES = ("unique", "some", "exactly")
+_SET_ACTIONS = {
+    "union": "take {0} together with {1}",
+    "difference": "take {0}, leaving out {1}",
+    "otherwise": "take {0}, or failing that {1}",
 }
-_FROM_SCENE = {"relate": "take what is {0} {1}", "same": "take what has the {0} of {1}"}
 
 
-class _Field(str):
-    """An argument, or an input that is called "those" where it is the step before."""
+def describe(program: Program, index: int) -> str:
+    """Return the result of a step as a phrase, such as "the red cube left of the sphere" or "there is a dog".
 
-    named = ""
-
-    def __format__(self, form: str) -> str:
-        if form == "of":
-            return f" of {self}" if self == self.named != _EVERYTHING else ""
-        return self.named if form == "named" else plural(self) if form == "plural" else str(self)
-
-
-class _Phrase(str):
-    """A description of objects, which can be put in the plural."""
-
-    nouns: tuple[str, ...] = ()
-
-    def __format__(self, form: str) -> str:
-        head = re.search(rf"\b({'|'.join(map(re.escape, ['thing', *self.nouns]))})\b", self) if form else None
-        return self[: head.start()] + plural(head[0]) + self[head.end() :] if head else str(self)
-
-
-def _phrase(program: Program, index: int, depth: int = 0) -> _Phrase:
-    phrase = _Phrase(describe(program, index, depth))
-    phrase.nouns = tuple(own.arguments[1] for own in program.steps if own.function in ("filter_name", "filter_shape"))
-    return phrase
-
-
-def _worded(relation: str) -> str:
-    said = relation.removeprefix(REVERSED)
-    return _RELATIONS.get(said, said)
-
-
-def _named(program: Program, index: int) -> str:
-    """ "The cups on the table", or "the cup" if the question takes it to be one."""
-    step, phrase = program.steps[index], _phrase(program, index)
-    if step.output is not Type.OBJECTS or phrase.startswith("the "):
-        return phrase
-    return f"the {phrase}" if step.operation == "some" else f"the {phrase:plural}"
+    Objects get an article only if the step says how many there are. Otherwise they are a bare singular: "red cube".
+    """
+    if program.is_written:
+        return say(program, index)
+    step = program.steps[index]
+    phrases = ResultPhrases(program)
+    if step.output is not Type.OBJECTS:
+        return phrases.value(index)
+    objects = phrases.objects(index)
+    return f"{objects:the}" if step.operation in ("unique", "exactly") else str(objects)
 
 
 def say(program: Program, index: int) -> str:
-    """What step `index` does, such as "keep the cups"."""
-    name, arguments, inputs = step = program.steps[index]
+    """Return what a step does as an instruction, such as "keep the cups". "Those" and "it" mean the step before."""
+    step = program.steps[index]
     if program.is_written:
-        return in_english(read(arguments[0]))
-    fields = [_Field(_worded(word) if name.startswith("relate") else word) for word in arguments]
-    for i in inputs:
-        named = _named(program, i)
-        is_last = i == index - 1 and program.steps[i].output is Type.OBJECTS
-        fields.append(field := _Field("those" if is_last and named != _EVERYTHING else named))
-        field.named = named
-    if name == "filter" and arguments[0] in ("shape", NAME):
-        return "keep the {1:plural}{2:of}".format(*fields)
-    if name == "filter" and arguments[0] == POSITION:
-        return "keep those{2:of} at the {1}".format(*fields)
-    if name == "unique" and program.vocabulary.partial_objects:
-        name = "some"
-    if name == "extreme":
-        way, place, number = arguments
-        most = f"{number} {_MOST.get(way, f'most {way}')}".removeprefix("1 ")
-        return f"keep the {most}{fields[3]:of}" + (f", from place {place}" if place != "1" else "")
-    if name == "relate" and arguments[0].startswith(REVERSED):
-        those = "what" if step.source is None else f"those{fields[1]:of} that"
-        said = f"where {fields[-1]:named} is" if fields[0] == WHERE else f"{those} {fields[-1]:named} is {fields[0]}"
-        return f"{'take' if step.source is None else 'keep'} {said}"
-    if step.source is None and name in _FROM_SCENE:
-        return _FROM_SCENE[name].format(*fields)
-    if name in _ACTIONS:
-        return _ACTIONS[name].format(*fields)
-    verb = {Type.OBJECTS: "keep each", Type.TRUTH: "ask if"}.get(OPERATIONS[name].output, "take")
-    return f"{verb} {OPERATIONS[name].phrase.format(*arguments, *(_phrase(program, i) for i in inputs))}"
+        return in_english(read(step.arguments[0]))
+    narrator = _Narrator(program, index)
+    return narrator.selection() if step.output is Type.OBJECTS else narrator.computation()
 
 
-def describe(program: Program, index: int, depth: int = 0) -> str:
-    """The result of step `index` as a phrase, such as "the red cube left of the sphere"."""
-    if depth > _MAX_DEPTH:
-        return "..."
-    if program.is_written:
-        return say(program, index)
-    step, values = program.steps[index], []
-    while step.operation == "filter" and step.arguments[0] != POSITION:
-        values.append((_ORDER.get(step.arguments[0], _OTHER), step.arguments[1]))
-        step = program.steps[step.inputs[0]]
-    worded = _phrase if ":plural" in OPERATIONS[step.operation].phrase else describe
-    inputs: list[str] = [worded(program, i, depth + 1) for i in step.inputs]
-    if step.inputs and step.source is None:
-        inputs.insert(0, "thing")
-    form = "{2} at the {1}" if step.operation == "filter" else OPERATIONS[step.operation].phrase
-    if step[:2] == ("nearest", ("0",)):
-        form = "{1} near {2}"
-    if step.operation == "relate" and step.arguments[0].startswith(REVERSED):
-        form = "{1} that {2} is {0}"
-    is_no_relation = step.operation in ("filter", "region", "extreme")  # Their "left" is a side, and not "left of".
-    phrase = form.format(*(step.arguments if is_no_relation else map(_worded, step.arguments)), *inputs)
-    if values and max(values)[0] >= _ORDER["shape"]:
-        phrase = phrase.removeprefix("thing").strip()
-    return " ".join([*(value for _, value in sorted(values)), phrase]).strip()
+class _Narrator:
+    """Words the action of one step."""
+
+    def __init__(self, program: Program, index: int) -> None:
+        self._program = program
+        self._index = index
+        self._step: Step = program.steps[index]
+        self._phrases = ResultPhrases(program)
+
+    def _follows(self, source: int | None) -> bool:
+        """Return whether `source` is the step just before this one, and is shown, so that a pronoun can refer to it."""
+        return source == self._index - 1 and self._program.steps[self._index - 1].operation != "scene"
+
+    def _mention(self, source: int) -> str:
+        """Return "it" or "those" for the objects of the step before, and else their description."""
+        objects = self._phrases.objects(source)
+        if self._follows(source):
+            return "it" if objects.is_single else "those"
+        return f"{objects:the}"
+
+    def selection(self) -> str:
+        """Return the action of a step that gives objects."""
+        operation, _, inputs = self._step
+        if operation == "scene":
+            return "take all things"
+        if operation in _PREMISES:
+            return self._premise()
+        if operation in _SET_ACTIONS:
+            first, second = inputs
+            return _SET_ACTIONS[operation].format(f"{self._phrases.objects(first):the}", self._mention(second))
+        if operation == "intersect":
+            kept = self._phrases.objects(inputs[0])
+            among = "those" if self._follows(inputs[1]) else f"{self._phrases.objects(inputs[1]):the}"
+            return f"keep {kept:the} {'if it is' if kept.is_single else 'that are'} among {among}"
+        if operation == "sole":
+            return f"keep {self._mention(inputs[0])} only if there is exactly one"
+        return self._narrowing()
+
+    def _premise(self) -> str:
+        """Return the action of a step that checks how many objects there are."""
+        operation, arguments, (source,) = self._step
+        if operation == "some" or (operation == "unique" and self._program.vocabulary.partial_objects):
+            quantity, is_plural = "at least one", False
+        else:
+            is_plural = operation == "exactly" and arguments[0] != "1"
+            quantity = f"exactly {arguments[0]}" if is_plural else "exactly one"
+        check = f"check that there {'are' if is_plural else 'is'} {quantity}"
+        if self._follows(source):
+            return check
+        objects = self._phrases.objects(source)
+        return f"{check} {objects:plural}" if is_plural else f"{check} {objects}"
+
+    def _narrowing(self) -> str:
+        """Return the action of a step that keeps some of the objects of its first input, or of the whole scene."""
+        step, phrases = self._step, self._phrases
+        source = phrases.narrowed_input(step)
+        before = NounPhrase() if source is None else phrases.objects(source)
+        after = phrases.objects(self._index)
+        if before.is_single:
+            return f"keep {self._mention(source or 0)} if it {after.predicate_about(before)}"
+        if not self._follows(source):
+            return f"keep {after:the}"
+
+        added = phrases.narrow(NounPhrase(), self._index)  # what this step alone says
+        if step.operation in RANKING_OPERATIONS and added.superlative:
+            return f"keep {added:the}".replace(" things", "", 1).replace(" thing", "", 1)
+        if added.adjectives:
+            return f"keep the {added.adjectives[0][1]} ones"
+        if not added.modifiers:
+            return f"of those, keep {added:the}"
+        if added.is_single:
+            return f"keep the one {added.modifiers[0]}"
+        return f"keep {f'the {added.count}' if added.count else 'those'} {with_plural_verb(added.modifiers[0])}"
+
+    def computation(self) -> str:
+        """Return the action of a step that gives a truth value, a number or a word."""
+        operation, arguments, inputs = self._step
+        if operation == "count":
+            return f"count {self._mention(inputs[0])}"
+        if operation == "exist" and self._follows(inputs[0]):
+            return "ask if it is kept" if self._is_conditionally_kept(inputs[0]) else "ask if there are any of those"
+        if operation == "query" and self._follows(inputs[0]):
+            owner = "its" if self._phrases.objects(inputs[0]).is_single else "their"
+            return f"read {owner} {attribute_words(arguments[0])}"
+        if operation == "listed":
+            return f"list {self._mention(inputs[0])}"
+        if operation == "number":
+            return f"take the number {arguments[0]}"
+        if operation == "value":
+            return f'take the word "{arguments[1]}"'
+        if operation == "choose":
+            return f'say "{arguments[0]}" or "{arguments[1]}", whichever holds'
+        if operation == "not":
+            return "say the opposite"
+        if self._step.output is Type.TRUTH:
+            return f"ask if {self._phrases.value(self._index)}"
+        return f"{'read' if operation == 'query' else 'take'} {self._phrases.value(self._index)}"
+
+    def _is_conditionally_kept(self, source: int) -> bool:
+        """Return whether a step keeps one definite object only if that meets a condition."""
+        objects = self._phrases.objects(source)
+        return objects.is_single and objects.given is not None and str(objects) != str(objects.given)

@@ -1,4 +1,4 @@
-"""From steps to the query language: a step's text, a whole program's text, and a step's compiled code."""
+"""Translation of steps into the query language: one step's text, a whole program's text, and compiled code."""
 
 import ast
 from collections.abc import Iterable, Sequence
@@ -10,67 +10,77 @@ from neuro_sym_vqa.logic.query import Query, compile_query
 from neuro_sym_vqa.logic.reader import read
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.operations import OPERATIONS, WRITTEN
-from neuro_sym_vqa.programs.terms import Term, words_in_brackets
+from neuro_sym_vqa.programs.terms import Term, list_literal
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
-INPUTS = ("first", "second")
-"""The variables that stand for a step's inputs in its code."""
+INPUT_VARIABLES = ("first", "second")
+"""The variables that stand for a step's inputs in its compiled code."""
 
-_MOST_COMPILED = 1 << 14
+_MAX_COMPILED_STEPS = 1 << 14
+_ELIDED = "..."
 
 
-def term_of(name: str, arguments: Sequence[str], inputs: Sequence[Term], vocabulary: Vocabulary) -> Term:
+def _step_term(name: str, arguments: Sequence[str], inputs: Sequence[Term], vocabulary: Vocabulary) -> Term:
+    """Return the meaning of one step, with these terms as its inputs."""
     operation = OPERATIONS[name]
     if not isinstance(operation.meaning, str):
         return operation.meaning(vocabulary, *arguments, *inputs)
-    written = [
-        str(int(word))
-        if kind == "number"
-        else words_in_brackets(vocabulary.listed(word))
-        if kind == "attributes"
-        else quoted(word)
-        for kind, word in zip(operation.parameters, arguments, strict=True)
+    literals = [
+        _literal(parameter, argument, vocabulary)
+        for parameter, argument in zip(operation.parameters, arguments, strict=True)
     ]
-    return Term(operation.meaning.format(*written, *inputs))
+    return Term(operation.meaning.format(*literals, *inputs))
 
 
-def text_of(steps: Iterable[tuple[str, Sequence[str], Sequence[int]]], vocabulary: Vocabulary) -> str:
-    """Return a program as one expression. A step that several others read is written out for each of them."""
+def _literal(parameter: str, argument: str, vocabulary: Vocabulary) -> str:
+    """Return a step's argument as a literal of the query language."""
+    if parameter == "number":
+        return str(int(argument))
+    if parameter == "attributes":
+        return list_literal(vocabulary.listed(argument))
+    return quoted(argument)
+
+
+def program_text(steps: Iterable[tuple[str, Sequence[str], Sequence[int]]], vocabulary: Vocabulary) -> str:
+    """Return a program as one expression.
+
+    A step that several others read is written out for each of them, so the text could double with each step. A part
+    that grows too long is replaced by "...".
+    """
     terms: list[Term] = []
     for name, arguments, inputs in steps:
-        term = term_of(name, arguments, [terms[i] for i in inputs], vocabulary)
-        terms.append(term if len(term.text) <= 2 * MAX_PROGRAM else Term("..."))  # it could double with each step
+        term = _step_term(name, arguments, [terms[i] for i in inputs], vocabulary)
+        terms.append(term if len(term.text) <= 2 * MAX_PROGRAM else Term(_ELIDED))
     try:
         return write(ast.parse(terms[-1].text, mode="eval").body)
-    except (SyntaxError, RecursionError):  # it is nested more deeply than Python can read
-        return "..."
+    except (SyntaxError, RecursionError):  # It is nested more deeply than Python can parse.
+        return _ELIDED
 
 
 def whole_query(text: str, vocabulary: Vocabulary, is_written: bool) -> Query | None:
-    """Return the code of a program's whole text, or None if its steps were too many to be written out."""
-    return (
-        None
-        if "..." in text and not is_written
-        else compile_query(ast.parse(text, mode="eval").body, vocabulary, is_written=is_written)
-    )
+    """Compile a program's whole text as one query. Return None if some of its steps were too long to write out."""
+    if _ELIDED in text and not is_written:
+        return None
+    return compile_query(ast.parse(text, mode="eval").body, vocabulary, is_written=is_written)
 
 
 class StepCompiler(dict[tuple[str, tuple[str, ...], tuple[Type, ...]], Query]):
-    """Maps an operation, its arguments and its inputs' types to its code. Programs share most of their steps."""
+    """A cache of compiled steps, keyed by (operation, arguments, input types). Looking up a new key compiles it."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
 
     def __missing__(self, key: tuple[str, tuple[str, ...], tuple[Type, ...]]) -> Query:
         name, arguments, types = key
-        inputs = dict(zip(INPUTS, types, strict=False))
+        inputs = dict(zip(INPUT_VARIABLES, types, strict=False))
         terms = [Term(variable, kind is Type.OBJECT) for variable, kind in inputs.items()]
-        text = term_of(name, arguments, terms, self._vocabulary).text
+        text = _step_term(name, arguments, terms, self._vocabulary).text
         tree = read(text) if name == WRITTEN else ast.parse(text, mode="eval").body
-        if len(self) > _MOST_COMPILED:
+        if len(self) > _MAX_COMPILED_STEPS:
             self.clear()
         self[key] = query = compile_query(tree, self._vocabulary, inputs, is_written=name == WRITTEN)
         return query
 
 
 step_compiler = lru_cache(maxsize=16)(StepCompiler)
+"""Return a vocabulary's one `StepCompiler`."""

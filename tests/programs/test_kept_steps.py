@@ -27,4 +27,4 @@ def test_an_answer_is_the_same_after_any_others():
     assert [answer.value for answer in alone] == ["no", "1", None, "yes", None, "white"]
     assert alone[0].trace.counterexamples == (1,) and "measured" in alone[1].note and "undefined" in alone[2].reason
     assert [answer_on(program, table) for program in programs * 2] == alone * 2
-    assert table.steps
+    assert table.step_cache
