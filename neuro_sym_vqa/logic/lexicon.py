@@ -49,8 +49,9 @@ class Lexicon:
         if name in (*attributes, NAME, *DERIVED_ATTRIBUTES):
             return name
         wording = as_words(name).replace("colour", "color")
-        if match := next((known for known in (*attributes, *_everyday_attributes()) if as_words(known) == wording), ""):
-            return match
+        for candidate in (*attributes, *_everyday_attributes()):
+            if as_words(candidate) == wording:
+                return candidate
         if node is None:
             return name
         known = (*attributes, NAME, "color", *BOX_MEASURES, *OTHER_MEASURES, *self._defined_words)

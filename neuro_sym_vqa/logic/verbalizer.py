@@ -5,6 +5,7 @@ than 200".
 """
 
 import ast
+import re
 
 from neuro_sym_vqa.logic.relations import HAVE
 from neuro_sym_vqa.scene.words import article, plural
@@ -57,6 +58,7 @@ _CALLS = {
 _RELATION_FUNCTIONS = ("inside", "is_in", "on", "touching", "overlapping", "near", "has", "wearing", "holding")
 _DIRECTIONS = {"left": "left of", "right": "right of", "front": "in front of"}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_OPEN_CLAUSE = re.compile(r"^for | for each | such that ")
 _Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp
 
 
@@ -117,9 +119,7 @@ def in_english(node: ast.expr) -> str:
 def _operand(node: ast.expr) -> str:
     """Return a phrase inside another, in brackets if it could be unclear where it ends."""
     phrase = in_english(node)
-    is_open_ended = (
-        isinstance(node, ast.BoolOp | ast.BinOp | ast.IfExp) or " such that " in phrase or phrase.startswith("for ")
-    )
+    is_open_ended = isinstance(node, ast.BoolOp | ast.BinOp | ast.IfExp) or bool(_OPEN_CLAUSE.search(phrase))
     return f"({phrase})" if is_open_ended and not isinstance(node, ast.Compare) else phrase
 
 
@@ -175,6 +175,8 @@ def _noun(node: ast.expr) -> str | None:
             return "thing"
         case ast.Call(func=ast.Name(id="objects"), args=[ast.Constant(value=str() as noun)]):
             return noun
+        case ast.Call(func=ast.Name(id="some"), args=[items]):
+            return _noun(items)
     return None
 
 
@@ -209,16 +211,24 @@ def _singular(node: ast.expr) -> str | None:
     return _noun(node)
 
 
+def _combination(node: _Comprehension) -> str:
+    """Return "pair of a cup c and a plate p such that ...". An element that is not a variable is a last condition."""
+    variables = [_clause(ast.comprehension(clause.target, clause.iter, [], 0)) for clause in node.generators]
+    tests = [test for clause in node.generators for test in clause.ifs]
+    if not isinstance(node.elt, ast.Name):
+        tests.append(node.elt)
+    head = variables[0]
+    if len(variables) > 1:
+        members = " and ".join(f"{article(variable)} {variable}" for variable in variables)
+        head = f"{'pair' if len(variables) == 2 else 'combination'} of {members}"
+    return f"{head} such that {_conditions(tests)}" if tests else head
+
+
 def _existence(items: ast.expr, is_negated: bool) -> str:
     """Return the statement of `any(items)`, or its negation."""
     phrase = _singular(items)
     if phrase is None and isinstance(items, _Comprehension):
-        first, *others = (_clause(ast.comprehension(clause.target, clause.iter, [], 0)) for clause in items.generators)
-        tests = [test for clause in items.generators for test in clause.ifs]
-        if not isinstance(items.elt, ast.Name):
-            tests.append(items.elt)
-        phrase = " with ".join([first, *(f"{article(other)} {other}" for other in others)])
-        phrase += f" such that {_conditions(tests)}" if tests else ""
+        phrase = _combination(items)
     if phrase is None and isinstance(items, ast.List | ast.Tuple):
         return f"{'none' if is_negated else 'one'} of these holds: {_series(items.elts, 'or')}"
     if phrase is None:
@@ -258,6 +268,13 @@ def _call(name: str, node: ast.Call) -> str:
             return _existence(items, is_negated=False)
         case "all", [ast.GeneratorExp() | ast.ListComp() as items]:
             return f"for {_clauses(items, 'every')}, {in_english(items.elt)}"
+        case "count" | "len", [ast.GeneratorExp(elt=ast.Name(), generators=[_, _, *_]) as items]:
+            return f"the number of {_combination(items).replace(' of ', 's of ', 1)}"
+        case "nearest" | "farthest", [items, anchors, ast.Constant(value=1)]:
+            relation = "nearest to" if name == "nearest" else "farthest from"
+            return f"the one of {_operand(items)} {relation} {_operand(anchors)}"
+        case "the", [ast.Call(func=ast.Name(id="nearest" | "farthest"), args=[_, _, ast.Constant(value=1)]) as only]:
+            return in_english(only)
         case "count" | "len", [items]:
             return f"the number of {in_english(items).removeprefix('the ')}"
         case "the", [items]:
@@ -284,4 +301,6 @@ def _ordering(name: str, node: ast.Call) -> str:
         item = _noun(node.args[0]) if len(node.args) == 1 else None
         return f"the {item or f'one of {items}'} with the {extreme} {measure}"
     default = f", or {in_english(keywords['default'])} if there are none" if "default" in keywords else ""
+    if len(node.args) == 1 and isinstance(node.args[0], _Comprehension):
+        return f"the {extreme} value of {in_english(node.args[0])}{default}"
     return f"the {extreme} of {items}{default}"

@@ -1,16 +1,20 @@
 """`NounPhrase`, an English description of a set of objects that can be narrowed step by step, and inflected."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from neuro_sym_vqa.scene.words import PAIRS, article, plural
 
+_Entry = TypeVar("_Entry")
+
 _GENERIC = ("thing", "things")
 # Scenes have "he" and "she" as kinds, for the questions that use those pronouns.
-_PRONOUN_KINDS = {"he": ("man or boy", "men and boys"), "she": ("woman or girl", "women and girls")}
+_PRONOUN_KINDS = {"he": ("male person", "men and boys"), "she": ("female person", "women and girls")}
 _WITHOUT_PLURAL = {
     *("furniture", "luggage", "equipment", "food", "meat", "bread", "rice", "corn", "broccoli", "lettuce", "spinach"),
-    *("water", "milk", "snow", "sand", "dirt", "gravel", "grass", "hay", "hair", "smoke", "trash", "garbage"),
+    *("water", "milk", "snow", "sand", "dirt", "mud", "gravel", "grass", "hay", "hair", "smoke", "trash"),
 }
 _PLURAL_VERBS = {"is": "are", "has": "have", "does": "do"}
 _FIRST_VERB = re.compile(r"^(that )?(is|has|does)\b")
@@ -47,19 +51,26 @@ def _as_predicate(modifier: str) -> str:
     return f"is one {modifier}" if modifier.startswith(("that ", "whose ")) else f"is {modifier}"
 
 
+def _differences(first: Sequence[_Entry], second: Sequence[_Entry]) -> tuple[_Entry, _Entry] | None:
+    """Return the entry that only the first has and the one that only the second has, if each has just one."""
+    only_first = [entry for entry in first if entry not in second]
+    only_second = [entry for entry in second if entry not in first]
+    return (only_first[0], only_second[0]) if len(only_first) == len(only_second) == 1 else None
+
+
 @dataclass(frozen=True)
 class NounPhrase:
     """A description such as "largest red cube left of the sphere".
 
     A format specification inflects it:
 
-    | Format   | Indefinite    | After `definite(1)` | After `definite(2)`     |
-    |----------|---------------|---------------------|-------------------------|
-    | none     | red cube      | red cube            | red cube                |
-    | `plural` | red cubes     | red cubes           | red cubes               |
-    | `a`      | a red cube    | the red cube        | the 2 red cubes         |
-    | `the`    | the red cubes | the red cube        | the 2 red cubes         |
-    | `every`  | every red cube| the red cube        | each of the 2 red cubes |
+    | Format   | Indefinite | After `definite(1)` | After `definite(2)` |
+    |----------|------------|---------------------|---------------------|
+    | none     | cube       | cube                | cube                |
+    | `plural` | cubes      | cubes               | cubes               |
+    | `a`      | a cube     | the cube            | the 2 cubes         |
+    | `the`    | the cubes  | the cube            | the 2 cubes         |
+    | `every`  | every cube | the cube            | each of the 2 cubes |
     """
 
     noun: tuple[str, str] = _GENERIC
@@ -114,11 +125,30 @@ class NounPhrase:
 
     def union(self, other: "NounPhrase") -> "NounPhrase":
         """Return the phrase for the objects of both."""
+        if merged := self.merge_alternatives(other):
+            return merged
         singular = f"{self} or {other}"
         if self.is_single and other.is_single:
             both = f"{self} and {other:the}"
             return NounPhrase((singular, both), is_compound=True).definite(None)
         return NounPhrase((singular, f"{self:plural} and {other:plural}"), is_compound=True)
+
+    def merge_alternatives(self, other: "NounPhrase") -> "NounPhrase | None":
+        """Return "red or blue cube" for two phrases that differ in just one adjective or modifier, and else None."""
+        if self == other:
+            return self
+        if self.given or replace(self, adjectives=(), modifiers=()) != replace(other, adjectives=(), modifiers=()):
+            return None
+        adjectives = _differences(self.adjectives, other.adjectives)
+        modifiers = _differences(self.modifiers, other.modifiers)
+        if self.modifiers == other.modifiers and adjectives:
+            (rank, first), (_, second) = adjectives
+            common = (entry for entry in self.adjectives if entry in other.adjectives)
+            return replace(self, adjectives=(*common, (rank, f"{first} or {second}")))
+        if self.adjectives == other.adjectives and modifiers and len(self.modifiers) == 1:
+            # In a rewritten follow-up question, "at the left or at the right" would be read as a choice.
+            return None if modifiers[0].startswith("at the ") else replace(self, modifiers=(" or ".join(modifiers),))
+        return None
 
     def intersection(self, other: "NounPhrase") -> "NounPhrase":
         """Return the phrase for the objects that fit both."""
@@ -154,13 +184,24 @@ class NounPhrase:
         is_a_narrowing = (
             self.noun in (subject.noun, _GENERIC)
             and self.superlative in (subject.superlative, "")
-            and (self.given is None or subject.given is not None)
+            and self.given in (None, subject, subject.given)
         )
         predicates = [
             *(f"is {adjective}" for rank, adjective in self.adjectives if (rank, adjective) not in subject.adjectives),
             *(_as_predicate(modifier) for modifier in self.modifiers if modifier not in subject.modifiers),
         ]
         return " and ".join(predicates) if is_a_narrowing and predicates else f"is {self:a}"
+
+    def indefinite(self) -> str:
+        """Return the singular with "a" or "an", unless its noun takes neither."""
+        if self.is_plural_only or self.noun[0].rpartition(" ")[2] in _WITHOUT_PLURAL:
+            return str(self)
+        return f"{article(str(self))} {self}"
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether it adds conditions to objects that are taken for granted, as "Is the cube red?" does."""
+        return self.given is not None and str(self) != str(self.given)
 
     def _words(self, is_plural: bool) -> str:
         """Return the phrase without a determiner."""
@@ -183,6 +224,4 @@ class NounPhrase:
             return f"each of {the_plural}" if self.count else f"every {self}"
         if form == "the" or self.given or self.superlative:
             return the_plural
-        if self.is_plural_only or self.noun[0].rpartition(" ")[2] in _WITHOUT_PLURAL:
-            return str(self)
-        return f"{article(str(self))} {self}"
+        return self.indefinite()

@@ -123,7 +123,7 @@ OPERATIONS: Mapping[str, Operation] = {
         _ATTRIBUTE, _ONE_SET, _VALUE, "listed(sorted(some(values({1}, {0}))))", "the {0:plural} of {1:the}"
     ),
     "listed": Operation(
-        (), _ONE_SET, _VALUE, "listed(x.name for x in sorted({0}, key=lambda x: (x.x, x.y)))", "the list of {0:plural}"
+        (), _ONE_SET, _VALUE, "listed(x.name for x in sorted({0}, key=lambda x: (x.x, x.y)))", "the list of {0:the}"
     ),
     "where": Operation((), _ONE_SET, _VALUE, "place({0}[0])", "the position of {0:the}"),
     "bulk": Operation((), _ONE_SET, _NUMBER, "sum(round(1000 * x.volume) for x in {0})", "the total volume of {0:the}"),

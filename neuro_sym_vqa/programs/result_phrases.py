@@ -42,6 +42,16 @@ _NEGATED_COMPARISONS = {
     "equal_integer": "{0} is not {1}",
     "equal": "{0} is not the same as {1}",
 }
+_SECOND_PREDICATE = re.compile(r" and (is|has|does) ")
+_COMPARISON_WORDINGS = {
+    f"whose {measure} is {sign} than that of": f"{comparative} than"
+    for measure, more, less in (
+        ("size", "larger", "smaller"),
+        ("width", "wider", "narrower"),
+        ("height", "taller", "shorter"),
+    )
+    for sign, comparative in (("more", more), ("less", less))
+}
 # The parser words a reversed relation as "that has on it", and may put a quantity after any relation.
 _REVERSED_WORDING = re.compile(r"that has (.+?) it\b ?(.*)")
 _QUANTITY = re.compile(
@@ -69,6 +79,7 @@ class ResultPhrases:
         self._program = program
         self._steps = program.steps
         self._vocabulary = program.vocabulary
+        self._cache: dict[tuple[int, int], NounPhrase] = {}
 
     def _fill(self, step: Step, depth: int) -> str:
         """Return the operation's `phrase`, with the step's arguments and its inputs' descriptions in its fields."""
@@ -85,8 +96,7 @@ class ResultPhrases:
     def _argument_words(self, parameter: str, argument: str) -> str:
         """Return a step's argument in English."""
         if parameter in ("attribute", "attributes"):
-            is_one_attribute = parameter == "attribute" and not {*argument.split()} <= {*self._vocabulary.attributes}
-            *others, last = map(attribute_words, [argument] if is_one_attribute else argument.split() or [argument])
+            *others, last = map(attribute_words, self._vocabulary.listed(argument) or [argument])
             return f"{', '.join(others)} and {last}" if others else last
         if parameter == "relation":
             return relation_words(argument)
@@ -104,14 +114,17 @@ class ResultPhrases:
         """Return the description of a step that gives objects."""
         if depth > _MAX_DEPTH:
             return NounPhrase((_ELIDED, _ELIDED))
+        if (index, depth) not in self._cache:
+            self._cache[index, depth] = self._build_objects(index, depth)
+        return self._cache[index, depth]
+
+    def _build_objects(self, index: int, depth: int) -> NounPhrase:
         filters = []  # A run of filters only adds words, so it does not count as nesting.
         while self._steps[index].operation == "filter":
             filters.append(self._steps[index])
             index = self._steps[index].inputs[0]
         step = self._steps[index]
         source = self.narrowed_input(step)
-        if step.operation == "otherwise" and self._steps[step.inputs[0]].operation != "region":
-            source = step.inputs[1]  # The fallback is the wider description, except for "in the back".
         phrase = self.narrow(NounPhrase() if source is None else self.objects(source, depth + 1), index, depth)
         for filter_step in reversed(filters):
             phrase = self._filtered(phrase, *filter_step.arguments)
@@ -120,7 +133,7 @@ class ResultPhrases:
     def narrow(self, phrase: NounPhrase, index: int, depth: int = 0) -> NounPhrase:
         """Return the description of a step's objects, given `phrase` for the objects that it chooses among."""
         operation, arguments, _ = step = self._steps[index]
-        if operation in ("scene", "otherwise"):
+        if operation == "scene":
             return phrase
         if operation == "filter":
             return self._filtered(phrase, *arguments)
@@ -134,7 +147,7 @@ class ResultPhrases:
             return phrase.with_superlative("only").definite(1)
         if operation in RANKING_OPERATIONS:
             return self._ranked(phrase, step)
-        if operation in ("union", "intersect", "difference"):
+        if operation in ("union", "intersect", "difference", "otherwise"):
             return self._combined(phrase, step, depth)
         phrase = phrase.with_modifier(self._modifier(step, depth))
         if operation in _PICKING and int(arguments[-1]) > 0:
@@ -164,10 +177,14 @@ class ResultPhrases:
         return phrase.definite(count)
 
     def _combined(self, first: NounPhrase, step: Step, depth: int) -> NounPhrase:
-        """Return the union, the intersection or the difference of two sets."""
+        """Return the description of a step that combines two sets."""
         if step.operation != "difference" and step.inputs[0] == step.inputs[1]:  # as where a premise was dropped
             return first
         second = self.objects(step.inputs[1], depth + 1)
+        if step.operation == "otherwise":
+            if self._steps[step.inputs[0]].operation == "region":  # "In the back" falls back on "the rearmost".
+                return first
+            return first.merge_alternatives(second) or second
         if step.operation == "union":
             return first.union(second)
         if step.operation == "intersect":
@@ -176,33 +193,39 @@ class ResultPhrases:
 
     def _modifier(self, step: Step, depth: int) -> str:
         """Return the words that a step puts after the noun of its objects, such as "left of the sphere"."""
-        operation, arguments, _ = step
-        if operation == "grouped":
-            attributes = self._argument_words("attributes", arguments[0])
-            least, most = map(int, arguments[1:])
-            if (least, most) == (1, 1):
-                return f"whose {attributes} no other has"
-            if (least, most) == (2, MANY):
-                return f"with the same {attributes} as another"
-            return f"in a group of {_range_words(least, most)} with the same {attributes}"
-        if operation == "varied":
-            attribute, other = map(attribute_words, arguments[:2])
-            least, most = map(int, arguments[2:])
-            is_one = most == 1 or (least, most) == (1, MANY)
-            return f"whose {attribute} comes in {_range_words(least, most)} {other if is_one else plural(other)}"
+        operation, arguments, inputs = step
+        if operation in ("grouped", "varied"):
+            return self._group_modifier(step)
         if operation in ("relate", "relate_all", "paired", "paired_with_all", "paired_most"):
             return self._relation_modifier(step, depth)
-        modifier = f"near {self.objects(step.inputs[1], depth + 1):a}" if step[:2] == ("nearest", ("0",)) else ""
-        modifier = modifier or self._fill(step, depth).replace("toward the middle", "in the middle")
-        # These operations never compare an object with itself.
-        if operation in ("same", "size_beyond", *_PICKING):
-            source = self.narrowed_input(step)
-            candidates = NounPhrase() if source is None else self.objects(source, depth + 1)
-            anchors = self.objects(step.inputs[-1], depth + 1)
-            if not anchors.given and anchors in (candidates, NounPhrase()):
-                modifier = modifier.replace(f" {anchors:a}", f" another {anchors}")
-                modifier = modifier.replace(f" every {anchors}", f" every other {anchors}")
+        if (operation, arguments) == ("region", ("middle",)):
+            return "in the middle"
+        if operation not in ("same", "size_beyond", *_PICKING):
+            return self._fill(step, depth)
+
+        anchors = self.objects(inputs[-1], depth + 1)
+        modifier = f"near {anchors:a}" if (operation, arguments) == ("nearest", ("0",)) else self._fill(step, depth)
+        # These operations never compare an object with itself, so an anchor of its own kind is "another".
+        source = self.narrowed_input(step)
+        candidates = NounPhrase() if source is None else self.objects(source, depth + 1)
+        if not anchors.given and anchors in (candidates, NounPhrase()):
+            modifier = modifier.replace(f" {anchors:a}", f" another {anchors}")
+            modifier = modifier.replace(f" every {anchors}", f" every other {anchors}")
         return modifier
+
+    def _group_modifier(self, step: Step) -> str:
+        """Return the words for a limit on how many objects have a value, or on how many values go with it."""
+        least, most = map(int, step.arguments[-2:])
+        attributes = self._argument_words("attributes", step.arguments[0])
+        if step.operation == "varied":
+            other = attribute_words(step.arguments[1])
+            is_singular = most == 1 or (least, most) == (1, MANY)
+            return f"whose {attributes} comes in {_range_words(least, most)} {other if is_singular else plural(other)}"
+        return {
+            (1, 1): f"whose {attributes} no other has",
+            (1, MANY): f"of any {attributes}",
+            (2, MANY): f"with the same {attributes} as another",
+        }.get((least, most), f"in a group of {_range_words(least, most)} with the same {attributes}")
 
     def _relation_modifier(self, step: Step, depth: int) -> str:
         """Return words such as "behind a cube", "that the man is holding" or "wearing exactly 2 gloves"."""
@@ -241,7 +264,7 @@ class ResultPhrases:
         if operation in ("all", "verify"):
             first, second = (self.objects(i, depth + 1) for i in inputs)
             subject, fitting = (first, second) if operation == "all" else (second, first)
-            return f"{subject:every} {fitting.predicate_about(subject)}"
+            return _universal(subject, fitting.predicate_about(subject))
         if operation == "count_each":
             groups, things = (self.objects(i, depth + 1) for i in inputs)
             relation, _, is_reversed = _parse_wording(arguments[0])
@@ -272,27 +295,27 @@ class ResultPhrases:
 def _existence(objects: NounPhrase, is_negated: bool) -> str:
     """Return "there is a red cube", or "the cube is red" if the question takes the cube for granted."""
     subject = objects.given
-    if subject and str(objects) != str(subject):
-        if not is_negated:
-            return (
-                f"{subject:the} {objects.predicate_about(subject)}"
-                if subject.is_single
-                else (f"one of {subject:the} {objects.predicate_about(subject)}")
-            )
-        if subject.is_single:
-            return f"{subject:the} {_negated_predicate(objects, subject)}"
-        return f"none of {subject:the} {objects.predicate_about(subject)}"
-    verb = "are" if objects.is_plural_only else "is"
-    if is_negated:
-        return f"there {verb} no {objects}"
-    return f"there {verb} {NounPhrase((str(objects), str(objects))) if subject or objects.superlative else objects:a}"
+    if not (subject and objects.is_narrowed):
+        verb = "are" if objects.is_plural_only else "is"
+        return f"there {verb} no {objects}" if is_negated else f"there {verb} {objects.indefinite()}"
+    if not subject.is_single:
+        return f"{'none' if is_negated else 'one'} of {subject:the} {objects.predicate_about(subject)}"
+    predicate = _negated_predicate(objects, subject) if is_negated else objects.predicate_about(subject)
+    return f"{subject:the} {with_plural_verb(predicate) if subject.is_plural_only else predicate}"
+
+
+def _universal(subject: NounPhrase, predicate: str) -> str:
+    """Return "every cup is red", or "no cup is red" in place of the ambiguous "every cup is not red"."""
+    is_negative = predicate.startswith(("is not ", "does not ")) and not _SECOND_PREDICATE.search(predicate)
+    if is_negative and not subject.count:
+        return f"no {subject} {negate_predicate(predicate)}"
+    return f"{subject:every} {predicate}"
 
 
 def _negated_predicate(narrower: NounPhrase, subject: NounPhrase) -> str:
     """Return that an object of `subject` does not fit `narrower`, as a predicate such as "is not red"."""
     predicate = narrower.predicate_about(subject)
-    has_several_parts = re.search(r" and (is|has|does) ", predicate)
-    return f"is not {narrower:a}" if has_several_parts else negate_predicate(predicate)
+    return f"is not {narrower:a}" if _SECOND_PREDICATE.search(predicate) else negate_predicate(predicate)
 
 
 def _parse_wording(wording: str) -> tuple[str, str, bool]:
@@ -309,13 +332,14 @@ def _parse_wording(wording: str) -> tuple[str, str, bool]:
 def _relation_clause(relation: str, is_reversed: bool, target: str, is_plural: bool) -> str:
     """Return the words for having a relation to a target or, if it is reversed, for the target's having it to them."""
     if not is_reversed:
+        relation = _COMPARISON_WORDINGS.get(relation, relation)
         return f"{'with' if relation == HAVE else relation_words(relation)} {target}"
     if relation == "of":
         return f"with {target}"
-    predicate = "has" if relation in (HAVE, "with") else "is" if relation == WHERE else f"is {relation_words(relation)}"
-    return (
-        f"{'where' if relation == WHERE else 'that'} {target} {with_plural_verb(predicate) if is_plural else predicate}"
-    )
+    if relation == WHERE:
+        return f"where {target} {'are' if is_plural else 'is'}"
+    predicate = "has" if relation in (HAVE, "with") else f"is {relation_words(relation)}"
+    return f"that {target} {with_plural_verb(predicate) if is_plural else predicate}"
 
 
 def _range_words(least: int, most: int) -> str:

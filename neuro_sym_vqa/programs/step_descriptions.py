@@ -4,6 +4,8 @@ For the third step of "How many red cubes are there?", they give "of those, keep
 `result_phrases` builds the descriptions that both use.
 """
 
+import re
+
 from neuro_sym_vqa.logic.reader import read
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.logic.verbalizer import in_english
@@ -13,9 +15,9 @@ from neuro_sym_vqa.programs.result_phrases import RANKING_OPERATIONS, ResultPhra
 
 _PREMISES = ("unique", "some", "exactly")
 _SET_ACTIONS = {
-    "union": "take {0} together with {1}",
-    "difference": "take {0}, leaving out {1}",
-    "otherwise": "take {0}, or failing that {1}",
+    "union": "take {0:the} together with {1}",
+    "difference": "take {0:the}, leaving out {1}",
+    "otherwise": "take {0:the}, or failing that {1}",
 }
 
 
@@ -31,7 +33,8 @@ def describe(program: Program, index: int) -> str:
     if step.output is not Type.OBJECTS:
         return phrases.value(index)
     objects = phrases.objects(index)
-    return f"{objects:the}" if step.operation in ("unique", "exactly") else str(objects)
+    is_counted = step.operation in ("unique", "exactly") or (objects.count or 0) > 1
+    return f"{objects:the}" if is_counted else str(objects)
 
 
 def say(program: Program, index: int) -> str:
@@ -71,8 +74,12 @@ class _Narrator:
         if operation in _PREMISES:
             return self._premise()
         if operation in _SET_ACTIONS:
-            first, second = inputs
-            return _SET_ACTIONS[operation].format(f"{self._phrases.objects(first):the}", self._mention(second))
+            if operation == "union" and inputs[0] == inputs[1]:  # It stands where a premise was dropped.
+                return f"keep {self._mention(inputs[0])}, however many there are"
+            first, second = map(self._phrases.objects, inputs)
+            return _SET_ACTIONS[operation].format(
+                first, f"{second:the}" if second.is_single else self._mention(inputs[1])
+            )
         if operation == "intersect":
             kept = self._phrases.objects(inputs[0])
             among = "those" if self._follows(inputs[1]) else f"{self._phrases.objects(inputs[1]):the}"
@@ -93,6 +100,8 @@ class _Narrator:
         if self._follows(source):
             return check
         objects = self._phrases.objects(source)
+        if objects.is_plural_only:
+            return f"{check} of {objects:the}"
         return f"{check} {objects:plural}" if is_plural else f"{check} {objects}"
 
     def _narrowing(self) -> str:
@@ -101,29 +110,30 @@ class _Narrator:
         source = phrases.narrowed_input(step)
         before = NounPhrase() if source is None else phrases.objects(source)
         after = phrases.objects(self._index)
-        if before.is_single:
-            return f"keep {self._mention(source or 0)} if it {after.predicate_about(before)}"
+        if source is not None and before.is_single:
+            return f"keep {self._mention(source)} if it {after.predicate_about(before)}"
         if not self._follows(source):
             return f"keep {after:the}"
 
         added = phrases.narrow(NounPhrase(), self._index)  # what this step alone says
         if step.operation in RANKING_OPERATIONS and added.superlative:
-            return f"keep {added:the}".replace(" things", "", 1).replace(" thing", "", 1)
+            return re.sub(r" things?\b", "", f"keep {added:the}", count=1)
         if added.adjectives:
             return f"keep the {added.adjectives[0][1]} ones"
         if not added.modifiers:
             return f"of those, keep {added:the}"
         if added.is_single:
             return f"keep the one {added.modifiers[0]}"
-        return f"keep {f'the {added.count}' if added.count else 'those'} {with_plural_verb(added.modifiers[0])}"
+        kept = f"the {added.count}" if added.count else "those"
+        return f"keep {kept} {with_plural_verb(added.modifiers[0])}"
 
     def computation(self) -> str:
         """Return the action of a step that gives a truth value, a number or a word."""
         operation, arguments, inputs = self._step
         if operation == "count":
             return f"count {self._mention(inputs[0])}"
-        if operation == "exist" and self._follows(inputs[0]):
-            return "ask if it is kept" if self._is_conditionally_kept(inputs[0]) else "ask if there are any of those"
+        if operation == "exist" and self._follows(inputs[0]) and not self._phrases.objects(inputs[0]).is_single:
+            return "ask if there are any of those"
         if operation == "query" and self._follows(inputs[0]):
             owner = "its" if self._phrases.objects(inputs[0]).is_single else "their"
             return f"read {owner} {attribute_words(arguments[0])}"
@@ -140,8 +150,3 @@ class _Narrator:
         if self._step.output is Type.TRUTH:
             return f"ask if {self._phrases.value(self._index)}"
         return f"{'read' if operation == 'query' else 'take'} {self._phrases.value(self._index)}"
-
-    def _is_conditionally_kept(self, source: int) -> bool:
-        """Return whether a step keeps one definite object only if that meets a condition."""
-        objects = self._phrases.objects(source)
-        return objects.is_single and objects.given is not None and str(objects) != str(objects.given)

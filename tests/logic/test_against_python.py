@@ -11,6 +11,7 @@ from random_programs import COLORS, SIZE, WORDS, Programs, agree, random_scene, 
 
 
 def programs(seed, count):
+    """Yield the random generator, the text and the program of `count` seeded random programs."""
     rng = Random(seed)
     writer = Programs(rng)
     for _ in range(count):
@@ -29,20 +30,22 @@ def test_a_program_means_what_it_does_in_python():
 
 
 def with_undefined_colors(rng):
+    """Return a scene with up to two undefined colours, and every scene that defines them."""
     scene = random_scene(rng)
-    gaps = rng.sample(range(len(scene.objects)), min(2, len(scene.objects)))
+    undefined = rng.sample(range(len(scene.objects)), min(2, len(scene.objects)))
 
-    def coloured(colors):
-        changed = dict(zip(gaps, colors, strict=True))
+    def with_colors(colors):
+        changed = dict(zip(undefined, colors, strict=True))
         things = [
             replace(o, color=changed[i], unknown=["color"]) if i in changed else o for i, o in enumerate(scene.objects)
         ]
         return replace(scene, objects=tuple(things))
 
-    return coloured([""] * len(gaps)), [*map(coloured, product(COLORS, repeat=len(gaps)))]
+    return with_colors([""] * len(undefined)), [*map(with_colors, product(COLORS, repeat=len(undefined)))]
 
 
 def with_a_crowd(rng):
+    """Return a scene with a crowd, and a few scenes that have single objects in its place."""
     things, crowd = [*random_scene(rng, 4).objects], random_thing(rng, box=(10, 10, 40, 30))
 
     def member():
@@ -56,15 +59,15 @@ def with_a_crowd(rng):
 
 @pytest.mark.parametrize("partly_known", [with_undefined_colors, with_a_crowd])
 def test_an_answer_beside_unknown_facts_holds_however_they_are(partly_known):
-    settled = answered = 0
+    determined = answered = 0
     for rng, text, program in programs(1, 250):
         scene, completions = partly_known(rng)
-        given, possible = vqa.execute(program, scene).value, [reference(text, own) for own in completions]
+        given, possible = vqa.execute(program, scene).value, [reference(text, full) for full in completions]
         assert given is None or all(agree(given, expected) for expected in possible), (text, scene)
-        settled += len({*possible}) == 1 and possible[0] is not None
+        determined += len({*possible}) == 1 and possible[0] is not None
         answered += given is not None
     # Three-valued logic misses a few, such as "red or not red".
-    assert answered > 0.65 * settled > 60
+    assert answered > 0.65 * determined > 60
 
 
 def test_a_programs_text_reads_back_to_itself():
@@ -83,7 +86,7 @@ def test_the_text_of_an_english_question_reads_back_and_gives_its_answer():
         assert vqa.execute(written, data.scenes[question.image]).value == question.answer
 
 
-def doubted(rng, scene):
+def as_detected(rng, scene):
     """Return a detector's version of the scene, with faint objects and relations that do not count."""
     faint = [random_thing(rng, score=rng.uniform(0, 0.49)) for _ in range(2)]
     things = [replace(thing, score=rng.uniform(0.5, 1)) for thing in scene.objects]
@@ -96,7 +99,7 @@ def test_the_answer_is_the_value_on_the_scene_as_it_is_shown_whatever_was_asked_
     pipeline, rng = vqa.Pipeline(vocabulary=WORDS), Random(3)
     texts = [text for _, text, _ in programs(3, 60) if "objects(" in text]
     for scene in (random_scene(rng, 4) for _ in range(2)):
-        detected = doubted(rng, scene)
+        detected = as_detected(rng, scene)
         assert detected.evident() == [*range(len(scene.objects))]
         answers = {text: pipeline.ask(detected, text) for text in texts}
         assert all(agree(answer.value, reference(text, scene)) for text, answer in answers.items())
@@ -108,13 +111,13 @@ def test_the_answer_is_the_value_on_the_scene_as_it_is_shown_whatever_was_asked_
 def test_a_collection_gives_each_scene_the_answer_that_it_gets_alone(tmp_path):
     rng = Random(4)
     scenes = [random_scene(rng, image=f"{n}.png") for n in range(12)]
-    scenes[:4] = [replace(doubted(rng, scene), image=scene.image) for scene in scenes[:4]]
+    scenes[:4] = [replace(as_detected(rng, scene), image=scene.image) for scene in scenes[:4]]
     vqa.write_scenes(tmp_path / "set/scenes.json", scenes)
     collection = vqa.Collection(tmp_path / "set", "gt")
     ask = vqa.Pipeline("gt", data=vqa.Dataset(tmp_path / "set")).ask
     for text in (text for _, text, _ in programs(4, 40) if "objects(" in text):
-        found, alone = collection.ask(text), [ask(scene, text) for scene in scenes]
-        assert found["answer"].tolist() == [answer.value for answer in alone], text
-        assert found["probability"].tolist() == pytest.approx([answer.confidence or 0 for answer in alone], abs=0.01), (
+        rows, alone = collection.ask(text), [ask(scene, text) for scene in scenes]
+        assert rows["answer"].tolist() == [answer.value for answer in alone], text
+        assert rows["probability"].tolist() == pytest.approx([answer.confidence or 0 for answer in alone], abs=0.01), (
             text
         )

@@ -108,7 +108,7 @@ def test_a_search_keeps_what_is_worn_with_its_wearer(tmp_path):
     vest, other = thing("vest", 25, 100, 60, 70), thing("person", 300, 50, 70, 220)
     scenes = {"both": (WORKER, HELMET, vest), "apart": (WORKER, HELMET, other, vest.shifted(280, 0))}
     vqa.write_scenes(
-        tmp_path / "set/scenes.json", (replace(scene(*own), image=f"{n}.png") for n, own in scenes.items())
+        tmp_path / "set/scenes.json", (replace(scene(*things), image=f"{name}.png") for name, things in scenes.items())
     )
     find = vqa.Collection(tmp_path / "set", "gt").find
     for text in ("a person with no helmet", "a person wearing a helmet and no vest"):
@@ -116,10 +116,10 @@ def test_a_search_keeps_what_is_worn_with_its_wearer(tmp_path):
 
 
 def test_a_folder_keeps_scores_exactly_and_opens_a_scene_for_its_samples(tmp_path):
-    doubted = scene(replace(WORKER, score=0.9), thing("dog", 95, 240, 34, 26, score=0.3))
-    vqa.write_scenes(tmp_path / "set/scenes.json", [doubted])
+    uncertain = scene(replace(WORKER, score=0.9), thing("dog", 95, 240, 34, 26, score=0.3))
+    vqa.write_scenes(tmp_path / "set/scenes.json", [uncertain])
     for text in ("any(x.score >= 0.9 for x in objects())", "any(near(a, b) for a in objects() for b in objects())"):
-        (row,), alone = vqa.Collection(tmp_path / "set", "gt").ask(text).itertuples(), ask(doubted, text)
+        (row,), alone = vqa.Collection(tmp_path / "set", "gt").ask(text).itertuples(), ask(uncertain, text)
         assert (row.answer, row.probability) == (alone.value, alone.confidence)
 
 

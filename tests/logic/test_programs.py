@@ -117,7 +117,7 @@ def test_a_failed_all_knows_its_counterexamples():
 
 
 @pytest.mark.parametrize(
-    ("text", "places"),
+    ("text", "indices"),
     [
         ("Which people have no helmet?", [2]),
         ("The person left of the white helmet and right of the yellow helmet", [2]),
@@ -128,23 +128,23 @@ def test_a_failed_all_knows_its_counterexamples():
         ('[x.color for x in objects("helmet")]', [1, 3]),
     ],
 )
-def test_a_result_can_be_objects(text, places):
-    assert ask(SITE, text).objects == tuple(SITE.objects[i] for i in places)
+def test_a_result_can_be_objects(text, indices):
+    assert ask(SITE, text).objects == tuple(SITE.objects[i] for i in indices)
 
 
 def test_a_program_is_taken_by_the_commands(nsvqa, tmp_path):
     vqa.write_scenes(tmp_path / "set/scenes.json", [SITE, replace(scene(*SITE.objects[:2]), image="b.png")])
     bare = '[p for p in objects("person") if not any(related(p, "wearing", h) for h in objects("helmet"))]'
-    said = json.loads(nsvqa("ask", "a.png", bare, "--data", "set", "--detector", "gt", "--json").out)
-    assert (said["program"], said["objects"]) == (bare, [{"name": "person", "bbox": [300, 50, 70, 220]}])
-    assert said["steps"][-1]["says"].startswith("those p of the people where it is not so that")
+    output = json.loads(nsvqa("ask", "a.png", bare, "--data", "set", "--detector", "gt", "--json").out)
+    assert (output["program"], output["objects"]) == (bare, [{"name": "person", "bbox": [300, 50, 70, 220]}])
+    assert output["steps"][-1]["says"].startswith("the people p such that there is no helmet h")
     assert nsvqa("find", "set", bare, "--detector", "gt").out.strip().endswith("a.png")
     rows = (
         {"image": "a.png", "question": text, "answer": answer}
         for text, answer in ((bare, "person"), (f"count({bare})", 2))
     )
     (tmp_path / "set/questions.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    assert json.loads(nsvqa("predict", "--data", "set").out.splitlines()[0])["objects"] == said["objects"]
+    assert json.loads(nsvqa("predict", "--data", "set").out.splitlines()[0])["objects"] == output["objects"]
     scored = json.loads(nsvqa("compare", "--data", "set", "--json", "--report", "report.html").out)
     assert [error["answer"] for error in scored["runs"][0]["errors"]] == ["1"]
 

@@ -1,3 +1,5 @@
+"""Running steps on a scene: traces, the reasons for having no answer, and the checks on a program's types."""
+
 import pytest
 
 from neuro_sym_vqa import Dataset, NsvqaError, Parser, Program, Step, execute

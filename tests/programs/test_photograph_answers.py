@@ -21,29 +21,34 @@ RELATIONS = ("on", "in", "wearing", "holding")
 WORDS = vqa.Vocabulary(names=NAMES, color=COLORS, complete=("stop sign",)).for_photographs().extended([], RELATIONS)
 
 
-def seen(box, score, names, **colors):
+def detected(box, score, names, **colors):
+    """Return a detected object with these distributions of names and colours. Its name is the first."""
     probabilities = {"name": names} | ({"color": colors} if colors else {})
     facts = {"color": max(colors, key=colors.get)} if colors else {}
     return vqa.SceneObject(name=next(iter(names)), properties=facts, box=box, score=score, probabilities=probabilities)
 
 
 def photograph(things, links=(), detector="photo"):
+    """Return a scene as the photograph detector gives it, with an entry for each of its relations."""
     scene = vqa.SceneGraph.from_objects("a.png", things, links=links)
     relations = {name: scene.relations.get(name, ((),) * len(things)) for name in RELATIONS}
-    doubted = {name: (scene.relation_probabilities or {}).get(name, rows) for name, rows in relations.items()}
-    return replace(scene, relations=relations, relation_probabilities=doubted, embedded_by="a model", detector=detector)
+    probabilities = {name: (scene.relation_probabilities or {}).get(name, rows) for name, rows in relations.items()}
+    return replace(
+        scene, relations=relations, relation_probabilities=probabilities, embedded_by="a model", detector=detector
+    )
 
 
 def row_of(names, score=0.97, **colors):
-    return [seen((18 * i, 50, 15, 30), score, {name: 1.0}, **colors) for i, name in enumerate(names)]
+    """Return objects with these names, side by side."""
+    return [detected((18 * i, 50, 15, 30), score, {name: 1.0}, **colors) for i, name in enumerate(names)]
 
 
 SCENE = photograph(
     [
-        seen((0, 200, 480, 120), 0.9, {"table": 0.8, "chair": 0.2}, brown=1.0),
-        seen((300, 150, 50, 60), 0.95, {"cup": 0.9, "vase": 0.1}, red=0.7, blue=0.3),
-        seen((60, 160, 90, 50), 0.5, {"bowl": 0.6, "banana": 0.3, "cup": 0.1}, yellow=0.9, white=0.1),
-        seen((400, 20, 50, 60), 0.2, {"cup": 0.5, "lamp": 0.5}, red=1.0),
+        detected((0, 200, 480, 120), 0.9, {"table": 0.8, "chair": 0.2}, brown=1.0),
+        detected((300, 150, 50, 60), 0.95, {"cup": 0.9, "vase": 0.1}, red=0.7, blue=0.3),
+        detected((60, 160, 90, 50), 0.5, {"bowl": 0.6, "banana": 0.3, "cup": 0.1}, yellow=0.9, white=0.1),
+        detected((400, 20, 50, 60), 0.2, {"cup": 0.5, "lamp": 0.5}, red=1.0),
     ],
     [(1, "on", 0, 0.9), (2, "on", 0, 0.8)],
 )
@@ -57,11 +62,13 @@ def values(scene, *texts):
 def random_scene(rng):
     def distribution(words):
         odds = [rng.random() ** 8 for _ in words]
-        return dict(sorted(zip(words, (own / sum(odds) for own in odds), strict=True), key=lambda entry: -entry[1]))
+        return dict(
+            sorted(zip(words, (weight / sum(odds) for weight in odds), strict=True), key=lambda entry: -entry[1])
+        )
 
     def thing():
         box = rng.uniform(0, 380), rng.uniform(0, 220), rng.uniform(20, 100), rng.uniform(20, 100)
-        return seen(box, rng.uniform(0.2, 0.99), distribution(NOUNS), **distribution(COLORS))
+        return detected(box, rng.uniform(0.2, 0.99), distribution(NOUNS), **distribution(COLORS))
 
     pairs = ((i, j) for i in range(8) for j in range(8) if i != j)
     links = [(i, name, j, rng.random() ** 4) for i, j in pairs for name in ("on", "holding")]
@@ -69,6 +76,8 @@ def random_scene(rng):
 
 
 def hybrid(reply, asked=None):
+    """Return the hybrid reasoner with a fake model. `reply` gives its replies, and `asked` collects its questions."""
+
     def opinions(image, questions):
         (asked if asked is not None else []).extend(questions)
         return {question: reply(question) for question in questions}
@@ -79,13 +88,14 @@ def hybrid(reply, asked=None):
     return registry.reasoner("hybrid").load(vqa.LoadOptions(vocabulary=WORDS, registry=registry))
 
 
-def at_random(question):
+def random_replies(question):
     rng = random.Random(question)
     replies = "12345" if "many" in question else COLORS if "color" in question else NOUNS if "What" in question else ()
     return {reply: rng.random() ** 3 / 2 for reply in replies or ("yes", "no")}
 
 
-def asking(reasoner, scene, image):
+def asker(reasoner, scene, image):
+    """Return a function that answers a list of texts about one scene."""
     return lambda texts: reasoner.answer([scene] * len(texts), [vqa.Question(text, image) for text in texts])
 
 
@@ -97,9 +107,9 @@ def picture(tmp_path):
 
 @pytest.mark.parametrize("with_a_model", [False, True])
 def test_the_rules_for_answers_hold_on_random_scenes(picture, with_a_model):
-    rng, reasoner, answered, found = random.Random(0), hybrid(at_random), 0, 0
+    rng, reasoner, answered, found = random.Random(0), hybrid(random_replies), 0, 0
     for scene in (random_scene(rng) for _ in range(4)):
-        ask = asking(reasoner, scene, picture if with_a_model else None)
+        ask = asker(reasoner, scene, picture if with_a_model else None)
         answered += assert_follows_the_scene(ask, scene, WORDS, questions_on(NOUNS[:4], rng), with_a_model)
         found += len(assert_consistent(ask, NOUNS, rng))
     assert answered > 50 and 8 < found < 4 * len(NOUNS)
@@ -115,7 +125,7 @@ def test_sure_objects_are_all_counted_each_under_its_own_colour(detector):
 
 
 def test_a_kind_has_the_sum_of_its_members_probabilities():
-    scene = photograph([seen((0, 0, 50, 50), 0.9, {"table": 0.4, "chair": 0.35, "dog": 0.25})])
+    scene = photograph([detected((0, 0, 50, 50), 0.9, {"table": 0.4, "chair": 0.35, "dog": 0.25})])
     assert RULES.ask(scene, 'any(objects("furniture"))').confidence == pytest.approx(0.9 * 0.75, abs=0.03)
 
 
@@ -187,8 +197,8 @@ def test_every_kind_of_question_gets_an_answer_or_a_reason(scene, detector):
 
 
 def test_a_model_can_withhold_an_answer_and_never_give_one(picture):
-    scene = photograph([seen((0, 0, 50, 50), 0.9, {"cup": 1.0}, red=0.4, blue=0.35, green=0.25)])
-    ask = asking(hybrid(lambda question: {"blue": 0.99}, asked := []), scene, picture)
+    scene = photograph([detected((0, 0, 50, 50), 0.9, {"cup": 1.0}, red=0.4, blue=0.35, green=0.25)])
+    ask = asker(hybrid(lambda question: {"blue": 0.99}, asked := []), scene, picture)
     doubted, written, unread = ask(
         ["What color is the cup?", 'the(objects("cup")).color', "Why so serious, pray tell?"]
     )
@@ -198,15 +208,16 @@ def test_a_model_can_withhold_an_answer_and_never_give_one(picture):
 
 
 def edited(scene, *edits):
-    draft, said = Draft(scene, WORDS.covering([scene]), range(len(scene.objects)), "key"), {}
+    """Return the scene after these workbench edits."""
+    draft, statements = Draft(scene, WORDS.covering([scene]), range(len(scene.objects)), "key"), {}
     for edit in edits:
-        said |= statements_of(Edit(**edit), corrected(draft, said), said, None)
-    return corrected(draft, said).scene
+        statements |= statements_of(Edit(**edit), corrected(draft, statements), statements, None)
+    return corrected(draft, statements).scene
 
 
 def test_a_model_cannot_overrule_a_person(picture):
     scene = edited(SCENE, {"action": "set", "number": 1, "values": {"name": "dog", "color": "blue"}})
-    ask = asking(hybrid(lambda question: {"red" if "color" in question else "no": 1}), scene, picture)
+    ask = asker(hybrid(lambda question: {"red" if "color" in question else "no": 1}), scene, picture)
     answers = ask(["Is there a dog?", "What color is the dog?", "Is the dog blue?"])
     assert [answer.value for answer in answers] == ["yes", "blue", "yes"]
     assert min(answer.confidence for answer in answers) > 0.95

@@ -1,4 +1,4 @@
-"""A scene's table keeps the results of steps, which must never show in an answer."""
+"""A scene's table caches the results of steps, which must never change an answer."""
 
 import neuro_sym_vqa as vqa
 from boxes import scene, thing
