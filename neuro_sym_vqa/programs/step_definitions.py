@@ -191,7 +191,8 @@ def verify(vocabulary: Vocabulary, value: str, fitting: Term, among: Term) -> Te
 
 def query_scene(vocabulary: Vocabulary, attribute: str) -> Term:
     """Give an attribute of the whole scene, such as its place or its weather."""
-    return Term(f"setting(picture[{quoted(attribute)}], objects({quoted(attribute)}), {quoted(attribute)})")
+    name = quoted(attribute)
+    return Term(f"setting(picture[{name}], objects({name}), {name})")
 
 
 def verify_scene(vocabulary: Vocabulary, value: str) -> Term:

@@ -1,4 +1,4 @@
-"""A program's steps in English: `say` gives what a step does, and `describe` gives what its result is.
+"""A program's steps in English: `say` words what a step does, and `describe` its result.
 
 For the third step of "How many red cubes are there?", they give "of those, keep the cubes" and "red cube".
 `result_phrases` builds the descriptions that both use.
