@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.scene.words import plurals
+from neuro_sym_vqa.scene.inflection import plurals
 
 FEWEST, EACH = 3, 15  # pictures that a query must hold of, and queries of a kind
 
@@ -64,10 +64,10 @@ def ranking():
     import torch
     from transformers import AutoModel, AutoProcessor
 
-    from nsvqa_photo.settings import WORDS
+    from nsvqa_photo.settings import EMBEDDING_MODEL
 
     collection = vqa.Collection(folder, "photo", index=work / "val")
-    model, prepare = AutoModel.from_pretrained(WORDS), AutoProcessor.from_pretrained(WORDS)
+    model, prepare = AutoModel.from_pretrained(EMBEDDING_MODEL), AutoProcessor.from_pretrained(EMBEDDING_MODEL)
     torch.set_grad_enabled(False)
 
     def embedded(features, **given):

@@ -11,9 +11,9 @@ from itertools import permutations
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.answering.premise_guesses import condition_of
-from neuro_sym_vqa.logic.relations import gist
+from neuro_sym_vqa.logic.relations import canonical_relation
 from neuro_sym_vqa.scene.relations import REVERSED
-from neuro_sym_vqa.scene.words import noun_of, nouns_for, value_of
+from neuro_sym_vqa.scene.words import canonical_value, noun_of, nouns_for
 
 _NARROWING = ("filter_name", "filter_attribute", "exclude", "filter_position", "relate", "same")
 _TURNED = {"in front of": "behind", "above": "below"}
@@ -27,11 +27,11 @@ def form(program, at=-1):
     if step.operation == "verify":
         return "exist", (), (form(program, step.inputs[0]),)
     inputs, name = [form(program, i) for i in step.inputs], condition_of(step) or step.operation
-    spell = noun_of if name == "filter_name" else value_of
+    spell = noun_of if name == "filter_name" else canonical_value
     words = tuple("activity" if word == "pose" else spell(word) for word in step.arguments[name.startswith("filter") :])
     if name == "relate":
         said, turned = step.arguments[0].removeprefix(REVERSED), step.arguments[0].startswith(REVERSED)
-        words = _TURNED.get(said, value_of(said)), turned != (said in _TURNED)
+        words = _TURNED.get(said, canonical_value(said)), turned != (said in _TURNED)
     if name == "same" and program.steps[step.inputs[-1]].operation == "some":
         return "alike", words, tuple(inputs)
     if name == "filter_attribute" and inputs[0][0] == "set":
@@ -64,7 +64,7 @@ def agrees(ours, stored, loosely):
     if loosely and ours[0] == "filter_name":
         same = ours[1][0] in nouns_for(stored[1][0]) or stored[1][0] in nouns_for(ours[1][0])
     if loosely and ours[0] == "relate" and ours[1][1] == stored[1][1]:
-        same = ours[1][0] == "where" or gist(ours[1][0]) == gist(stored[1][0])
+        same = ours[1][0] == "where" or canonical_relation(ours[1][0]) == canonical_relation(stored[1][0])
     orders = permutations(ours[2]) if len(ours[2]) == len(stored[2]) else ()
     return same and any(all(agrees(a, b, loosely) for a, b in zip(order, stored[2], strict=True)) for order in orders)
 

@@ -12,8 +12,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tools/photographs"))
 import sets
 
 root = Path(sys.argv[1])
-aside = {name: {Path(q.image).name for q in own} for name, own in sets.questions(root, aside=True).items()}
-learnt = {Path(q.image).name[-16:] for own in sets.questions(root, False, limited=False).values() for q in own}
+aside = {name: {Path(q.image).name for q in own} for name, own in sets.load_questions(root, aside=True).items()}
+learnt = {Path(q.image).name[-16:] for own in sets.load_questions(root, False, limited=False).values() for q in own}
 aside["VSR"] = sorted({q.image for q in vqa.Dataset(root / "vsr", "test").questions} - learnt)[:50]
 splits = {"DAQUAR": ("daquar", "train"), "HowMany-QA": ("vqa", "howmany-train"), "VSR": ("vsr", "test")}
 for name, (folder, split) in splits.items():

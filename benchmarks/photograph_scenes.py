@@ -10,7 +10,7 @@ import numpy as np
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.scene.geometry import boxes_of
-from neuro_sym_vqa.scene.words import attributes_of, noun_of, nouns_for, value_of
+from neuro_sym_vqa.scene.words import attributes_of, canonical_value, noun_of, nouns_for
 
 sys.path.append(str(Path(__file__).parents[1] / "tools/photographs"))
 import truth
@@ -26,7 +26,7 @@ def twins_of(true, scene, among):
     """Return the true twin, or None, of each of these objects."""
     boxes, things = np.array(boxes_of(scene, (1, 1))).reshape(-1, 4)[among], [scene.objects[j] for j in among]
     return dict(
-        zip(among, truth.matched(true, boxes, [o.name for o in things], [o.score for o in things]), strict=True)
+        zip(among, truth.match_objects(true, boxes, [o.name for o in things], [o.score for o in things]), strict=True)
     )
 
 
@@ -56,7 +56,7 @@ def colors(found):
     for true, scene in found:
         for j, i in twins_of(true, scene, scene.evident()).items():
             labels = () if i is None else [value for own in true.objects[i].facts.values() for value in own]
-            own, thing = {value_of(v) for v in labels if attributes_of(v)[:1] == ["color"]}, scene.objects[j]
+            own, thing = {canonical_value(v) for v in labels if attributes_of(v)[:1] == ["color"]}, scene.objects[j]
             if own and thing.color:
                 hits.append(thing.color in own)
                 probabilities.append(thing.probabilities["color"][thing.color])
@@ -67,7 +67,7 @@ def relations(found):
     """The graphs leave most relations out, so a shown one is judged only where they relate its two objects."""
     shown, recalled, probabilities = [], [], []
     for true, scene in found:
-        twins, links = twins_of(true, scene, scene.evident()), truth.links_of(true)
+        twins, links = twins_of(true, scene, scene.evident()), truth.true_relations(true)
         seen = {
             (twins.get(i), name, twins.get(j)): probability
             for i, name, j, probability in scene.links(*truth.RELATIONS)

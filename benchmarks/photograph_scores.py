@@ -19,7 +19,7 @@ import sets
 APART = 0.2  # of the picture's width, between two objects' boxes
 
 people = Path(sys.argv[2])
-asked = sets.questions(people, aside=True, gqa=sys.argv[1])
+asked = sets.load_questions(people, aside=True, gqa=sys.argv[1])
 coco, photo = asked["COCO"], vqa.Pipeline("photo")
 scenes = {q.image: None for questions in asked.values() for q in questions}
 scenes = dict(zip(scenes, photo.detect_all([*map(Path, scenes)]), strict=True))
@@ -41,11 +41,13 @@ def pairs():
 
 def blind(name, questions):
     """The commonest answer to the learning questions that begin with the same two words."""
-    learnt, prior = sets.questions(people, aside=False, limited=False).get(name, questions), defaultdict(Counter)
+    learnt, prior = sets.load_questions(people, aside=False, limited=False).get(name, questions), defaultdict(Counter)
     for question in learnt:
         prior[*question.text.lower().split()[:2]][question.answer] += 1
     given = (max(own := prior[*q.text.lower().split()[:2]], key=own.get, default=None) for q in questions)
-    return sum(sets.mark(q, answer, name == "GQA") for q, answer in zip(questions, given, strict=True)) / len(questions)
+    return sum(sets.score_answer(q, answer, name == "GQA") for q, answer in zip(questions, given, strict=True)) / len(
+        questions
+    )
 
 
 print("blind:", ", ".join(f"{name} {blind(name, questions):.1%}" for name, questions in asked.items()))
@@ -59,7 +61,9 @@ for spec in sys.argv[3:] or ["rules", "hybrid", "vlm=Salesforce/blip-vqa-base"]:
     print(spec)
     for title, questions in asked.items():
         given = answers(questions)
-        marks = [sets.mark(q, a.value or a.guess, title == "GQA") for q, a in zip(questions, given, strict=True)]
+        marks = [
+            sets.score_answer(q, a.value or a.guess, title == "GQA") for q, a in zip(questions, given, strict=True)
+        ]
         sure = [mark for mark, answer in zip(marks, given, strict=True) if (answer.confidence or 0) >= 0.8]
         own = [mark for mark, answer in zip(marks, given, strict=True) if answer.value and answer.trace]
         print(f"  {title}: {mean(marks):.1%} of {len(marks):,}", end="; ")

@@ -24,8 +24,8 @@ square = torch.randn(1536, 1536).to(torch.bfloat16 if has_bfloat16(torch.device(
 models = describing = products = 0
 for image in images:
     image_features = []
-    models += seconds(lambda i=image, s=image_features: s.append(detector.sight(i)))
-    describing += seconds(lambda i=image, s=image_features: detector.scene_of(i, *s))
+    models += seconds(lambda i=image, s=image_features: s.append(detector.extract_features(i)))
+    describing += seconds(lambda i=image, s=image_features: detector.build_scene(i, *s))
     products += seconds(lambda: square @ square)
 rate, each = 2 * len(square) ** 3 * len(images) / products, (models + describing) / len(images)
 
@@ -33,7 +33,7 @@ rate, each = 2 * len(square) ** 3 * len(images) / products, (models + describing
 attention = {
     torch.ops.aten._scaled_dot_product_flash_attention_for_cpu: lambda *shapes, **_: sdpa_flop_count(*shapes[:3])
 }
-detector._space._vision.requires_grad_(False)  # or the counter would look for its gradients
+detector._encoder._vision.requires_grad_(False)  # or the counter would look for its gradients
 with FlopCounterMode(display=False, custom_mapping=attention) as counter:
     detector.detect(images)
 operations = counter.get_total_flops() / len(images)

@@ -17,8 +17,8 @@ import numpy as np
 import pyarrow as pa
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.collection.files import files_under
-from neuro_sym_vqa.collection.indexer import evaluator_of
+from neuro_sym_vqa.collection.files import picture_files_under
+from neuro_sym_vqa.collection.indexer import evaluator_key
 from neuro_sym_vqa.collection.picture_table import list_pictures
 from neuro_sym_vqa.collection.store import Store, read_header, read_pictures, write_pictures
 
@@ -52,7 +52,7 @@ def real_part():
     (real := vqa.Collection(*source, index=work / kind, split="val" if kind == "boxes" else None)).update()
     header = read_header(real.index)
     header.folder, header.detector = str((root / "pictures").resolve()), "photo"
-    (part,) = Store(real.index, evaluator_of(header.vocabulary)).parts()
+    (part,) = Store(real.index, evaluator_key(header.vocabulary)).parts()
     return part, header
 
 
@@ -74,7 +74,7 @@ def repeated(part, ids, rng):
 def build():
     """Write an empty file for each picture, and an index that gives it a real picture's scene."""
     (part, header), rng = real_part(), np.random.default_rng(0)
-    store = Store(root / "index", evaluator_of(header.vocabulary))
+    store = Store(root / "index", evaluator_key(header.vocabulary))
     if store.parts() and all(own.has_tables for own in store.parts()):
         return
     for number in range(0 if (root / "index").exists() else count):
@@ -86,7 +86,7 @@ def build():
     store.write_header(header)
     pictures = root / "pictures"
     with patch("neuro_sym_vqa.collection.picture_table.id_of_file", lambda file: sha256(bytes(file)).hexdigest()[:24]):
-        listing = list_pictures(read_pictures(store.folder)[0], files_under(pictures), pictures, by_name=False)
+        listing = list_pictures(read_pictures(store.folder)[0], picture_files_under(pictures), pictures, by_name=False)
     write_pictures(store.folder, *listing)
     size = round(len(part.keys) / part.fullness)
     for start in range(0, count, size):

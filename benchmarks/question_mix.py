@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.programs.question import QUESTION_TYPES, question_type, words
+from neuro_sym_vqa.programs.question import QUESTION_TYPES, question_type, split_words
 
 
 def profile(questions):
@@ -19,7 +19,7 @@ def profile(questions):
     for kind in QUESTION_TYPES:
         answers = Counter(q.answer for q, own in zip(questions, kinds, strict=True) if own == kind)
         rows |= {f"{kind}, % {a}": 100 * answers[a] / answers.total() for a in shown.get(kind, ["yes"])}
-    lengths = [len(words(q.text)) for q in questions]
+    lengths = [len(split_words(q.text)) for q in questions]
     deciles = statistics.quantiles(lengths, n=10)
     rows |= {"words, mean": statistics.mean(lengths), "words, 10th percentile": deciles[0]}
     return rows | {"words, median": deciles[4], "words, 90th percentile": deciles[8]}

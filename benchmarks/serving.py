@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.scene.words import words
+from neuro_sym_vqa.scene.words import word_lists
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from mock_server import completion, mock_server
@@ -24,7 +24,7 @@ FORMS = ("What color is the {} near the {}?", "Is there a {} on the {}?", "How m
 
 def make_up(root):
     """Most of its texts differ, as VQA's do."""
-    rng, nouns, asked, notes, given = random.Random(0), [*words().nouns][:1000], [], [], []
+    rng, nouns, asked, notes, given = random.Random(0), [*word_lists().nouns][:1000], [], [], []
     for number in range(QUESTIONS):
         text, likely = rng.choice(FORMS).format(*rng.sample(nouns, 2)), rng.sample(nouns, 3)
         votes = [{"answer": rng.choice(likely), "answer_confidence": "yes", "answer_id": n} for n in range(10)]

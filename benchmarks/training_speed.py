@@ -18,7 +18,7 @@ from neuro_sym_vqa.models.config import load_config
 from neuro_sym_vqa.models.encoded_inputs import Codebook
 from neuro_sym_vqa.storage.files import read_yaml, shipped_config
 from neuro_sym_vqa.training.optimizers import build_optimizer
-from neuro_sym_vqa.training.update_steps import ReplayedSteps, Steps
+from neuro_sym_vqa.training.update_steps import CudaGraphStepper, Stepper
 from nsvqa_rn.network import RelationNetwork
 
 device = choose_device(sys.argv[1] if len(sys.argv) > 1 else "cpu")
@@ -56,12 +56,12 @@ def step_seconds(steps):
     return seconds(lambda: [steps.take(batch) for batch in batches], 5 if on_gpu else 1, warm_up=on_gpu)
 
 
-taken = {"public way": step_seconds(Steps(public, torch.optim.Adam(public.parameters(), 1e-4), 0))}
+taken = {"public way": step_seconds(Stepper(public, torch.optim.Adam(public.parameters(), 1e-4), 0))}
 keep_freed_memory()  # as our trainer does; it cannot be undone, so it comes second
 optimizer = build_optimizer(ours, config.training)
 if on_gpu:
-    taken["ours without CUDA graphs"] = step_seconds(Steps(ours, optimizer, 0))
-taken["ours"] = step_seconds((ReplayedSteps if on_gpu else Steps)(ours, optimizer, 0))
+    taken["ours without CUDA graphs"] = step_seconds(Stepper(ours, optimizer, 0))
+taken["ours"] = step_seconds((CudaGraphStepper if on_gpu else Stepper)(ours, optimizer, 0))
 
 square = torch.randn(*[8192 if on_gpu else 1536] * 2, device=device)
 square = square.bfloat16() if has_bfloat16(device) else square  # as training computes

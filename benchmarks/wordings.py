@@ -15,8 +15,8 @@ from pathlib import Path
 import yaml
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.answering.calibration import store
-from neuro_sym_vqa.answering.calibration_bins import bin_of
+from neuro_sym_vqa.answering.calibration import store_calibration
+from neuro_sym_vqa.answering.calibration_bins import calibration_bin_of
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 
@@ -90,7 +90,7 @@ def verdicts(file, bins):
         if answered:  # a text counts once, and as right only if it always is
             scene, ours, _ = answered[0]
             is_right = all(is_same for _, _, is_same in answered)
-            bins[bin_of(text, rules.read(text), scene, ours)].update(answers=1, right=int(is_right))
+            bins[calibration_bin_of(text, rules.read(text), scene, ours)].update(answers=1, right=int(is_right))
         if answered and not is_right:
             yield "wrong", text, f"{ours.trace.program}\n    meant: {program}"
         elif reasons := [ours.reason for _, ours, _ in pairs if not ours.value]:
@@ -108,4 +108,4 @@ for file in (Path(name) for name in sys.argv[1:] if not name.startswith("--")):
             print(f"{verdict}: {text}\n    {detail}")
     print(file.stem, dict(tally.most_common()))
 if "--calibrate" in sys.argv:
-    store(bins)
+    store_calibration(bins)

@@ -23,7 +23,7 @@ from PIL import Image
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.labelling.history import History, Writer
 from neuro_sym_vqa.labelling.project import Project
-from neuro_sym_vqa.labelling.statements import THERE
+from neuro_sym_vqa.labelling.statements import EXISTS
 
 PICTURES = 10_000
 FORMS = (
@@ -106,11 +106,11 @@ def open_a_large_project(folder):
     """Every picture has ten corrections. At the first start, each file must be read to be known."""
     (folder / "pictures").mkdir()
     project = Project(folder / "project")
-    with project.writing():
+    with project.transaction():
         for number in range(PICTURES):
             Image.new("RGB", (64, 64), (number % 256, number // 256, 0)).save(file := folder / f"pictures/{number}.png")
             history = History(project, project.keep(file.read_bytes(), file.name, ".png"), Writer("a", "a", 0))
-            history.change({(THERE, n): False for n in range(10)}, "token")
+            history.change({(EXISTS, n): False for n in range(10)}, "token")
     for when in ("first", "again"):
         start = time.perf_counter()
         with serving(folder / "project", "--data", folder / "pictures") as (_, client):

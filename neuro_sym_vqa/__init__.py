@@ -21,10 +21,9 @@ answer. Read `pipeline` first.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from neuro_sym_vqa.defaults import PROVIDED
+from neuro_sym_vqa.defaults import PLUGIN_EXPORTS
 
 if TYPE_CHECKING:
-    from neuro_sym_vqa.runtime.hooks import hookimpl
     from neuro_sym_vqa.backends.plugins import (
         CommandPlugin,
         DetectorPlugin,
@@ -57,6 +56,7 @@ if TYPE_CHECKING:
     from neuro_sym_vqa.programs.executor import execute
     from neuro_sym_vqa.programs.program import Program, Step
     from neuro_sym_vqa.programs.question import Question
+    from neuro_sym_vqa.runtime.hooks import hookimpl
     from neuro_sym_vqa.scene.box import Box
     from neuro_sym_vqa.scene.detections import scene_from_boxes
     from neuro_sym_vqa.scene.graph import SceneGraph
@@ -103,7 +103,7 @@ _NAMES_BY_MODULE = {
     "scene.vocabulary_file": "read_vocabulary",
     "training.entry": "train",
 }
-_MODULES = PROVIDED | {
+_MODULES = PLUGIN_EXPORTS | {
     name: f"{__name__}.{module}" for module, names in _NAMES_BY_MODULE.items() for name in names.split()
 }
 

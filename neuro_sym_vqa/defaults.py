@@ -12,11 +12,11 @@ PARSER = "grammar"
 # Reasoners
 RULES = "rules"
 HYBRID = "hybrid"
-LOOKING = "vlm"
+VLM = "vlm"
 NETWORKS = ("rn", "rrn", "rn_paper")
 """The neural reasoners that come with trained weights. Those are for objects without names, as CLEVR's are."""
 
-PROVIDED = {
+PLUGIN_EXPORTS = {
     "generate_scenes": "nsvqa_clevr.generator.scenes",
     "locate": "nsvqa_clevr.solids",
     "read_scenes": "nsvqa_clevr.scenes",

@@ -12,7 +12,7 @@ class NsvqaError(Exception):
     """
 
 
-def unknown_name(kind: str, name: object, known: Iterable[str]) -> NsvqaError:
+def unknown_name_error(kind: str, name: object, known: Iterable[str]) -> NsvqaError:
     """Return the error for a failed look-up, which suggests the nearest known name and lists them all.
 
     For example: "Unknown color 'rde'. Did you mean 'red'? Known: red, blue."

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from neuro_sym_vqa.backends.devices import process_group, rank
-from neuro_sym_vqa.backends.loaded_detector import Detection, NoDetection
-from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
+from neuro_sym_vqa.backends.loaded_detector import LoadedDetector, NullDetector
+from neuro_sym_vqa.backends.loaded_reasoner import LoadedReasoner
 from neuro_sym_vqa.backends.plugins import LoadOptions
 from neuro_sym_vqa.backends.registry import Registry, split_spec
 from neuro_sym_vqa.datasets.dataset import Dataset
@@ -20,7 +20,7 @@ from neuro_sym_vqa.models.pretrained import INSTALL_PHOTO, has_photo_extra
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.runtime.progress import log, progress
-from neuro_sym_vqa.scene.graph import SceneGraph, warnings_on
+from neuro_sym_vqa.scene.graph import SceneGraph, summarize_warnings
 from neuro_sym_vqa.scene.pictures import Picture, UnreadablePicture, as_files, open_picture
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
@@ -67,9 +67,9 @@ class Pipeline:
         registry: Registry | None = None,
         parser: str = PARSER,
     ) -> None:
-        self._options = options = load_options(data, vocabulary, device, registry, parser)
+        self._options = options = build_load_options(data, vocabulary, device, registry, parser)
         # The copies that `using` makes all refer to these two caches.
-        self._get_detector = cache(lambda spec: Detection(spec, options))
+        self._get_detector = cache(lambda spec: LoadedDetector(spec, options))
         self._variants: dict[tuple[str | None, str], Pipeline] = {(detector, reasoner): self}
         self._select(detector, reasoner)
 
@@ -78,7 +78,7 @@ class Pipeline:
         self.detector = detector
         self.reasoner = reasoner
         self._loaded_detector = self._get_detector(detector or DETECTOR)
-        self._loaded_reasoner = Reasoning(reasoner, self._options)
+        self._loaded_reasoner = LoadedReasoner(reasoner, self._options)
         self._has_detected = False
         self._is_pair_checked = False
         self._has_warned = False
@@ -157,10 +157,10 @@ class Pipeline:
         """The vocabulary of the detector's scenes."""
         return self._loaded_detector.vocabulary
 
-    def _detector_for_reasoner(self) -> Detection:
+    def _detector_for_reasoner(self) -> LoadedDetector:
         """Return the detector that makes the reasoner's scenes. Raises `NsvqaError` if they cannot work together."""
         if not self.needs_scene:
-            return NoDetection(self._loaded_detector.options, self._loaded_reasoner.plugin.needs == "picture")
+            return NullDetector(self._loaded_detector.options, self._loaded_reasoner.plugin.needs == "picture")
         if not self._is_pair_checked:
             self._loaded_reasoner.expect(self._loaded_detector.vocabulary, self._loaded_detector.plugin.name)
             self._is_pair_checked = True
@@ -182,7 +182,7 @@ class Pipeline:
             return self.suited_to(image).detect(image)
         self._has_detected = True
         with as_files([image]) as (file,):
-            return self._loaded_detector.detect_one(file).displayed_on(image)
+            return self._loaded_detector.detect_one(file).set_backdrop(image)
 
     def detect_all(
         self, images: Sequence[Picture], on_unreadable: Callable[[NsvqaError], None] | None = None
@@ -255,9 +255,9 @@ class Pipeline:
         uses_image = not self.needs_scene or self._loaded_reasoner.plugin.uses_image
         needs_file = scene is None or (uses_image and picture is not None)
         with as_files([picture] if needs_file else []) as files:
-            scene = scene or self._detector_for_reasoner().detect_one(files[0]).displayed_on(picture)
+            scene = scene or self._detector_for_reasoner().detect_one(files[0]).set_backdrop(picture)
             (answer,) = self._loaded_reasoner.answers([scene], [query], files)
-        return replace(answer).displayed_on(scene)
+        return replace(answer).set_backdrop(scene)
 
     def influence(self, scene: SceneGraph, question: str, answer: str) -> list[float]:
         """Measure how much a network's answer depends on each object, by leaving the objects out one at a time.
@@ -294,8 +294,8 @@ class Pipeline:
         detector = self._detector_for_reasoner()
         scenes = detector.scenes_by_image(list(dict.fromkeys(images)))
         if not scenes:
-            raise nothing_to_answer(data, images[0], detector.why_no_scene(images[0]))
-        for line in warnings_on(scenes.values()):
+            raise nothing_to_answer_error(data, images[0], detector.why_no_scene(images[0]))
+        for line in summarize_warnings(scenes.values()):
             log.info("%s", line)
         rows = [i for i, image in enumerate(images) if image in scenes]
         answers = self._loaded_reasoner.answers(
@@ -329,7 +329,7 @@ def ask(picture: Picture | SceneGraph, question: str, *, detector: str | None = 
     return _cached_pipeline(detector).using(reasoner=reasoner).ask(picture, question)
 
 
-def load_options(
+def build_load_options(
     data: Dataset | None, vocabulary: Vocabulary | None, device: str, registry: Registry | None, parser: str = PARSER
 ) -> LoadOptions:
     """Return `LoadOptions` with defaults filled in: the data set's vocabulary or CLEVR's, and the installed plugins."""
@@ -343,7 +343,7 @@ def default_detector(data: Dataset) -> str:
     return PHOTO_DETECTOR if data.vocabulary.everyday_scenes and not data.scene_files else TRUE_SCENES
 
 
-def nothing_to_answer(data: Dataset, image: Path, why: str) -> NsvqaError:
+def nothing_to_answer_error(data: Dataset, image: Path, why: str) -> NsvqaError:
     """Return the error for a data set in which no question has a scene. `why` is the reason for the first, `image`."""
     return NsvqaError(
         f"No question in {data.questions_file} can be answered; for the first, {why} ({image.name}).\n"

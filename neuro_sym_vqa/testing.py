@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from neuro_sym_vqa.backends.loaded_detector import Detection
-from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
+from neuro_sym_vqa.backends.loaded_detector import LoadedDetector
+from neuro_sym_vqa.backends.loaded_reasoner import LoadedReasoner
 from neuro_sym_vqa.backends.plugins import LoadOptions
 from neuro_sym_vqa.backends.registry import Registry
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.datasets.scenes import scene_from_json, scene_to_json
-from neuro_sym_vqa.programs.answer import normalised, spell
+from neuro_sym_vqa.programs.answer import canonical_answer, normalise_answer
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.scene.graph import SceneGraph
 
@@ -34,7 +34,7 @@ def check_detector(spec: str, registry: Registry | None = None) -> None:
         AssertionError: The detector breaks a rule, which the message states.
     """
     data = Dataset.sample()
-    detector = Detection(spec, LoadOptions(dataset=data, device="cpu", registry=registry)).detector
+    detector = LoadedDetector(spec, LoadOptions(dataset=data, device="cpu", registry=registry)).detector
     images = list(data.images.values())[:3]
     _require(not detector.detect([]), "No pictures must give no scenes.")
     scenes = detector.detect(images)
@@ -68,14 +68,14 @@ def check_reasoner(spec: str, registry: Registry | None = None) -> None:
         AssertionError: The reasoner breaks a rule, which the message states.
     """
     data = Dataset.sample()
-    reasoner = Reasoning(spec, LoadOptions(dataset=data, device="cpu", registry=registry)).reasoner
+    reasoner = LoadedReasoner(spec, LoadOptions(dataset=data, device="cpu", registry=registry)).reasoner
     pairs = _reasoner_inputs(data)
     _require(not reasoner.answer([], []), "No questions must give no answers.")
     answers = reasoner.answer([scene for scene, _ in pairs], [question for _, question in pairs])
     _require(len(answers) == len(pairs), "There must be one answer for each question.")
     for (scene, question), answer in zip(pairs, answers, strict=True):
-        value = normalised(answer, data.vocabulary).value
-        _require(value is None or value == spell(value), "Answers must be in CLEVR's spelling.")
+        value = normalise_answer(answer, data.vocabulary).value
+        _require(value is None or value == canonical_answer(value), "Answers must be in CLEVR's spelling.")
         _require(0 <= (answer.confidence or 0) <= 1, "A confidence must be from 0 to 1, and never NaN.")
         (alone,) = reasoner.answer([replace(scene)], [question])
         _require(alone.value == answer.value, "An answer must not depend on its batch, or on chance.")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.scene.words import plural
+from neuro_sym_vqa.scene.inflection import plural
 
 COLORS = ("red", "blue", "green", "white")
 OPPOSITES = (("left of", "right of"), ("above", "below"), ("in front of", "behind"), ("sitting on", "standing on"))

@@ -14,7 +14,7 @@ SITE_PREFIX = "site: "
 
 def examples_of(rule):
     """Return the question and the answer of each example directly above the rule."""
-    file, line_number = rule.written
+    file, line_number = rule.location
     lines_above = (line.strip() for line in reversed(linecache.getlines(file)[: line_number - 1]))
     examples = takewhile(lambda line: line.startswith(EXAMPLE_PREFIX), lines_above)
     return [example.removeprefix(EXAMPLE_PREFIX).split(" = ") for example in examples]
@@ -28,9 +28,9 @@ def rules_in(derivation):
             yield from rules_in(part)
 
 
-def is_of_named_objects(rule):
+def has_living_room_example(rule):
     """Return whether the rule's examples are about the scene in living_room.py."""
-    file, _ = rule.written
+    file, _ = rule.location
     return Path(file).name == "named_objects.py"
 
 
@@ -43,7 +43,7 @@ def derivations(lexer, question):
     """Yield the cheapest few derivations for the likeliest senses of the words. The cheapest may have no meaning."""
     words, _ = lexer.split(question)
     for path in islice(lexer.paths(words), 30):
-        symbols = [token.symbol for token in lexer.lexed(words, *path).tokens]
+        symbols = [token.symbol for token in lexer.tokenize_path(words, *path).tokens]
         cheapest = GRAMMAR.parse("text", symbols, margin=3).derivation
         if cheapest:
             yield cheapest
@@ -58,10 +58,10 @@ def is_derived_with(rule, lexer, question):
         return False
 
 
-def faults(rules, lexer, ask):
+def example_failures(rules, lexer, ask):
     """Yield a message for each example that `ask` answers wrongly, and each rule that none of its examples uses."""
     for rule in rules:
-        file, line_number = rule.written
+        file, line_number = rule.location
         location = f"{Path(file).name}:{line_number}"
         examples = [(question.removeprefix(SITE_PREFIX), expected) for question, expected in examples_of(rule)]
         for question, expected in examples:

@@ -9,13 +9,13 @@ from fastapi.testclient import TestClient
 
 from neuro_sym_vqa.labelling.project import Project
 from neuro_sym_vqa.web.app import make_app
-from neuro_sym_vqa.web.workbench import Bench
+from neuro_sym_vqa.web.workbench import Workbench
 from scenery import COMMAND
 
 
 def in_process_client(data, folder, detector="gt", **options):
     """Return a test client of a workbench on `data`, whose project is in `folder`."""
-    return TestClient(make_app(Bench(data, Project(folder), detector, **options)), base_url="http://localhost")
+    return TestClient(make_app(Workbench(data, Project(folder), detector, **options)), base_url="http://localhost")
 
 
 @contextmanager

@@ -9,8 +9,8 @@ import sys
 from collections import Counter, defaultdict
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.answering.calibration import CALIBRATION_FILE, store
-from neuro_sym_vqa.answering.calibration_bins import bin_of
+from neuro_sym_vqa.answering.calibration import CALIBRATION_FILE, store_calibration
+from neuro_sym_vqa.answering.calibration_bins import calibration_bin_of
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.models import answer_verifier
 
@@ -35,7 +35,9 @@ def count_rule_answers(records, rules, scenes, questions):
         value = answer.value or answer.guess
         if value and answer.via != "rrn":
             text = question.text
-            bin_name = bin_of(text, rules.read(text), scene, answer) if answer.via == "rules" else answer.via
+            bin_name = (
+                calibration_bin_of(text, rules.read(text), scene, answer) if answer.via == "rules" else answer.via
+            )
             records[bin_name].update(answers=1, right=int(value == question.answer))
 
 
@@ -44,16 +46,20 @@ def count_network_guesses(records, rules, scenes, questions):
     rule_answers = list(rules.answers(scenes, [question.text for question in questions]))
     for name in ("rn", "rrn"):
         network = vqa.Registry().reasoners[name].load(vqa.LoadOptions())
-        replies = network.answers_with_guesses(scenes, questions)
+        replies = network.answers_with_predictions(scenes, questions)
         for question, by_rules, (answer, guess) in zip(questions, rule_answers, replies, strict=True):
-            if guess and not by_rules.value and (answer.value or answer.reason == answer_verifier.AT_CHANCE):
+            if (
+                guess
+                and not by_rules.value
+                and (answer.value or answer.reason == answer_verifier.NO_BETTER_THAN_RANDOM)
+            ):
                 record = {
                     "answers": 1,
                     "right": int(guess.value == question.answer),
-                    "by_chance": guess.chance,
+                    "by_chance": guess.uniform_probability,
                     "claimed": guess.probability,
                 }
-                records[answer_verifier.bin_of_guess(by_rules)].update(record)
+                records[answer_verifier.calibration_bin(by_rules)].update(record)
 
 
 def main(root, *files):
@@ -64,7 +70,7 @@ def main(root, *files):
     count_rule_answers(records, rules, scenes, questions)
     if not vocabulary.free_text:  # The networks know only CLEVR's words.
         count_network_guesses(records, rules, scenes, questions)
-    store(records)
+    store_calibration(records)
     print(CALIBRATION_FILE.read_text(), end="")
 
 

@@ -11,10 +11,10 @@ from collections import defaultdict
 from pathlib import Path
 
 from neuro_sym_vqa import CLEVR, NotUnderstood, read_questions
-from neuro_sym_vqa.answering.calibration_bins import RARE
+from neuro_sym_vqa.answering.calibration_bins import RARE_WORDING_COST
 from neuro_sym_vqa.english.grammar.utterances import GRAMMAR
 from neuro_sym_vqa.english.lexer import Lexer
-from neuro_sym_vqa.english.parser import MAX_MENDED_COST
+from neuro_sym_vqa.english.parser import MAX_CORRECTED_COST
 
 
 class RuleProbe:
@@ -40,7 +40,7 @@ def install_probes():
 
     def install(branch):
         if rule := branch.ending:
-            branch.ending = probes[rule.written].setdefault(id(rule), RuleProbe(rule))
+            branch.ending = probes[rule.location].setdefault(id(rule), RuleProbe(rule))
         for rest in (branch.words | branch.rules).values():
             install(rest)
 
@@ -53,7 +53,7 @@ def parse_outcome(symbols):
     """Return all that costs decide about a sentence: its derivation, and whether it passes each of the two limits."""
     RuleProbe.current_sentence = symbols
     derivation, cost, _ = GRAMMAR.parse("text", symbols)
-    return derivation, cost >= RARE, cost > MAX_MENDED_COST
+    return derivation, cost >= RARE_WORDING_COST, cost > MAX_CORRECTED_COST
 
 
 def symbols_of(lexer, text):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.programs.step_descriptions import describe
+from neuro_sym_vqa.programs.step_descriptions import describe_result
 
 
 def compare_readings(answers: Sequence[Answer]) -> tuple[Answer, str | None]:
@@ -22,4 +22,4 @@ def _describe_reading(answer: Answer) -> str:
     """Return a reading in English, with its answer and its program."""
     assert answer.trace
     program = answer.trace.program
-    return f'as "{describe(program, len(program.steps) - 1)}", which gives {answer.value}, by `{program}`'
+    return f'as "{describe_result(program, len(program.steps) - 1)}", which gives {answer.value}, by `{program}`'

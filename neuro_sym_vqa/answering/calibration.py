@@ -31,12 +31,12 @@ def _smoothed_accuracy(bin_name: str) -> float:
     return round(min(1.0, max(0.0, accuracy)), 3)
 
 
-def calibrated(bin_name: str, probability: float = 1, baseline: float = 0) -> float:
+def calibrate_probability(bin_name: str, probability: float = 1, baseline: float = 0) -> float:
     """Shrink an answer's probability toward `baseline`, that of a blind choice, by its bin's record. It never rises."""
     return min(probability, baseline + _smoothed_accuracy(bin_name) * (probability - baseline))
 
 
-def store(records: Mapping[str, Mapping[str, float]]) -> None:
+def store_calibration(records: Mapping[str, Mapping[str, float]]) -> None:
     """Write these bins' records to calibration.json, one on a line. Other bins keep theirs."""
     merged = read_json(CALIBRATION_FILE)
     for bin_name, record in records.items():

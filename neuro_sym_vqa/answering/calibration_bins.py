@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from neuro_sym_vqa.english.parser import Reading
-from neuro_sym_vqa.logic.facts import candidates
+from neuro_sym_vqa.logic.facts import count_values
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.operations import CLEVR_OPERATIONS, VAGUE_OPERATIONS
@@ -17,7 +17,7 @@ from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.words import noun_of
 
 COLOR_NAME_BIN = "colour name"
-RARE = 2
+RARE_WORDING_COST = 2
 """The cost of a parse from which its wording counts as unusual."""
 
 # What people may call CLEVR's objects of a colour and a material.
@@ -28,7 +28,7 @@ _BIN_BY_LAST_STEP = {"query_scene": "setting", "choose": "choice", "common": "ch
 _MAX_OTHER_VALUES = 5
 
 
-def bin_of(text: str, reading: Reading, scene: SceneGraph, answer: Answer) -> str:
+def calibration_bin_of(text: str, reading: Reading, scene: SceneGraph, answer: Answer) -> str:
     """Return the name of the calibration bin of an answer that the rules gave to an English question."""
     program = reading.program
     if program.vocabulary.denies_the_unstated:
@@ -44,7 +44,7 @@ def bin_of(text: str, reading: Reading, scene: SceneGraph, answer: Answer) -> st
     is_short = len(text.split()) <= _SHORT_QUESTION
     if (is_short or not is_like_clevr) and _depends_on_color_names(program, scene, answer.value):
         return COLOR_NAME_BIN
-    if not is_like_clevr and not is_short and reading.cost >= RARE:
+    if not is_like_clevr and not is_short and reading.cost >= RARE_WORDING_COST:
         return "long and unusual"
     if is_vague:
         return "by eye"
@@ -103,6 +103,6 @@ def other_values_note(answer: Answer, scene: SceneGraph) -> str | None:
     if last.operation != "query":
         return None
     results: Sequence[Any] = trace.results
-    values = candidates(scene, last.arguments[0], results[last.inputs[0]])
+    values = count_values(scene, last.arguments[0], results[last.inputs[0]])
     others = [value for value in values if noun_of(value) != noun_of(answer.value or "")]
     return f"also: {', '.join(others[:_MAX_OTHER_VALUES])}" if others else None

@@ -8,18 +8,19 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from neuro_sym_vqa.english.lexicon import meanings
+from neuro_sym_vqa.english.lexicon import word_meanings
 from neuro_sym_vqa.english.parser import Parser
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.reader import is_program
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.program import Program
-from neuro_sym_vqa.programs.step_descriptions import describe
+from neuro_sym_vqa.programs.step_descriptions import describe_result
 from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.inflection import plural, singular
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import attributes_of, noun_of, nouns_for, plural, singular, words
+from neuro_sym_vqa.scene.words import attributes_of, noun_of, nouns_for, word_lists
 
 _FOLLOW_UP_OPENING = re.compile(
     r"\s*(?:(?:and|so|ok|now),? )?(?:(?:what|how) about |(?<=and )|(?<=and, ))", re.IGNORECASE
@@ -59,7 +60,7 @@ class Conversation:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._parse = Parser(vocabulary).try_parse
-        self._meanings = {} if vocabulary.free_text else meanings(vocabulary)
+        self._meanings = {} if vocabulary.free_text else word_meanings(vocabulary)
 
     def standalone(self, text: str, scene: SceneGraph, last: str | None, answer: str | None = None) -> str:
         """Return a question in a form that needs no context. One that needs none already comes back as it is.
@@ -91,7 +92,7 @@ class Conversation:
         if word in _NON_DESCRIPTIVE:
             return "", ""
         if self._vocabulary.free_text:
-            is_noun = words().nouns.get(noun_of(word), 0) > words().values.get(word, 0)  # by its commoner use
+            is_noun = word_lists().nouns.get(noun_of(word), 0) > word_lists().values.get(word, 0)  # by its commoner use
             attribute = next(iter(attributes_of(word)), "")
         else:
             meaning = self._meanings.get(word) or self._meanings.get(singular(word, self._meanings))
@@ -129,7 +130,7 @@ class Conversation:
 
     def _match_number(self, fragment: str, fragment_words: Sequence[_Word], old_noun: str) -> str:
         """Return the fragment from its first content word, with its noun singular or plural as the old one is."""
-        known_nouns = self._meanings or words().nouns
+        known_nouns = self._meanings or word_lists().nouns
         first = next(word for word in fragment_words if word.text not in _FUNCTION_WORDS)
         head = _first_noun_phrase(fragment_words)[-1]
         noun = singular(head.text, known_nouns)
@@ -191,7 +192,7 @@ class Conversation:
         if not object_steps:
             return
         subject = next((i for i in object_steps if steps[i].operation == "some"), object_steps[0])
-        yield describe(program, subject).removeprefix("the ")
+        yield describe_result(program, subject).removeprefix("the ")
         trace = execute(program, scene).trace
         objects: Any = trace.results[subject] if trace and subject < len(trace.results) else ()
         if len(objects) == 1:

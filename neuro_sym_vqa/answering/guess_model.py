@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from neuro_sym_vqa.answering.premise_guesses import noun_of_step
-from neuro_sym_vqa.answering.priors import GAP, Priors, facts_of, kinds_of_question, priors
-from neuro_sym_vqa.programs.answer import spell
+from neuro_sym_vqa.answering.priors import GAP, Priors, facts_of, kinds_of_question, load_priors
+from neuro_sym_vqa.programs.answer import canonical_answer
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import NAME
-from neuro_sym_vqa.scene.words import noun_of, nouns_for, role_of, value_of
+from neuro_sym_vqa.scene.words import canonical_value, noun_of, nouns_for, role_of
 
 Replies = Mapping[str, float]
 """A model's probability of each of its likeliest replies to a question."""
@@ -63,7 +63,7 @@ class Features(NamedTuple):
 
 def answer_probabilities(evidence: Evidence) -> dict[str, float]:
     """Return each candidate answer's probability. They sum to less than 1, since the true one may be unlisted."""
-    prior = priors()
+    prior = load_priors()
     answers, kinds, columns = features_of(evidence, prior)
     weights = Counter[str]()
     for kind in kinds:
@@ -140,7 +140,7 @@ def _normalise_replies(replies: Replies, answer_type: str) -> Counter[str]:
     merged = Counter[str]()
     for reply, probability in replies.items():
         if answer_type == "number":
-            reply = spell(reply)
+            reply = canonical_answer(reply)
         elif answer_type != "truth":
             reply = _LEADING_WORDS.sub("", reply)
         merged.update({reply: probability})
@@ -207,7 +207,7 @@ def _value_features(answers: Sequence[str], program: Program, prior: Priors) -> 
     """Return the log count of each value's going with the question's first noun, as "yellow" does with "banana"."""
     nouns = (step.arguments[1] for step in program.steps if step.function == "filter_name")
     counts = prior.fillers((noun_of(next(nouns, "")), GAP))
-    return {"usual fact": np.log1p([counts[value_of(answer)] for answer in answers])}
+    return {"usual fact": np.log1p([counts[canonical_value(answer)] for answer in answers])}
 
 
 def _name_features(nouns: Sequence[str], evidence: Evidence, prior: Priors) -> _Columns:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from neuro_sym_vqa.answering.ambiguity import compare_readings
-from neuro_sym_vqa.answering.calibration import calibrated
-from neuro_sym_vqa.answering.calibration_bins import COLOR_NAME_BIN, bin_of, other_values_note
+from neuro_sym_vqa.answering.calibration import calibrate_probability
+from neuro_sym_vqa.answering.calibration_bins import COLOR_NAME_BIN, calibration_bin_of, other_values_note
 from neuro_sym_vqa.answering.guess_model import Evidence, Replies
-from neuro_sym_vqa.answering.photo_guesses import Recognise, apply_evidence, gather_evidence, rests_on_a_correction
+from neuro_sym_vqa.answering.photo_guesses import Recogniser, apply_evidence, gather_evidence, rests_on_a_correction
 from neuro_sym_vqa.answering.premise_guesses import with_a_guess
 from neuro_sym_vqa.answering.premises import without_count_premises
 from neuro_sym_vqa.answering.references import unclear_reference
@@ -19,11 +19,11 @@ from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.query import check_definitions
 from neuro_sym_vqa.logic.reader import is_program
 from neuro_sym_vqa.logic.scene_table import SceneTable
-from neuro_sym_vqa.programs.answer import Answer, as_a_guess, noted
-from neuro_sym_vqa.programs.executor import answer_on, table_of
+from neuro_sym_vqa.programs.answer import Answer, as_a_guess, with_note
+from neuro_sym_vqa.programs.executor import execute_on_table, table_of
 from neuro_sym_vqa.programs.probability import probability_of
 from neuro_sym_vqa.programs.program import Program
-from neuro_sym_vqa.scene.graph import EVEN, SceneGraph
+from neuro_sym_vqa.scene.graph import DEFAULT_THRESHOLD, SceneGraph
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
@@ -42,7 +42,7 @@ class Interpreter:
         self,
         vocabulary: Vocabulary,
         parse: Callable[[str], Program] | None = None,
-        recognisers: Mapping[str | None, Recognise] | None = None,
+        recognisers: Mapping[str | None, Recogniser] | None = None,
     ) -> None:
         self.vocabulary = vocabulary
         self.recognisers = recognisers or {}
@@ -79,7 +79,7 @@ class Interpreter:
     def run(self, program: Program, scene: SceneGraph) -> Answer:
         """Return the program's answer on the scene. Its confidence is its sampled probability, not yet calibrated."""
         table = self.table(scene)
-        answer = answer_on(program, table)
+        answer = execute_on_table(program, table)
         if not answer.value:
             return answer
         return Answer(answer.value, None, probability_of(answer.value, program, table), answer.note, answer.trace)
@@ -119,7 +119,7 @@ class Interpreter:
             return Answer(None, str(error), note=None if is_program(text) else self.advice(text, error))
         if reading.program.is_written:  # It cannot have been misread, so it needs neither calibration nor guesses.
             return self.run(reading.program, scene)
-        return self.estimated(reading, scene, replies) or self._answer_from_scene(reading, scene, text)
+        return self.answer_from_evidence(reading, scene, replies) or self._answer_from_scene(reading, scene, text)
 
     def _answer_from_scene(self, reading: Reading, scene: SceneGraph, text: str) -> Answer:
         """Answer an English question from the scene alone. Any doubt about what was asked makes the value a guess."""
@@ -133,7 +133,7 @@ class Interpreter:
             answer = replace(answer, confidence=answer.confidence / 2)
         if unclear:
             reason = unclear
-            answer = replace(answer, confidence=answer.confidence and min(answer.confidence, EVEN))
+            answer = replace(answer, confidence=answer.confidence and min(answer.confidence, DEFAULT_THRESHOLD))
         return as_a_guess(answer, reason or reading.fault) if reason or reading.lost else answer
 
     def evidence(self, reading: Reading, scene: SceneGraph) -> tuple[Answer, Evidence] | None:
@@ -147,7 +147,7 @@ class Interpreter:
         table = self.table(scene)
         if table.is_certain:
             return None
-        answer = answer_on(reading.program, table)
+        answer = execute_on_table(reading.program, table)
         if rests_on_a_correction(answer, scene):
             return None
         if answer.value:
@@ -157,7 +157,9 @@ class Interpreter:
         program = without_count_premises(answer) or reading.program
         return answer, gather_evidence(answer, program, table, self.recognisers[scene.detector])
 
-    def estimated(self, reading: Reading, scene: SceneGraph, replies: Replies | None = None) -> Answer | None:
+    def answer_from_evidence(
+        self, reading: Reading, scene: SceneGraph, replies: Replies | None = None
+    ) -> Answer | None:
         """Return the answer with the guess model's confidence or guess, or None where `evidence` gives none."""
         gathered = self.evidence(reading, scene)
         if not gathered:
@@ -165,21 +167,23 @@ class Interpreter:
         answer, evidence = gathered
         answer = apply_evidence(answer, evidence._replace(replies=replies))
         if answer.value:
-            answer = noted(answer, other_values_note(answer, scene))
-        return noted(answer, reading.note)
+            answer = with_note(answer, other_values_note(answer, scene))
+        return with_note(answer, reading.note)
 
     def _with_confidence(self, answer: Answer, reading: Reading, scene: SceneGraph, text: str) -> Answer:
         """Calibrate an answer and add its notes. With partial labels, one whose premise failed also gets a guess."""
         if not answer.value and answer.trace and self.vocabulary.partial_objects:
-            answer = with_a_guess(answer, reading.program, partial(answer_on, table=self.table(scene)))
+            answer = with_a_guess(answer, reading.program, partial(execute_on_table, table=self.table(scene)))
             if answer.via:
-                return noted(replace(answer, confidence=calibrated(answer.via)), reading.note)
+                return with_note(replace(answer, confidence=calibrate_probability(answer.via)), reading.note)
         if not (answer.value and self._uses_grammar):
-            return noted(replace(answer, confidence=None), reading.note)
-        bin_name = bin_of(text, reading, scene, answer)
+            return with_note(replace(answer, confidence=None), reading.note)
+        bin_name = calibration_bin_of(text, reading, scene, answer)
         remark = "people may say blue for cyan, and gold for brown metal" if bin_name == COLOR_NAME_BIN else None
         note = "; ".join(filter(None, [remark, reading.note, answer.note or other_values_note(answer, scene)]))
-        return Answer(answer.value, None, calibrated(bin_name, answer.confidence or 0), note or None, answer.trace)
+        return Answer(
+            answer.value, None, calibrate_probability(bin_name, answer.confidence or 0), note or None, answer.trace
+        )
 
 
 def has_no_program(answer: Answer, text: str) -> bool:

@@ -19,16 +19,16 @@ from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import NAME, SceneObject
 from neuro_sym_vqa.scene.relations import OPPOSITE
-from neuro_sym_vqa.scene.words import attributes_of, noun_of, value_of
+from neuro_sym_vqa.scene.words import attributes_of, canonical_value, noun_of
 
-Recognise = Callable[[SceneGraph, str, Sequence[str]], ArrayLike]
+Recogniser = Callable[[SceneGraph, str, Sequence[str]], ArrayLike]
 """Takes a scene, a kind and some words, and returns their probabilities from the scene's embeddings.
 
 For the kinds "name" and "value" the result is (objects, words), and for "picture" it is (1, words).
 """
 
 
-def gather_evidence(answer: Answer, program: Program, table: SceneTable, recognise: Recognise) -> Evidence:
+def gather_evidence(answer: Answer, program: Program, table: SceneTable, recognise: Recogniser) -> Evidence:
     """Run the program on relaxed samples of the scene, and return their answers beside the scene's own."""
     samples = RelaxedSamples(table, program, partial(_word_probabilities, recognise, table.scene))
     counts = Counter[str]()
@@ -39,14 +39,14 @@ def gather_evidence(answer: Answer, program: Program, table: SceneTable, recogni
     return Evidence(program, table.scene, answer.value, fractions, samples.premise_probability)
 
 
-def _word_probabilities(recognise: Recognise, scene: SceneGraph, kind: str, words: Sequence[str]) -> Array:
+def _word_probabilities(recognise: Recogniser, scene: SceneGraph, kind: str, words: Sequence[str]) -> Array:
     """Return the recogniser's probabilities, overridden by any that the scene stores, as after a correction."""
     if kind == PICTURE:
         return np.array(recognise(scene, kind, words), float)
     probabilities = np.zeros((len(scene.objects), len(words)))
     if any(thing.embedding for thing in scene.objects):
         probabilities += np.array(recognise(scene, kind, words), float)
-    meaning = noun_of if kind == NAMES else value_of
+    meaning = noun_of if kind == NAMES else canonical_value
     column_of = {meaning(word): column for column, word in enumerate(words)}
     attributes = np.array([NAME if kind == NAMES else next(iter(attributes_of(word)), "") for word in words])
     for attribute in {*attributes.tolist()}:

@@ -11,9 +11,9 @@ from neuro_sym_vqa.answering.premises import without_checks
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.program import Program, Step
-from neuro_sym_vqa.programs.step_descriptions import say
+from neuro_sym_vqa.programs.step_descriptions import describe_action
 from neuro_sym_vqa.scene.objects import NAME
-from neuro_sym_vqa.scene.words import noun_of, words
+from neuro_sym_vqa.scene.words import noun_of, word_lists
 
 # These are values of `Answer.via`, and also the names of calibration bins.
 _VIA_RELAXED = "rules, with one condition left out"
@@ -40,11 +40,11 @@ def with_a_guess(answer: Answer, program: Program, run: Callable[[Program], Answ
     failed = len(unchecked.trace.results) if unchecked.trace else 0
     for dropped, relaxed in _relaxed_programs(program, failed):
         if value := run(relaxed).value:
-            return guessed(value, _VIA_RELAXED, f'the guess leaves out "{say(program, dropped)}"')
+            return guessed(value, _VIA_RELAXED, f'the guess leaves out "{describe_action(program, dropped)}"')
     last = program.steps[-1]
     if last.operation == "choose":
-        return guessed(max(last.arguments, key=lambda word: words().values.get(word, 0)), _VIA_PRIOR)
-    commonest = next(filter(None, map(words().usual.get, question_kinds(program, last))), None)
+        return guessed(max(last.arguments, key=lambda word: word_lists().values.get(word, 0)), _VIA_PRIOR)
+    commonest = next(filter(None, map(word_lists().prior_answers.get, question_kinds(program, last))), None)
     return guessed(commonest, _VIA_PRIOR) if commonest else answer
 
 

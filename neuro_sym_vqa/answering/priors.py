@@ -11,15 +11,15 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from neuro_sym_vqa.answering.premise_guesses import noun_of_step, question_kinds
-from neuro_sym_vqa.logic.relations import implied_by
+from neuro_sym_vqa.logic.relations import implied_relation
 from neuro_sym_vqa.programs.program import Program, Step
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.relations import REVERSED
-from neuro_sym_vqa.scene.words import noun_of, nouns_for, value_of
+from neuro_sym_vqa.scene.words import canonical_value, noun_of, nouns_for
 from neuro_sym_vqa.storage.files import read_json
 
-FILE = Path(__file__).with_name("priors.json")
+PRIORS_FILE = Path(__file__).with_name("priors.json")
 GAP = "?"
 """Stands in a fact for the word that is asked for."""
 
@@ -41,9 +41,9 @@ def facts_of(program: Program, step: Step, unknown: bool = False) -> Iterator[Fa
         noun = step_noun or noun_of_step(program, step.source)
     while step.source is not None:
         if step.function in ("filter_attribute", "exclude"):
-            yield noun, value_of(step.arguments[-1])
+            yield noun, canonical_value(step.arguments[-1])
         elif step.operation == "relate":
-            relation = implied_by(step.arguments[0].removeprefix(REVERSED))
+            relation = implied_relation(step.arguments[0].removeprefix(REVERSED))
             anchor = noun_of_step(program, step.inputs[1])
             yield (anchor, relation, noun) if step.arguments[0].startswith(REVERSED) else (noun, relation, anchor)
         elif step.function == "filter_name" and not unknown:
@@ -96,7 +96,7 @@ class Priors:
 
 
 @cache
-def priors() -> Priors:
+def load_priors() -> Priors:
     """Return the priors that ship with the package. They are read once."""
-    loaded: Priors = read_json(FILE, Priors)
+    loaded: Priors = read_json(PRIORS_FILE, Priors)
     return loaded

@@ -7,15 +7,15 @@ from typing import Any
 
 from neuro_sym_vqa.logic.scene_table import SceneTable
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.programs.executor import answer_on, execute
+from neuro_sym_vqa.programs.executor import execute, execute_on_table
 from neuro_sym_vqa.programs.program import Program, Step
-from neuro_sym_vqa.programs.step_descriptions import describe
+from neuro_sym_vqa.programs.step_descriptions import describe_result
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.relations import RELATIONS
 
 
-def referents(program: Program) -> list[int]:
+def referent_steps(program: Program) -> list[int]:
     """Return the indices of the steps that stand for one object, but with partial labels accept several."""
     if not program.vocabulary.partial_objects:
         return []
@@ -29,16 +29,18 @@ def unclear_reference(answer: Answer, table: SceneTable) -> str | None:
         return None
     program = answer.trace.program
     results: Sequence[Any] = answer.trace.results
-    for index in referents(program):
+    for index in referent_steps(program):
         described = program.steps[index].inputs[0]
         count = len(results[described])
         variants = (_with_nth_object(program, index, rank) for rank in range(1, count + 1))
-        if count > 1 and any(answer_on(variant, table).value not in (None, answer.value) for variant in variants):
-            return f'{count} things match "{describe(program, described)}", and they give different answers'
+        if count > 1 and any(
+            execute_on_table(variant, table).value not in (None, answer.value) for variant in variants
+        ):
+            return f'{count} things match "{describe_result(program, described)}", and they give different answers'
     return None
 
 
-def with_input_through(
+def with_step_inserted(
     program: Program, index: int, operation: str, *arguments: str, anchors: int | None = None
 ) -> Program:
     """Return the program with a new step inserted between the step at `index` and that step's input.
@@ -57,7 +59,7 @@ def with_input_through(
 
 def _with_nth_object(program: Program, index: int, rank: int) -> Program:
     """Return the program in which the step at `index` gets only one of its objects. Rank 1 is the leftmost."""
-    return with_input_through(program, index, "extreme", "left", str(rank), "1")
+    return with_step_inserted(program, index, "extreme", "left", str(rank), "1")
 
 
 def resolve_loose_reference(answer: Answer, scene: SceneGraph) -> Answer | None:
@@ -100,7 +102,7 @@ def _nearest_answer(program: Program, failed: int, scene: SceneGraph) -> Answer 
     relation = _first_spatial_relation(program, program.steps[failed].inputs[0])
     if relation is None:
         return None
-    nearest = with_input_through(program, failed, "directly", *relation.arguments, "1", anchors=relation.inputs[-1])
+    nearest = with_step_inserted(program, failed, "directly", *relation.arguments, "1", anchors=relation.inputs[-1])
     guess = execute(nearest, scene)
     if guess.value:
         return replace(guess, note="the guess takes the nearest")

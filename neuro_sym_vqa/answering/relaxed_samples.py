@@ -12,15 +12,15 @@ import numpy as np
 
 from neuro_sym_vqa.logic.facts import DERIVED_ATTRIBUTES
 from neuro_sym_vqa.logic.labels import UNKNOWN, Label
-from neuro_sym_vqa.logic.relations import HAVE, WHERE, gist, implied_by
+from neuro_sym_vqa.logic.relations import HAVE, WHERE, canonical_relation, implied_relation
 from neuro_sym_vqa.logic.samples import Samples
 from neuro_sym_vqa.logic.scene_table import SceneTable
-from neuro_sym_vqa.logic.table import column
+from neuro_sym_vqa.logic.table import cached_column
 from neuro_sym_vqa.logic.values import Array, Type, high, low
 from neuro_sym_vqa.programs.program import Program
-from neuro_sym_vqa.scene.objects import ANY, NAME
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME
 from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED
-from neuro_sym_vqa.scene.words import value_of, words
+from neuro_sym_vqa.scene.words import canonical_value, word_lists
 
 NAMES, VALUES, PICTURE = "name", "value", "picture"
 """The kinds of word that a recogniser scores: objects' names, objects' values, and values of the whole picture."""
@@ -100,7 +100,7 @@ class RelaxedSamples(Samples):
         """Draw whether each object is there. One that was given a noun always is."""
         return low(super().is_shown()) | self._has_assigned_noun()
 
-    @column
+    @cached_column
     def attribute(self, name: str) -> Array:
         """Draw each object's label. One that is unknown is drawn from the recogniser's probabilities."""
         if name == NAME:
@@ -112,7 +112,7 @@ class RelaxedSamples(Samples):
         drawn = _sample_categorical(self._value_probabilities(values) + _EPSILON, self._draw(name))
         return np.where(codes == UNKNOWN, self.labels.column((value,) for value in values)[drawn], codes)
 
-    @column
+    @cached_column
     def fact(self, attribute: str, word: str) -> Array:
         """Return whether each object has a name or value. An unknown name is false, and an unknown value is drawn."""
         holds = super().fact(attribute, word)
@@ -128,7 +128,7 @@ class RelaxedSamples(Samples):
     def picture_attribute(self, name: str) -> Array:
         """Draw the picture's label. If it is unknown, use the scene's probabilities or else the recogniser's."""
         codes = super().picture_attribute(name)
-        if name == ANY or UNKNOWN not in codes or not self._scene.embedding:
+        if name == ANY_ATTRIBUTE or UNKNOWN not in codes or not self._scene.embedding:
             return codes
         stored = (self._scene.probabilities or {}).get(name)
         labels: list[Label]
@@ -151,11 +151,11 @@ class RelaxedSamples(Samples):
         """Estimate a relation for each pair. One that the scene lacks goes by the plain one, or else by closeness."""
         pair = self._source_rows[subjects], self._source_rows[targets]
         closeness = self._closeness[pair]
-        canonical = gist(relation)
+        canonical = canonical_relation(relation)
         if canonical in OPPOSITE:
             # `stated` is tried before `related`, so this makes the nearer object in that direction come first.
             return np.nan_to_num(self._table.link_probabilities(canonical, True, *pair)) * (1 if loosely else closeness)
-        implied = relation if relation in (WHERE, *self._scene.relations) else implied_by(relation)
+        implied = relation if relation in (WHERE, *self._scene.relations) else implied_relation(relation)
         plain = implied.removeprefix(REVERSED)
         if not self._table.states(plain).all():
             return closeness**2
@@ -214,5 +214,5 @@ def _nouns_to_assign(program: Program, assumes_everything: bool) -> tuple[dict[s
 def _everyday_values(attribute: str) -> list[str]:
     """Return the values that the built-in word list has for an attribute. Poses and activities count as each other."""
     wanted = {"activity", "pose"} if attribute in ("activity", "pose") else {attribute}
-    values = (value for value, attributes in words().attributes.items() if not wanted.isdisjoint(attributes))
-    return list(dict.fromkeys(map(value_of, values)))
+    values = (value for value, attributes in word_lists().attributes.items() if not wanted.isdisjoint(attributes))
+    return list(dict.fromkeys(map(canonical_value, values)))

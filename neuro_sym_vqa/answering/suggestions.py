@@ -6,10 +6,11 @@ from itertools import islice
 from rapidfuzz.fuzz import token_sort_ratio
 
 from neuro_sym_vqa.english.parser import Parser
+from neuro_sym_vqa.scene.inflection import article, plural, plurals
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import article, as_words, plural, plurals
+from neuro_sym_vqa.scene.words import as_words
 
-WRITE_A_PROGRAM = "A program can say it exactly: see docs/language.md"
+WRITE_A_PROGRAM = "A program can say it exactly: see docs/reference/query-language.md"
 
 _ONE_NOUN_TEMPLATES = ("Is there {a_noun}?", "How many {nouns} are there?", "There are at least {number} {nouns}")
 _TWO_NOUN_TEMPLATES = (

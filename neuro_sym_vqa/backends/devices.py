@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from neuro_sym_vqa.errors import NsvqaError, unknown_name
+from neuro_sym_vqa.errors import NsvqaError, unknown_name_error
 from neuro_sym_vqa.runtime.progress import log
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def choose_device(name: str = "auto") -> "torch.device":
     import torch
 
     if name not in DEVICES:
-        raise unknown_name("device", name, DEVICES)
+        raise unknown_name_error("device", name, DEVICES)
     if name == "mps" and not torch.backends.mps.is_available():
         raise NsvqaError("--device mps was asked for, but torch finds no Apple GPU. Use --device cpu or auto.")
     if name == "cuda" and not torch.cuda.is_available():

@@ -8,14 +8,14 @@ from typing import Any
 
 from neuro_sym_vqa.answering.guess_model import Replies
 from neuro_sym_vqa.answering.interpreter import Interpreter
-from neuro_sym_vqa.answering.photo_guesses import Recognise
+from neuro_sym_vqa.answering.photo_guesses import Recogniser
 from neuro_sym_vqa.backends.plugins import LoadOptions, resolve_lazy
 from neuro_sym_vqa.backends.protocols import NoReply, QuestionParser
 from neuro_sym_vqa.backends.registry import split_spec
 from neuro_sym_vqa.english.parser import Parser
 from neuro_sym_vqa.english.tokens import NotUnderstood
 from neuro_sym_vqa.logic.reader import is_program
-from neuro_sym_vqa.programs.answer import Answer, Trace, noted
+from neuro_sym_vqa.programs.answer import Answer, Trace, with_note
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.graph import SceneGraph
 
@@ -40,7 +40,7 @@ def interpreter(options: LoadOptions) -> Interpreter:
         An interpreter, whose `answers(scenes, texts)` gives an `Answer` for each pair of a scene and a question.
     """
     parser = load_parser(options)
-    recognisers: dict[str | None, Recognise] = {
+    recognisers: dict[str | None, Recogniser] = {
         name: partial(_recognise_on_device, plugin.recognise, options.device)
         for name, plugin in options.plugins.detectors.items()
         if plugin.recognise
@@ -89,5 +89,5 @@ def _without_confidence(answer: Answer, program: Program | None) -> Answer:
     if not (program and program.is_written):
         return answer
     if answer.confidence is not None and answer.confidence < 1:
-        answer = noted(answer, f"{int(100 * answer.confidence)}% sure if the program is right")
+        answer = with_note(answer, f"{int(100 * answer.confidence)}% sure if the program is right")
     return replace(answer, confidence=None, trace=answer.trace or Trace(program, ()))

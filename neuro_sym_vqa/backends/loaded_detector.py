@@ -36,7 +36,7 @@ def _ignore_error(error: UnreadablePicture) -> None:
     pass
 
 
-class Detection:
+class LoadedDetector:
     """A detector plugin with the user's options. The model itself is loaded only when it is first needed.
 
     `spec` is `NAME`, `NAME=PATH` or `NAME=PATH,key=value`. Scenes are cached on disk if the plugin has a fingerprint.
@@ -67,7 +67,7 @@ class Detection:
         return digest(self.plugin.name, fingerprint(self.options), self.options.vocabulary) if fingerprint else None
 
     @cached_property
-    def is_fickle(self) -> bool:
+    def is_unversioned(self) -> bool:
         """Whether the fingerprint is absent or differs on each call, so that earlier results may be out of date."""
         fingerprint = self.plugin.fingerprint
         return not fingerprint or fingerprint(self.options) != fingerprint(self.options)
@@ -75,7 +75,7 @@ class Detection:
     @property
     def revision(self) -> str:
         """Text that changes whenever the scenes would, rescoring included, or "unknown" if that cannot be told."""
-        if self.is_fickle:
+        if self.is_unversioned:
             return "unknown"
         return digest(self.key, self.rescoring) if self.rescoring else self.key or ""
 
@@ -84,7 +84,9 @@ class Detection:
         """The user's thresholds and calibration. They apply after the cache, so changing them runs no detection."""
         if self.options.settings.keys().isdisjoint(score_calibration.SETTINGS):
             return None
-        return score_calibration.Rescoring.from_settings(self.options.settings, self.own_vocabulary or self.vocabulary)
+        return score_calibration.Rescoring.from_settings(
+            self.options.settings, self.native_vocabulary or self.vocabulary
+        )
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -93,7 +95,7 @@ class Detection:
         If the user or the data set chose a vocabulary, it is that one with the detector's names added. Otherwise it is
         the detector's. Raises `NsvqaError` if the two are of different domains.
         """
-        requested, native = self.options.vocabulary, self.own_vocabulary
+        requested, native = self.options.vocabulary, self.native_vocabulary
         if native is None or not self._has_explicit_vocabulary:
             return native or requested
         if native.noun != requested.noun and (requested.names or self._has_true_scenes()):
@@ -104,7 +106,7 @@ class Detection:
         return requested.joined(native) if native.names else requested
 
     @cached_property
-    def own_vocabulary(self) -> Vocabulary | None:
+    def native_vocabulary(self) -> Vocabulary | None:
         """Everything that the detector says it can find. It is cached, so that cached scenes need no model loaded."""
         # The fields are in the key, so an entry that a release with other fields wrote is never read.
         cache_key = self.key and digest(self.key, "vocabulary", *Vocabulary.__dataclass_fields__)
@@ -156,7 +158,7 @@ class Detection:
                 bar.update(len(batch))
                 yield from (self._rescore(scenes.get(image)) for image in batch)
 
-    def uncached(self, image: Path) -> SceneGraph | None:
+    def detect_uncached(self, image: Path) -> SceneGraph | None:
         """Return a picture's scene without using the cache, which the frames of a video would only fill up."""
         return self._rescore(self._detect([image], None).get(image))
 
@@ -168,7 +170,7 @@ class Detection:
         if not self.plugin.reads_pictures and (expect := getattr(self.detector, "expect", None)):
             expect(images)
 
-    def beside_the_truth(self, limit: int | None = None) -> Iterator[tuple[Path, SceneGraph, SceneGraph]]:
+    def pair_with_ground_truth(self, limit: int | None = None) -> Iterator[tuple[Path, SceneGraph, SceneGraph]]:
         """Return (picture, true scene, detected scene) for each of the data set's pictures that has both scenes."""
         data = self.options.dataset
         if not (data and data.scenes):
@@ -244,7 +246,7 @@ class Detection:
                     )
 
 
-class NoDetection(Detection):
+class NullDetector(LoadedDetector):
     """Gives every picture an empty scene. It stands in for the detector where no reasoner needs a scene.
 
     With `needs_picture`, a picture whose file is absent gets no scene.

@@ -11,7 +11,7 @@ from neuro_sym_vqa.backends.registry import split_spec
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.limits import MAX_PROMPT
 from neuro_sym_vqa.logic.reader import is_program
-from neuro_sym_vqa.programs.answer import Answer, normalised, noted, with_objects
+from neuro_sym_vqa.programs.answer import Answer, normalise_answer, with_note, with_objects
 from neuro_sym_vqa.programs.question import TOO_LONG, Question
 from neuro_sym_vqa.runtime.progress import progress
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -22,7 +22,7 @@ _BATCH_SIZE = 4096
 _CACHED_VOCABULARIES = 4  # The reasoner stays loaded for this many vocabularies at once.
 
 
-class Reasoning:
+class LoadedReasoner:
     """A reasoner plugin with the user's options. The reasoner itself is loaded only when it is first needed.
 
     `spec` is `NAME`, `NAME=PATH` or `NAME=PATH,key=value`.
@@ -33,7 +33,7 @@ class Reasoning:
         self.plugin = options.plugins.reasoner(name)
         self.options = options.given(spec.partition("=")[2], self.plugin.settings)
         self.needs_scene = self.plugin.needs == "scene"
-        self.is_outside = not (self.needs_scene or self.plugin.train)
+        self.is_external = not (self.needs_scene or self.plugin.train)
         """Whether it is an external model, such as a served one, of which only the answers can be seen."""
         self._vocabulary = self.options.vocabulary
         """The expected vocabulary, extended by any other words in the latest scenes."""
@@ -140,9 +140,9 @@ class Reasoning:
     ) -> Answer:
         """Return the answer as the user gets it. With `verbatim`, the benchmark scores the reasoner's own wording."""
         if answer.guess and question.premises_hold:  # the benchmark asks only about what is there, so guess
-            answer = noted(replace(answer, value=answer.guess, guess=None, reason=None), answer.reason)
+            answer = with_note(replace(answer, value=answer.guess, guess=None, reason=None), answer.reason)
         if not (verbatim and (answer.value or "").strip()):
-            answer = normalised(answer, vocabulary, question.choices)
+            answer = normalise_answer(answer, vocabulary, question.choices)
         if not self.needs_scene:
             return answer
         return with_objects(_with_scene_caveats(answer, scene), scene)
@@ -150,7 +150,7 @@ class Reasoning:
     def _refusal(self, question: Question) -> Answer | None:
         """Return the answer to a question that cannot be put to this reasoner, or None if it can be."""
         # The limit on words protects our parser and networks. An external model can take a long passage.
-        is_long_prompt = question.fault == TOO_LONG and self.is_outside and len(question.text) <= MAX_PROMPT
+        is_long_prompt = question.fault == TOO_LONG and self.is_external and len(question.text) <= MAX_PROMPT
         if question.fault and not is_long_prompt:
             return Answer(None, question.fault)
         if self.plugin.train and is_program(question.text):
@@ -184,12 +184,12 @@ class Reasoning:
 
 def _with_scene_caveats(answer: Answer, scene: SceneGraph) -> Answer:
     """Return the answer with the scene's warning as a note, and its confidence scaled by the scene's familiarity."""
-    answer = noted(answer, scene.warning)
+    answer = with_note(answer, scene.warning)
     if answer.value and not answer.trace:  # no program was run, and only a program allows for these
         if scene.crowds:
-            answer = noted(answer, "the scene's crowds were not taken into account")
+            answer = with_note(answer, "the scene's crowds were not taken into account")
         if any(obj.unknown for obj in scene.objects):
-            answer = noted(answer, "the scene's undefined attributes were not taken into account")
+            answer = with_note(answer, "the scene's undefined attributes were not taken into account")
     if answer.value is None or scene.familiarity == 1:
         return answer
     if answer.confidence is None and not scene.warning:

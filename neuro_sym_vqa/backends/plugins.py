@@ -15,12 +15,12 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
 
 from neuro_sym_vqa import defaults
-from neuro_sym_vqa.errors import unknown_name
+from neuro_sym_vqa.errors import unknown_name_error
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from neuro_sym_vqa.answering.photo_guesses import Recognise
+    from neuro_sym_vqa.answering.photo_guesses import Recogniser
     from neuro_sym_vqa.backends.protocols import Detector, QuestionParser, Reasoner
     from neuro_sym_vqa.backends.registry import Registry
     from neuro_sym_vqa.datasets.dataset import Dataset
@@ -117,7 +117,7 @@ class LoadOptions:
         while keys and (match := _LAST_SETTING.fullmatch(text)) and not os.path.exists(text):  # noqa: PTH110
             text, key, value = match.groups()
             if key not in keys:
-                raise unknown_name("option", key, keys)
+                raise unknown_name_error("option", key, keys)
             settings[key] = value
         return replace(self, source=Path(text).expanduser() if text else None, settings=settings, value=text)
 
@@ -281,7 +281,7 @@ class DetectorPlugin:
     fingerprint: Callable[[LoadOptions], str] | None = None
     reads_pictures: bool = True
     check: Callable[[], str] | None = None
-    recognise: Recognise | None = None
+    recognise: Recogniser | None = None
     knows: Callable[[Image], bool] | None = None
     settings: tuple[str, ...] = ()
 

@@ -4,14 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
 
-
-from neuro_sym_vqa.runtime.plugin_discovery import discover_plugins
 from neuro_sym_vqa.backends.plugins import CommandPlugin, DetectorPlugin, FormatPlugin, ParserPlugin, ReasonerPlugin
-from neuro_sym_vqa.errors import NsvqaError, unknown_name
+from neuro_sym_vqa.errors import NsvqaError, unknown_name_error
+from neuro_sym_vqa.runtime.plugin_discovery import discover_plugins
 
 KINDS = ("formats", "detectors", "parsers", "reasoners")
 """The kinds of plugin, apart from commands."""
-
 
 
 def split_spec(spec: str) -> tuple[str, Path | None]:
@@ -103,4 +101,4 @@ class Registry:
 
     def _raise_unknown(self, kind: str, name: str, known: Iterable[str]) -> NoReturn:
         failed = f"\nFailed to load: {', '.join(self.broken)}. See `nsvqa plugins`." if self.broken else ""
-        raise NsvqaError(f"{unknown_name(kind, name, known)}{failed}")
+        raise NsvqaError(f"{unknown_name_error(kind, name, known)}{failed}")

@@ -11,7 +11,7 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
-from neuro_sym_vqa.errors import NsvqaError, unknown_name
+from neuro_sym_vqa.errors import NsvqaError, unknown_name_error
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
@@ -129,5 +129,5 @@ def _match_classes(user_classes: Mapping[str, object], vocabulary: Vocabulary) -
     matches |= {name: key for key in user_classes for name in detector_names if as_words(name) == as_words(key)}
     unmatched = [key for key in user_classes if key not in matches.values()]
     if unmatched and not vocabulary.free_text:
-        raise unknown_name("class", unmatched[0], detector_names)
+        raise unknown_name_error("class", unmatched[0], detector_names)
     return matches

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from neuro_sym_vqa.checking import picture_rules
-from neuro_sym_vqa.checking.failure_pictures import MOST_CARDS, Card, marked
+from neuro_sym_vqa.checking.failure_pictures import MAX_CARDS, FailureCard, draw_failure
 from neuro_sym_vqa.checking.findings import Record, Tally, describe_failure, unparsed_text_record, verdict_record
 from neuro_sym_vqa.checking.rules import Rules, Verdict
-from neuro_sym_vqa.collection.scene_source import Shot, Source
+from neuro_sym_vqa.collection.scene_source import SceneSource, Shot
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, save_picture
 
@@ -25,7 +25,7 @@ class _NewFailure(NamedTuple):
 
 
 @dataclass
-class Check:
+class CheckRun:
     """Checks rules on every picture or frame of a source. Iterating over `records` runs it.
 
     Attributes:
@@ -38,11 +38,11 @@ class Check:
         tallies: The totals so far, by the rule's name.
     """
 
-    source: Source
+    source: SceneSource
     rules: Rules
-    own_texts: picture_rules.OwnTexts | None = None
+    own_texts: picture_rules.PictureRules | None = None
     draw: Path | None = None
-    cards: list[Card] | None = None
+    cards: list[FailureCard] | None = None
     failing: dict[Path, SceneGraph] | None = None
     tallies: dict[str, Tally] = field(init=False)
 
@@ -105,7 +105,7 @@ class Check:
             return
         at_fault = [thing for failure in failures for thing in failure.verdict.objects]
         caption = "Fails: " + "; ".join(failure.verdict.rule for failure in failures)
-        drawing = marked(shot.picture(), scene, at_fault, self.rules.zones, caption)
+        drawing = draw_failure(shot.picture(), scene, at_fault, self.rules.zones, caption)
         save_picture(drawing, self._drawing_path(shot, self.draw))
 
     def _add_cards(self, shot: Shot, scene: SceneGraph, failures: Sequence[_NewFailure]) -> None:
@@ -114,14 +114,14 @@ class Check:
             return
         for tally_name, verdict, record in failures:
             tally = self.tallies[tally_name]
-            if len(tally.events) > MOST_CARDS:
+            if len(tally.events) > MAX_CARDS:
                 continue
             title = record["image"] if shot.time is None else f"At {shot.time:.2f} s"
             text = describe_failure(record, tally.program)
             if tally_name != verdict.rule:  # The section's title does not say which rule this is.
                 text = f"{verdict.rule}: {text}"
-            drawing = marked(shot.picture(), scene, verdict.objects, self.rules.zones)
-            self.cards.append(Card.of(tally_name, title, text, drawing))
+            drawing = draw_failure(shot.picture(), scene, verdict.objects, self.rules.zones)
+            self.cards.append(FailureCard.of(tally_name, title, text, drawing))
 
     def _drawing_path(self, shot: Shot, folder: Path) -> Path:
         """Return a path that no other drawing of this run has, even on a file system that ignores case."""

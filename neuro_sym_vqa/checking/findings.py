@@ -8,7 +8,7 @@ from neuro_sym_vqa.checking.rules import Verdict
 from neuro_sym_vqa.collection.scene_source import Shot
 from neuro_sym_vqa.presentation.tables import Table
 from neuro_sym_vqa.presentation.views import objects_view
-from neuro_sym_vqa.storage.files import storable
+from neuro_sym_vqa.storage.files import escape_file_name
 
 _TIME_TOLERANCE = 1e-3  # Times are rounded to this many seconds.
 _MAX_LISTED_FAILURES = 5  # This is for each rule, in a terminal.
@@ -21,7 +21,7 @@ Record = dict[str, Any]
 def verdict_record(shot: Shot, verdict: Verdict) -> Record:
     """Return a verdict's record, with its probability left for the caller to fill in."""
     return {
-        "image": storable(str(shot.path)),
+        "image": escape_file_name(str(shot.path)),
         **({} if shot.time is None else {"time": shot.time}),
         "rule": verdict.rule,
         "holds": verdict.holds,
@@ -36,7 +36,7 @@ def verdict_record(shot: Shot, verdict: Verdict) -> Record:
 def unparsed_text_record(shot: Shot, text: str, reason: str) -> Record:
     """Return the record for a picture's own text that cannot be parsed as a rule. Its verdict is unknown."""
     return {
-        "image": storable(str(shot.path)),
+        "image": escape_file_name(str(shot.path)),
         "rule": text,
         "holds": None,
         "probability": None,

@@ -43,7 +43,7 @@ def _first_value(row: dict[str, Any], columns: Sequence[str]) -> str:
     return next((str(row[column]).strip() for column in columns if row.get(column)), "")
 
 
-class OwnTexts:
+class PictureRules:
     """Each picture's own texts, which are parsed as rules when they are needed.
 
     Args:

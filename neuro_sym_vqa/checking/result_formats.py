@@ -5,7 +5,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from neuro_sym_vqa.checking.findings import Record, Tally, describe_failure
-from neuro_sym_vqa.runtime.progress import plain
+from neuro_sym_vqa.runtime.progress import escape_unprintable
 
 CSV_COLUMNS = ("image", "time", "rule", "verdict", "probability", "since", "why", "warning")
 VERDICTS = {True: "holds", False: "fails", None: "unknown"}
@@ -37,11 +37,13 @@ def junit_xml(tallies: Mapping[str, Tally], source: str, damage: str | None) -> 
         counts = {
             f"{problem}s": str(sum(case.problem == problem for case in cases)) for problem in ("failure", "error")
         }
-        suite = SubElement(suites, "testsuite", counts, name=plain(rule), tests=str(len(cases)))
+        suite = SubElement(suites, "testsuite", counts, name=escape_unprintable(rule), tests=str(len(cases)))
         for case in cases:
-            element = SubElement(suite, "testcase", classname=plain(rule), name=plain(case.name))
+            element = SubElement(
+                suite, "testcase", classname=escape_unprintable(rule), name=escape_unprintable(case.name)
+            )
             if case.problem:
-                SubElement(element, case.problem, message=plain(case.message))
+                SubElement(element, case.problem, message=escape_unprintable(case.message))
     indent(suites)
     return bytes(tostring(suites, "utf-8", xml_declaration=True))
 

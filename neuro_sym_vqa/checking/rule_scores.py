@@ -24,11 +24,11 @@ from neuro_sym_vqa.evaluation.first_fault import find_first_fault
 from neuro_sym_vqa.evaluation.object_matches import Matching, boxes_in_true_frame
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.storage.files import storable
+from neuro_sym_vqa.storage.files import escape_file_name
 
 FALSE_ALARM = "false alarm"
 MISSED_FAILURE = "missed failure"
-SURE = 0.9
+CONFIDENT_SCORE = 0.9
 """From this score on, a detection that contradicts the labels suggests that the labels are wrong."""
 
 
@@ -66,7 +66,7 @@ class Finding(NamedTuple):
     def to_dict(self) -> dict[str, Any]:
         """Return the finding for JSON."""
         causes = [blame._asdict() for blame in self.blamed]
-        return {"image": storable(str(self.image)), "rule": self.rule, "kind": self.kind, "causes": causes}
+        return {"image": escape_file_name(str(self.image)), "rule": self.rule, "kind": self.kind, "causes": causes}
 
 
 @dataclass
@@ -96,7 +96,7 @@ class RuleScore:
         }
 
 
-class Agreement:
+class RuleAgreement:
     """How well the verdicts on one detector's boxes agree with those on the labels.
 
     Args:
@@ -161,7 +161,11 @@ def _suggests_label_error(matching: Matching, fault: Fault, on_truth: Rules) -> 
     true_index = matching.true_index.get(fault.objects[0])
     is_labelled_class = any(on_truth.findable.covers(name, detection.name) for name in on_truth.findable.names)
     has_other_class = true_index is not None and not matching.is_alike(matching.truth.objects[true_index], detection)
-    return (detection.score or 0) >= SURE and is_labelled_class and (fault.name == FALSE_OBJECT or has_other_class)
+    return (
+        (detection.score or 0) >= CONFIDENT_SCORE
+        and is_labelled_class
+        and (fault.name == FALSE_OBJECT or has_other_class)
+    )
 
 
 def _blame(matching: Matching, fault: Fault) -> Blame:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
-from neuro_sym_vqa.answering.references import referents, unclear_reference
-from neuro_sym_vqa.backends.loaded_reasoner import interpreter
+from neuro_sym_vqa.answering.references import referent_steps, unclear_reference
+from neuro_sym_vqa.backends.interpreter_loader import interpreter
 from neuro_sym_vqa.backends.plugins import LoadOptions
 from neuro_sym_vqa.checking.clauses import counted_sets, split_clauses
 from neuro_sym_vqa.checking.rules_file import RuleBook, WrittenRule, read_rule_book
@@ -22,16 +22,16 @@ from neuro_sym_vqa.checking.zones import (
     add_zones_to_scene,
     exclude_zones_from_objects,
 )
-from neuro_sym_vqa.collection.query_text import query_reading
+from neuro_sym_vqa.collection.query_text import parse_query
 from neuro_sym_vqa.defaults import PARSER
-from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
-from neuro_sym_vqa.logic.printer import write
+from neuro_sym_vqa.errors import NsvqaError, located, unknown_name_error
+from neuro_sym_vqa.logic.printer import format_expression
 from neuro_sym_vqa.logic.query import compile_query, evaluate
-from neuro_sym_vqa.logic.reader import read
+from neuro_sym_vqa.logic.reader import parse_expression
 from neuro_sym_vqa.logic.scene_table import SceneTable
 from neuro_sym_vqa.logic.values import JoinTooLarge
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.programs.executor import answer_on
+from neuro_sym_vqa.programs.executor import execute_on_table
 from neuro_sym_vqa.programs.probability import probability_of
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -90,36 +90,43 @@ class Rule:
 
     def __init__(self, written: WrittenRule, reader: Interpreter, zones: Sequence[Zone], findable: Vocabulary) -> None:
         self.name, self.text, self.seconds = written
-        reading = query_reading(reader, self.text)
+        reading = parse_query(reader, self.text)
         self.parsed = reading.program
         self.program = str(reading.program)
         self.note = reading.note
 
         vocabulary = reader.vocabulary
-        nouns = compile_query(read(self.program), vocabulary).nouns
+        nouns = compile_query(parse_expression(self.program), vocabulary).nouns
         zone_nouns = {noun for noun in nouns if any(vocabulary.covers(noun, zone.name) for zone in zones)}
         _check_nouns_are_findable([noun for noun in nouns if noun not in zone_nouns], vocabulary, findable)
         self.zones = zones if zone_nouns else ()
         self._vocabulary = add_zone_relations(vocabulary, zones) if zone_nouns else vocabulary
 
-        self.readings = [self._to_program(read(str(program))) for program in (reading.program, *reading.rivals)]
-        self.compiled_readings = [compile_query(read(str(program)), self._vocabulary).code for program in self.readings]
-        self.has_references = bool(referents(reading.program)) and not zone_nouns
+        self.readings = [
+            self._to_program(parse_expression(str(program))) for program in (reading.program, *reading.rivals)
+        ]
+        self.compiled_readings = [
+            compile_query(parse_expression(str(program)), self._vocabulary).code for program in self.readings
+        ]
+        self.has_references = bool(referent_steps(reading.program)) and not zone_nouns
 
     def _to_program(self, tree: ast.expr) -> Program:
         """Return the program for a syntax tree, rewritten so that zones do not count as objects."""
         if self.zones:
             tree = exclude_zones_from_objects(deepcopy(tree), self.zones)  # Other trees may use the same nodes.
-        return Program.read(write(tree), self._vocabulary)
+        return Program.read(format_expression(tree), self._vocabulary)
 
     @cached_property
     def clauses(self) -> list[_CompiledClause]:
         """The parts of the rule that must each hold."""
         clauses = []
-        for tree in split_clauses(read(self.program)):
+        for tree in split_clauses(parse_expression(self.program)):
             program = self._to_program(tree)
-            counts = [self._to_program(read(f"count({write(objects)})")) for objects in counted_sets(tree)]
-            clauses.append(_CompiledClause(write(tree), program, counts))
+            counts = [
+                self._to_program(parse_expression(f"count({format_expression(objects)})"))
+                for objects in counted_sets(tree)
+            ]
+            clauses.append(_CompiledClause(format_expression(tree), program, counts))
         return clauses
 
     def table(self, scene: SceneGraph) -> SceneTable:
@@ -174,7 +181,7 @@ class Verdict:
             readings = " or ".join(map(str, self._rule.readings))
             self._reason = f"it can be read in two ways, which differ here: {readings}"
         elif self._rule.has_references:
-            self._reason = unclear_reference(answer_on(self._rule.parsed, table), table)
+            self._reason = unclear_reference(execute_on_table(self._rule.parsed, table), table)
         return None if self._reason else _TRUTH_VALUES.get(values.pop() or "")
 
     def __bool__(self) -> bool:
@@ -186,7 +193,7 @@ class Verdict:
     @cached_property
     def answer(self) -> Answer:
         """The answer that the rule's program gives on the scene, with its trace."""
-        return answer_on(self._rule.readings[0], self._table) if self._table else Answer(None, self._reason)
+        return execute_on_table(self._rule.readings[0], self._table) if self._table else Answer(None, self._reason)
 
     @property
     def reason(self) -> str | None:
@@ -232,12 +239,12 @@ class Verdict:
 
 def _check_clause(clause: _CompiledClause, table: SceneTable) -> Clause:
     """Evaluate a clause. If it fails, its counterexamples are at fault, or else the objects that it counts."""
-    answer = answer_on(clause.program, table)
+    answer = execute_on_table(clause.program, table)
     at_fault: list[int] = []
     if answer.value == "no" and answer.trace:
         at_fault = [*answer.trace.counterexamples]
         if not at_fault:
-            count_traces = (answer_on(count, table).trace for count in clause.counts)
+            count_traces = (execute_on_table(count, table).trace for count in clause.counts)
             at_fault = [i for trace in count_traces if trace for i in trace.objects]
     objects = tuple(table.scene.objects[i] for i in dict.fromkeys(at_fault))
     return Clause(clause.text, _TRUTH_VALUES.get(answer.value or ""), objects)
@@ -347,7 +354,7 @@ class Rules:
         """Raise an error for an unlisted class. A rule would otherwise ignore a misnamed object, and hold."""
         for name in {*(thing.name for thing in scene.objects), *(scene.thresholds or ())}:
             if as_words(name) not in self.findable.senses[NAME]:
-                raise unknown_name("class", name, self.findable.names)
+                raise unknown_name_error("class", name, self.findable.names)
 
 
 def _to_rule_book(rules: str | Iterable[str] | Mapping[str, str] | Path | RuleBook) -> RuleBook:

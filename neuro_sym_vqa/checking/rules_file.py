@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 
 from neuro_sym_vqa.checking.zones import Zone, read_zone
-from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
+from neuro_sym_vqa.errors import NsvqaError, located, unknown_name_error
 from neuro_sym_vqa.scene.definition import Definition
 from neuro_sym_vqa.storage.files import is_version, read_yaml
 
@@ -51,7 +51,7 @@ def read_rule_book(path: Path) -> RuleBook:
             raise NsvqaError("These rules are of a newer format. Upgrade nsvqa.")
         for key in content:
             if key not in _FILE_KEYS:
-                raise unknown_name("key", key, _FILE_KEYS)
+                raise unknown_name_error("key", key, _FILE_KEYS)
         definitions = _section(content, "definitions")
         zones = _section(content, "zones")
         if isinstance(content.get("rules"), list):
@@ -83,7 +83,7 @@ def _read_rule(name: object, entry: object) -> WrittenRule:
     fields = entry if isinstance(entry, dict) else {"rule": entry}
     for key in fields:
         if key not in _RULE_KEYS:
-            raise unknown_name("key of a rule", key, _RULE_KEYS)
+            raise unknown_name_error("key of a rule", key, _RULE_KEYS)
     name = fields.get("name", name)
     text = fields.get("rule")
     if not (isinstance(text, str) and text.strip()):

@@ -14,7 +14,7 @@ import numpy as np
 
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.definitions import function_name
-from neuro_sym_vqa.logic.reader import read
+from neuro_sym_vqa.logic.reader import parse_expression
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.definition import Definition
 from neuro_sym_vqa.scene.geometry import boxes_of
@@ -106,7 +106,7 @@ def exclude_zones_from_objects(program: ast.expr, zones: Sequence[Zone]) -> ast.
 
     The zones stay in a loop over containers, such as the one that finds what is empty.
     """
-    real_objects = read(f"[thing for thing in objects() if not {_zone_test('thing', zones)}]")
+    real_objects = parse_expression(f"[thing for thing in objects() if not {_zone_test('thing', zones)}]")
     container_iterables = {
         loop.iter
         for node in ast.walk(program)

@@ -31,8 +31,8 @@ from neuro_sym_vqa.backends.plugins import CommandPlugin
 from neuro_sym_vqa.backends.registry import Registry
 from neuro_sym_vqa.cli.terminal import NoteHandler, fail
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.runtime.progress import COMMAND, log
-from neuro_sym_vqa.storage.atomic_files import discard_unfinished
+from neuro_sym_vqa.runtime.progress import COMMAND_LINE, log
+from neuro_sym_vqa.storage.atomic_files import remove_scratch_files
 
 _COMMANDS = {
     "ask": ("ask:ask", "Answer a question about a picture, a folder or a video."),
@@ -140,7 +140,7 @@ def make_app(chosen: str | None = None) -> typer.Typer:
 
 def _exit_on_signal(number: int, frame: object) -> None:
     """Remove unfinished files, and then let the signal end the process as it does by default."""
-    discard_unfinished()
+    remove_scratch_files()
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)
 
@@ -165,7 +165,7 @@ def main(arguments: list[str] | None = None) -> None:
     log.handlers = [NoteHandler()]
     log.propagate = False
     log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.WARNING)
-    COMMAND[:] = ["nsvqa", *words]
+    COMMAND_LINE[:] = ["nsvqa", *words]
     chosen = next((word for word in words if not word.startswith("-")), "")
     try:
         app = make_app(chosen)
@@ -175,4 +175,4 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         fail(f"{error}. Check the path, its permissions and the free space.")
     finally:
-        COMMAND.clear()
+        COMMAND_LINE.clear()

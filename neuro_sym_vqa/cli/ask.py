@@ -61,12 +61,14 @@ def ask(
     """Answer a question about a picture, about each picture in a folder, or about a video."""
     if is_video(image):
         from neuro_sym_vqa.cli.video import ask_of_video
-        from neuro_sym_vqa.collection.scene_source import Source
+        from neuro_sym_vqa.collection.scene_source import SceneSource
 
         if not question or show_steps or draw or index or exclude or reasoner not in (None, RULES):
             raise NsvqaError("A video takes one question, which the rules answer. For other options, name a picture.")
         known_vocabulary = options.vocabulary_in(vocabulary)
-        video = Source(image, detector, data=data, split=split, vocabulary=known_vocabulary, rate=rate, device=device)
+        video = SceneSource(
+            image, detector, data=data, split=split, vocabulary=known_vocabulary, rate=rate, device=device
+        )
         return ask_of_video(video, question, parser, json, csv, overwrite)
     check_rate(image, rate)
     if image.is_dir():

@@ -7,10 +7,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from neuro_sym_vqa.checking.check import Check
-from neuro_sym_vqa.checking.failure_pictures import write_page
+from neuro_sym_vqa.checking.check import CheckRun
+from neuro_sym_vqa.checking.failure_pictures import write_failure_page
 from neuro_sym_vqa.checking.findings import summary_tables
-from neuro_sym_vqa.checking.picture_rules import OwnTexts
+from neuro_sym_vqa.checking.picture_rules import PictureRules
 from neuro_sym_vqa.checking.result_formats import CSV_COLUMNS, csv_row, junit_xml
 from neuro_sym_vqa.checking.rules import Rules
 from neuro_sym_vqa.checking.rules_file import RuleBook, read_rule_book
@@ -18,7 +18,7 @@ from neuro_sym_vqa.cli import options
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, csv_rows, inputs_of, record_output
 from neuro_sym_vqa.cli.terminal import note, show_table
 from neuro_sym_vqa.collection.export import check_export_folder, export_pictures
-from neuro_sym_vqa.collection.scene_source import Source
+from neuro_sym_vqa.collection.scene_source import SceneSource
 from neuro_sym_vqa.defaults import PARSER
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.presentation.tables import Table
@@ -67,7 +67,7 @@ def check(
         raise NsvqaError('There is no rule. Give one, such as "every person wears a helmet", or --rules FILE.')
     known_vocabulary = options.vocabulary_in(vocabulary)
     excluded = exclude or ()
-    scenes = Source(
+    scenes = SceneSource(
         source,
         detector,
         data=data,
@@ -86,14 +86,14 @@ def check(
     check_export_folder(export)
     if draw:
         _check_drawings_folder(draw, scenes.pictures, overwrite)
-    parsed = Rules(book, scenes.detection.vocabulary, parser=parser, findable=scenes.detection.own_vocabulary)
-    picture_rules = OwnTexts(texts, scenes.pictures, parsed) if texts else None
+    parsed = Rules(book, scenes.detection.vocabulary, parser=parser, findable=scenes.detection.native_vocabulary)
+    picture_rules = PictureRules(texts, scenes.pictures, parsed) if texts else None
     for parsed_rule in parsed.rules:
         remark = f" ({parsed_rule.note})" if parsed_rule.note else ""
         note(f"{parsed_rule.name}: {parsed_rule.program}{remark}")
     if picture_rules and not book.rules:
         scenes.pictures = [*picture_rules.texts]
-    run = Check(scenes, parsed, picture_rules, draw, cards=[] if report else None, failing={} if export else None)
+    run = CheckRun(scenes, parsed, picture_rules, draw, cards=[] if report else None, failing={} if export else None)
     with csv_rows(table, CSV_COLUMNS) as write_row:
         for record in run.records(with_probabilities=bool(as_json or table)):
             write_row(csv_row(record))
@@ -105,7 +105,7 @@ def check(
         tables = summary_tables(run.tallies, bool(scenes.video), None)[::-1]
         if parsed.rules:
             tables = [_readings_table(parsed), *tables]
-        write_page(report, f"nsvqa check of {source}", tables, run.cards or ())
+        write_failure_page(report, f"nsvqa check of {source}", tables, run.cards or ())
     for output in filter(None, (junit, report)):
         record_output(output)
     if export:

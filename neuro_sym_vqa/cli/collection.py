@@ -14,13 +14,13 @@ from neuro_sym_vqa.cli.outputs import check_format, check_outputs, csv_rows, rec
 from neuro_sym_vqa.cli.terminal import note, say, show_table
 from neuro_sym_vqa.cli.video import find_in_video
 from neuro_sym_vqa.collection.export import check_export_folder
-from neuro_sym_vqa.collection.scene_source import Source
+from neuro_sym_vqa.collection.scene_source import SceneSource
 from neuro_sym_vqa.collection.video import check_rate, is_video
 from neuro_sym_vqa.defaults import PARSER
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.reader import is_program
 from neuro_sym_vqa.presentation.drawings import contact_sheet
-from neuro_sym_vqa.presentation.tables import Table, percent
+from neuro_sym_vqa.presentation.tables import Table, format_percent
 from neuro_sym_vqa.scene.pictures import PICTURE_SUFFIXES, save_picture
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ def find(
     if is_video(folder):
         if draw or export or index or split or exclude or null:
             raise NsvqaError("A video takes no --draw, --export, --index, --split, --exclude or --null. Leave it out.")
-        return find_in_video(Source(folder, detector, rate=rate, device=device), query, top, parser, as_json)
+        return find_in_video(SceneSource(folder, detector, rate=rate, device=device), query, top, parser, as_json)
     check_rate(folder, rate)
     check_export_folder(export)
     collection = open_collection(folder, detector, index, split, exclude, device, parser)
@@ -188,7 +188,7 @@ def _answers_table(question: str, rows: list[dict[str, Any]], limit: int | None)
     """Return a table of the first `limit` pictures, each with its answer and that answer's probability."""
     cells = []
     for row in rows[:limit]:
-        probability = percent(row["probability"] if row["answer"] else None, 0)
+        probability = format_percent(row["probability"] if row["answer"] else None, 0)
         if row["warning"]:
             probability += " (see the warning)"
         cells.append([row["image"], row["answer"] or f"No answer: {row['reason']}", probability])
@@ -201,5 +201,5 @@ def _summary_table(rows: list[dict[str, Any]]) -> Table:
     counts = Counter(row["answer"] or "No answer" for row in rows).most_common()
     if rarest := counts[_MAX_SUMMARY_ANSWERS:]:
         counts = [*counts[:_MAX_SUMMARY_ANSWERS], ("Others", sum(count for _, count in rarest))]
-    cells = [[answer, f"{count:,}", percent(count / len(rows))] for answer, count in counts]
+    cells = [[answer, f"{count:,}", format_percent(count / len(rows))] for answer, count in counts]
     return Table("Summary", ["Answer", "Pictures", "Share"], cells)

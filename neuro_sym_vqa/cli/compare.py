@@ -18,7 +18,7 @@ from neuro_sym_vqa.presentation.main_tables import differing_tables, main_tables
 from neuro_sym_vqa.presentation.report import write_report
 from neuro_sym_vqa.presentation.score_tables import breakdown_tables
 from neuro_sym_vqa.presentation.spreadsheet import to_csv
-from neuro_sym_vqa.presentation.summary import remarks, sources, verdict
+from neuro_sym_vqa.presentation.summary import comparison_remarks, provenance_lines, summary_paragraph
 from neuro_sym_vqa.presentation.tables import to_markdown
 from neuro_sym_vqa.scene.vocabulary import CLEVR
 from neuro_sym_vqa.storage.atomic_files import write_text
@@ -73,7 +73,12 @@ def compare(
     # Files come first, so that they are written even if the reader of the output stops early.
     if markdown:
         tables = main_tables(comparison) + breakdown_tables(comparison) + differing_tables(comparison)
-        write_text(markdown, to_markdown(tables, [verdict(comparison), *remarks(comparison), *sources(comparison)]))
+        write_text(
+            markdown,
+            to_markdown(
+                tables, [summary_paragraph(comparison), *comparison_remarks(comparison), *provenance_lines(comparison)]
+            ),
+        )
         record_output(markdown)
     if csv:
         write_text(csv, to_csv(comparison))
@@ -93,5 +98,5 @@ def show_comparison(comparison: Comparison) -> None:
     """Print a comparison's main tables, its summary and where its inputs came from."""
     for table in main_tables(comparison) + differing_tables(comparison):
         show_table(table)
-    for line in (verdict(comparison), *remarks(comparison), "", *sources(comparison)):
+    for line in (summary_paragraph(comparison), *comparison_remarks(comparison), "", *provenance_lines(comparison)):
         say(line)

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from neuro_sym_vqa.backends.loaded_detector import Detection
-from neuro_sym_vqa.checking.failure_pictures import MOST_CARDS, Card, marked, write_page
-from neuro_sym_vqa.checking.rule_scores import SURE, Agreement, Finding
+from neuro_sym_vqa.backends.loaded_detector import LoadedDetector
+from neuro_sym_vqa.checking.failure_pictures import MAX_CARDS, FailureCard, draw_failure, write_failure_page
+from neuro_sym_vqa.checking.rule_scores import CONFIDENT_SCORE, Finding, RuleAgreement
 from neuro_sym_vqa.checking.rules import Rules
 from neuro_sym_vqa.checking.rules_file import read_rule_book
 from neuro_sym_vqa.checking.zones import Zone
@@ -17,8 +17,8 @@ from neuro_sym_vqa.cli.terminal import note, show_json, show_table
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.defaults import TRUE_SCENES
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.pipeline import load_options
-from neuro_sym_vqa.presentation.tables import Table, percent, to_markdown
+from neuro_sym_vqa.pipeline import build_load_options
+from neuro_sym_vqa.presentation.tables import Table, format_percent, to_markdown
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, open_picture
@@ -58,40 +58,40 @@ def compare_rules(
     """Check the rules in `file` on the true boxes and on each detector's, and report where the verdicts differ."""
     if not (book := read_rule_book(file)).rules:
         raise NsvqaError(f"{file} has no rules. Add some under `rules`.")
-    options = load_options(data, None, device, None)
+    options = build_load_options(data, None, device, None)
     truth_rules = Rules(book, data.vocabulary, parser=parser)
-    detections = {spec: Detection(spec, options) for spec in detectors if spec != TRUE_SCENES}
+    detections = {spec: LoadedDetector(spec, options) for spec in detectors if spec != TRUE_SCENES}
     if not detections:
         raise NsvqaError("Name the detector to set beside the true boxes: --detector gt vs NAME.")
     agreements = {
-        spec: Agreement(
-            truth_rules, Rules(book, detection.vocabulary, parser=parser, findable=detection.own_vocabulary)
+        spec: RuleAgreement(
+            truth_rules, Rules(book, detection.vocabulary, parser=parser, findable=detection.native_vocabulary)
         )
         for spec, detection in detections.items()
     }
     for rule in truth_rules.rules:
         note(f"{rule.name}: {rule.program}")
-    cards: list[Card] = []
+    cards: list[FailureCard] = []
     findings_per_section = Counter[str]()
     for spec, agreement in agreements.items():
         detector_title = spec if len(agreements) > 1 else ""
-        for image, truth, scene in detections[spec].beside_the_truth(limit):
+        for image, truth, scene in detections[spec].pair_with_ground_truth(limit):
             for finding in agreement.add(image, truth, scene):
                 section = ": ".join(filter(None, [detector_title, finding.rule, finding.kind]))
                 findings_per_section[section] += 1
                 with suppress(UnreadablePicture):
-                    if outputs.report and findings_per_section[section] <= MOST_CARDS:
+                    if outputs.report and findings_per_section[section] <= MAX_CARDS:
                         cards.append(_card(section, finding, truth, truth_rules.zones))
     _write_results(agreements, outputs, cards, f"{file.name} on {data.root}, {data.split}")
 
 
-def _card(section: str, finding: Finding, truth: SceneGraph, zones: Sequence[Zone]) -> Card:
+def _card(section: str, finding: Finding, truth: SceneGraph, zones: Sequence[Zone]) -> FailureCard:
     """Return the report's card for a finding: its picture, with the labels and the objects at fault drawn on it."""
     blamed = (
         SceneObject(name=f"{fault.cause}: {fault.name}", box=fault.bbox) for fault in finding.blamed if fault.bbox
     )
-    picture = marked(open_picture(finding.image), truth, blamed, zones)
-    return Card.of(section, finding.image.name, f"{_details(finding)}. The thin boxes are the labels.", picture)
+    picture = draw_failure(open_picture(finding.image), truth, blamed, zones)
+    return FailureCard.of(section, finding.image.name, f"{_details(finding)}. The thin boxes are the labels.", picture)
 
 
 def _details(finding: Finding) -> str:
@@ -106,13 +106,15 @@ def _cause(finding: Finding) -> tuple[str, str]:
     return ("several faults", "") if others else (first.cause, first.name or "")
 
 
-def _tables(agreements: Mapping[str, Agreement], max_labels: int | None = None) -> Iterator[Table]:
+def _tables(agreements: Mapping[str, RuleAgreement], max_labels: int | None = None) -> Iterator[Table]:
     """Yield each detector's tables: its scores, the causes of its errors, and up to `max_labels` doubtful labels."""
     for spec, agreement in agreements.items():
         rows = []
         for name, score in agreement.scores.items():
             figures = score.to_dict()
-            rows.append([name, *(f"{figures[key]:,}" for key in _COUNTS), *(percent(figures[key]) for key in _RATES)])
+            rows.append(
+                [name, *(f"{figures[key]:,}" for key in _COUNTS), *(format_percent(figures[key]) for key in _RATES)]
+            )
         yield Table(f"{spec}, against the true boxes", ["Rule", *_COUNTS.values(), *map(str.title, _RATES)], rows)
 
         findings = agreement.findings
@@ -122,11 +124,13 @@ def _tables(agreements: Mapping[str, Agreement], max_labels: int | None = None) 
             yield Table("Causes", ["Rule", "Error", "Cause", "Class", "Pictures"], rows, (0, 1, 2, 3))
 
         if labels := [[finding.image.name, _details(finding)] for finding in findings if not finding.rule]:
-            remark = f"In {len(labels):,} pictures, the labels differ from a detection with a score of {SURE} or more."
+            remark = f"In {len(labels):,} pictures, the labels differ from a detection with a score of {CONFIDENT_SCORE} or more."
             yield Table("Labels to look at", ["Picture", "Difference"], labels[:max_labels], (0, 1), note=remark)
 
 
-def _write_results(agreements: Mapping[str, Agreement], outputs: Outputs, cards: Sequence[Card], title: str) -> None:
+def _write_results(
+    agreements: Mapping[str, RuleAgreement], outputs: Outputs, cards: Sequence[FailureCard], title: str
+) -> None:
     """Write the files that were asked for, and print the scores."""
     scores = [
         {"detector": spec, "rule": name, **score.to_dict()}
@@ -134,7 +138,7 @@ def _write_results(agreements: Mapping[str, Agreement], outputs: Outputs, cards:
         for name, score in agreement.scores.items()
     ]
     if outputs.report:
-        write_page(outputs.report, title, [*_tables(agreements)], cards)
+        write_failure_page(outputs.report, title, [*_tables(agreements)], cards)
         record_output(outputs.report)
     if outputs.markdown:
         write_text(outputs.markdown, to_markdown([*_tables(agreements)]))

@@ -14,7 +14,7 @@ from neuro_sym_vqa.cli import options
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, inputs_of, record_output
 from neuro_sym_vqa.cli.terminal import note, say, show_json
 from neuro_sym_vqa.datasets.dataset import Dataset
-from neuro_sym_vqa.datasets.picture_names import distinct_names, index_in_name, split_in_name
+from neuro_sym_vqa.datasets.picture_names import distinct_names, index_from_clevr_name, split_from_clevr_name
 from neuro_sym_vqa.datasets.scenes import write_scenes
 from neuro_sym_vqa.defaults import DETECTOR
 from neuro_sym_vqa.errors import NsvqaError
@@ -77,7 +77,7 @@ def detect(
                 if draw:
                     save_picture(draw_scene(open_picture(image), scene), drawings[image])
                     record_output(drawings[image])
-                yield replace(scene, image=names[image], image_index=index_in_name(image.name, index))
+                yield replace(scene, image=names[image], image_index=index_from_clevr_name(image.name, index))
         if not scene_count:
             raise NsvqaError(f"None of the {len(images)} pictures gave a scene, so nothing was written.")
 
@@ -123,7 +123,7 @@ def _drawing_name(name: str) -> str:
 
 def _split_of(images: list[Path]) -> str | None:
     """Return the split in the pictures' CLEVR names, if they agree. CLEVR's question generator needs one."""
-    splits = {split_in_name(image.name) for image in images}
+    splits = {split_from_clevr_name(image.name) for image in images}
     return splits.pop() if len(splits) == 1 else None
 
 

@@ -9,9 +9,9 @@ from neuro_sym_vqa.cli import options
 from neuro_sym_vqa.cli.terminal import note
 from neuro_sym_vqa.datasets.questions import write_questions
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.generation.automatic_splits import check_askable
-from neuro_sym_vqa.generation.builtin_templates import named_templates
-from neuro_sym_vqa.generation.dataset_copy import copied
+from neuro_sym_vqa.generation.automatic_splits import check_can_generate
+from neuro_sym_vqa.generation.builtin_templates import load_templates
+from neuro_sym_vqa.generation.dataset_copy import copy_dataset
 from neuro_sym_vqa.generation.questions import generate_questions
 from neuro_sym_vqa.runtime.progress import progress
 
@@ -55,9 +55,9 @@ def questions(
     dataset = options.open_data(data, split, None, vocabulary)
     if not (scenes := [*dataset.scenes.values()][:limit]):
         raise NsvqaError(f"{dataset.root} has no {dataset.split} scenes. Label some, or run `nsvqa generate scenes`.")
-    check_askable(dataset, scenes, dataset.vocabulary, 1)
-    loaded_templates = named_templates(templates or ["builtin"], dataset.vocabulary)
-    for split_name, split_scenes, file in copied(dataset, scenes, out, overwrite):
+    check_can_generate(dataset, scenes, dataset.vocabulary, 1)
+    loaded_templates = load_templates(templates or ["builtin"], dataset.vocabulary)
+    for split_name, split_scenes, file in copy_dataset(dataset, scenes, out, overwrite):
         generated = generate_questions(
             progress(split_scenes, "Asking", unit=" scenes"),
             per_scene=per_scene,

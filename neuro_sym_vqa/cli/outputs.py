@@ -17,10 +17,10 @@ from platformdirs import user_state_path
 from neuro_sym_vqa.backends.registry import split_spec
 from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.presentation.tables import as_cell
-from neuro_sym_vqa.runtime.progress import plain
+from neuro_sym_vqa.presentation.tables import escape_formula
+from neuro_sym_vqa.runtime.progress import escape_unprintable
 from neuro_sym_vqa.scene.pictures import PICTURE_SUFFIXES
-from neuro_sym_vqa.storage.atomic_files import replacing
+from neuro_sym_vqa.storage.atomic_files import atomic_file
 from neuro_sym_vqa.storage.files import digest, is_file
 
 _OTHER_FORMATS = {*PICTURE_SUFFIXES, ".csv", ".tsv", ".xlsx", ".xls", ".pdf", ".safetensors", ".pth", ".py"}
@@ -111,10 +111,11 @@ def csv_rows(path: Path | None, columns: Sequence[str]) -> Iterator[Callable[[Ma
     if path is None:
         yield lambda row: None
         return
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    with atomic_file(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
         yield lambda row: writer.writerow(
-            as_cell(plain(cell)) if isinstance(cell, str) else cell for cell in map(row.get, columns)
+            escape_formula(escape_unprintable(cell)) if isinstance(cell, str) else cell
+            for cell in map(row.get, columns)
         )
     record_output(path)

@@ -15,14 +15,14 @@ from neuro_sym_vqa.cli import options
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, inputs_of, record_output
 from neuro_sym_vqa.cli.terminal import note
 from neuro_sym_vqa.defaults import PARSER, RULES
-from neuro_sym_vqa.errors import unknown_name
+from neuro_sym_vqa.errors import unknown_name_error
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.pipeline import Pipeline, default_detector
-from neuro_sym_vqa.presentation.tables import as_cell
+from neuro_sym_vqa.presentation.tables import escape_formula
 from neuro_sym_vqa.presentation.views import objects_view
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.question import Question
-from neuro_sym_vqa.runtime.progress import plain
+from neuro_sym_vqa.runtime.progress import escape_unprintable
 from neuro_sym_vqa.storage.atomic_files import write_text
 
 _OPTIONAL_FIELDS = ("reason", "confidence", "via", "note", "guess")
@@ -57,7 +57,7 @@ def predict(
     check_format(out, *([".json", ".txt"] if form else [".jsonl", *_DELIMITERS]))
     writers = {name: plugin.submission for name, plugin in Registry().formats.items() if plugin.submission}
     if form and form not in writers:
-        raise unknown_name("submission format", form, writers)
+        raise unknown_name_error("submission format", form, writers)
     padding = [*dataset.folder.padding(dataset.split)] if form else []
     if form:  # fail now, and not after every question is answered
         writers[form]([(question, None) for question in dataset.questions_to_answer])
@@ -114,5 +114,10 @@ def _delimited_text(records: list[dict[str, Any]], delimiter: str, shows_program
     writer = csv.DictWriter(out, columns, delimiter=delimiter, extrasaction="ignore")
     writer.writeheader()
     for record in records:
-        writer.writerow({key: as_cell(plain(cell)) if isinstance(cell, str) else cell for key, cell in record.items()})
+        writer.writerow(
+            {
+                key: escape_formula(escape_unprintable(cell)) if isinstance(cell, str) else cell
+                for key, cell in record.items()
+            }
+        )
     return out.getvalue()

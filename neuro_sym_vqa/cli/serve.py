@@ -47,7 +47,7 @@ def serve(
 
     from neuro_sym_vqa.labelling.project import Project
     from neuro_sym_vqa.web.app import make_app
-    from neuro_sym_vqa.web.workbench import Bench
+    from neuro_sym_vqa.web.workbench import Workbench
 
     registry = Registry()
     for spec in reasoner or ():
@@ -58,7 +58,7 @@ def serve(
     dataset = options.open_data(data, split, None, vocabulary)
     # Others who can reach the server must not see what was uploaded in private.
     workbench_project = Project(project or options.default_project(shared=host not in (_LOOPBACK, "localhost", "::1")))
-    app = make_app(Bench(dataset, workbench_project, detector, reasoner or (), **settings), host)
+    app = make_app(Workbench(dataset, workbench_project, detector, reasoner or (), **settings), host)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

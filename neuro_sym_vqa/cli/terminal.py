@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from tqdm import tqdm
 
-from neuro_sym_vqa.runtime.progress import plain
+from neuro_sym_vqa.runtime.progress import escape_unprintable
 
 if TYPE_CHECKING:
     from neuro_sym_vqa.presentation.tables import Table
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def say(text: str = "") -> None:
     """Print a line of the result to standard output."""
-    print(plain(text), flush=True)
+    print(escape_unprintable(text), flush=True)
 
 
 def note(text: str) -> None:
@@ -27,12 +27,12 @@ def note(text: str) -> None:
     Args:
         text: The line. Unprintable characters in it are escaped.
     """
-    tqdm.write(plain(text), file=sys.stderr)
+    tqdm.write(escape_unprintable(text), file=sys.stderr)
 
 
 def fail(message: str) -> NoReturn:
     """Print an error to standard error, and exit with status 1."""
-    print("Error:", "\n".join(map(plain, message.split("\n"))), file=sys.stderr)
+    print("Error:", "\n".join(map(escape_unprintable, message.split("\n"))), file=sys.stderr)
     sys.exit(1)
 
 
@@ -64,12 +64,12 @@ def show_table(table: "Table", to_stderr: bool = False) -> None:
 
     out, write = (sys.stderr, note) if to_stderr else (sys.stdout, say)
     columns = [
-        Column(Text(plain(name)), justify="left" if i in table.texts else "right", overflow="fold")
+        Column(Text(escape_unprintable(name)), justify="left" if i in table.texts else "right", overflow="fold")
         for i, name in enumerate(table.header)
     ]
     rich_table = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in table.rows:
-        rich_table.add_row(*(Text(plain(cell)) for cell in row))
+        rich_table.add_row(*(Text(escape_unprintable(cell)) for cell in row))
     write(table.title)
     Console(width=None if out.isatty() else 240, stderr=to_stderr).print(rich_table)
     if table.note:

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
-from neuro_sym_vqa.backends.loaded_reasoner import interpreter
+from neuro_sym_vqa.backends.interpreter_loader import interpreter
 from neuro_sym_vqa.cli.outputs import check_format, check_outputs, csv_rows
 from neuro_sym_vqa.cli.terminal import note, say
-from neuro_sym_vqa.collection.query_runner import Verdict, answer_alone
-from neuro_sym_vqa.collection.query_text import query_reading, question_reading
-from neuro_sym_vqa.collection.scene_source import Shot, Source
+from neuro_sym_vqa.collection.query_runner import Verdict, answer_on_scene
+from neuro_sym_vqa.collection.query_text import parse_query, parse_question
+from neuro_sym_vqa.collection.scene_source import SceneSource, Shot
 from neuro_sym_vqa.english.parser import Reading
 
 _COLUMNS = ("image", "time", "answer", "probability", "reason", "guess", "warning")
@@ -30,7 +30,7 @@ class _FrameVerdict(NamedTuple):
 
 
 def _frame_verdicts(
-    source: Source, read: Callable[[Interpreter, str], Reading], text: str, parser: str
+    source: SceneSource, read: Callable[[Interpreter, str], Reading], text: str, parser: str
 ) -> Iterator[_FrameVerdict]:
     """Parse `text` with `read` and print its program. Return an iterator that runs it on each frame in turn."""
     rules = interpreter(replace(source.detection.options, vocabulary=source.detection.vocabulary, parser=parser))
@@ -40,7 +40,7 @@ def _frame_verdicts(
     def answer_frame(shot: Shot) -> _FrameVerdict:
         scene = shot.scene
         start = shot.time or 0
-        verdict = Verdict.of(answer_alone(rules, reading, scene), scene) if scene else Verdict(None, 0, shot.reason)
+        verdict = Verdict.of(answer_on_scene(rules, reading, scene), scene) if scene else Verdict(None, 0, shot.reason)
         return _FrameVerdict(start, start + shot.duration, verdict)
 
     return map(answer_frame, source.shots())
@@ -53,7 +53,7 @@ def _time_spans(frames: Iterator[_FrameVerdict], key: Callable[[Verdict], Any]) 
         yield f"{span.start:.2f} to {span.end:.2f} s", value
 
 
-def find_in_video(source: Source, query: str, top: int | None, parser: str, as_json: bool) -> None:
+def find_in_video(source: SceneSource, query: str, top: int | None, parser: str, as_json: bool) -> None:
     """Print the times at which the query holds, in order, or else the `top` likeliest frames."""
     unanswered: list[Verdict] = []  # the first verdict without an answer, if there is one
 
@@ -62,15 +62,19 @@ def find_in_video(source: Source, query: str, top: int | None, parser: str, as_j
             unanswered.append(frame.verdict)
         return frame
 
-    frames = map(record_unanswered, _frame_verdicts(source, query_reading, query, parser))
+    frames = map(record_unanswered, _frame_verdicts(source, parse_query, query, parser))
     if top or as_json:
         selected: Iterable[_FrameVerdict]
         if top:
-            selected = heapq.nlargest(top, frames, key=lambda frame: frame.verdict.of_yes)
+            selected = heapq.nlargest(top, frames, key=lambda frame: frame.verdict.yes_probability)
         else:
             selected = (frame for frame in frames if frame.verdict.holds)
         for time, _, verdict in selected:
-            fields = {"probability": round(verdict.of_yes, 4), "holds": verdict.holds, "warning": verdict.warning}
+            fields = {
+                "probability": round(verdict.yes_probability, 4),
+                "holds": verdict.holds,
+                "warning": verdict.warning,
+            }
             print(json.dumps({"image": str(source.path), "time": time, **fields}) if as_json else f"{time:.2f} s")
     else:
         for times, holds in _time_spans(frames, lambda verdict: verdict.holds):
@@ -81,12 +85,12 @@ def find_in_video(source: Source, query: str, top: int | None, parser: str, as_j
 
 
 def ask_of_video(
-    source: Source, question: str, parser: str, as_json: bool, table: Path | None, overwrite: bool
+    source: SceneSource, question: str, parser: str, as_json: bool, table: Path | None, overwrite: bool
 ) -> None:
     """Print the answer for each stretch of time in which it stays the same, or give a row for each frame."""
     check_format(table, ".csv")
     check_outputs([table], [source.path], overwrite)
-    frames = _frame_verdicts(source, question_reading, question, parser)
+    frames = _frame_verdicts(source, parse_question, question, parser)
     if not (table or as_json):
         for times, answer in _time_spans(frames, lambda verdict: verdict.answer or f"No answer: {verdict.reason}"):
             say(f"{times}: {answer}")

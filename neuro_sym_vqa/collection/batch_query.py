@@ -13,7 +13,7 @@ from neuro_sym_vqa.collection.batch import Batch
 from neuro_sym_vqa.collection.stored_table import StoredTable
 from neuro_sym_vqa.logic.envelope import Envelope
 from neuro_sym_vqa.logic.query import Query, evaluate
-from neuro_sym_vqa.logic.results import Results, as_answer
+from neuro_sym_vqa.logic.results import Results, format_answer
 from neuro_sym_vqa.logic.samples import SAMPLES, Samples
 from neuro_sym_vqa.logic.values import Array, JoinTooLarge, Type, high, low
 from neuro_sym_vqa.programs.program import Program
@@ -125,7 +125,7 @@ class BatchQuery:
             return
         selections = self._results.run.selections
         rows = self._envelope.rows_within(selections)
-        rows_per_scene = max(self._results.run.most_rows / self._size, rows.lengths()[scenes].mean()) + 1
+        rows_per_scene = max(self._results.run.largest_frame / self._size, rows.lengths()[scenes].mean()) + 1
         chunk_size = max(1, int(_MAX_SAMPLED_ROWS / rows_per_scene / sample_count))
         start = 0
         while start < len(scenes):
@@ -160,7 +160,7 @@ def _give_same_answer(first: Array, second: Array) -> Array:
     is_same: Array = first == second
     if first.dtype == float:
         close = np.flatnonzero(~is_same & np.isclose(first, second, rtol=0, atol=1e-4))
-        is_same[close] = [as_answer(first.item(i)) == as_answer(second.item(i)) for i in close.tolist()]
+        is_same[close] = [format_answer(first.item(i)) == format_answer(second.item(i)) for i in close.tolist()]
     return is_same
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
-from neuro_sym_vqa.backends.loaded_reasoner import interpreter
+from neuro_sym_vqa.backends.interpreter_loader import interpreter
 from neuro_sym_vqa.backends.registry import Registry, split_spec
 from neuro_sym_vqa.collection import embedding_search
 from neuro_sym_vqa.collection.export import export_pictures
@@ -20,20 +20,20 @@ from neuro_sym_vqa.collection.indexer import UpdateSummary
 from neuro_sym_vqa.collection.locations import default_index, indexes_folder, inherit_indexes, latest_index
 from neuro_sym_vqa.collection.picture_table import decode_path
 from neuro_sym_vqa.collection.query_runner import IndexedScenes, Matches, QueryRunner
-from neuro_sym_vqa.collection.query_text import describe_program, query_reading, question_reading
+from neuro_sym_vqa.collection.query_text import describe_program, parse_query, parse_question
 from neuro_sym_vqa.collection.store import Header, read_header
-from neuro_sym_vqa.datasets.dataset import labelled_data_in
+from neuro_sym_vqa.datasets.dataset import open_if_labelled
 from neuro_sym_vqa.defaults import PARSER
 from neuro_sym_vqa.english.parser import Reading
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.evaluation.written_programs import selections
+from neuro_sym_vqa.evaluation.written_programs import final_selections
 from neuro_sym_vqa.pipeline import Pipeline
 from neuro_sym_vqa.programs.answer import Trace
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.storage.files import storable
+from neuro_sym_vqa.storage.files import escape_file_name
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -157,7 +157,7 @@ class Collection:
                 "note": f"{reason}, so this goes by the whole picture",
             }
         else:
-            reading = query_reading(rules, query)
+            reading = parse_query(rules, query)
             matches = QueryRunner(self.scenes, reading, rules).rank(top)
             attrs = _describe_reading(reading)
         frame = self._matches_as_frame(matches)
@@ -183,7 +183,7 @@ class Collection:
         self._drop_stale_state()
         text = Question(question).text
         rules = self._interpreter()
-        reading = question_reading(rules, text)
+        reading = parse_question(rules, text)
         verdicts = QueryRunner(self.scenes, reading, rules).answer_all()
         frame = DataFrame(verdicts, dtype=object).astype({"probability": float})
         del frame["is_unknown"]
@@ -242,7 +242,7 @@ class Collection:
         """
         scene_numbers = self._scene_numbers_by_path()
         pictures = ((Path(image), self.scenes.scene(scene_numbers[image])) for image in images)
-        data = self._updater.open_dataset() or labelled_data_in(self.folder, registry=self._registry)
+        data = self._updater.open_dataset() or open_if_labelled(self.folder, registry=self._registry)
         export_pictures(Path(folder), pictures, self._current_state().options.vocabulary, data)
 
     def matches(self, query: str, images: list[str]) -> Iterator[tuple[SceneGraph, list[int], list[int]]]:
@@ -263,7 +263,7 @@ class Collection:
             for image in images:
                 yield scenes.scene(scene_numbers[image]), [], []
             return
-        reading = query_reading(rules, query)
+        reading = parse_query(rules, query)
         runner = QueryRunner(scenes, reading, rules)
         for image in images:
             scene = scenes.scene(scene_numbers[image])
@@ -336,7 +336,7 @@ class Collection:
         prefix = "" if self.folder == Path() else os.path.join(self.folder, "")  # noqa: PTH118
         paths = self.scenes.paths.take(pictures)
         # Arrow joins far faster, but it holds only valid UTF-8, and does not decode percent escapes.
-        if storable(prefix) != prefix or pc.any(pc.match_substring(paths, "%")).as_py():
+        if escape_file_name(prefix) != prefix or pc.any(pc.match_substring(paths, "%")).as_py():
             return np.array([prefix + decode_path(path) for path in paths.to_pylist()], object)
         joined: np.ndarray = pc.binary_join_element_wise(prefix, paths, "").to_numpy(zero_copy_only=False)
         return joined
@@ -385,7 +385,7 @@ def _selected_objects(program: Program, trace: Trace) -> list[int]:
     if program.is_written and trace.objects:
         results.append(trace.objects)
     else:
-        results += selections(trace)
+        results += final_selections(trace)
     return sorted({index for result in results if isinstance(result, tuple) for index in result})
 
 

@@ -14,7 +14,7 @@ from neuro_sym_vqa.logic.reader import is_program
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.programs.question import is_too_long
 from neuro_sym_vqa.runtime.progress import log
-from neuro_sym_vqa.scene.graph import EVEN
+from neuro_sym_vqa.scene.graph import DEFAULT_THRESHOLD
 from neuro_sym_vqa.scene.words import as_words
 
 # Negations, quantifiers and comparisons, which an embedding cannot follow. "t" is what remains of "n't".
@@ -71,6 +71,6 @@ def rank_by_embedding(rules: Interpreter, scenes: IndexedScenes, text: str, top:
         raise NsvqaError(_NO_EMBEDDING % "All")
     if lacks_embedding.any():
         log.warning(_NO_EMBEDDING, f"{lacks_embedding.sum():,}")
-    pictures = np.flatnonzero(probabilities >= (0 if top else EVEN))
+    pictures = np.flatnonzero(probabilities >= (0 if top else DEFAULT_THRESHOLD))
     pictures = pictures[np.argsort(-probabilities[pictures], kind="stable")][:top]
-    return Matches(pictures, probabilities[pictures], probabilities[pictures] >= EVEN)
+    return Matches(pictures, probabilities[pictures], probabilities[pictures] >= DEFAULT_THRESHOLD)

@@ -13,8 +13,8 @@ from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.storage.atomic_files import is_occupied, new_folder
-from neuro_sym_vqa.storage.files import is_file, storable
+from neuro_sym_vqa.storage.atomic_files import atomic_folder, is_occupied
+from neuro_sym_vqa.storage.files import escape_file_name, is_file
 
 
 def check_export_folder(folder: Path | None) -> None:
@@ -35,9 +35,9 @@ def export_pictures(
     names = distinct_names([os.fspath(picture.absolute()) for picture in scenes])
     true_scenes = _true_scenes_by_file(data) if data else {}
     has_labels = bool(true_scenes) and all(picture.resolve() in true_scenes for picture in scenes)
-    with new_folder(folder) as scratch:
+    with atomic_folder(folder) as scratch:
         labelled = []
-        for name, (picture, scene) in zip(map(storable, names), scenes.items(), strict=True):
+        for name, (picture, scene) in zip(map(escape_file_name, names), scenes.items(), strict=True):
             (scratch / "images" / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(picture, scratch / "images" / name)
             truth = true_scenes[picture.resolve()] if has_labels else None

@@ -83,10 +83,12 @@ def pictures_under(folder: Path, exclusions: Exclusions | None = None) -> dict[s
 
     Hidden files, recycle bins and snapshots are left out, and links to folders are not followed.
     """
-    return {path: Path(file) for path, file in files_under(folder, exclusions).items()}
+    return {path: Path(file) for path, file in picture_files_under(folder, exclusions).items()}
 
 
-def files_under(folder: Path, exclusions: Exclusions | None = None, watch: FileWatch | None = None) -> dict[str, str]:
+def picture_files_under(
+    folder: Path, exclusions: Exclusions | None = None, watch: FileWatch | None = None
+) -> dict[str, str]:
     """Return what `pictures_under` does, but as strings, since a million `Path` objects take seconds to make.
 
     Each folder that is listed is added to `watch`.

@@ -14,25 +14,25 @@ from typing import NamedTuple
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
-from neuro_sym_vqa.backends.loaded_detector import Detection
+from neuro_sym_vqa.backends.loaded_detector import LoadedDetector
 from neuro_sym_vqa.backends.plugins import LoadOptions
 from neuro_sym_vqa.backends.registry import Registry, split_spec
 from neuro_sym_vqa.collection.file_stamps import FileWatch
-from neuro_sym_vqa.collection.files import Exclusions, files_under, relative_patterns
-from neuro_sym_vqa.collection.indexer import Indexer, UpdateSummary, evaluator_of, summarise_update
+from neuro_sym_vqa.collection.files import Exclusions, picture_files_under, relative_patterns
+from neuro_sym_vqa.collection.indexer import Indexer, UpdateSummary, evaluator_key, summarise_update
 from neuro_sym_vqa.collection.picture_reader import DetectionJob
 from neuro_sym_vqa.collection.picture_table import Listing, list_pictures, rebase_paths
 from neuro_sym_vqa.collection.query_runner import IndexedScenes
 from neuro_sym_vqa.collection.store import VERSION, Header, Store, read_header, read_pictures, write_pictures
 from neuro_sym_vqa.collection.tables import TABLES
-from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset, labelled_data_in
+from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset, open_if_labelled
 from neuro_sym_vqa.defaults import TRUE_SCENES
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.pipeline import Pipeline, load_options
+from neuro_sym_vqa.pipeline import Pipeline, build_load_options
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.storage.files import digest, storable
+from neuro_sym_vqa.storage.files import digest, escape_file_name
 
 _MAX_WATCHED_PICTURES = 10_000  # Checking each of more files would take longer than a query does.
 _MISSING = "%s indexed pictures are missing, and are left out. Their scenes are kept until `nsvqa index --prune`."
@@ -59,7 +59,7 @@ class _Plan(NamedTuple):
     """The files to index, by their paths relative to the folder."""
     remembered_patterns: list[str]
     """The patterns to exclude that go into the index's header."""
-    detection: Detection
+    detection: LoadedDetector
     options: LoadOptions
     true_data: Dataset | None
     """The data set, if its true scenes are what is indexed."""
@@ -125,7 +125,7 @@ class IndexUpdater:
         """Read the data set from disk, if the scenes or the choice of pictures come from it."""
         if self._uses_true_scenes or self._split:
             return Dataset(self._folder, self._split, registry=self._registry)
-        return labelled_data_in(self._folder, registry=self._registry) if self._uses_predictions else None
+        return open_if_labelled(self._folder, registry=self._registry) if self._uses_predictions else None
 
     def list_files(
         self, data: Dataset | None, exclusions: Exclusions, watch: FileWatch | None = None
@@ -135,7 +135,7 @@ class IndexUpdater:
         A picture with a true scene is listed even if its file is absent. The folders are added to `watch`.
         """
         if data is None:
-            return files_under(self._folder, exclusions, watch)
+            return picture_files_under(self._folder, exclusions, watch)
         if watch:
             watch.add({data.root, data.root / VOCABULARY_FILE, *(file.parent for file in data.images.values())})
         files = {}
@@ -156,8 +156,8 @@ class IndexUpdater:
         data = self.open_dataset()
         true_data = data if self._uses_true_scenes else None
         device = "cpu" if ray else self._device  # The cluster may have GPUs that this machine lacks.
-        options = load_options(data if self._uses_predictions else true_data, None, device, self._registry)
-        detection = Detection(self._detector, options)
+        options = build_load_options(data if self._uses_predictions else true_data, None, device, self._registry)
+        detection = LoadedDetector(self._detector, options)
         source = detection.options.source
 
         watch = FileWatch()
@@ -170,7 +170,9 @@ class IndexUpdater:
 
         # Stored scenes are cheap to read, and a user who names their own weights or thresholds means the current ones.
         has_stored_scenes = true_data or scene_files_digest
-        rereads_outdated = again or has_stored_scenes or ((source or detection.rescoring) and not detection.is_fickle)
+        rereads_outdated = (
+            again or has_stored_scenes or ((source or detection.rescoring) and not detection.is_unversioned)
+        )
         return _Plan(
             files, remembered_patterns, detection, options, true_data, scene_files_digest, bool(rereads_outdated), watch
         )
@@ -223,7 +225,7 @@ class IndexUpdater:
 
     def _scenes_if_complete(self, header: Header, listing: Listing) -> IndexedScenes | None:
         """Return the index's scenes, if its fact tables are up to date and no picture remains to be read."""
-        parts = Store(self._index, evaluator_of(header.vocabulary)).parts()
+        parts = Store(self._index, evaluator_key(header.vocabulary)).parts()
         if not (parts and all(part.has_tables for part in parts)):
             return None
         scenes = IndexedScenes(parts, listing.present)
@@ -248,7 +250,7 @@ class IndexUpdater:
         indexer = Indexer(store, self._folder.resolve(), listing, job, by_name=not self._plugin.reads_pictures)
         indexer.refresh_tables()
         # Nothing shows whether a detector without a revision has changed, so there `again` means every picture.
-        everything = again and plan.detection.is_fickle
+        everything = again and plan.detection.is_unversioned
         pictures = indexer.pictures_to_read(plan.files, outdated=plan.rereads_outdated, everything=everything)
         pipeline = Pipeline(self._detector, data=plan.options.dataset, device=self._device, registry=self._registry)
         read_count = indexer.read(pictures, pipeline, workers, ray)
@@ -260,8 +262,8 @@ class IndexUpdater:
 
     def _open_store(self, plan: _Plan, vocabulary: Vocabulary) -> Store:
         """Write the index's header, and return its store."""
-        store = Store(self._index, evaluator_of(vocabulary))
-        folder = storable(str(self._folder.resolve()))
+        store = Store(self._index, evaluator_key(vocabulary))
+        folder = escape_file_name(str(self._folder.resolve()))
         store.write_header(Header(VERSION, folder, self._detector, vocabulary, plan.remembered_patterns))
         return store
 

@@ -44,7 +44,7 @@ class UpdateSummary(NamedTuple):
     faults: dict[str, str]
 
 
-def evaluator_of(vocabulary: Vocabulary) -> str:
+def evaluator_key(vocabulary: Vocabulary) -> str:
     """Return a key of the evaluator's code and the vocabulary. Fact tables with another key must be built again."""
     return digest(_source_code_digest(), vocabulary)[:12]
 

@@ -14,7 +14,7 @@ from neuro_sym_vqa.collection.picture_table import is_on_disk
 from neuro_sym_vqa.collection.store import HEADER, id_of_file, read_header, read_pictures
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.runtime.progress import log
-from neuro_sym_vqa.storage.atomic_files import link_or_copy, new_folder
+from neuro_sym_vqa.storage.atomic_files import atomic_folder, link_or_copy
 from neuro_sym_vqa.storage.files import digest
 
 
@@ -58,7 +58,7 @@ def inherit_indexes(home: Path, sample: Callable[[], Sequence[Path]]) -> None:
         with suppress(NsvqaError, OSError, pa.ArrowException):  # Another folder's index may be damaged, or newer.
             header = read_header(other)
             if header and not (home / other.name).exists() and _have_moved_from(other, Path(header.folder), ids):
-                with new_folder(home / other.name) as scratch:
+                with atomic_folder(home / other.name) as scratch:
                     hidden = shutil.ignore_patterns(".*")
                     shutil.copytree(other, scratch, ignore=hidden, copy_function=link_or_copy, dirs_exist_ok=True)
                 log.info("These pictures were in %s, so they keep their scenes by %s.", header.folder, header.detector)

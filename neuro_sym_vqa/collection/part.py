@@ -18,7 +18,7 @@ from neuro_sym_vqa.collection.rows import SCENES_SCHEMA, scene_from_row
 from neuro_sym_vqa.collection.tables import GROUPED_BY, SUMMARIES, TABLES, Tables
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.storage.atomic_files import replacing
+from neuro_sym_vqa.storage.atomic_files import atomic_file
 
 KEY_COLUMNS = ["id", "revision"]
 
@@ -36,7 +36,7 @@ _PICTURES_ARE_REREAD = "its pictures will be read again"
 @contextmanager
 def _durable_file(file: Path) -> Iterator[BinaryIO]:
     """Yield a stream whose content replaces `file` atomically, once it is flushed to the disk."""
-    with replacing(file) as scratch, scratch.open("wb") as stream:
+    with atomic_file(file) as scratch, scratch.open("wb") as stream:
         yield stream
         stream.flush()
         os.fsync(stream.fileno())

@@ -11,7 +11,7 @@ from neuro_sym_vqa.collection.rows import SCENES_SCHEMA, scene_to_row
 from neuro_sym_vqa.collection.tables import Tables, build_tables
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.pipeline import Pipeline
-from neuro_sym_vqa.runtime.workers import as_they_finish
+from neuro_sym_vqa.runtime.workers import map_unordered
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
@@ -68,4 +68,4 @@ def read_in_worker(job: DetectionJob, batch: PictureBatch) -> BatchResult:
 
 def read_on_local_pool(job: DetectionJob, batches: Iterable[PictureBatch], workers: int) -> Iterator[BatchResult]:
     """Yield each batch's result as it is ready, from a pool of `workers` processes."""
-    return as_they_finish(read_in_worker, ((job, batch) for batch in batches), workers)
+    return map_unordered(read_in_worker, ((job, batch) for batch in batches), workers)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from neuro_sym_vqa.collection.file_stamps import stamp_of
 from neuro_sym_vqa.collection.store import PICTURES_SCHEMA, id_of_file, last_indices
 from neuro_sym_vqa.runtime.progress import progress
-from neuro_sym_vqa.storage.files import digest, is_file, storable
+from neuro_sym_vqa.storage.files import digest, escape_file_name, is_file
 
 Row = dict[str, Any]
 """A picture's `path`, the `stamp` of its file, the `id` of its content, and any `fault`."""
@@ -30,7 +30,7 @@ class Listing(NamedTuple):
 
 def encode_path(path: str) -> str:
     """Return a path as the table stores it: bytes that are not UTF-8, and "%" itself, are percent-encoded."""
-    return path if path.isascii() and "%" not in path else storable(path.replace("%", "%25"))
+    return path if path.isascii() and "%" not in path else escape_file_name(path.replace("%", "%25"))
 
 
 def decode_path(path: str) -> str:

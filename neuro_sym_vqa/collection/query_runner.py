@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
-from neuro_sym_vqa.answering.references import referents, unclear_reference, with_input_through
+from neuro_sym_vqa.answering.references import referent_steps, unclear_reference, with_step_inserted
 from neuro_sym_vqa.collection.batch import Batch, group_into_batches
 from neuro_sym_vqa.collection.batch_query import BatchQuery, Ranking
 from neuro_sym_vqa.collection.part import Part
@@ -25,7 +25,7 @@ from neuro_sym_vqa.collection.store import last_indices
 from neuro_sym_vqa.english.parser import Reading
 from neuro_sym_vqa.programs.answer import Answer, as_a_guess
 from neuro_sym_vqa.programs.program import Program
-from neuro_sym_vqa.programs.translation import whole_query
+from neuro_sym_vqa.programs.translation import compile_whole_program
 from neuro_sym_vqa.runtime.progress import log, progress
 from neuro_sym_vqa.scene.graph import SceneGraph
 
@@ -126,7 +126,7 @@ class Verdict(NamedTuple):
         return "yes" in (self.answer, self.guess)
 
     @property
-    def of_yes(self) -> float:
+    def yes_probability(self) -> float:
         """The probability of yes, scaled by `familiarity`. It is 0 if the answer or guess is neither yes nor no."""
         probabilities = {"yes": self.probability, "no": 1 - self.probability}
         return self.familiarity * probabilities.get(self.answer or self.guess or "", 0)
@@ -135,14 +135,14 @@ class Verdict(NamedTuple):
 _FAILED_PREMISE = Verdict(None, 0, "what the question takes for granted was not found")
 
 
-def answer_alone(rules: Interpreter, reading: Reading, scene: SceneGraph) -> Answer:
+def answer_on_scene(rules: Interpreter, reading: Reading, scene: SceneGraph) -> Answer:
     """Return the answer for a single scene. Where two readings of the text differ, there is no answer and no guess."""
     scene = reading.program.vocabulary.respelt(scene.cropped())
     answer, ambiguity = rules.run_reading(reading, scene)
     if ambiguity:
         return Answer(None, ambiguity)
     if not (answer.value or answer.trace or reading.program.is_written):  # It depends on a fact that is unknown.
-        return rules.estimated(reading, scene) or answer
+        return rules.answer_from_evidence(reading, scene) or answer
     reason = unclear_reference(answer, rules.table(scene))
     return as_a_guess(answer, reason) if reason else answer
 
@@ -158,7 +158,7 @@ class QueryRunner:
 
     def answer_scene(self, scene: SceneGraph) -> Answer:
         """Return the full answer for one scene, with its trace."""
-        return answer_alone(self._interpreter, self._reading, scene)
+        return answer_on_scene(self._interpreter, self._reading, scene)
 
     def answer_all(self) -> list[Verdict]:
         """Return the verdict for each picture."""
@@ -167,8 +167,8 @@ class QueryRunner:
         for rival in self._reading.rivals:
             pairs = zip(verdicts, self._verdicts_from_tables(rival), strict=True)
             verdicts = [verdict if verdict == other else None for verdict, other in pairs]
-        for step in referents(program):  # Where "the cup" fits several objects, the scene is loaded to try each.
-            needing_one = with_input_through(program, step, "exactly", "1")
+        for step in referent_steps(program):  # Where "the cup" fits several objects, the scene is loaded to try each.
+            needing_one = with_step_inserted(program, step, "exactly", "1")
             has_one = np.concatenate(self._map_batches(needing_one, lambda batch: batch.known))
             verdicts = [
                 verdict if verdict is _FAILED_PREMISE or is_unique else None
@@ -219,7 +219,7 @@ class QueryRunner:
                 guess_reasons[picture] = verdict.reason
             is_decided[picture] = True
             holds[picture] = verdict.holds
-            probabilities[picture] = min(verdict.of_yes, probabilities[picture])
+            probabilities[picture] = min(verdict.yes_probability, probabilities[picture])
             failed[picture] = not (verdict.answer or verdict.guess or verdict.is_unknown)
             if len(leaders) == top:
                 heapq.heappushpop(leaders, probabilities[picture])
@@ -236,7 +236,7 @@ class QueryRunner:
 
         Threads suffice to use every core, since NumPy and Arrow release the GIL.
         """
-        query = whole_query(str(program), program.vocabulary, program.is_written)
+        query = compile_whole_program(str(program), program.vocabulary, program.is_written)
         threads = ThreadPoolExecutor(pa.cpu_count())
         try:
             return [*threads.map(lambda batch: function(BatchQuery(batch, program, query)), self._scenes.batches)]

@@ -10,10 +10,10 @@ from neuro_sym_vqa.logic.reader import is_program
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.program import Program, Step
 from neuro_sym_vqa.programs.question import is_too_long
-from neuro_sym_vqa.programs.step_descriptions import say
+from neuro_sym_vqa.programs.step_descriptions import describe_action
 
 
-def question_reading(rules: Interpreter, text: str) -> Reading:
+def parse_question(rules: Interpreter, text: str) -> Reading:
     """Parse a question or a program. Raises `NsvqaError` if it is not understood, or could give only a guess."""
     try:
         reading = rules.read(text)
@@ -26,14 +26,14 @@ def question_reading(rules: Interpreter, text: str) -> Reading:
     return reading
 
 
-def query_reading(rules: Interpreter, text: str) -> Reading:
+def parse_query(rules: Interpreter, text: str) -> Reading:
     """Parse a search query into a yes/no program. One that asks for objects holds where there are any.
 
-    Raises `NsvqaError` as `question_reading` does, and for a query that gives anything else, such as a number.
+    Raises `NsvqaError` as `parse_question` does, and for a query that gives anything else, such as a number.
     """
     if not is_program(text) and (is_too_long(text) or not text.strip(" ?.!")):
         raise NsvqaError('Describe what to find in a few words, such as "two people and no dog".')
-    reading = question_reading(rules, text.strip())
+    reading = parse_question(rules, text.strip())
     return reading._replace(program=_as_yes_no(reading.program), rivals=tuple(map(_as_yes_no, reading.rivals)))
 
 
@@ -55,7 +55,7 @@ def describe_program(program: Program) -> str:
     """Return a program's steps in plain English, separated by semicolons."""
     connectives = {"and": "both must hold", "or": "either must hold"}
     return "; ".join(
-        connectives.get(step.operation) or say(program, index)
+        connectives.get(step.operation) or describe_action(program, index)
         for index, step in enumerate(program.steps)
         if step.operation not in ("scene", "number")
     )

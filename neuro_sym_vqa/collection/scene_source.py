@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from neuro_sym_vqa.backends.loaded_detector import Detection
+from neuro_sym_vqa.backends.loaded_detector import LoadedDetector
 from neuro_sym_vqa.backends.registry import Registry, split_spec
 from neuro_sym_vqa.collection.files import Exclusions, pictures_under, relative_patterns, sample_pictures
 from neuro_sym_vqa.collection.video import Video, check_rate, is_video
-from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset, labelled_data_in
+from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset, open_if_labelled
 from neuro_sym_vqa.defaults import TRUE_SCENES
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.pipeline import Pipeline, load_options
+from neuro_sym_vqa.pipeline import Pipeline, build_load_options
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.runtime.progress import log, progress
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -44,7 +44,7 @@ class Shot(NamedTuple):
         return self.frame or open_picture(self.path)
 
 
-class Source:
+class SceneSource:
     """A picture, folder, data set or video, together with the detector that gives its scenes.
 
     Without a `detector`, a labelled data set gives its true scenes, and other pictures get the detector that suits
@@ -77,21 +77,21 @@ class Source:
         if data or (path.is_dir() and (split or asks_for_true_scenes)):
             self.data: Dataset | None = Dataset(data or path, split, vocabulary=vocabulary, registry=registry)
         else:
-            self.data = labelled_data_in(path, vocabulary, registry) if path.is_dir() and by_split else None
+            self.data = open_if_labelled(path, vocabulary, registry) if path.is_dir() and by_split else None
         if not (vocabulary or self.data) and path.is_dir() and (path / VOCABULARY_FILE).is_file():
             vocabulary = read_vocabulary(path / VOCABULARY_FILE)
         data_at_path = None if data else self.data
         self.pictures = [] if self.video else self._list_pictures(data_at_path, name, exclude)
         if not detector:
             detector = TRUE_SCENES if self.data and not self.video else self._choose_detector(vocabulary, device)
-        self.detection = Detection(detector, load_options(self.data, vocabulary, device, registry))
+        self.detection = LoadedDetector(detector, build_load_options(self.data, vocabulary, device, registry))
         if self.pictures:
             self.detection.expect(self.pictures)
 
     @property
     def labels(self) -> Dataset | None:
         """The data set that has the pictures' true boxes, if there is one."""
-        return self.data or (labelled_data_in(self.path) if self.path.is_dir() else None)
+        return self.data or (open_if_labelled(self.path) if self.path.is_dir() else None)
 
     def _list_pictures(self, data: Dataset | None, detector: str, exclude: Sequence[str]) -> list[Path]:
         """Return the picture at the path, or those of the data set or folder there that are not excluded."""
@@ -146,7 +146,7 @@ class Source:
                 if number == 1:
                     stems = (f"{video.path.stem}_{later}" for later in range(1, _MAX_EXPECTED_FRAMES))
                     self.detection.expect(map(file.with_stem, stems))
-                scene = self.detection.uncached(file)
+                scene = self.detection.detect_uncached(file)
                 file.unlink()
                 yield Shot(video.path, scene, None if scene else "the scene is absent", time, duration, picture)
         self._check_stored_frames(video)

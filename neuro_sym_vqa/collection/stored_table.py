@@ -21,11 +21,17 @@ from neuro_sym_vqa.collection.tables import (
     decode_label,
 )
 from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN, Labels
-from neuro_sym_vqa.logic.relations import gist, is_told, needed_verb, senses, verb_of
-from neuro_sym_vqa.logic.table import Alternatives, Table, column
+from neuro_sym_vqa.logic.relations import (
+    canonical_relation,
+    labels_cover_relation,
+    relation_matches,
+    required_verb,
+    verb_of,
+)
+from neuro_sym_vqa.logic.table import Alternatives, Table, cached_column
 from neuro_sym_vqa.logic.values import Array
-from neuro_sym_vqa.scene.graph import EVEN
-from neuro_sym_vqa.scene.relations import AXES, IN_PICTURE, OPPOSITE, RELATIONS, are_nested
+from neuro_sym_vqa.scene.graph import DEFAULT_THRESHOLD
+from neuro_sym_vqa.scene.relations import AXES, OPPOSITE, RELATIONS, VERTICAL_DIRECTIONS, are_nested
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
@@ -52,7 +58,7 @@ class StoredTable(Table):
     def _object_column(self, name: str, padding: float) -> Array:
         return self._batch.read(OBJECTS, [name]).numbers(name, padding)
 
-    @column
+    @cached_column
     def scores(self) -> Array:
         """Return the probability that each object is there."""
         return self._object_column("score", 0)
@@ -61,7 +67,7 @@ class StoredTable(Table):
         """Return whether each object's score reaches the threshold."""
         return self._object_column("is_shown", False)
 
-    @column
+    @cached_column
     def boxes(self) -> Array:
         """Return an array of shape (4, rows): x, y, width and height."""
         stored = self._batch.read(OBJECTS, BOX_COLUMNS)
@@ -70,7 +76,7 @@ class StoredTable(Table):
             stored.numbers(name, 1, out=side)
         return boxes
 
-    @column
+    @cached_column
     def picture_sizes(self) -> Array:
         """Return an array of shape (2, scenes): width and height."""
         stored = self._batch.read(SUMMARIES, ["width", "height"])
@@ -81,18 +87,18 @@ class StoredTable(Table):
         self.lacks_facts[:] = True
         return super()._unknown(rows)
 
-    @column
+    @cached_column
     def attribute(self, name: str) -> Array:
         """Return the code of each object's label for an attribute."""
         if name not in tables.stored_attributes(self.vocabulary):
             return np.full(len(self._unknown()), UNKNOWN)
         return self._label_column(name).text_codes(attribute_column(name), self._code, NOTHING)
 
-    @column
+    @cached_column
     def _label_column(self, attribute: str) -> Columns:
         return self._batch.read(OBJECTS, [attribute_column(attribute)])
 
-    @column
+    @cached_column
     def fact(self, attribute: str, word: str) -> Array:
         """Return the truth value, for each object, of its having this name or value.
 
@@ -105,7 +111,7 @@ class StoredTable(Table):
                 return holds
         return super().fact(attribute, word)
 
-    @column
+    @cached_column
     def picture_attribute(self, name: str) -> Array:
         """Return the code of each scene's label for an attribute of the whole picture."""
         stored = self._batch.read(SUMMARIES, ["scene", attribute_column(name)])
@@ -124,12 +130,12 @@ class StoredTable(Table):
             return None
         return alternatives if is_wanted.all() else Alternatives(*(array[is_wanted] for array in alternatives))
 
-    @column
+    @cached_column
     def alternatives(self, attribute: str) -> Alternatives | None:
         """Return the possible values of an attribute for the objects on which it is uncertain, if there are any."""
         return self._read_alternatives(attribute, of_picture=False)
 
-    @column
+    @cached_column
     def picture_alternatives(self, attribute: str) -> Alternatives | None:
         """Return the same as `alternatives`, for an attribute of the whole picture. Its rows are scenes."""
         return self._read_alternatives(attribute, of_picture=True)
@@ -147,11 +153,13 @@ class StoredTable(Table):
         """Marks the scenes whose directions come from positions, depths or labels, and so not from the stored boxes."""
         return self._batch.scene_flags("is_placed")
 
-    @column
+    @cached_column
     def states(self, relation: str) -> Array:
         """Return whether each scene's labels cover the relation, so that it need not be measured from boxes."""
         relation_sets, set_of_scene = self._relation_sets
-        is_covered = [is_told(relation, names, is_labelled, self.vocabulary) for names, is_labelled in relation_sets]
+        is_covered = [
+            labels_cover_relation(relation, names, is_labelled, self.vocabulary) for names, is_labelled in relation_sets
+        ]
         return np.array(is_covered)[set_of_scene]
 
     def link_probabilities(self, relation: str, allow_loose: bool, subjects: Array, targets: Array) -> Array:
@@ -159,7 +167,7 @@ class StoredTable(Table):
 
         With `allow_loose`, a relation that the scene states in other words also counts.
         """
-        plain_relation = gist(relation)
+        plain_relation = canonical_relation(relation)
         vocabulary = self.vocabulary
         if {relation, plain_relation} & {*vocabulary.incomplete}:
             return self._unknown(len(subjects))
@@ -169,7 +177,9 @@ class StoredTable(Table):
         if vocabulary.partial_relations and plain_relation in vocabulary.measured:  # Links add to the boxes.
             links = self._stated_probabilities(relation, allow_loose, subjects, targets)
             if allow_loose:
-                is_denied = self._stated_probabilities(OPPOSITE[plain_relation], True, subjects, targets) >= EVEN
+                is_denied = (
+                    self._stated_probabilities(OPPOSITE[plain_relation], True, subjects, targets) >= DEFAULT_THRESHOLD
+                )
                 links = np.maximum(links, self._lies_in_direction(plain_relation, subjects, targets) & ~is_denied)
             links = self._require_verb(links, relation, allow_loose, subjects, targets)
         elif (
@@ -186,7 +196,7 @@ class StoredTable(Table):
         is_unknown = np.append(self._has_own_directions[self.scene_of], False)  # for each object, and the padding row
         return np.where(is_unknown[subjects], np.nan, links)
 
-    @column
+    @cached_column
     def _links(self, name: str) -> tuple[Array, Array]:
         """Return the sorted keys of the pairs that have a relation, and their probabilities.
 
@@ -206,7 +216,7 @@ class StoredTable(Table):
         relation_sets, _ = self._relation_sets
         stored_names = {name for names, _ in relation_sets for name in names if verb in ("", verb_of(name))}
         for name in sorted(stored_names):
-            for sense in senses(relation, name):
+            for sense in relation_matches(relation, name):
                 if sense.is_loose and not allow_loose:
                     continue
                 stored_keys, probabilities = self._links(name)
@@ -220,18 +230,18 @@ class StoredTable(Table):
 
     def _require_verb(self, links: Array, relation: str, allow_loose: bool, subjects: Array, targets: Array) -> Array:
         """Return `links` with NaN where a relation holds but lacks a verb that it needs, as "on" for "sitting on"."""
-        verb = needed_verb(relation, self.vocabulary)
+        verb = required_verb(relation, self.vocabulary)
         if not verb:
             return links
-        has_verb = self._stated_probabilities(relation, allow_loose, subjects, targets, verb) >= EVEN
-        return np.where((links >= EVEN) & ~has_verb, np.nan, links)
+        has_verb = self._stated_probabilities(relation, allow_loose, subjects, targets, verb) >= DEFAULT_THRESHOLD
+        return np.where((links >= DEFAULT_THRESHOLD) & ~has_verb, np.nan, links)
 
     def _lies_in_direction(self, direction: str, subjects: Array, targets: Array) -> Array:
         """Return whether each subject lies in this direction from its target, going by their boxes."""
         measure, sign = AXES[direction]
         offsets = sign * self.measure(measure)
         lies: Array = offsets[subjects] > offsets[targets]
-        if direction in IN_PICTURE:
+        if direction in VERTICAL_DIRECTIONS:
             return lies & ~are_nested(self.boxes().T[subjects], self.boxes().T[targets])
         return lies
 

@@ -19,7 +19,7 @@ from neuro_sym_vqa.logic.table import Alternatives
 from neuro_sym_vqa.logic.values import high
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import ANY, NAME
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME
 from neuro_sym_vqa.scene.relations import RELATIONS, relate_boxes
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
@@ -79,7 +79,7 @@ def stored_attributes(vocabulary: Vocabulary) -> list[str]:
     """Return the attributes of objects that an index has columns for."""
     attributes = [NAME, *vocabulary.attributes]
     if vocabulary.mixed_attributes:
-        attributes.append(ANY)
+        attributes.append(ANY_ATTRIBUTE)
     return list(dict.fromkeys(attributes))
 
 
@@ -123,7 +123,7 @@ def build_tables(scenes: Iterable[SceneGraph], keys: pa.Table, vocabulary: Vocab
 
 
 def _picture_attributes(scene: SceneGraph) -> tuple[str, ...]:
-    return (*scene.properties, ANY) if scene.properties else ()
+    return (*scene.properties, ANY_ATTRIBUTE) if scene.properties else ()
 
 
 def _stored_label(table: SceneTable, code: int) -> str | None:
@@ -172,7 +172,7 @@ def _alternative_rows(table: SceneTable) -> Iterator[_Row]:
 def _summary_row(table: SceneTable, facts: Sequence[_Row]) -> _Row:
     """Return the scene's summary. `facts` are its rows in the other tables."""
     scene = table.scene
-    is_partly_known = table.many is not None or any(thing.unknown for thing in scene.objects)
+    is_partly_known = table.crowd_mask is not None or any(thing.unknown for thing in scene.objects)
     has_doubtful_facts = any(row["probability"] < 1 for name, row in facts if name != OBJECTS)
     return SUMMARIES, {
         "objects": len(scene.objects),

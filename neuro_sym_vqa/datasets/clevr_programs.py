@@ -9,7 +9,7 @@ from functools import lru_cache
 import msgspec
 
 from neuro_sym_vqa.datasets.program_migration import PARTIAL_LABEL_OPERATIONS, RETIRED_OPERATIONS, migrate_steps
-from neuro_sym_vqa.errors import NsvqaError, unknown_name
+from neuro_sym_vqa.errors import NsvqaError, unknown_name_error
 from neuro_sym_vqa.programs.operations import OPERATIONS
 from neuro_sym_vqa.programs.program import Program, Step
 from neuro_sym_vqa.scene.objects import ATTRIBUTES
@@ -85,7 +85,7 @@ class ProgramReader:
     def _to_step(self, node: Node) -> Step:
         prefixes = (name for name in _OPERATIONS_LONGEST_FIRST if f"{node.name}_".startswith(f"{name}_"))
         if not (name := next(prefixes, None)):
-            raise unknown_name("function", node.name, clevr_functions(ATTRIBUTES))
+            raise unknown_name_error("function", node.name, clevr_functions(ATTRIBUTES))
         if name == node.name:
             return Step(name, node.values, node.inputs)
         attribute = node.name.removeprefix(f"{name}_")

@@ -12,7 +12,7 @@ from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Category, Vocabulary
 from neuro_sym_vqa.scene.words import as_words
 from neuro_sym_vqa.storage.atomic_files import write_json
-from neuro_sym_vqa.storage.files import storable
+from neuro_sym_vqa.storage.files import escape_file_name
 
 
 def to_coco(scenes: Iterable[SceneGraph], vocabulary: Vocabulary) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def to_coco(scenes: Iterable[SceneGraph], vocabulary: Vocabulary) -> dict[str, A
     annotations: list[dict[str, Any]] = []
     for image_id, scene in enumerate(scenes, 1):
         width, height = scene.image_size
-        images.append({"id": image_id, "file_name": storable(scene.image), "width": width, "height": height})
+        images.append({"id": image_id, "file_name": escape_file_name(scene.image), "width": width, "height": height})
         objects = [(thing, box, False) for thing, box in zip(scene.objects, boxes_of(scene), strict=False)]
         crowds = [(crowd, crowd.box, True) for crowd in scene.crowds if crowd.box]
         for thing, box, is_crowd in objects + crowds:

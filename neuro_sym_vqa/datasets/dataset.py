@@ -351,7 +351,7 @@ class Dataset:
         return {scene.image_index: scene.image for scene in self.scenes.values()}
 
 
-def labelled_data_in(
+def open_if_labelled(
     folder: Path, vocabulary: Vocabulary | None = None, registry: FormatRegistry | None = None
 ) -> Dataset | None:
     """Return the folder's default split if it has ground-truth scenes, or None if it has none."""

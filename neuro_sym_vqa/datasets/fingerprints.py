@@ -26,7 +26,7 @@ Layout = tuple[tuple[int, ...], ...]
 """A scene's boxes in whole pixels, sorted."""
 
 
-def fingerprints(data: Dataset, pictures: Iterable[Path]) -> Iterator[set[str]]:
+def picture_fingerprints(data: Dataset, pictures: Iterable[Path]) -> Iterator[set[str]]:
     """Yield the set of fingerprints of each picture.
 
     One is of the file's bytes, and survives renaming. A labelled picture also has one of its name and its objects'
@@ -79,11 +79,11 @@ def _short_hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:_DIGITS]
 
 
-def packed(hashes: Iterable[str]) -> str:
+def pack_fingerprints(hashes: Iterable[str]) -> str:
     """Return the distinct fingerprints joined into one string, for a checkpoint's header."""
     return "".join(sorted(set(hashes)))
 
 
-def unpacked(text: str) -> set[str]:
-    """Return the fingerprints in a string that `packed` made."""
+def unpack_fingerprints(text: str) -> set[str]:
+    """Return the fingerprints in a string that `pack_fingerprints` made."""
     return {text[start : start + _DIGITS] for start in range(0, len(text), _DIGITS)}

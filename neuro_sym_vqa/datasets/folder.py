@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from neuro_sym_vqa.datasets.picture_names import official_name
-from neuro_sym_vqa.datasets.vqa_accuracy import levelled, soft_accuracy
+from neuro_sym_vqa.datasets.picture_names import clevr_image_name
+from neuro_sym_vqa.datasets.vqa_accuracy import normalize_vqa_answer, soft_accuracy
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.programs.choices import chosen
+from neuro_sym_vqa.programs.choices import chosen_option
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import pictures_in
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
-WHOLE = "all"
+UNSPLIT = "all"
 """The name of the only split of a folder that is not divided. It serves as both train and val."""
 
 _QUESTION_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".txt", ".xlsx", ".parquet")
@@ -22,7 +22,7 @@ _MIN_VOTES = 4  # VQA accuracy leaves one reference out, and needs three of the 
 _VQA_ANNOTATORS = 10  # This many references count as votes even if they all differ.
 
 
-class Published(NamedTuple):
+class PublishedResults(NamedTuple):
     """Other people's published results on a benchmark."""
 
     by_type: Mapping[str, Sequence[float]]
@@ -71,8 +71,8 @@ class Folder:
         """
         if name in self.splits:
             return name
-        if self.splits == [WHOLE] and name in ("train", "val"):
-            return WHOLE
+        if self.splits == [UNSPLIT] and name in ("train", "val"):
+            return UNSPLIT
         return None
 
     def split_of(self, image: str) -> str | None:
@@ -128,7 +128,7 @@ class Folder:
         Returns:
             By default `questions_SPLIT` or `questions/SPLIT` (for "all", `questions`), with any supported suffix.
         """
-        stems = ["questions"] if split == WHOLE else [f"questions_{split}", f"questions/{split}"]
+        stems = ["questions"] if split == UNSPLIT else [f"questions_{split}", f"questions/{split}"]
         files = [self.root / f"{stem}{suffix}" for stem in stems for suffix in _QUESTION_SUFFIXES]
         return next(filter(Path.is_file, files), files[0])
 
@@ -200,14 +200,16 @@ class Folder:
             A score from 0 to 1.
         """
         if question.choices:
-            true_option = chosen(question.answer or "", question.choices)
+            true_option = chosen_option(question.answer or "", question.choices)
             if true_option is not None:
-                return chosen(answer, question.choices) == true_option
+                return chosen_option(answer, question.choices) == true_option
         references = question.references
         has_repeats = len(set(references)) < len(references)
         if len(references) >= _MIN_VOTES and (has_repeats or len(references) >= _VQA_ANNOTATORS):
             return soft_accuracy(answer, references)
-        return answer == question.answer or (bool(references) and levelled(answer) in map(levelled, references))
+        return answer == question.answer or (
+            bool(references) and normalize_vqa_answer(answer) in map(normalize_vqa_answer, references)
+        )
 
     def metric(self, split: str) -> Metric:
         """Return the name of the metric that `score` computes, with any caveat.
@@ -217,7 +219,7 @@ class Folder:
         """
         return Metric()
 
-    def published(self, vocabulary: Vocabulary) -> Published | None:
+    def published(self, vocabulary: Vocabulary) -> PublishedResults | None:
         """Return others' results on the benchmark, which the report shows for comparison, or None.
 
         Args:
@@ -295,7 +297,7 @@ class Folder:
         Returns:
             By default, the name that CLEVR would give it.
         """
-        return official_name(split, index)
+        return clevr_image_name(split, index)
 
     def is_labelled(self) -> bool:
         """Return whether any split has scenes or questions, and not only pictures."""

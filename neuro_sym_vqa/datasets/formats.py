@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from neuro_sym_vqa.datasets.folder import WHOLE, Folder
+from neuro_sym_vqa.datasets.folder import UNSPLIT, Folder
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.runtime.plugin_discovery import discover_plugins
 from neuro_sym_vqa.scene.pictures import pictures_in
@@ -70,11 +70,11 @@ def open_folder(path: Path, formats: Sequence[Format], holds_questions: bool) ->
     if not path.is_dir():
         raise NsvqaError(f"There is no folder {path}. Name the one that has the scenes, annotations or images.")
     outer = _open_in_best_format(path, formats)
-    if outer and outer.splits != [WHOLE]:
+    if outer and outer.splits != [UNSPLIT]:
         return outer
     inner = [folder for child in sorted(path.iterdir()) if (folder := _open_in_best_format(child, formats))]
     if holds_questions or outer:
-        inner = [folder for folder in inner if folder.is_labelled() and folder.splits != [WHOLE]]
+        inner = [folder for folder in inner if folder.is_labelled() and folder.splits != [UNSPLIT]]
     elif len(inner) > 1:
         names = ", ".join(folder.root.name for folder in inner)
         raise NsvqaError(f"{path} holds several data sets: {names}. Name one.")
@@ -83,7 +83,7 @@ def open_folder(path: Path, formats: Sequence[Format], holds_questions: bool) ->
     if outer:
         return outer
     is_picture_folder = not holds_questions and bool(pictures_in(path))
-    return Folder(path, [WHOLE] if is_picture_folder else [])
+    return Folder(path, [UNSPLIT] if is_picture_folder else [])
 
 
 def _open_file(file: Path | None, formats: Sequence[Format]) -> Folder | None:

@@ -14,7 +14,7 @@ from neuro_sym_vqa.runtime.progress import progress
 T = TypeVar("T")
 
 
-def streamed(path: Path, shape: type[T], unit: str, listed: bool = False) -> Iterator[tuple[str, T]]:
+def stream_json(path: Path, shape: type[T], unit: str, listed: bool = False) -> Iterator[tuple[str, T]]:
     """Yield each key and value of a file's top-level JSON object, with a progress bar.
 
     Args:

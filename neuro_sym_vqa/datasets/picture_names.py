@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from neuro_sym_vqa.scene.pictures import PICTURE_SUFFIXES
-from neuro_sym_vqa.storage.files import storable
+from neuro_sym_vqa.storage.files import escape_file_name
 
 T = TypeVar("T")
 
@@ -47,18 +47,18 @@ def distinct_names(paths: Sequence[str]) -> list[str]:
     return [nested.get(path) or base_name(path) for path in paths]
 
 
-def official_name(split: str, index: int) -> str:
+def clevr_image_name(split: str, index: int) -> str:
     """Return the file name that CLEVR gives a picture, such as "CLEVR_val_000007.png"."""
     return f"CLEVR_{split}_{index:06d}.png"
 
 
-def split_in_name(name: str) -> str | None:
+def split_from_clevr_name(name: str) -> str | None:
     """Return the split in one of CLEVR's file names, such as "val" in CLEVR_val_000000.png, or else None."""
     match = _SPLIT_IN_NAME.fullmatch(name)
     return match[1] if match else None
 
 
-def index_in_name(name: str, otherwise: int) -> int:
+def index_from_clevr_name(name: str, otherwise: int) -> int:
     """Return the number in a CLEVR picture's name, or `otherwise` for another name.
 
     Other CLEVR tools pair scenes with questions by that number.
@@ -76,7 +76,7 @@ def picture_key(name: str) -> str:
     Returns:
         The name in lower case and Unicode's NFC form, without its picture suffix: "cat".
     """
-    return _SUFFIX.sub("", unicodedata.normalize("NFC", storable(name)).lower())
+    return _SUFFIX.sub("", unicodedata.normalize("NFC", escape_file_name(name)).lower())
 
 
 class ByImage(Mapping[str, T]):

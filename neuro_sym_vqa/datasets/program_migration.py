@@ -9,7 +9,7 @@ from neuro_sym_vqa.english.semantics.terms import Term, term
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.facts import POSITION
 from neuro_sym_vqa.programs.program import Step
-from neuro_sym_vqa.scene.objects import ANY, NAME
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME
 from neuro_sym_vqa.scene.relations import REVERSED
 
 
@@ -20,7 +20,7 @@ def _migrate_linked(relation: str, role: str, *sets: Term) -> Term:
 
 PARTIAL_LABEL_OPERATIONS: Mapping[str, Callable[..., Term]] = {
     "called": partial(term, "filter", NAME),
-    "having": partial(term, "filter", ANY),
+    "having": partial(term, "filter", ANY_ATTRIBUTE),
     "placed": partial(term, "filter", POSITION),
     "lacking": partial(term, "exclude"),
     "linked": _migrate_linked,
@@ -42,8 +42,8 @@ RETIRED_OPERATIONS: Mapping[str, Callable[..., Term]] = {
     "shared": partial(term, "query"),
     "most_common": terms.most_common,
     "least_common": terms.least_common,
-    "held_by": terms.held_by,
-    "pick": terms.greater_of,
+    "held_by": terms.value_with_count,
+    "pick": terms.value_with_greater_count,
 }
 """For each retired operation, a function from its arguments and inputs to the term that replaces it."""
 
@@ -55,6 +55,6 @@ def migrate_steps(steps: Sequence[Step]) -> tuple[Step, ...]:
         return RETIRED_OPERATIONS[operation](*parts) if operation in RETIRED_OPERATIONS else term(operation, *parts)
 
     try:
-        return tuple(terms.steps_of(terms.term_of(steps, make_term)))
+        return tuple(terms.term_to_steps(terms.steps_to_term(steps, make_term)))
     except (IndexError, TypeError, RecursionError):
         raise NsvqaError("The program's steps do not fit together. Mend or remove it.") from None

@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 import msgspec
 
 from neuro_sym_vqa.datasets.clevr_programs import ProgramReader, to_node
-from neuro_sym_vqa.datasets.records import Records, as_list, read_records
+from neuro_sym_vqa.datasets.records import Records, parse_string_list, read_records
 from neuro_sym_vqa.datasets.tables import Columns
 from neuro_sym_vqa.datasets.versioned_files import check_version, write_document
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.programs.answer import stored_answer
 from neuro_sym_vqa.programs.choices import split_options, true_choice
-from neuro_sym_vqa.programs.question import ProbeLink, Question, length_fault, tidy
+from neuro_sym_vqa.programs.question import ProbeLink, Question, length_fault, normalise_text
 from neuro_sym_vqa.runtime.progress import log, progress
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
-from neuro_sym_vqa.storage.files import as_json, storable
+from neuro_sym_vqa.storage.files import as_json, escape_file_name
 
 _PICTURE_COLUMNS = ("image", "image_filename", "image_path", "filename", "file_name", "image_index")
 _ID_COLUMNS = ("question_id", "questionid", "qid", "id", "index")
@@ -169,7 +169,7 @@ def read_question_file(path: Path, vocabulary: Vocabulary, premises_hold: bool =
 
 def _text_and_choices(record: _Record) -> tuple[str, tuple[str, ...]]:
     """Return a question's text and its options, which have a field of their own or else may be in the text."""
-    choices = tuple(as_list(record.choices or record.options))
+    choices = tuple(parse_string_list(record.choices or record.options))
     return (record.question, choices) if any(choices) else split_options(record.question)
 
 
@@ -191,12 +191,12 @@ def _answer_and_references(
         stored = None
     commonest = max(references, key=references.count, default="")
     # `normalize` takes "N/A" for a missing answer, but among references even that is an answer.
-    answer = normalize(stored) or ground_truth or normalize(commonest) or tidy(commonest) or None
+    answer = normalize(stored) or ground_truth or normalize(commonest) or normalise_text(commonest) or None
     if choices and (stored_choice := stored or record.ground_truth):
-        return true_choice(tidy(str(stored_choice)), choices), references
+        return true_choice(normalise_text(str(stored_choice)), choices), references
     if not references and answer in vocabulary.meanings:
         # The file's "ball" is normalised to "sphere", but a model that says "ball" is right too.
-        synonym = tidy(str(stored))
+        synonym = normalise_text(str(stored))
         if synonym != answer and synonym in vocabulary.meanings:
             references = (synonym,)
     return answer, references
@@ -211,7 +211,7 @@ def _probe_link(field: object) -> ProbeLink | None:
 
 def _string_tuple(cell: object) -> tuple[str, ...]:
     """Return the non-empty entries of a list. They are interned, since a large file repeats the same few answers."""
-    return tuple(map(sys.intern, filter(None, as_list(cell))))
+    return tuple(map(sys.intern, filter(None, parse_string_list(cell))))
 
 
 def _renumber_families(questions: list[Question], template_files: list[str | None]) -> list[Question]:
@@ -262,7 +262,7 @@ def write_questions(path: Path | str, questions: Iterable[Question], split: str 
         fields = {
             "split": split,
             "image_index": question.image_index,
-            "image_filename": question.image and storable(question.image),
+            "image_filename": question.image and escape_file_name(question.image),
             "question_index": position if question.index is None else question.index,
             "question_id": question.id,
             "question_family_index": question.family,
@@ -272,7 +272,7 @@ def write_questions(path: Path | str, questions: Iterable[Question], split: str 
             "choices": question.choices or None,
             "probe": question.probe and question.probe._asdict(),
             "copy_of": question.copy_of,
-            "more_images": [*map(storable, question.more_images)] or None,
+            "more_images": [*map(escape_file_name, question.more_images)] or None,
             "program": question.program and [to_node(step) for step in question.program.steps],
             "partial_labels": (question.program and question.program.vocabulary.partial_objects) or None,
         }

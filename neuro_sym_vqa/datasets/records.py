@@ -70,7 +70,7 @@ def _is_json_lines(first_line: bytes, suffix: str, list_keys: tuple[str, ...]) -
     return suffix in (".jsonl", ".ndjson") and not opens_document
 
 
-def as_list(cell: object) -> list[str]:
+def parse_string_list(cell: object) -> list[str]:
     """Return a list's entries as strings, or an empty list for a value that is no list.
 
     The list may be text in a table's cell, as Python, JSON or NumPy write it: "['red' 'blue']". An entry that is

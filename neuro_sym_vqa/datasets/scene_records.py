@@ -12,10 +12,10 @@ import msgspec
 from neuro_sym_vqa.defaults import DETECTOR
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.scene.box import Box
-from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, EVEN, SceneGraph, spatial_relations
-from neuro_sym_vqa.scene.objects import ATTRIBUTES, NO_PROPERTIES, Point, SceneObject, frozen
+from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, DEFAULT_THRESHOLD, SceneGraph, spatial_relations
+from neuro_sym_vqa.scene.objects import ATTRIBUTES, NO_PROPERTIES, Point, SceneObject, freeze_properties
 from neuro_sym_vqa.scene.relations import DIRECTIONS, RELATIONS
-from neuro_sym_vqa.storage.files import storable
+from neuro_sym_vqa.storage.files import escape_file_name
 
 _Pixels = Annotated[int, msgspec.Meta(gt=0, lt=1_000_000)]
 _Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -84,7 +84,7 @@ def parse_attributes(attributes: object) -> _AttributeValues:
     return values if isinstance(values, dict) else {"attribute": values}
 
 
-def seen_at(thing: ObjectRecord) -> tuple[float, ...] | None:
+def pixel_coords_of(thing: ObjectRecord) -> tuple[float, ...] | None:
     """Return an object's x and y in pixels, and its depth if it has one, from `pixel_coords` or its box's centre.
 
     Returns None if it has neither. Raises `NsvqaError` if any of its coordinates is malformed, huge or not finite.
@@ -112,7 +112,7 @@ def scene_from_record(record: SceneRecord) -> SceneGraph:
         familiarity=1.0 if record.familiarity is None else record.familiarity,
         warning=record.warning,
         relation_probabilities=record.relation_probabilities,
-        properties=frozen(parse_attributes(record.attributes)) if record.attributes else NO_PROPERTIES,
+        properties=freeze_properties(parse_attributes(record.attributes)) if record.attributes else NO_PROPERTIES,
         embedded_by=record.embedded_by,
         crowds=tuple(map(_object_from_record, record.crowds or ())),
         threshold=_default_threshold(record) if record.threshold is None else record.threshold,
@@ -129,19 +129,19 @@ def _default_threshold(record: SceneRecord) -> float:
     threshold. All of those must count, so the threshold is lowered to the lowest score.
     """
     if record.detector != DETECTOR:
-        return EVEN
-    return min([EVEN, *(thing.score or 1 for thing in record.objects or ())])
+        return DEFAULT_THRESHOLD
+    return min([DEFAULT_THRESHOLD, *(thing.score or 1 for thing in record.objects or ())])
 
 
 def _object_from_record(record: ObjectRecord) -> SceneObject:
-    coords = seen_at(record)
+    coords = pixel_coords_of(record)
     if not coords:
         raise NsvqaError("An object has no place. Give it a 'bbox' or 'pixel_coords'.")
     try:
         embedding = record.embedding and msgspec.convert(record.embedding, tuple[float, ...])
     except msgspec.ValidationError as error:
         raise NsvqaError(f"Bad 'embedding': {error}. Write it as a list of numbers.") from None
-    facts = dict(frozen(parse_attributes(record.attributes))) if record.attributes else {}
+    facts = dict(freeze_properties(parse_attributes(record.attributes))) if record.attributes else {}
     for attribute in ATTRIBUTES:
         if value := getattr(record, attribute):
             facts[attribute] = tuple(dict.fromkeys((value, *facts.get(attribute, ()))))
@@ -173,9 +173,9 @@ def fits_clevr_format(scene: SceneGraph) -> bool:
 def scene_to_record(scene: SceneGraph, index: int | None, split: str | None) -> SceneRecord:
     """Return a scene's record. `index` is the `image_index` for a format 1 scene that has none of its own."""
     is_clevr = fits_clevr_format(scene)
-    has_low_scores = any((thing.score or 1) < EVEN for thing in scene.objects)
+    has_low_scores = any((thing.score or 1) < DEFAULT_THRESHOLD for thing in scene.objects)
     return SceneRecord(
-        image_filename=storable(scene.image),
+        image_filename=escape_file_name(scene.image),
         image_index=index if scene.image_index is None and is_clevr else scene.image_index,
         split=split,
         image_size=scene.image_size,
@@ -191,7 +191,7 @@ def scene_to_record(scene: SceneGraph, index: int | None, split: str | None) -> 
         embedded_by=scene.embedded_by,
         crowds=[*map(_object_to_record, scene.crowds)] or None,
         # With low scores even the default is written, or `_default_threshold` could lower it on reading.
-        threshold=scene.threshold if scene.threshold != EVEN or has_low_scores else None,
+        threshold=scene.threshold if scene.threshold != DEFAULT_THRESHOLD or has_low_scores else None,
         thresholds=dict(scene.thresholds) if scene.thresholds else None,
         probabilities=_as_dicts(scene.probabilities) if scene.probabilities else None,
         embedding=scene.embedding,

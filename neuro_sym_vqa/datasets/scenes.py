@@ -7,22 +7,20 @@ from typing import Any
 
 import msgspec
 
-from neuro_sym_vqa.datasets.picture_names import distinct_names, official_name
+from neuro_sym_vqa.datasets.picture_names import clevr_image_name, distinct_names
 from neuro_sym_vqa.datasets.scene_records import (
     ObjectLabels,
-    ObjectRecord,  # noqa: F401
     SceneRecord,
     fits_clevr_format,
     parse_attributes,
     scene_from_record,
     scene_to_record,
-    seen_at,  # noqa: F401
 )
 from neuro_sym_vqa.datasets.versioned_files import check_version, write_document
 from neuro_sym_vqa.errors import NsvqaError, located
 from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.graph import SceneGraph, check_object_count, is_too_crowded
-from neuro_sym_vqa.scene.objects import ATTRIBUTES, frozen
+from neuro_sym_vqa.scene.objects import ATTRIBUTES, freeze_properties
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words
 from neuro_sym_vqa.storage.files import read_json
@@ -59,7 +57,7 @@ class _NamesOnly(msgspec.Struct):
     image_filename: str | None = None
 
 
-def vocabulary_of(files: Iterable[Path], base: Vocabulary, closed: bool) -> Vocabulary:
+def read_scene_vocabulary(files: Iterable[Path], base: Vocabulary, closed: bool) -> Vocabulary:
     """Return `base`, extended with the names, attribute values and relations in the scene files.
 
     If `base` is `closed`, objects without names add no values to CLEVR's four attributes.
@@ -95,8 +93,10 @@ def _values_by_attribute(thing: ObjectLabels, closed: bool) -> dict[str, tuple[s
     """Return the words that one object adds to the vocabulary."""
     fields = {attribute: getattr(thing, attribute) for attribute in ATTRIBUTES} if thing.name or not closed else {}
     fields["name"] = thing.name and str(thing.name)
-    by_attribute = dict(frozen({attribute: value for attribute, value in fields.items() if value and as_words(value)}))
-    for attribute, values in frozen(parse_attributes(thing.attributes)).items():
+    by_attribute = dict(
+        freeze_properties({attribute: value for attribute, value in fields.items() if value and as_words(value)})
+    )
+    for attribute, values in freeze_properties(parse_attributes(thing.attributes)).items():
         by_attribute[attribute] = by_attribute.get(attribute, ()) + values
     return by_attribute
 
@@ -116,7 +116,7 @@ def _clear_foreign_fields(objects: Iterable[ObjectLabels], version: int) -> None
             thing.name = thing.attributes = None
 
 
-def names_in(files: Iterable[Path]) -> dict[str, str]:
+def read_scene_names(files: Iterable[Path]) -> dict[str, str]:
     """Return a mapping from each `image_filename` in the files to its scene's name, as `distinct_names` gives it."""
     filenames = []
     for file in files:
@@ -136,7 +136,7 @@ def read_scene_files(files: Sequence[Path], vocabulary: Vocabulary, complete: Sc
         NsvqaError: If a file or scene is malformed, or two different scenes are of one picture.
     """
     scenes: dict[str, SceneGraph] = {}
-    names = names_in(files)
+    names = read_scene_names(files)
     canonical_values = cache(partial(_canonical_values, vocabulary))
     for file in files:
         records, version = _read_scene_records(file)
@@ -178,7 +178,7 @@ def _scene_name(record: SceneRecord, names: Mapping[str, str]) -> str:
     if record.image_filename:
         return names[record.image_filename]
     if record.split and record.image_index is not None:
-        return official_name(record.split, record.image_index)
+        return clevr_image_name(record.split, record.image_index)
     raise NsvqaError("The scene does not say which picture it is of. Add 'image_filename'.")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.storage.atomic_files import replacing
+from neuro_sym_vqa.storage.atomic_files import atomic_file
 from neuro_sym_vqa.storage.files import is_version
 
 FORMAT_VERSION = 1
@@ -46,7 +46,7 @@ def write_document(
             fields["split"] = split
         return b'"info":' + encode(fields)
 
-    with replacing(path) as scratch, scratch.open("wb") as file:
+    with atomic_file(path) as scratch, scratch.open("wb") as file:
         initial_info = encode_info()
         file.write(b"{%b,%b:[" % (initial_info, encode(key)))
         for count, record in enumerate(records, 1):

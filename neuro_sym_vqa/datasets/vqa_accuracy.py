@@ -28,7 +28,7 @@ _CONTRACTIONS = {
 
 
 @lru_cache(maxsize=1 << 17)
-def levelled(answer: str) -> str:
+def normalize_vqa_answer(answer: str) -> str:
     """Return an answer normalised for comparison: "The two dogs." becomes "2 dogs".
 
     It is put in lower case, punctuation and articles are dropped, numbers up to ten become digits, and contractions get
@@ -46,7 +46,7 @@ def levelled(answer: str) -> str:
 def soft_accuracy(answer: str, references: Sequence[str]) -> float:
     """Return `min(1, matching references / 3)`, averaged over each way of leaving one reference out."""
     annotators = len(references)
-    matches = [*map(levelled, references)].count(levelled(answer))
+    matches = [*map(normalize_vqa_answer, references)].count(normalize_vqa_answer(answer))
     votes_if_match_left_out = min(3, max(matches - 1, 0))
     votes_if_other_left_out = min(3, matches)
     return (matches * votes_if_match_left_out + (annotators - matches) * votes_if_other_left_out) / (3 * annotators)

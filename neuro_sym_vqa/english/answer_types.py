@@ -30,7 +30,7 @@ _QUESTION_WORD = re.compile(
 _AUXILIARY_VERB = re.compile(r"\b(is|are|was|were|do|does|can|could|will|would|has|have)\b")
 
 
-def answers_of(program: Program, vocabulary: Vocabulary) -> tuple[str, ...]:
+def possible_program_answers(program: Program, vocabulary: Vocabulary) -> tuple[str, ...]:
     """Return every answer that the program can give, or nothing if they cannot be listed."""
     last = program.steps[-1]
     operation = OPERATIONS[last.operation]

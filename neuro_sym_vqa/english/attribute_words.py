@@ -7,15 +7,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from neuro_sym_vqa.english.lexicon import BREAK, PatternEntry, Token, named_adjective
+from neuro_sym_vqa.scene.inflection import plural
 from neuro_sym_vqa.scene.labels import checkbox_value
-from neuro_sym_vqa.scene.objects import ANY, NAME
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import as_words, plural
+from neuro_sym_vqa.scene.words import as_words
 
 
 def _labelled_attributes(vocabulary: Vocabulary) -> list[str]:
     """Return the attributes besides the name, or none if a value may be stored under any attribute."""
-    return [] if vocabulary.mixed_attributes else [name for name in vocabulary.attributes if name not in (NAME, ANY)]
+    return (
+        []
+        if vocabulary.mixed_attributes
+        else [name for name in vocabulary.attributes if name not in (NAME, ANY_ATTRIBUTE)]
+    )
 
 
 def checkboxes(vocabulary: Vocabulary) -> dict[str, str]:

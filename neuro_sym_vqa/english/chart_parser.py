@@ -26,7 +26,7 @@ class Rule(NamedTuple):
     """Builds the phrase's meaning from those of its parts."""
     cost: float
     """How unusual the construction is."""
-    written: tuple[str, int]
+    location: tuple[str, int]
     """Its file and line. The lines above that begin with "#:" are its examples, which the tests answer."""
 
 

@@ -11,25 +11,24 @@ from functools import lru_cache
 
 from neuro_sym_vqa.english.attribute_words import checkboxes, shared_values
 from neuro_sym_vqa.english.lattice import Matches, Sense
-from neuro_sym_vqa.english.lexicon import Token, grammar_attribute, meanings, named_adjective, named_noun
+from neuro_sym_vqa.english.lexicon import Token, grammar_attribute, named_adjective, named_noun, word_meanings
 from neuro_sym_vqa.english.named_words import PREPOSITIONS
 from neuro_sym_vqa.logic.definitions import BOX_RELATIONS
-from neuro_sym_vqa.logic.relations import gist
+from neuro_sym_vqa.logic.relations import canonical_relation
 from neuro_sym_vqa.programs.answer import NUMBERS
-from neuro_sym_vqa.scene.objects import ANY, NAME
+from neuro_sym_vqa.scene.inflection import plurals, singular
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME
 from neuro_sym_vqa.scene.relations import OPPOSITE
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import (
     as_words,
     attributes_of,
+    canonical_value,
     exact_noun,
     kinds_of,
     noun_of,
     nouns_for,
-    plurals,
-    singular,
-    value_of,
-    words,
+    word_lists,
 )
 
 COCO_SYNONYMS = {"sports ball": "ball", "hair drier": "hair dryer"}
@@ -41,7 +40,7 @@ _CLOSED_CLASS = """a an the is are and or that this what which who there not 's 
 all same doing other many more than as be several single each every most
 few dozen dozens hundred hundreds thousand thirty forty fifty sixty seventy eighty ninety lots none nothing nobody never
 almost only also too enough why when kinds here"""
-ONLY_GRAMMAR = frozenset((*_CLOSED_CLASS.split(), *NUMBERS))
+FUNCTION_WORDS = frozenset((*_CLOSED_CLASS.split(), *NUMBERS))
 """The function words. One is read as a noun or an adjective only if the vocabulary lists it as a label."""
 _GUESS_COST = 4.0  # of a sense for a word that nothing is known of
 
@@ -67,7 +66,7 @@ def _adjective(attribute: str, value: str) -> tuple[Token, ...]:
 def _label_senses(vocabulary: Vocabulary) -> dict[str, list[Sense]]:
     """Return the senses of each word for a name, a kind or a value that the vocabulary lists."""
     kinds = dict(vocabulary.kinds)
-    labels = {word: (attribute, value) for word, (attribute, value) in meanings(vocabulary).items() if value}
+    labels = {word: (attribute, value) for word, (attribute, value) in word_meanings(vocabulary).items() if value}
     senses: dict[str, list[Sense]] = {}
     for word, (attribute, value) in labels.items():
         if attribute == NAME:
@@ -87,7 +86,7 @@ def _defined_senses(vocabulary: Vocabulary) -> dict[str, list[Sense]]:
     """Return the senses of each word that is defined of one object: an adjective ("tiny") and a noun ("violators")."""
     defined = [definition.word for definition in vocabulary.definitions if len(definition.variables) == 1]
     senses = {form: [Sense(_noun(word, True))] for word in defined for form in plurals(word)}
-    return senses | {word: [Sense(_adjective(ANY, word)), Sense(_noun(word, False), 0.5)] for word in defined}
+    return senses | {word: [Sense(_adjective(ANY_ATTRIBUTE, word)), Sense(_noun(word, False), 0.5)] for word in defined}
 
 
 def _synonyms(vocabulary: Vocabulary) -> dict[str, str]:
@@ -163,14 +162,14 @@ class ContentWords:
         covering = nouns_for if self.free_text else kinds_of
         self._covering_nouns = {noun for name in vocabulary.names for noun in covering(name)}
         names = (*vocabulary.senses[NAME], *dict(vocabulary.kinds))
-        self._nouns = {self._canonical_noun(name): 1 for name in names} | words().nouns
+        self._nouns = {self._canonical_noun(name): 1 for name in names} | word_lists().nouns
         self._nouns |= {name: max(1, self._nouns.get(name, 0)) for name in vocabulary.complete}
 
     def _collect_attributes(self) -> None:
         """Set the values with their counts of uses, the attributes' names, and the words that must be refused."""
         vocabulary = self._vocabulary
         attributes = [name for name in vocabulary.attributes if name != NAME]
-        self._values = {word: 1 for name in attributes for word in vocabulary.senses[name]} | words().values
+        self._values = {word: 1 for name in attributes for word in vocabulary.senses[name]} | word_lists().values
         self._shared_values = shared_values(vocabulary)
         checkbox_nouns = checkboxes(vocabulary)
         self._checkbox_by_noun = {
@@ -178,7 +177,7 @@ class ContentWords:
         }
         self._attributes = {as_words(name): name for name in attributes if name not in checkbox_nouns}
         if self.free_text:
-            everyday = {name: name for names in words().attributes.values() for name in names}
+            everyday = {name: name for names in word_lists().attributes.values() for name in names}
             self._attributes = everyday | self._attributes
 
     def _collect_relations(self) -> None:
@@ -187,8 +186,8 @@ class ContentWords:
         defined = [definition.word for definition in vocabulary.definitions if len(definition.variables) > 1]
         self._stated_relations = {as_words(name): name for name in vocabulary.relations}
         self._stated_relations |= {word: word for word in defined}
-        self._decidable_relations = {*map(gist, self._stated_relations), *_MEASURABLE_RELATIONS}
-        self._relations = {*self._stated_relations, "overlapping", *words().relations, *PREPOSITIONS.values()}
+        self._decidable_relations = {*map(canonical_relation, self._stated_relations), *_MEASURABLE_RELATIONS}
+        self._relations = {*self._stated_relations, "overlapping", *word_lists().relations, *PREPOSITIONS.values()}
         first_words = [phrase.split()[0] for phrase in (*self._relations, *self._values) if phrase]
         self._verbs = {word for word in first_words if re.fullmatch(r"\w+(ing|ed)", word)}
         before_a_preposition = {phrase.split()[0] for phrase in self._relations if " " in phrase}
@@ -198,7 +197,7 @@ class ContentWords:
         """Return every proper prefix of every known phrase, without spaces."""
         tables = (
             *(self._labels, self._synonyms, self._nouns, self._values, self._relations, self._attributes),
-            *(PREPOSITIONS, words().other_nouns, words().other_values),
+            *(PREPOSITIONS, word_lists().other_nouns, word_lists().other_values),
         )
         phrases = (phrase.replace(" ", "") for table in tables for phrase in table)
         return {phrase[:end] for phrase in phrases for end in range(1, len(phrase))}
@@ -233,12 +232,12 @@ class ContentWords:
 
         Such a word matches only a label that is spelt the same.
         """
-        if not (self.free_text and word.isalpha()) or word in ONLY_GRAMMAR or word.endswith("ly"):
+        if not (self.free_text and word.isalpha()) or word in FUNCTION_WORDS or word.endswith("ly"):
             return []
         noun = noun_of(word)
         senses = [
             Sense(_noun(noun, singular(word) != word), _GUESS_COST, noun),
-            Sense(_adjective(ANY, word), _GUESS_COST + 0.5, word),
+            Sense(_adjective(ANY_ATTRIBUTE, word), _GUESS_COST + 0.5, word),
         ]
         if word.endswith(("ing", "ed")):
             senses.append(Sense((Token("REL", word),), _GUESS_COST - 1, word))
@@ -258,9 +257,13 @@ class ContentWords:
         """Return the phrase's senses. A label or a function word gets none from the word lists."""
         phrase = phrase.replace("_", " ")
         relations = self._relation_senses(phrase)
-        if phrase in self._labels or phrase in ONLY_GRAMMAR:
+        if phrase in self._labels or phrase in FUNCTION_WORDS:
             senses = [*self._labels.get(phrase, ())]
-            if noun_of(phrase) in self._checkbox_by_noun and phrase in words().nouns and phrase not in words().values:
+            if (
+                noun_of(phrase) in self._checkbox_by_noun
+                and phrase in word_lists().nouns
+                and phrase not in word_lists().values
+            ):
                 senses.append(Sense(_noun(noun_of(phrase), False)))
             relations = relations if phrase == "of" else []
         else:
@@ -282,8 +285,8 @@ class ContentWords:
 
     def _word_list_senses(self, phrase: str) -> Iterator[Sense]:
         """Yield the phrase's senses as a noun, a value, an attribute, a comparative and a verb without an object."""
-        noun, value = self._canonical_noun(phrase), value_of(phrase)
-        if " " in phrase and " " not in noun and phrase.split()[0] in ONLY_GRAMMAR:  # "Be at" does not spell "beat".
+        noun, value = self._canonical_noun(phrase), canonical_value(phrase)
+        if " " in phrase and " " not in noun and phrase.split()[0] in FUNCTION_WORDS:  # "Be at" does not spell "beat".
             return
         noun_count = self._nouns.get(noun, self._nouns.get(noun_of(noun)))
         value_count = self._values.get(value)
@@ -293,7 +296,7 @@ class ContentWords:
         # A "red cup" is a cup that is red, where the labels have both words.
         is_compositional = " " in phrase and all(word in self._labels for word in phrase.split())
         if noun_count is not None and (may_be_a_label or not is_compositional):
-            is_plural = singular(phrase, self._nouns, words().other_nouns) != phrase
+            is_plural = singular(phrase, self._nouns, word_lists().other_nouns) != phrase
             cost = _rarity_cost(noun_count, highest_count)
             yield Sense(_noun(noun, is_plural), cost, unknown="" if may_be_a_label else phrase)
         if value_count is not None and (adjective := self._as_adjective(value)):
@@ -304,7 +307,7 @@ class ContentWords:
             symbol = "ATTR" if attribute == phrase else "ATTRS"
             yield Sense((Token(symbol, grammar_attribute(self._attributes[attribute])),), -0.1)
         if self.free_text and " " not in phrase and phrase.endswith("er"):  # "older", "wider", "bigger", "happier"
-            for stem in map(value_of, (phrase[:-2], phrase[:-1], phrase[:-3], phrase[:-3] + "y")):
+            for stem in map(canonical_value, (phrase[:-2], phrase[:-1], phrase[:-3], phrase[:-3] + "y")):
                 if stem in self._values:
                     yield Sense((Token("MORE", stem),), 0.2)
                     break
@@ -319,13 +322,13 @@ class ContentWords:
         if not (self.free_text and vocabulary.mixed_attributes):
             for attribute in vocabulary.attributes[:-1]:
                 for label in vocabulary.values(attribute):
-                    if value_of(label) == value:
+                    if canonical_value(label) == value:
                         return _adjective(attribute, label)
         attributes = attributes_of(value)
         if self.free_text:
-            return _adjective(next(iter(attributes), ANY), value)
+            return _adjective(next(iter(attributes), ANY_ATTRIBUTE), value)
         if self._begins_a_stated_relation(value):  # One who is "sitting on" something is "sitting".
-            return _adjective(ANY, value)
+            return _adjective(ANY_ATTRIBUTE, value)
         return next((_adjective(name, value) for name in attributes if name in vocabulary.attributes), None)
 
     def _relation_senses(self, phrase: str) -> list[Sense]:
@@ -365,4 +368,4 @@ class ContentWords:
         """Return whether the scenes can tell if the relation holds, by their labels, their boxes or a definition."""
         if self.free_text or self._begins_a_stated_relation(relation):
             return True
-        return gist(relation) in self._decidable_relations or gist(relation) in OPPOSITE
+        return canonical_relation(relation) in self._decidable_relations or canonical_relation(relation) in OPPOSITE

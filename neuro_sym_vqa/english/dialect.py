@@ -13,11 +13,11 @@ from neuro_sym_vqa.english.lattice import Sense
 from neuro_sym_vqa.english.lexicon import SKIP, Token, entries
 from neuro_sym_vqa.english.named_words import MEASURED_BY_BOXES, TABLETOP_WORDS, named_entries
 from neuro_sym_vqa.english.patterns import expand, words_in
-from neuro_sym_vqa.english.place_words import PHOTOS, TABLETOP_PICTURE_WORDS
+from neuro_sym_vqa.english.place_words import PHOTO_WORDS, TABLETOP_PICTURE_WORDS
 from neuro_sym_vqa.english.stop_words import APPROXIMATIONS, SkipRule
 from neuro_sym_vqa.english.tabletop_words import tabletop_entries
+from neuro_sym_vqa.scene.inflection import plurals
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import plurals
 
 _NEGATIONS = ("no", "not", "non", "without")
 _LAST_RESORT_COST = 5
@@ -129,7 +129,7 @@ def dialect_of(vocabulary: Vocabulary) -> Dialect:
     measurable = {*MEASURED_BY_BOXES, "tall"}
     return Dialect(
         entries=common_entries + further,
-        picture_words=PHOTOS,
+        picture_words=PHOTO_WORDS,
         approximations={word: meaning for word, meaning in approximations.items() if word not in measurable},
         class_words=class_words,
         negated_classes=_negated_classes(classes),

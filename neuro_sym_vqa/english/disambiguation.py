@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from neuro_sym_vqa.english.dialect import Dialect
 from neuro_sym_vqa.english.lattice import UNKNOWN_WORD, Matches, Sense
 from neuro_sym_vqa.english.lexicon import BREAK, SKIP, Token
-from neuro_sym_vqa.english.named_words import RULE_SYMBOLS, STRONG
-from neuro_sym_vqa.english.place_words import PHOTOS
+from neuro_sym_vqa.english.named_words import GRAMMAR_FIRST_PHRASES, RULE_SYMBOLS
+from neuro_sym_vqa.english.place_words import PHOTO_WORDS
 
 _GEOMETRIC_SYMBOLS = frozenset(("near", "hidden", "hides", "reflected", "reflects", "atop", "empty"))
 _GENERIC_NOUNS = ("thing", "things", "object", "objects", "item", "items")
@@ -105,7 +105,7 @@ class Disambiguator:
     def _is_no_label(self, start: int, end: int) -> bool:
         """Return whether these words are the picture itself, or "no" before a class, though they could be a noun."""
         word, label_words = self._words[start], self._dialect.label_words
-        if end == start + 1 and word in PHOTOS and label_words:
+        if end == start + 1 and word in PHOTO_WORDS and label_words:
             return label_words.isdisjoint((word, word.removesuffix("s")))
         if tuple(self._words[start:end]) not in self._dialect.negated_classes:
             return False
@@ -114,7 +114,9 @@ class Disambiguator:
     def _weigh_homonyms(self, start: int, grammatical: Matches, content: Matches) -> Matches:
         """Return both lists joined. Where a phrase is in both, one of its two readings costs more."""
         phrases = {end: " ".join(self._words[start:end]) for end, _ in grammatical}
-        grammar_wins = {end for end, text in phrases.items() if text in STRONG and not self._content.is_label(text)}
+        grammar_wins = {
+            end for end, text in phrases.items() if text in GRAMMAR_FIRST_PHRASES and not self._content.is_label(text)
+        }
         content_wins = {end for end, sense in content if sense.cost < 1 and end not in grammar_wins}
         matches = []
         for end, sense in grammatical:

@@ -4,7 +4,7 @@ It works in three steps:
 
 1. `Lexer.split` splits the text into words and corrects their spelling.
 2. `Lexer.paths` lists the ways to group the words into phrases and to give each phrase a sense, likeliest first.
-3. `Lexer.lexed` turns one such path into tokens.
+3. `Lexer.tokenize_path` turns one such path into tokens.
 
 What the words can mean comes from the vocabulary's `Dialect`. If no word is ambiguous, as in CLEVR, there is one path.
 """
@@ -95,7 +95,7 @@ class Lexer:
 
     def read(self, words: Sequence[str]) -> Tokenization:
         """Return the tokens of the likeliest path."""
-        return self.lexed(words, *next(self.paths(words)))
+        return self.tokenize_path(words, *next(self.paths(words)))
 
     def paths(self, words: Sequence[str]) -> Iterator[tuple[Path, float]]:
         """Yield the ways to read the words, each with its cost, likeliest first. There is at least one.
@@ -163,7 +163,7 @@ class Lexer:
             return [(start + 1, number)]
         return matches
 
-    def lexed(self, words: Sequence[str], path: Path, cost: float) -> Tokenization:
+    def tokenize_path(self, words: Sequence[str], path: Path, cost: float) -> Tokenization:
         """Return the tokens of one of the `paths`. Their cost is the path's, plus any penalties."""
         tokens: list[Token] = []
         unknown: list[str] = []

@@ -21,10 +21,11 @@ from neuro_sym_vqa.english.place_words import PICTURE, PLACE_WORDS, Half
 from neuro_sym_vqa.english.shape_words import shape_feature_patterns
 from neuro_sym_vqa.english.stop_words import SKIP_RULES
 from neuro_sym_vqa.programs.answer import NUMBER_WORDS, NUMBERS
+from neuro_sym_vqa.scene.inflection import plural, plurals
 from neuro_sym_vqa.scene.labels import checkbox_value
-from neuro_sym_vqa.scene.relations import IN_FULL
+from neuro_sym_vqa.scene.relations import DIRECTION_WORDINGS
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import as_words, plural, plurals
+from neuro_sym_vqa.scene.words import as_words
 
 
 class Token(NamedTuple):
@@ -63,7 +64,7 @@ BREAK = "break"
 _GEOMETRIC_SHAPE = "<form>"
 
 
-def real_name(attribute: str, vocabulary: Vocabulary) -> str:
+def vocabulary_attribute(attribute: str, vocabulary: Vocabulary) -> str:
     """Return the vocabulary's name for one of the grammar's attributes.
 
     To the grammar, "shape" is whichever attribute says what a thing is: the shape in CLEVR, and elsewhere the name.
@@ -110,7 +111,7 @@ _EVERYDAY_SYNONYMS = {
     "cylinder": "cylindrical cylindric tube barrel",
 }
 # The colours that also say that a thing is metal.
-METALS = ("gold", "golden", "silver", "chrome", "bronze", "copper")
+METAL_COLORS = ("gold", "golden", "silver", "chrome", "bronze", "copper")
 _GENERIC_NOUNS = ("thing", "object", "item", "figure", "form", "solid", "piece", "entity")
 _MUST = "must|should|shall|(has|have|needs|need|ought) to"
 _ALLOWED = "(allowed|permitted)"
@@ -307,7 +308,7 @@ _TOKENS_BY_PATTERN = {
 }
 
 
-def meanings(vocabulary: Vocabulary) -> dict[str, tuple[str, str | None]]:
+def word_meanings(vocabulary: Vocabulary) -> dict[str, tuple[str, str | None]]:
     """Return each word for objects with its (attribute, value), everyday synonyms and kinds included.
 
     A generic noun such as "thing" has the value None.
@@ -332,7 +333,9 @@ def plain_words(vocabulary: Vocabulary) -> dict[str, str]:
         A table such as {"balls": "sphere", "gold": "yellow", "items": "thing", ...}.
     """
     return {
-        form: value or "thing" for word, (_, value) in meanings(vocabulary).items() for form in (*plurals(word), word)
+        form: value or "thing"
+        for word, (_, value) in word_meanings(vocabulary).items()
+        for form in (*plurals(word), word)
     }
 
 
@@ -355,7 +358,7 @@ def entries(vocabulary: Vocabulary) -> Iterator[PatternEntry]:
     yield "(does|do) (not|n't) appear", (Token("be"), Token("ABSENT", vocabulary))
     yield from _attribute_name_entries(vocabulary)
     if vocabulary.partial_relations:  # Directions are then looked up under the labellers' wording.
-        for direction, wording in IN_FULL.items():
+        for direction, wording in DIRECTION_WORDINGS.items():
             yield PLACE_WORDS["REL"][direction], (Token("REL", wording),)
     for noun in _GENERIC_NOUNS:
         for form in plurals(noun):

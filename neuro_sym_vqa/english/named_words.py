@@ -20,9 +20,10 @@ from neuro_sym_vqa.english.patterns import expand
 from neuro_sym_vqa.english.place_words import PICTURE, Half
 from neuro_sym_vqa.english.stop_words import SkipRule
 from neuro_sym_vqa.logic.relations import HAVE
+from neuro_sym_vqa.scene.inflection import PAIR_NOUNS
 from neuro_sym_vqa.scene.relations import REVERSED
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import PAIRS, noun_of, nouns_for
+from neuro_sym_vqa.scene.words import noun_of, nouns_for
 
 _CostedEntry = tuple[str, tuple[Token, ...], float]
 
@@ -50,7 +51,7 @@ _GRAMMAR_FIRST = (
     "left|right|thing|things|object|objects|item|items|ones|color|colors|colour|size|material|shape|different|like"
     "|made of|have|has|look|looks|seem|number|between|shown|seen|visible|side|kind|bigger|larger|smaller"
 )
-STRONG = frozenset(_GRAMMAR_FIRST.split("|"))
+GRAMMAR_FIRST_PHRASES = frozenset(_GRAMMAR_FIRST.split("|"))
 """Phrases that more often have their sense in the lexicon than one as a noun, a value or a relation."""
 TABLETOP_WORDS = frozenset(("floor", "ground", "north", "south", "east", "west", "closet", "man", "stuff"))
 """In CLEVR a phrase with one of these says little, or is a typo. For named objects that sense is the last resort."""
@@ -186,7 +187,7 @@ def named_entries(vocabulary: Vocabulary) -> Iterator[_CostedEntry]:
     yield from _relation_entries(vocabulary)
     for pattern, tokens in attribute_entries(vocabulary):
         yield pattern, tokens, 0
-    for noun in PAIRS:
+    for noun in PAIR_NOUNS:
         yield f"pair of {noun}", (named_noun(noun_of(noun), plural=False),), -1
         yield f"pairs of {noun}", (named_noun(noun_of(noun), plural=True),), -1
     yield "down|up", (Token(SKIP, SkipRule(after=("adjective",))),), -0.6  # as in "sitting down"

@@ -18,7 +18,7 @@ from neuro_sym_vqa.english.chart_parser import Derivation, ParseResult
 from neuro_sym_vqa.english.grammar.utterances import GRAMMAR
 from neuro_sym_vqa.english.lexer import Lexer, Tokenization
 from neuro_sym_vqa.english.prompts import extract_question
-from neuro_sym_vqa.english.semantics.compiler import meaning_of
+from neuro_sym_vqa.english.semantics.compiler import compile_term
 from neuro_sym_vqa.english.spell_checker import single_word_edits
 from neuro_sym_vqa.english.tokens import UNCLEAR, NotUnderstood
 from neuro_sym_vqa.english.word_coverage import unused_words
@@ -29,7 +29,7 @@ from neuro_sym_vqa.programs.question import TOO_LONG, Question, is_too_long
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
-MAX_MENDED_COST = 4
+MAX_CORRECTED_COST = 4
 """The most that a corrected question's rules may cost. If it also needs a rare construction, it is likely misread."""
 _MAX_CORRECTED_LENGTH = 30  # The most words that a question may have for a correction to be tried.
 _MAX_PATHS = 150  # The most paths through the lexer's lattice that are tried after the first.
@@ -127,7 +127,7 @@ def _derive_variants(symbols: tuple[str, ...]) -> list[tuple[float, Derivation]]
 def _interpret(derivation: Derivation, cost: float, tokenization: Tokenization, vocabulary: Vocabulary) -> _Candidate:
     """Compile a derivation whose rules cost `cost`. Raise `NotUnderstood` if it has no meaning."""
     question, topic = derivation.evaluate([token.value for token in tokenization.tokens])
-    (program, *rivals), is_unlikely = meaning_of(question, topic, vocabulary)
+    (program, *rivals), is_unlikely = compile_term(question, topic, vocabulary)
     unused = unused_words(tokenization.tokens, program)
     lost = (*tokenization.skipped, *unused)
     reading = Reading(program, tokenization.approximations, cost, tokenization.guessed, lost, tuple(rivals))
@@ -155,13 +155,13 @@ class _ReadingSearch:
         self._max_path_cost = math.inf  # It falls as readings are found.
 
         paths = lexer.paths(words)
-        self.first = lexer.lexed(words, *next(paths))
+        self.first = lexer.tokenize_path(words, *next(paths))
         if _is_worth_parsing(self.first, words):
             self._try_derivations(self.first)
         for path, path_cost in islice(paths, _MAX_PATHS):
             if path_cost > self._max_path_cost:
                 break
-            tokenization = lexer.lexed(words, path, path_cost)
+            tokenization = lexer.tokenize_path(words, path, path_cost)
             if tokenization.cost > self._max_path_cost:
                 break
             if _is_worth_parsing(tokenization, words):
@@ -348,7 +348,7 @@ class Parser:
             tokenization = self._lexer.read(edit.words)
             derivation, cost, _ = _derive(_symbols(tokenization))
             is_doubtful = tokenization.unknown or tokenization.refusal or tokenization.guessed
-            if derivation and not is_doubtful and cost <= MAX_MENDED_COST:
+            if derivation and not is_doubtful and cost <= MAX_CORRECTED_COST:
                 noted = {edit.original: edit.corrected} | tokenization.approximations
                 tokenization = tokenization._replace(approximations=noted)
                 with suppress(NotUnderstood):

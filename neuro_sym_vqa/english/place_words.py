@@ -14,9 +14,9 @@ PICTURE = "(the|this) picture"
 _TABLETOP_SYNONYMS = "picture image photo scene pic frame bunch screen photograph group grouping set collection table"
 TABLETOP_PICTURE_WORDS = frozenset(_TABLETOP_SYNONYMS.split())
 """Those synonyms where objects have no names, as in CLEVR."""
-PHOTOS = frozenset(("picture", "image", "photo", "scene", "pic", "photograph", "frame", "shot"))
+PHOTO_WORDS = frozenset(("picture", "image", "photo", "scene", "pic", "photograph", "frame", "shot"))
 """Those synonyms where objects have names, and a table is therefore a table."""
-PHOTOS |= {f"{word}s" for word in PHOTOS}
+PHOTO_WORDS |= {f"{word}s" for word in PHOTO_WORDS}
 
 
 class Half(str):

@@ -5,9 +5,10 @@ Such a vocabulary is small and gives each word one meaning, so all its nouns, ad
 
 from collections.abc import Iterator
 
-from neuro_sym_vqa.english.lexicon import METALS, AdjectiveValue, PatternEntry, Token, meanings, noun_token
+from neuro_sym_vqa.english.lexicon import METAL_COLORS, AdjectiveValue, PatternEntry, Token, noun_token, word_meanings
+from neuro_sym_vqa.scene.inflection import plurals
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import as_words, plurals
+from neuro_sym_vqa.scene.words import as_words
 
 _PARAPHRASES = {
     "[can] reflect [the] light": ("material", "metal"),
@@ -25,7 +26,7 @@ def tabletop_entries(vocabulary: Vocabulary) -> Iterator[PatternEntry]:
     for relation in vocabulary.relations:
         yield as_words(relation), (Token("REL", relation),)
 
-    words = meanings(vocabulary)
+    words = word_meanings(vocabulary)
     shapes = {word: shape for word, (attribute, shape) in words.items() if attribute == vocabulary.noun}
     for word, shape in shapes.items():
         for form in plurals(word):
@@ -37,5 +38,5 @@ def tabletop_entries(vocabulary: Vocabulary) -> Iterator[PatternEntry]:
         if word in shapes:
             yield word, (noun_token(meaning, plural=False),)
         elif meaning:
-            is_metallic = word in METALS and word not in vocabulary.meanings and "metal" in vocabulary.material
+            is_metallic = word in METAL_COLORS and word not in vocabulary.meanings and "metal" in vocabulary.material
             yield word, (Token("adjective", AdjectiveValue(attribute, meaning, is_metallic)),)

@@ -46,7 +46,7 @@ class Filter(NamedTuple):
     """One adjective or noun of a description, as a value that an object must have."""
 
     attribute: str
-    """For a noun this is "shape", whatever the vocabulary calls it. See `real_name` in lexicon.py."""
+    """For a noun this is "shape", whatever the vocabulary calls it. See `vocabulary_attribute` in lexicon.py."""
     value: str
     negated: bool = False
     """Whether the object must lack the value, as in "non-metallic"."""

@@ -6,9 +6,9 @@ The check compares the tokens with the finished program, so it holds whichever r
 import re
 from collections.abc import Iterator
 
-from neuro_sym_vqa.english.lexicon import Token, real_name
+from neuro_sym_vqa.english.lexicon import Token, vocabulary_attribute
 from neuro_sym_vqa.english.tokens import mentioned_values, without_added_objects
-from neuro_sym_vqa.logic.relations import gist
+from neuro_sym_vqa.logic.relations import canonical_relation
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.objects import ATTRIBUTES
 from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED
@@ -65,7 +65,7 @@ def _unused_values(tokens: list[Token], program: Program, arguments: set[str]) -
     if "as" in symbols:
         asked += [step.arguments[0] for step in program.steps if step.operation == "same"]
     for part in mentioned:
-        if part.value not in arguments and real_name(part.attribute, vocabulary) not in asked:
+        if part.value not in arguments and vocabulary_attribute(part.attribute, vocabulary) not in asked:
             yield part.value
     if vocabulary.others and not vocabulary.mixed_attributes:
         compared = {*" ".join(arguments).split()} - {part.attribute for part in mentioned}
@@ -76,7 +76,7 @@ def _unused_values(tokens: list[Token], program: Program, arguments: set[str]) -
 def _has_relation(relation: str, arguments: set[str]) -> bool:
     """Return whether an argument holds the relation as it is worded, in its basic form, or as its opposite."""
     worded = relation.removeprefix(REVERSED)
-    basic = gist(worded)
+    basic = canonical_relation(worded)
     forms = {worded, basic, OPPOSITE.get(basic, basic), "wearing" if basic == "on" else basic}
     return any(re.search(rf"(?<!\w){re.escape(form)}(?!\w)", argument) for argument in arguments for form in forms)
 

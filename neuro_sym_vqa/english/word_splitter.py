@@ -6,7 +6,7 @@ from typing import Any
 
 from neuro_sym_vqa.english.dialect import Dialect
 from neuro_sym_vqa.english.tokens import NotUnderstood
-from neuro_sym_vqa.programs.question import tidy
+from neuro_sym_vqa.programs.question import normalise_text
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 _MARKS = '-?!.,;:"()\u2013\u2014\u201c\u201d\u2018\u00bf'
@@ -81,7 +81,7 @@ class WordSplitter:
 
     def _normalize(self, text: str) -> str:
         """Rewrite the text in the lexicon's terms. A test for a substring spares most questions each regex."""
-        text = tidy(text).encode(errors="replace").decode()
+        text = normalise_text(text).encode(errors="replace").decode()
         text = self._vocabulary.with_signs_spelt(text)
         if self._label_words:
             text = _CODE_WITH_MINUS.sub(r"\1 minus ", text)

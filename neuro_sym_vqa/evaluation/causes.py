@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
+from neuro_sym_vqa.backends.loaded_reasoner import LoadedReasoner
 from neuro_sym_vqa.defaults import RULES
 from neuro_sym_vqa.evaluation.cases import Case
 from neuro_sym_vqa.evaluation.faults import Fault, RepairTrial, find_faults, minimal_faults, repair_scene
@@ -21,7 +21,7 @@ from neuro_sym_vqa.evaluation.first_fault import find_first_fault
 from neuro_sym_vqa.evaluation.object_matches import Matching
 from neuro_sym_vqa.evaluation.results import Cause
 from neuro_sym_vqa.evaluation.true_scene_causes import cause_on_true_scene
-from neuro_sym_vqa.evaluation.written_programs import selections
+from neuro_sym_vqa.evaluation.written_programs import final_selections
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.executor import execute
@@ -37,7 +37,7 @@ def find_causes(
     lenient_marks: np.ndarray,
     answers_on_truth: Mapping[int, Answer],
     matchings: Mapping[Path, Matching],
-    reasoning: Reasoning,
+    reasoning: LoadedReasoner,
 ) -> tuple[dict[int, Cause], dict[int, list[Fault]]]:
     """Return the cause of each answer that earns nothing, and the detection faults behind each perception error.
 
@@ -51,7 +51,7 @@ def find_causes(
         answer_on_truth = answers_on_truth.get(i, answer)
         if lenient_marks[i]:
             causes[i] = Cause("language", "another word", "the lenient score takes it")
-        elif reasoning.is_outside or answer.missing:
+        elif reasoning.is_external or answer.missing:
             causes[i] = Cause("unknown", "wrong answer" if answer.value else "no answer", answer.reason or "")
         elif not (reasoning.needs_scene and case.is_right(answer_on_truth.value)):
             causes[i] = cause_on_true_scene(case, answer_on_truth)
@@ -99,7 +99,7 @@ def _diagnose_on_photograph(case: Case, answer: Answer, matching: Matching) -> F
 
 
 def _faults_to_repair(
-    cases: Sequence[Case], matchings: Mapping[Path, Matching], reasoning: Reasoning
+    cases: Sequence[Case], matchings: Mapping[Path, Matching], reasoning: LoadedReasoner
 ) -> list[list[Fault]]:
     """Return, for each case, the faults whose repair gives the right answer."""
     repaired_scene = cache(lambda image, faults: repair_scene(matchings[image], faults))
@@ -128,7 +128,7 @@ def is_lucky(answer: Answer, on_truth: Answer, matching: Matching) -> bool:
     def true_indices(detected_indices: Sequence[int]) -> set[int | None]:
         return {matching.true_index.get(j) for j in detected_indices}
 
-    if [*map(true_indices, selections(answer.trace))] != [*map(set, selections(on_truth.trace))]:
+    if [*map(true_indices, final_selections(answer.trace))] != [*map(set, final_selections(on_truth.trace))]:
         return True
     detected_results: Sequence[Any] = answer.trace.results
     true_results: Sequence[Any] = on_truth.trace.results

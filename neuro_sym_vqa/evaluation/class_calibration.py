@@ -14,7 +14,7 @@ from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.words import as_words, noun_of, nouns_for
 
-FEWEST = 5
+MIN_EXAMPLES = 5
 """A class is calibrated only if it has at least this many true objects and this many detections."""
 
 
@@ -44,7 +44,7 @@ class ClassFit(NamedTuple):
     """None if there are too few examples, or no right detection."""
 
 
-def fit_classes(pairs: Iterable[tuple[SceneGraph, SceneGraph]], classes: Sequence[str]) -> list[ClassFit]:
+def fit_class_calibrations(pairs: Iterable[tuple[SceneGraph, SceneGraph]], classes: Sequence[str]) -> list[ClassFit]:
     """Return a fit for each labelled class, in alphabetical order. `pairs` has (true, detected) scenes."""
     true_counts = Counter[str]()
     detections = defaultdict[str, list[JudgedDetection]](list)
@@ -96,7 +96,7 @@ def _fit_class(name: str, true_count: int, detections: Sequence[JudgedDetection]
     # Each has the shape (detections,), with the highest score first.
     scores, are_right, reach_threshold = np.reshape(sorted(detections, reverse=True), (-1, 3)).T
     before = _precision_recall(are_right[reach_threshold > 0], true_count)
-    if min(true_count, len(detections)) < FEWEST or not are_right.any():
+    if min(true_count, len(detections)) < MIN_EXAMPLES or not are_right.any():
         return ClassFit(name, true_count, before, before, None)
     scaling = _fit_platt_scaling(np.array([*map(log_odds, scores)]), are_right)
     probabilities = np.array([*map(scaling.probability, scores)])
@@ -134,7 +134,7 @@ def _fit_platt_scaling(logits: np.ndarray, are_right: np.ndarray) -> ClassCalibr
     return ClassCalibration(slope=slope, offset=offset)
 
 
-def calibration_text(fits: Iterable[ClassFit]) -> str:
+def calibration_yaml(fits: Iterable[ClassFit]) -> str:
     """Return the YAML that `read_calibration` reads, without the classes that could not be fitted."""
     classes = {}
     for fit in fits:

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from neuro_sym_vqa.backends.loaded_detector import Detection, NoDetection
-from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
+from neuro_sym_vqa.backends.loaded_detector import LoadedDetector, NullDetector
+from neuro_sym_vqa.backends.loaded_reasoner import LoadedReasoner
 from neuro_sym_vqa.backends.plugins import LoadOptions
 from neuro_sym_vqa.backends.registry import Registry
 from neuro_sym_vqa.datasets.dataset import Dataset
@@ -25,8 +25,8 @@ from neuro_sym_vqa.evaluation.leakage import find_leakage
 from neuro_sym_vqa.evaluation.provenance import describe_provenance
 from neuro_sym_vqa.evaluation.results import NO_DETECTOR, Result
 from neuro_sym_vqa.evaluation.scorer import Scorer
-from neuro_sym_vqa.generation.automatic_splits import with_questions
-from neuro_sym_vqa.pipeline import load_options, nothing_to_answer
+from neuro_sym_vqa.generation.automatic_splits import dataset_for_scoring
+from neuro_sym_vqa.pipeline import build_load_options, nothing_to_answer_error
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -82,8 +82,10 @@ def compare(
     """
     if isinstance(detectors, str) or isinstance(reasoners, str) or not (detectors and reasoners):
         raise NsvqaError("Give `detectors` and `reasoners` as lists of at least one name.")
-    data = with_questions(data, seed)
-    detections, reasonings = _load_stages(detectors, reasoners, load_options(data, None, device, registry, parser))
+    data = dataset_for_scoring(data, seed)
+    detections, reasonings = _load_stages(
+        detectors, reasoners, build_load_options(data, None, device, registry, parser)
+    )
 
     copy_groups = group_copies(data.questions)
     questions = [data.questions[i] for copies in copy_groups[:limit] for i in copies]
@@ -102,7 +104,7 @@ def compare(
         matched = scorer.match(detector, scenes[detector])
         for reasoner, reasoning in reasonings.items():
             # An external reasoner is paired with the placeholder detector, and no other reasoner is.
-            if reasoning.is_outside != (detector == NO_DETECTOR):
+            if reasoning.is_external != (detector == NO_DETECTOR):
                 continue
             provenance = describe_provenance(data, detection, reasoning, effective_limit)
             caveats = [leakage.warnings[spec] for spec in (detector, reasoner) if spec in leakage.warnings]
@@ -167,13 +169,13 @@ def evaluate(
 
 def _load_stages(
     detectors: Sequence[str], reasoners: Sequence[str], options: LoadOptions
-) -> tuple[dict[str, Detection], dict[str, Reasoning]]:
+) -> tuple[dict[str, LoadedDetector], dict[str, LoadedReasoner]]:
     """Load and pair all detectors and reasoners, so that a bad checkpoint or pair fails before the slow part."""
-    reasonings = {spec: Reasoning(spec, options) for spec in reasoners}
-    internal = [reasoning for reasoning in reasonings.values() if not reasoning.is_outside]
-    detections = {spec: Detection(spec, options) for spec in detectors}
+    reasonings = {spec: LoadedReasoner(spec, options) for spec in reasoners}
+    internal = [reasoning for reasoning in reasonings.values() if not reasoning.is_external]
+    detections = {spec: LoadedDetector(spec, options) for spec in detectors}
     if TRUE_SCENES in detections and not any(reasoning.needs_scene for reasoning in reasonings.values()):
-        detections[TRUE_SCENES] = NoDetection(options, needs_picture=False)
+        detections[TRUE_SCENES] = NullDetector(options, needs_picture=False)
     for reasoning in internal:
         for spec, detection in detections.items():
             vocabulary = detection.vocabulary
@@ -183,14 +185,17 @@ def _load_stages(
     if not internal:
         detections.clear()
     for reasoning in reasonings.values():
-        if reasoning.is_outside:  # It runs once, whatever the detectors.
+        if reasoning.is_external:  # It runs once, whatever the detectors.
             reasoning.expect(options.vocabulary, NO_DETECTOR)
-            detections[NO_DETECTOR] = NoDetection(options, needs_picture=False)
+            detections[NO_DETECTOR] = NullDetector(options, needs_picture=False)
     return detections, reasonings
 
 
 def _select_questions(
-    data: Dataset, questions: Sequence[Question], detections: Iterable[Detection], reasonings: Collection[Reasoning]
+    data: Dataset,
+    questions: Sequence[Question],
+    detections: Iterable[LoadedDetector],
+    reasonings: Collection[LoadedReasoner],
 ) -> tuple[list[tuple[Question, Path]], Counter[str]]:
     """Return the questions that can be scored, with their pictures, and how many were left out for each reason."""
     needs_picture = any(reasoning.plugin.needs == "picture" for reasoning in reasonings)
@@ -205,7 +210,7 @@ def _select_questions(
         raise NsvqaError(f"{data.questions_file} has no answers to score against. Use `nsvqa predict`.")
     asked = [(question, image) for question, image in answered if not needs_picture or is_file(image)]
     if not asked:
-        raise nothing_to_answer(data, answered[0][1], "the picture is absent")
+        raise nothing_to_answer_error(data, answered[0][1], "the picture is absent")
     total = sum(not question.copy_of for question in questions)
     with_answer = sum(not question.copy_of for question, _ in answered)
     with_picture = sum(not question.copy_of for question, _ in asked)
@@ -217,7 +222,7 @@ def _select_questions(
 
 
 def _detect_scenes(
-    data: Dataset, detections: Mapping[str, Detection], images: list[Path], left_out: Mapping[Path, str]
+    data: Dataset, detections: Mapping[str, LoadedDetector], images: list[Path], left_out: Mapping[Path, str]
 ) -> tuple[dict[str, _Scenes], dict[Path, str]]:
     """Return each detector's scenes, and the reason for each picture that is skipped.
 
@@ -228,10 +233,10 @@ def _detect_scenes(
     # Stored scenes go first, so that no picture is detected only to be left out.
     for spec, detection in sorted(detections.items(), key=lambda entry: entry[1].plugin.reads_pictures):
         remaining = [image for image in images if image not in skipped]
-        scenes[spec] = detection.found(remaining)
+        scenes[spec] = detection.scenes_by_image(remaining)
         skipped |= {image: detection.why_no_scene(image) for image in remaining if image not in scenes[spec]}
     if len(skipped) == len(images):
-        raise nothing_to_answer(data, images[0], skipped[images[0]])
+        raise nothing_to_answer_error(data, images[0], skipped[images[0]])
     return scenes, skipped
 
 

@@ -11,12 +11,12 @@ from neuro_sym_vqa.evaluation.groups import Rows
 from neuro_sym_vqa.evaluation.results import Result
 from neuro_sym_vqa.evaluation.side_names import short_names
 from neuro_sym_vqa.evaluation.significance import Difference, paired_difference
-from neuro_sym_vqa.programs.question import tidy
-from neuro_sym_vqa.runtime.notebook_display import Displayed
+from neuro_sym_vqa.programs.question import normalise_text
+from neuro_sym_vqa.runtime.notebook_display import NotebookDisplay
 
 
 @dataclass(frozen=True)
-class Comparison(Displayed):
+class Comparison(NotebookDisplay):
     """The results of several sides on the same questions, as `compare` returns them.
 
     A side is one detector with one reasoner, and is identified by its index in `runs`. In a notebook, a comparison is
@@ -82,7 +82,7 @@ class Comparison(Displayed):
         """
 
         def distinct_answers(i: int) -> set[tuple[str, float]]:
-            return {(tidy(run.answers[i].value or "").removesuffix("."), run.marks[i]) for run in self.runs}
+            return {(normalise_text(run.answers[i].value or "").removesuffix("."), run.marks[i]) for run in self.runs}
 
         marks = np.array([run.marks for run in self.runs])  # (sides, questions)
         not_all_right = np.flatnonzero(marks.min(0) < 1).tolist()

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from neuro_sym_vqa.evaluation.cases import Case
 from neuro_sym_vqa.evaluation.lenient_score import is_leniently_right
 from neuro_sym_vqa.evaluation.refusals import mentioned_values
-from neuro_sym_vqa.evaluation.replies import committed, extract_total
+from neuro_sym_vqa.evaluation.replies import extract_final_answer, extract_total
 from neuro_sym_vqa.programs import probe_kinds
-from neuro_sym_vqa.programs.answer import Answer, spell
-from neuro_sym_vqa.programs.question import words
+from neuro_sym_vqa.programs.answer import Answer, canonical_answer
+from neuro_sym_vqa.programs.question import split_words
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 _COMPARISONS = {
@@ -93,7 +93,7 @@ def _parse_reply(case: Case, reply: str | None, vocabulary: Vocabulary) -> Parse
     if reply is None or case.has_false_premise:
         return None
     question = case.question
-    final_answer = committed(reply)
+    final_answer = extract_final_answer(reply)
 
     def only_match(candidates: set[str]) -> str | None:
         matches = [value for value in candidates if is_leniently_right(reply, value, question.text, vocabulary)]
@@ -103,7 +103,9 @@ def _parse_reply(case: Case, reply: str | None, vocabulary: Vocabulary) -> Parse
         verdict = only_match({"yes", "no"})
         return None if verdict is None else verdict == "yes"
     if (question.answer or "").isdecimal():
-        numbers = {number for number in map(spell, words(extract_total(final_answer))) if number.isdecimal()}
+        numbers = {
+            number for number in map(canonical_answer, split_words(extract_total(final_answer))) if number.isdecimal()
+        }
         count = only_match({"0", *(number for number in numbers if len(number) < 9)})
         return None if count is None else int(count)
     last_step = case.program.steps[-1] if case.program else None

@@ -11,10 +11,10 @@ from neuro_sym_vqa.answering.premise_guesses import condition_of
 from neuro_sym_vqa.evaluation import written_programs
 from neuro_sym_vqa.evaluation.faults import FALSE_OBJECT, MISSED_OBJECT, WRONG_RELATION, Fault
 from neuro_sym_vqa.evaluation.object_matches import Matching
-from neuro_sym_vqa.logic.facts import ACROSS, DOWN
+from neuro_sym_vqa.logic.facts import HORIZONTAL_POSITION, VERTICAL_POSITION
 from neuro_sym_vqa.programs.answer import Trace
 from neuro_sym_vqa.programs.program import Step
-from neuro_sym_vqa.programs.step_descriptions import say
+from neuro_sym_vqa.programs.step_descriptions import describe_action
 from neuro_sym_vqa.scene.objects import NAME
 
 _WRONG_NAME = "wrong name"
@@ -25,7 +25,11 @@ _FAULT_BY_CONDITION = {
     "exclude": _WRONG_ATTRIBUTE,
     "same": _WRONG_ATTRIBUTE,
 }
-_FAULT_BY_QUERIED_ATTRIBUTE = {NAME: _WRONG_NAME, ACROSS: WRONG_RELATION, DOWN: WRONG_RELATION}
+_FAULT_BY_QUERIED_ATTRIBUTE = {
+    NAME: _WRONG_NAME,
+    HORIZONTAL_POSITION: WRONG_RELATION,
+    VERTICAL_POSITION: WRONG_RELATION,
+}
 
 
 def find_first_fault(matching: Matching, true_trace: Trace, detected_trace: Trace) -> Fault:
@@ -153,7 +157,7 @@ class _Tracer:
         return Fault(kind, detail, (j,), scene="detected")
 
     def _quote_step(self, step_index: int) -> str:
-        return f'the step "{say(self._true_trace.program, step_index)}"'
+        return f'the step "{describe_action(self._true_trace.program, step_index)}"'
 
     def fault_by_nouns(self) -> Fault:
         """Return the fault for a written program, which has no steps, from the noun whose objects differ most."""

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from neuro_sym_vqa.backends.loaded_detector import Detection
-from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
+from neuro_sym_vqa.backends.loaded_detector import LoadedDetector
+from neuro_sym_vqa.backends.loaded_reasoner import LoadedReasoner
 from neuro_sym_vqa.datasets.dataset import SAMPLE_ROOT, Dataset
-from neuro_sym_vqa.datasets.fingerprints import fingerprints, unpacked
-from neuro_sym_vqa.generation.automatic_splits import is_undivided
-from neuro_sym_vqa.models.checkpoints import learnt_from
+from neuro_sym_vqa.datasets.fingerprints import picture_fingerprints, unpack_fingerprints
+from neuro_sym_vqa.generation.automatic_splits import is_unsplit
+from neuro_sym_vqa.models.checkpoints import read_training_fingerprints
 
 
 class Leakage(NamedTuple):
@@ -24,7 +24,9 @@ class Leakage(NamedTuple):
     warnings: dict[str, str]
 
 
-def find_leakage(data: Dataset, stages: Iterable[tuple[str, Detection | Reasoning]], images: Sequence[Path]) -> Leakage:
+def find_leakage(
+    data: Dataset, stages: Iterable[tuple[str, LoadedDetector | LoadedReasoner]], images: Sequence[Path]
+) -> Leakage:
     """Find the pictures that any detector or reasoner was trained on, to be left out. If that is all, warn instead.
 
     Weights that have no record of their training pictures get a warning if those could be among these.
@@ -33,15 +35,17 @@ def find_leakage(data: Dataset, stages: Iterable[tuple[str, Detection | Reasonin
     training_fingerprints = {}
     is_train_split = data.split.lower().startswith("train")
     # Bundled weights have seen no folder of the user's, and no weights have seen the sample.
-    has_no_split = is_undivided(data) and data.origin_is_a_file and data.root != SAMPLE_ROOT
+    has_no_split = is_unsplit(data) and data.origin_is_a_file and data.root != SAMPLE_ROOT
     for spec, stage in stages:
         source = stage.options.source
-        record = learnt_from(_weights_path(source)) if source else None
+        record = read_training_fingerprints(_weights_path(source)) if source else None
         if record:
-            training_fingerprints[spec] = unpacked(record)
+            training_fingerprints[spec] = unpack_fingerprints(record)
         elif record is None and stage.plugin.train and (is_train_split or (source and has_no_split)):
             warnings[spec] = f"{spec} does not record which pictures it learnt from, and they may be these."
-    image_fingerprints = dict(zip(images, fingerprints(data, images), strict=True)) if training_fingerprints else {}
+    image_fingerprints = (
+        dict(zip(images, picture_fingerprints(data, images), strict=True)) if training_fingerprints else {}
+    )
     leaked_by_spec = {
         spec: [image for image in images if image_fingerprints[image] & trained_on]
         for spec, trained_on in training_fingerprints.items()

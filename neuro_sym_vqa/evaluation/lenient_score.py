@@ -9,18 +9,18 @@ from functools import lru_cache
 from itertools import takewhile
 
 from neuro_sym_vqa.evaluation.replies import (
-    committed,
+    extract_final_answer,
     extract_total,
     is_hedged,
     numbers_to_digits,
     parse_option,
     parse_yes_no,
 )
-from neuro_sym_vqa.programs.answer import NUMBERS, spell
-from neuro_sym_vqa.programs.choices import chosen
-from neuro_sym_vqa.programs.question import tidy
+from neuro_sym_vqa.programs.answer import NUMBERS, canonical_answer
+from neuro_sym_vqa.programs.choices import chosen_option
+from neuro_sym_vqa.programs.question import normalise_text
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import attributes_of, noun_of, nouns_for, value_of, words
+from neuro_sym_vqa.scene.words import attributes_of, canonical_value, noun_of, nouns_for, word_lists
 
 _MAX_NAME_WORDS = 3
 _MAX_REPLY_TOKENS = 300  # A longer reply is a chain of thought, in which anything may be named.
@@ -70,13 +70,13 @@ def is_leniently_right(
     """
     if reply is None or reply == truth:
         return reply == truth
-    reply = committed(reply)
-    true_option = chosen(truth, choices) if choices else None
+    reply = extract_final_answer(reply)
+    true_option = chosen_option(truth, choices) if choices else None
     if true_option is not None:
-        return true_option in (chosen(reply, choices), parse_option(reply, choices))
+        return true_option in (chosen_option(reply, choices), parse_option(reply, choices))
 
     truth = _count_in_digits(truth, question)
-    normalised_reply = spell(extract_total(reply) if truth.isdecimal() else reply, vocabulary)
+    normalised_reply = canonical_answer(extract_total(reply) if truth.isdecimal() else reply, vocabulary)
     tokens = _TOKEN.findall(normalised_reply)
     if normalised_reply == truth or len(tokens) > _MAX_REPLY_TOKENS:
         return normalised_reply == truth
@@ -95,7 +95,7 @@ def is_leniently_right(
     if len(answers) > 1 and (set(other_tokens) <= _FILLERS or "or" in other_tokens):
         return False
     # A sentence repeats the question's own words. Those count as answers only if it gives no others.
-    in_question, _ = _find_answers(_TOKEN.findall(tidy(question)), canonicalize)
+    in_question, _ = _find_answers(_TOKEN.findall(normalise_text(question)), canonicalize)
     return ((answers - in_question) or answers) == {canonical_truth}
 
 
@@ -157,9 +157,9 @@ def _replace_no_with_zero(tokens: Sequence[str], question: str, vocabulary: Voca
     """Return the tokens with "0" for each "no" that counts what is asked about: "no cups", but not "no doubt"."""
 
     def noun(word: str) -> str:
-        return noun_of(spell(word, vocabulary))
+        return noun_of(canonical_answer(word, vocabulary))
 
-    asked_about = {*map(noun, _TOKEN.findall(tidy(question)))} - _COUNT_QUESTION_WORDS
+    asked_about = {*map(noun, _TOKEN.findall(normalise_text(question)))} - _COUNT_QUESTION_WORDS
     countable = asked_about | _ANY_OBJECT
 
     def means_zero(following: Sequence[str]) -> bool:
@@ -187,35 +187,35 @@ def _canonicalizer_for(truth: str, vocabulary: Vocabulary) -> _Canonicalizer:
         return _canonical_number
     if truth in _DIRECTIONS:
         return lambda phrase: phrase if phrase in _DIRECTIONS else None
-    if vocabulary.free_text or tidy(truth) not in vocabulary.meanings:
+    if vocabulary.free_text or normalise_text(truth) not in vocabulary.meanings:
         return _open_vocabulary_canonicalizer(truth)
-    attribute = vocabulary.meanings[tidy(truth)][0]
+    attribute = vocabulary.meanings[normalise_text(truth)][0]
     senses = vocabulary.senses.get(attribute, {})
 
-    def canonical_value(phrase: str) -> str | None:
+    def known_value(phrase: str) -> str | None:
         return senses.get(phrase) or senses.get(phrase.removesuffix("s")) or (truth if phrase == truth else None)
 
-    return canonical_value
+    return known_value
 
 
 def _canonical_number(phrase: str) -> str | None:
-    digits = "0" if phrase == "none" else spell(phrase)
+    digits = "0" if phrase == "none" else canonical_answer(phrase)
     return digits if digits[:1].isdecimal() and " " not in phrase else None
 
 
 @lru_cache(maxsize=1 << 12)
 def _open_vocabulary_canonicalizer(truth: str) -> _Canonicalizer:
     """Return a canonicalizer from the general word lists: for nouns or for values, as the truth more often is."""
-    lexicon = words()
+    lexicon = word_lists()
     true_attributes = set(attributes_of(truth))
     true_noun = noun_of(truth)
 
-    def canonical_value(phrase: str) -> str | None:
+    def known_value(phrase: str) -> str | None:
         if true_attributes:
             is_rival = not true_attributes.isdisjoint(attributes_of(phrase))
         else:
-            is_rival = value_of(phrase) in lexicon.values
-        return value_of(phrase) if _is_alphanumeric(phrase) and (is_rival or phrase == truth) else None
+            is_rival = canonical_value(phrase) in lexicon.values
+        return canonical_value(phrase) if _is_alphanumeric(phrase) and (is_rival or phrase == truth) else None
 
     def canonical_noun(phrase: str) -> str | None:
         noun = noun_of(phrase) if _is_alphanumeric(phrase) else ""
@@ -226,7 +226,7 @@ def _open_vocabulary_canonicalizer(truth: str) -> _Canonicalizer:
         return noun if lexicon.nouns.get(noun) and not is_too_general else None
 
     is_noun = true_noun in lexicon.nouns and lexicon.nouns[true_noun] >= lexicon.values.get(truth, 0)
-    return canonical_noun if is_noun else canonical_value
+    return canonical_noun if is_noun else known_value
 
 
 def _is_alphanumeric(phrase: str) -> bool:

@@ -6,23 +6,25 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from neuro_sym_vqa.backends.loaded_detector import Detection, NoDetection
-from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
+from neuro_sym_vqa.backends.loaded_detector import LoadedDetector, NullDetector
+from neuro_sym_vqa.backends.loaded_reasoner import LoadedReasoner
 from neuro_sym_vqa.datasets.dataset import SAMPLE_ROOT, Dataset
 from neuro_sym_vqa.programs.question import Question
-from neuro_sym_vqa.runtime.progress import COMMAND
+from neuro_sym_vqa.runtime.progress import COMMAND_LINE
 from neuro_sym_vqa.storage.files import digest
 
 _FINGERPRINT_DIGITS = 12
 
 
-def describe_provenance(data: Dataset, detection: Detection, reasoning: Reasoning, limit: int | None) -> dict[str, str]:
+def describe_provenance(
+    data: Dataset, detection: LoadedDetector, reasoning: LoadedReasoner, limit: int | None
+) -> dict[str, str]:
     """Return one side's provenance, as texts for the user.
 
     `limit` is the number of questions that were read, or None if that is all of them.
     """
     weights = [_reasoner_weights(reasoning, data, limit)]
-    if not isinstance(detection, NoDetection) and (detection.key or detection.options.source):
+    if not isinstance(detection, NullDetector) and (detection.key or detection.options.source):
         weights.insert(0, _detector_weights(detection))
     summaries = {detection.plugin.name: detection.plugin.summary, reasoning.plugin.name: reasoning.plugin.summary}
     return {
@@ -30,14 +32,14 @@ def describe_provenance(data: Dataset, detection: Detection, reasoning: Reasonin
         "split": data.split,
         "questions": data.origin,
         **({"limit": f"the first {limit:,} questions"} if limit else {}),
-        "command": shlex.join(COMMAND or ["python", *sys.argv]),
+        "command": shlex.join(COMMAND_LINE or ["python", *sys.argv]),
         "version": f"nsvqa {version('neuro-sym-vqa')}",
         "weights": "; ".join(weights),
         "summary": " ".join(f"{name}: {summary.rstrip('.')}." for name, summary in summaries.items() if summary),
     }
 
 
-def _detector_weights(detection: Detection) -> str:
+def _detector_weights(detection: LoadedDetector) -> str:
     """Return the detector's name and the source of its weights, with their fingerprint."""
     source = detection.options.source
     if detection.key:
@@ -45,7 +47,7 @@ def _detector_weights(detection: Detection) -> str:
     return f"{detection.plugin.name}: {_describe_files(source)}"
 
 
-def _reasoner_weights(reasoning: Reasoning, data: Dataset, limit: int | None) -> str:
+def _reasoner_weights(reasoning: LoadedReasoner, data: Dataset, limit: int | None) -> str:
     """Return the reasoner's name and the source of its weights, with its prompts if it uses any."""
     weights = getattr(reasoning.reasoner, "weights", None)
     if not isinstance(weights, str):

@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from neuro_sym_vqa.evaluation.replies import committed
+from neuro_sym_vqa.evaluation.replies import extract_final_answer
 from neuro_sym_vqa.evaluation.written_programs import nouns_of
 from neuro_sym_vqa.programs.answer import NUMBER_WORDS
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import as_words, attributes_of, noun_of, value_of
+from neuro_sym_vqa.scene.words import as_words, attributes_of, canonical_value, noun_of
 
 _CLAUSE_BREAK = re.compile(
     r"[.;:,!?()\u2013\u2014]| - "
@@ -114,7 +114,7 @@ def mentioned_values(text: str, attribute: str, vocabulary: Vocabulary) -> set[s
     senses = vocabulary.senses.get(attribute, {})
     phrases = short_phrases(as_words(text))
     if vocabulary.free_text:
-        return {value_of(phrase) for phrase in phrases if phrase in senses or attribute in attributes_of(phrase)}
+        return {canonical_value(phrase) for phrase in phrases if phrase in senses or attribute in attributes_of(phrase)}
     return {senses[phrase] for phrase in phrases if phrase in senses}
 
 
@@ -135,7 +135,7 @@ def is_refusal(reply: str | None, topic: Topic) -> bool:
 
 def _split_clauses(reply: str) -> list[str]:
     """Return the clauses of a reply's final answer, as plain words with the contractions written out."""
-    text = re.sub(r"\bcan(?:not|'t)\b", "can not", committed(reply)).replace("n't", " not")
+    text = re.sub(r"\bcan(?:not|'t)\b", "can not", extract_final_answer(reply)).replace("n't", " not")
     text = re.sub(r"\b(it|there|that)'s\b", r"\1 is", text)
     return [clause for clause in map(as_words, _CLAUSE_BREAK.split(text)) if clause]
 

@@ -1,7 +1,7 @@
 """Extracting the answer from a language model's free-text reply: its final answer, count, yes or no, or option.
 
 The reply's chain of thought, markup and repetitions are removed first. The functions that take `text` expect what
-`committed` returns.
+`extract_final_answer` returns.
 """
 
 import re
@@ -11,10 +11,10 @@ from string import ascii_lowercase
 from rapidfuzz.distance import OSA
 
 from neuro_sym_vqa.programs.answer import NUMBERS
-from neuro_sym_vqa.programs.choices import plainly
-from neuro_sym_vqa.programs.question import tidy
+from neuro_sym_vqa.programs.choices import comparable_text
+from neuro_sym_vqa.programs.question import normalise_text
 from neuro_sym_vqa.scene.words import as_words, noun_of
-from neuro_sym_vqa.scene.words import words as known_words
+from neuro_sym_vqa.scene.words import word_lists as known_words
 
 _THOUGHT = r"(?:think|thinking|thought|reasoning)"
 # Everything up to the end of the thinking, or from the start of thinking that does not end.
@@ -75,17 +75,17 @@ _DENIAL_WORDS = "no not t don doesn isn aren cannot"
 _MAX_LOOP_WORDS = 20  # The longest phrase that is recognised when a model repeats it endlessly.
 
 
-def without_thinking(reply: str) -> str:
+def strip_thinking(reply: str) -> str:
     """Return the reply without its thinking, such as a `<think>` block. Thinking that never ends leaves nothing."""
     return _THINKING.sub("", reply).strip()
 
 
-def committed(reply: str) -> str:
+def extract_final_answer(reply: str) -> str:
     """Return the part of a reply that is its final answer, in lower case.
 
     For example, "<think>Red?</think> Final answer: Blue" gives "blue". Thinking that never ends gives "".
     """
-    text = tidy(_strip_repeats(without_thinking(reply)))
+    text = normalise_text(_strip_repeats(strip_thinking(reply)))
     if boxed := _BOXED.match(text):
         text = boxed[1] or boxed[2] or boxed[3] or ""
     text = _CONTROL_TOKEN.sub(" ", _json_answer(text)).strip()
@@ -189,7 +189,7 @@ def parse_yes_no(text: str, question: str) -> str | None:
 def _implied_yes_no(sentence: str, question: str) -> str | None:
     """Return the "yes" or "no" that a sentence implies, as "There is no lamp" does for "Is there a lamp?"."""
     asked_about = _content_words(question)
-    is_existential = bool(re.match(r"(is|are) there (?!.*\b(or|more|fewer|less)\b)", tidy(question)))
+    is_existential = bool(re.match(r"(is|are) there (?!.*\b(or|more|fewer|less)\b)", normalise_text(question)))
 
     def answers_question(clause: str) -> bool:
         mentioned = _content_words(clause)
@@ -202,7 +202,12 @@ def _implied_yes_no(sentence: str, question: str) -> str | None:
         return bool(denied) and denied <= asked_about
 
     clauses = [*filter(answers_question, re.split(r",|;| but | although | though ", sentence))]
-    if len(clauses) != 1 or " or " in clauses[0] or sentence.endswith("?") or _NEGATION.search(tidy(question)):
+    if (
+        len(clauses) != 1
+        or " or " in clauses[0]
+        or sentence.endswith("?")
+        or _NEGATION.search(normalise_text(question))
+    ):
         return None
     statement = clauses[0]
     # In "there is an oven with no door", what follows the statement denies something else.
@@ -254,7 +259,7 @@ def _options_by_words(text: str, choices: Sequence[str]) -> set[int]:
     """Return the options whose words are in the text, unless they are denied or are part of a longer option there."""
     without_denials = re.sub(r"(\bnot|n't|\bis no|\bare no) (an? |the )?\w+", "", text)
     padded_text = f" {as_words(without_denials)} "
-    phrases = [f" {plainly(choice)} " for choice in choices]
+    phrases = [f" {comparable_text(choice)} " for choice in choices]
     mentioned = [phrase for phrase in phrases if phrase in padded_text]
     return {
         i

@@ -22,7 +22,7 @@ from neuro_sym_vqa.evaluation.skills import skill_of_step
 from neuro_sym_vqa.evaluation.weaknesses import Weakness, weakest_skills
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.program import Step
-from neuro_sym_vqa.runtime.notebook_display import Displayed
+from neuro_sym_vqa.runtime.notebook_display import NotebookDisplay
 from neuro_sym_vqa.scene.graph import SceneGraph
 
 NO_DETECTOR = "none"
@@ -49,7 +49,7 @@ class Cause(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result(Displayed):
+class Result(NotebookDisplay):
     """The scores of one detector with one reasoner, as `evaluate` returns them and `Comparison.runs` lists them.
 
     `cases`, `scenes`, `answers`, `marks` and `lenient_marks` have an entry for each scored question, and the other

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
+from neuro_sym_vqa.backends.loaded_reasoner import LoadedReasoner
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.defaults import TRUE_SCENES
 from neuro_sym_vqa.evaluation.cases import Case
@@ -22,7 +22,7 @@ from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.program import Step
 from neuro_sym_vqa.runtime.progress import progress
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import ANY
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
@@ -53,7 +53,7 @@ class Scorer:
         copies_by_question = [[cases[i] for i in copies] for copies in self._copy_groups]
         self._groups = QuestionGroups(copies_by_question, data.folder.kinds_of)
         self._truths = {i: case.truth for i, case in enumerate(cases) if case.truth}
-        self._cached_answers_on_truth: dict[Reasoning, dict[int, Answer]] = {}
+        self._cached_answers_on_truth: dict[LoadedReasoner, dict[int, Answer]] = {}
 
     def match(self, detector: str, scenes: Mapping[Path, SceneGraph]) -> MatchedScenes:
         """Match a detector's scenes to the true ones. Every reasoner that is paired with it reuses the result."""
@@ -68,7 +68,7 @@ class Scorer:
         return MatchedScenes(detector, scenes, matchings, scores)
 
     def score(
-        self, matched: MatchedScenes, reasoner: str, reasoning: Reasoning, provenance: Mapping[str, str]
+        self, matched: MatchedScenes, reasoner: str, reasoning: LoadedReasoner, provenance: Mapping[str, str]
     ) -> Result:
         """Return the result of a reasoner on a detector's scenes. `reasoner` is the name that the user gave it."""
         data = self._data
@@ -122,18 +122,18 @@ class Scorer:
             remark=remark if isinstance(remark, str) else None,
         )
 
-    def _answers_on_truth(self, reasoning: Reasoning) -> dict[int, Answer]:
+    def _answers_on_truth(self, reasoning: LoadedReasoner) -> dict[int, Answer]:
         """Return a reasoner's answers on the true scenes, which are computed once for all of its sides."""
-        if reasoning.is_outside:
+        if reasoning.is_external:
             return {}
         if reasoning not in self._cached_answers_on_truth:
             # The reasoner's vocabulary may be incomplete only because of a detector. The true scenes need not be.
-            vocabulary = self._data.vocabulary if ANY in reasoning.options.vocabulary.incomplete else None
+            vocabulary = self._data.vocabulary if ANY_ATTRIBUTE in reasoning.options.vocabulary.incomplete else None
             self._cached_answers_on_truth[reasoning] = self._answer(reasoning, self._truths, vocabulary)
         return self._cached_answers_on_truth[reasoning]
 
     def _answer(
-        self, reasoning: Reasoning, scenes: Mapping[int, SceneGraph], vocabulary: Vocabulary | None = None
+        self, reasoning: LoadedReasoner, scenes: Mapping[int, SceneGraph], vocabulary: Vocabulary | None = None
     ) -> dict[int, Answer]:
         """Return the answers on these scenes. Both are keyed by the index of the case."""
         cases = [self._cases[i] for i in scenes]

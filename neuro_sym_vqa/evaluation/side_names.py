@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from neuro_sym_vqa.runtime.progress import plain
+from neuro_sym_vqa.runtime.progress import escape_unprintable
 
 # A served model and a file of answers need no plugin's name in front of their own.
 _SELF_EXPLANATORY_SOURCE = re.compile(r"^https?://|\.(jsonl?|[ct]sv|xlsx)$", re.IGNORECASE)
@@ -18,7 +18,7 @@ def short_names(specs: Iterable[str]) -> dict[str, str]:
     names = {}
     for spec, candidates in candidates_by_spec.items():
         taken = {name for other, rivals in candidates_by_spec.items() if other != spec for name in rivals}
-        names[spec] = plain(next((name for name in candidates if name not in taken), spec))
+        names[spec] = escape_unprintable(next((name for name in candidates if name not in taken), spec))
     return names
 
 

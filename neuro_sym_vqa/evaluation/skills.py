@@ -12,16 +12,16 @@ from string import ascii_lowercase
 from typing import Any
 
 from neuro_sym_vqa.evaluation import written_programs
-from neuro_sym_vqa.logic.facts import ACROSS, DOWN, POSITION
-from neuro_sym_vqa.logic.relations import gist
+from neuro_sym_vqa.logic.facts import HORIZONTAL_POSITION, POSITION, VERTICAL_POSITION
+from neuro_sym_vqa.logic.relations import canonical_relation
 from neuro_sym_vqa.logic.values import Type
-from neuro_sym_vqa.programs.choices import chosen
+from neuro_sym_vqa.programs.choices import chosen_option
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.program import Program, Step
-from neuro_sym_vqa.programs.question import QUESTION_TYPES, Question, question_type, tidy
+from neuro_sym_vqa.programs.question import QUESTION_TYPES, Question, normalise_text, question_type
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import ANY
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE
 from neuro_sym_vqa.scene.relations import REVERSED
 from neuro_sym_vqa.scene.words import attributes_of
 
@@ -48,7 +48,7 @@ def infer_question_type(question: Question, program: Program | None) -> str:
         return question_type(program)
     if question.answer not in ("yes", "no"):
         return "count" if question.answer.isdecimal() else "query_attribute"
-    text = tidy(question.text)
+    text = normalise_text(question.text)
     if _COMPARES_NUMBERS.search(text):
         return "compare_numbers"
     if _COMPARES_ATTRIBUTES.search(text) and not re.search(r"\b(there|any)", text):
@@ -59,11 +59,11 @@ def infer_question_type(question: Question, program: Program | None) -> str:
 @lru_cache(maxsize=1 << 14)
 def skill_of_step(step: Step) -> str:
     """Return the skill that a step needs, under a name that is the same in every data set."""
-    if step.operation == "filter" and step.arguments[0] == ANY:
+    if step.operation == "filter" and step.arguments[0] == ANY_ATTRIBUTE:
         attribute = next(iter(attributes_of(step.arguments[1])), "other")
         return f"filter_{attribute}"
     if step.operation in _SKILL_PREFIX_BY_OPERATION:
-        attribute = POSITION if step.arguments[0] in (ACROSS, DOWN) else step.arguments[0]
+        attribute = POSITION if step.arguments[0] in (HORIZONTAL_POSITION, VERTICAL_POSITION) else step.arguments[0]
         return f"{_SKILL_PREFIX_BY_OPERATION[step.operation]}_{attribute}"
     return _SKILL_BY_OPERATION.get(step.operation) or step.function
 
@@ -92,9 +92,9 @@ def skills_of_program(program: Program) -> set[str]:
 def relations_of_program(program: Program) -> set[str]:
     """Return the relations that a program follows, each by its plainest word: "on" for "sitting on top of"."""
     if program.is_written:
-        return {*map(gist, written_programs.relations_of(program))}
+        return {*map(canonical_relation, written_programs.relations_of(program))}
     relation_steps = (step for step in program.steps if step.operation in _RELATION_OPERATIONS)
-    return {gist(step.arguments[0].removeprefix(REVERSED)) for step in relation_steps}
+    return {canonical_relation(step.arguments[0].removeprefix(REVERSED)) for step in relation_steps}
 
 
 def size_bucket(program: Program, truth: SceneGraph, areas: Sequence[float]) -> str | None:
@@ -141,7 +141,7 @@ def prior_answers(questions: Sequence[Question], programs: Sequence[Program | No
     kinds = []
     answer_counts = defaultdict[str, Counter[str | None]](Counter)
     for question, program in zip(questions, programs, strict=True):
-        option = chosen(question.answer or "", question.choices) if question.choices else None
+        option = chosen_option(question.answer or "", question.choices) if question.choices else None
         if option is not None:
             kind = "lettered options"
         elif not program:

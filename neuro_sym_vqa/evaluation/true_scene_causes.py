@@ -3,12 +3,12 @@
 from neuro_sym_vqa.english.tokens import NOT_UNDERSTOOD
 from neuro_sym_vqa.evaluation.cases import Case
 from neuro_sym_vqa.evaluation.results import Cause
-from neuro_sym_vqa.logic.facts import candidates
+from neuro_sym_vqa.logic.facts import count_values
 from neuro_sym_vqa.programs.answer import Answer, Trace
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.words import noun_of, nouns_for, value_of
+from neuro_sym_vqa.scene.words import canonical_value, noun_of, nouns_for
 
 
 def _stored_program(case: Case) -> Program | None:
@@ -48,7 +48,7 @@ def _cause_in_partial_labels(case: Case, truth: SceneGraph, by_program: Answer, 
     actual, expected = by_program.value, case.question.answer or ""
     last_step = steps[-1]
     if actual and (
-        value_of(actual) == value_of(expected)
+        canonical_value(actual) == canonical_value(expected)
         or noun_of(expected) in nouns_for(actual)
         or noun_of(actual) in nouns_for(expected)
     ):
@@ -58,7 +58,7 @@ def _cause_in_partial_labels(case: Case, truth: SceneGraph, by_program: Answer, 
         return Cause("data", "graph lacks the answer", f'nothing in it is "{expected}"')
     queried_objects = results[last_step.inputs[0]] if last_step.operation == "query" and actual else None
     if isinstance(queried_objects, tuple):
-        values = candidates(truth, last_step.arguments[0], queried_objects)
+        values = count_values(truth, last_step.arguments[0], queried_objects)
         if expected in values:
             return Cause("data", "graph has several answers", ", ".join(values))
     for step, result in zip(steps, results, strict=False):

@@ -7,7 +7,7 @@ program that is parsed from English, so these functions inspect its syntax tree 
 import ast
 from collections.abc import Iterator
 
-from neuro_sym_vqa.logic.reader import read
+from neuro_sym_vqa.logic.reader import parse_expression
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.answer import Trace
 from neuro_sym_vqa.programs.program import Program
@@ -33,7 +33,7 @@ def _called_function(node: ast.AST) -> str:
 
 def _literal_arguments(program: Program, *functions: str) -> list[str]:
     """Return the literals that these functions are called with."""
-    nodes = ast.walk(read(str(program)))
+    nodes = ast.walk(parse_expression(str(program)))
     calls = (node for node in nodes if isinstance(node, ast.Call) and _called_function(node) in functions)
     return [str(argument.value) for call in calls for argument in call.args if isinstance(argument, ast.Constant)]
 
@@ -58,7 +58,7 @@ def _selected_noun(node: ast.AST) -> str | None:
 
 def asks_for_presence(program: Program) -> bool:
     """Return whether a written program is `any(objects("dog"))`, for some noun."""
-    tree = read(str(program))
+    tree = parse_expression(str(program))
     return isinstance(tree, ast.Call) and _called_function(tree) == "any" and bool(_selected_noun(tree.args[0]))
 
 
@@ -80,14 +80,14 @@ def _walk_skills(node: ast.AST, program: Program, is_compared: bool = False) -> 
 
 def skills_of(program: Program) -> set[str]:
     """Return the skills that a written program needs."""
-    return {*_walk_skills(read(str(program)), program)}
+    return {*_walk_skills(parse_expression(str(program)), program)}
 
 
 def final_function(program: Program) -> str:
     """Return the name of what a program does last, whether it is written or not."""
     if not program.is_written:
         return program.steps[-1].function
-    tree = read(str(program))
+    tree = parse_expression(str(program))
     output = program.steps[0].output
     if output in (Type.OBJECTS, Type.OBJECT):
         return "select"
@@ -101,7 +101,7 @@ def final_function(program: Program) -> str:
     return next(_walk_skills(tree, program), "other")
 
 
-def selections(trace: Trace) -> list[tuple[int, ...]]:
+def final_selections(trace: Trace) -> list[tuple[int, ...]]:
     """Return the objects of each part of a program that selects some, unless it only feeds another selection."""
     objects_by_part = {text: result for text, result in trace.parts if isinstance(result, tuple)}
 
@@ -118,6 +118,6 @@ def objects_by_noun(trace: Trace) -> dict[str, tuple[int, ...]]:
         parts += [(str(trace.program), result) for result in trace.results]
     selected = {}
     for text, result in parts:
-        if isinstance(result, tuple) and (noun := _selected_noun(read(text))):
+        if isinstance(result, tuple) and (noun := _selected_noun(parse_expression(text))):
             selected[noun] = result
     return selected

@@ -18,7 +18,7 @@ _MOVE_PROBABILITY = 0.5
 _RELABEL_PROBABILITY = 0.3  # that an object gets a random class, instead of the one that replaces its own throughout
 
 
-def varied(scenes: Sequence[SceneGraph], count: int, rng: Random) -> Iterator[SceneGraph]:
+def augment_scenes(scenes: Sequence[SceneGraph], count: int, rng: Random) -> Iterator[SceneGraph]:
     """Yield `count` random variations of the scenes, which have no pictures. Yield none if all the scenes are empty.
 
     Classes and attribute values are redrawn from those in `scenes`, and boxes are mirrored and moved. Objects with

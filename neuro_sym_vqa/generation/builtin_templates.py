@@ -147,7 +147,7 @@ def builtin_templates(vocabulary: Vocabulary = CLEVR, name: str = "builtin") -> 
     return [replace(compile_template(record, vocabulary), is_builtin=True) for record in records]
 
 
-def named_templates(names: Iterable[str], vocabulary: Vocabulary) -> list[Template]:
+def load_templates(names: Iterable[str], vocabulary: Vocabulary) -> list[Template]:
     """Return the templates of all the names, each of which is "builtin", "composed", a folder or a file."""
     builtin_names = style_of(vocabulary).templates
     templates = []

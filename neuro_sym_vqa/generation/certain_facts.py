@@ -18,7 +18,7 @@ from neuro_sym_vqa.programs.program import Step
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.relations import IN_PICTURE, OPPOSITE, RELATIONS, REVERSED
+from neuro_sym_vqa.scene.relations import OPPOSITE, RELATIONS, REVERSED, VERTICAL_DIRECTIONS
 from neuro_sym_vqa.scene.words import is_countable, role_of
 
 # For a direction to be certain, two boxes' centres must be this fraction of the picture's side apart.
@@ -65,9 +65,9 @@ class SceneCertainty:
 
         reliably_named = mask_of(words[-1] and words[-1] not in world.unreliable_names for words in objects)
         self.askable = reliably_named & ~self._hard_to_see()
-        has_vertical = {*IN_PICTURE} <= world.relations and not vocabulary.partial_relations
+        has_vertical = {*VERTICAL_DIRECTIONS} <= world.relations and not vocabulary.partial_relations
         left_and_right = RELATIONS[:2]
-        box_relations = left_and_right + IN_PICTURE if has_vertical else left_and_right
+        box_relations = left_and_right + VERTICAL_DIRECTIONS if has_vertical else left_and_right
         self.spatial_relations = RELATIONS if self._has_positions else box_relations
         self.stated_relations = [
             name
@@ -160,7 +160,7 @@ class SceneCertainty:
         anchor_extent = self._extents[anchor]
         if not anchor_extent:
             return certain, possible
-        is_vertical = relation in IN_PICTURE
+        is_vertical = relation in VERTICAL_DIRECTIONS
         axis = int(is_vertical)
         sign = 1 if relation in ("left", "above") else -1
         margin = _MARGIN * self._scene.image_size[axis]

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import yaml
 
 from neuro_sym_vqa.datasets.dataset import VOCABULARY_FILE, Dataset, find_vocabulary
-from neuro_sym_vqa.datasets.folder import WHOLE
+from neuro_sym_vqa.datasets.folder import UNSPLIT
 from neuro_sym_vqa.datasets.picture_names import ByImage
 from neuro_sym_vqa.datasets.scenes import scene_to_json, write_scenes
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.generation.automatic_splits import MIN_PICTURES_TO_SPLIT, is_aside, is_undivided
+from neuro_sym_vqa.generation.automatic_splits import MIN_PICTURES_TO_SPLIT, is_held_out, is_unsplit
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.storage.atomic_files import check_vacant, link_or_copy, replacing, write_text
+from neuro_sym_vqa.storage.atomic_files import atomic_file, check_can_write, link_or_copy, write_text
 
 
 class OutputSplit(NamedTuple):
@@ -26,7 +26,7 @@ class OutputSplit(NamedTuple):
     questions_file: Path
 
 
-def copied(data: Dataset, scenes: Sequence[SceneGraph], out: Path | None, overwrite: bool) -> list[OutputSplit]:
+def copy_dataset(data: Dataset, scenes: Sequence[SceneGraph], out: Path | None, overwrite: bool) -> list[OutputSplit]:
     """Copy the scenes, their pictures and the vocabulary to `out`, and return the splits to write questions for.
 
     `out` may have other splits already. A data set that is not split is divided into train and val, if it is large
@@ -39,7 +39,7 @@ def copied(data: Dataset, scenes: Sequence[SceneGraph], out: Path | None, overwr
     if out is None or out.resolve() == data.root.resolve():
         if data.has_questions and (data.questions_file.suffix != ".json" or data.vocabulary.free_text):
             raise NsvqaError(f"{data.root} has questions of its own in {data.questions_file.name}. Pass --out.")
-        check_vacant(data.questions_file, overwrite)
+        check_can_write(data.questions_file, overwrite)
         return [OutputSplit(data.split, scenes, data.questions_file)]
     splits = [
         OutputSplit(name, split_scenes, out / f"questions/CLEVR_{name}_questions.json")
@@ -49,17 +49,17 @@ def copied(data: Dataset, scenes: Sequence[SceneGraph], out: Path | None, overwr
     scene_files = {split.name: out / f"scenes/CLEVR_{split.name}_scenes.json" for split in splits}
     outdated = [split for split in splits if not (scene_files[split.name].exists() and _has_scenes_of(out, split))]
     for split in splits:
-        check_vacant(split.questions_file, overwrite)
+        check_can_write(split.questions_file, overwrite)
     for split in outdated:
-        check_vacant(scene_files[split.name], overwrite)
+        check_can_write(scene_files[split.name], overwrite)
     pictures = _pictures_to_write(data, splits, outdated, out)
     for target in pictures:
-        check_vacant(target, overwrite)
+        check_can_write(target, overwrite)
 
     _write_vocabulary(data.vocabulary, out, overwrite)
     for target, source in pictures.items():
         # The file that is there may be a hard link to another data set's, so it is replaced and not written into.
-        with replacing(target) as scratch:
+        with atomic_file(target) as scratch:
             link_or_copy(source, scratch)
     for split in outdated:
         write_scenes(scene_files[split.name], split.scenes, split.name)
@@ -68,12 +68,12 @@ def copied(data: Dataset, scenes: Sequence[SceneGraph], out: Path | None, overwr
 
 def _scenes_by_split(data: Dataset, scenes: Sequence[SceneGraph]) -> dict[str, Sequence[SceneGraph]]:
     """Return the scenes of each output split. A split such as "valid" or "val2017" gets its standard name."""
-    if is_undivided(data) and not data.folder.published(data.vocabulary) and len(scenes) >= MIN_PICTURES_TO_SPLIT:
+    if is_unsplit(data) and not data.folder.published(data.vocabulary) and len(scenes) >= MIN_PICTURES_TO_SPLIT:
         return {
-            "train": [scene for scene in scenes if not is_aside(scene.image)],
-            "val": [scene for scene in scenes if is_aside(scene.image)],
+            "train": [scene for scene in scenes if not is_held_out(scene.image)],
+            "val": [scene for scene in scenes if is_held_out(scene.image)],
         }
-    if data.split != WHOLE:
+    if data.split != UNSPLIT:
         for name in ("train", "val", "test"):
             if data.folder.split_for(name) == data.split:
                 return {name: scenes}
@@ -91,7 +91,7 @@ def _write_vocabulary(vocabulary: Vocabulary, out: Path, overwrite: bool) -> Non
     if vocabulary != existing:
         is_hand_written = file.is_file() and file.read_text("utf-8", "replace") != _as_yaml(existing)
         if is_hand_written:
-            check_vacant(file, overwrite)
+            check_can_write(file, overwrite)
         write_text(file, _as_yaml(vocabulary))
 
 

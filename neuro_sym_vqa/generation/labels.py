@@ -3,10 +3,11 @@
 from collections import Counter
 
 from neuro_sym_vqa.english.attribute_words import shared_values
-from neuro_sym_vqa.english.content_words import ONLY_GRAMMAR
+from neuro_sym_vqa.english.content_words import FUNCTION_WORDS
+from neuro_sym_vqa.scene.inflection import PAIR_NOUNS, plural, singular
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.vocabulary import NEGATIONS, Vocabulary
-from neuro_sym_vqa.scene.words import PAIRS, as_words, is_plural, plural, singular, words
+from neuro_sym_vqa.scene.words import as_words, is_plural, word_lists
 
 
 def ambiguous_labels(vocabulary: Vocabulary) -> set[tuple[str, str]]:
@@ -21,9 +22,9 @@ def ambiguous_labels(vocabulary: Vocabulary) -> set[tuple[str, str]]:
     ambiguous = {
         (NAME, name)
         for name, forms in forms_by_name.items()
-        if any(form_counts[form] > 1 or form in ONLY_GRAMMAR for form in forms)
+        if any(form_counts[form] > 1 or form in FUNCTION_WORDS for form in forms)
     }
-    reserved = ONLY_GRAMMAR | shared_values(vocabulary).keys()
+    reserved = FUNCTION_WORDS | shared_values(vocabulary).keys()
     for attribute in vocabulary.attributes:
         if attribute != NAME:
             ambiguous |= {(attribute, value) for value in vocabulary.values(attribute) if as_words(value) in reserved}
@@ -41,6 +42,6 @@ def as_noun(label: str) -> str:
 
 
 def _singular_noun(name: str) -> str:
-    if name in PAIRS and " " not in name:
+    if name in PAIR_NOUNS and " " not in name:
         return f"pair of {name}"
-    return singular(name, words().nouns) if is_plural(name) and " of " not in name else name
+    return singular(name, word_lists().nouns) if is_plural(name) and " of " not in name else name

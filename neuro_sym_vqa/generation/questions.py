@@ -17,7 +17,7 @@ from neuro_sym_vqa.generation.template_filler import TemplateFiller
 from neuro_sym_vqa.generation.templates import Template
 from neuro_sym_vqa.generation.world import World
 from neuro_sym_vqa.programs import probe_kinds
-from neuro_sym_vqa.programs.answer import spell
+from neuro_sym_vqa.programs.answer import canonical_answer
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.question import ProbeLink, Question
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -156,11 +156,11 @@ def questions_by_scene(
         questions: list[Question] = []
         for family, values, result in _fill_templates(families, filler, per_scene):
             template = family.template
-            answer = spell(result, vocabulary)
+            answer = canonical_answer(result, vocabulary)
             text = realizer.realize(template, values)
             program = template.program(values)
             # With boxes or partial labels the search only estimates what is certain, so the evaluator decides.
-            if not filler.certainty.is_exact and spell(execute(program, scene).value, vocabulary) != answer:
+            if not filler.certainty.is_exact and canonical_answer(execute(program, scene).value, vocabulary) != answer:
                 continue
             index = next(indices)
             question = Question(text, scene.image, index, answer, program, scene.image_index, family.number)

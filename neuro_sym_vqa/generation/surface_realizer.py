@@ -10,10 +10,11 @@ from random import Random
 from neuro_sym_vqa.generation.labels import as_noun
 from neuro_sym_vqa.generation.style import style_of
 from neuro_sym_vqa.generation.templates import Template
+from neuro_sym_vqa.scene.inflection import article, plural
 from neuro_sym_vqa.scene.relations import REVERSED
 from neuro_sym_vqa.scene.signs import has_signs
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import article, as_words, plural
+from neuro_sym_vqa.scene.words import as_words
 
 _DIRECTION_WORDINGS = {
     "left": ("left of", "to the left of", "on the left side of"),

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import msgspec
 
 from neuro_sym_vqa.datasets.clevr_programs import Node, clevr_functions
-from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
+from neuro_sym_vqa.errors import NsvqaError, located, unknown_name_error
 from neuro_sym_vqa.generation.world import columns_of
 from neuro_sym_vqa.programs.operations import CLEVR_OPERATIONS
 from neuro_sym_vqa.programs.program import Program, Step, make_step
-from neuro_sym_vqa.scene.objects import ANY
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE
 from neuro_sym_vqa.scene.relations import OPPOSITE, RELATIONS
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 from neuro_sym_vqa.storage.files import read_json
@@ -106,7 +106,7 @@ class Template:
         """Return a program of these steps, in the template's vocabulary."""
         if self.vocabulary.mixed_attributes:  # Such labels need not say which attribute they are values of.
             steps = [
-                step._replace(arguments=(ANY, step.arguments[1])) if step.function in _VALUE_FILTERS else step
+                step._replace(arguments=(ANY_ATTRIBUTE, step.arguments[1])) if step.function in _VALUE_FILTERS else step
                 for step in steps
             ]
         return Program(tuple(steps), self.vocabulary)
@@ -186,7 +186,7 @@ def compile_template(record: TemplateRecord, vocabulary: Vocabulary) -> Template
     kinds = {parameter.name: parameter.type.lower() for parameter in record.params}
     for kind in kinds.values():
         if kind not in (*columns, RELATION, STATED, CONVERSE):
-            raise unknown_name("attribute", kind, columns)
+            raise unknown_name_error("attribute", kind, columns)
     fixed: dict[str, str] = {}
     slots: list[Slot] = []
     slot_of_node: list[int] = []  # For each node, the slot that has its result.
@@ -197,7 +197,7 @@ def compile_template(record: TemplateRecord, vocabulary: Vocabulary) -> Template
             for word in node.values:
                 if word not in kinds:  # A literal, such as "cylinder", becomes a parameter with a fixed value.
                     if word not in OPPOSITE and word not in vocabulary.meanings:
-                        raise unknown_name("parameter", word, kinds)
+                        raise unknown_name_error("parameter", word, kinds)
                     kinds[word], fixed[word] = vocabulary.meanings.get(word, (RELATION, word))
             inputs = tuple(slot_of_node[i] for i in node.inputs)
             slots += _expand_node(node, inputs, len(slots), kinds, columns)

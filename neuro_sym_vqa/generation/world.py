@@ -9,9 +9,9 @@ from neuro_sym_vqa.english.named_words import PREPOSITIONS
 from neuro_sym_vqa.generation.labels import ambiguous_labels
 from neuro_sym_vqa.generation.style import style_of
 from neuro_sym_vqa.logic.facts import values_of
-from neuro_sym_vqa.logic.relations import gist
+from neuro_sym_vqa.logic.relations import canonical_relation
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import ANY, NAME, SceneObject
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME, SceneObject
 from neuro_sym_vqa.scene.relations import OPPOSITE
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words, is_countable, is_plural, noun_of, nouns_for, role_of
@@ -48,7 +48,7 @@ def columns_of(vocabulary: Vocabulary) -> tuple[str, ...]:
         return len(words - _NON_ADJECTIVES) > 1 and not all(map(str.isdecimal, words))
 
     *class_adjectives, noun = vocabulary.class_attributes
-    excluded = (*class_adjectives, noun, ANY)
+    excluded = (*class_adjectives, noun, ANY_ATTRIBUTE)
     others = [name for name in vocabulary.attributes if name not in excluded and has_adjectives(name)]
     adjectives = [*class_adjectives, *others][:_MAX_ADJECTIVES]
     return *adjectives, noun
@@ -66,7 +66,11 @@ def stated_relations(relations: Iterable[str]) -> tuple[str, ...]:
     """Return the relations that can follow "is" and that the boxes do not determine, such as "on" and "holding"."""
 
     def is_usable(name: str) -> bool:
-        if name != as_words(name) or name in (*OPPOSITE, "of", "with") or gist(name) in ("left", "right", "near"):
+        if (
+            name != as_words(name)
+            or name in (*OPPOSITE, "of", "with")
+            or canonical_relation(name) in ("left", "right", "near")
+        ):
             return False
         return name in PREPOSITIONS or name.partition(" ")[0].endswith(("ing", "ed"))
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from neuro_sym_vqa.labelling.statements import BOX, THERE, VALUE, Statements
-from neuro_sym_vqa.presentation.views import FRAME
+from neuro_sym_vqa.labelling.statements import BOX, EXISTS, VALUE, Statements
+from neuro_sym_vqa.presentation.views import FRAME_WIDTH
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -27,13 +27,13 @@ Anchor = Mapping[str, Any]
 
 
 def boxes_in_frame(scene: SceneGraph) -> list[Box]:
-    """Return the boxes of a scene's objects, scaled to a picture of width `FRAME`."""
-    return [Box(*(side * FRAME / scene.image_size[0] for side in box)) for box in boxes_of(scene)]
+    """Return the boxes of a scene's objects, scaled to a picture of width `FRAME_WIDTH`."""
+    return [Box(*(side * FRAME_WIDTH / scene.image_size[0] for side in box)) for box in boxes_of(scene)]
 
 
 def box_in_pixels(box: Sequence[float], scene: SceneGraph) -> Box:
-    """Return a box that is given for a picture of width `FRAME` in the scene's own pixels."""
-    return Box(*(round(side * scene.image_size[0] / FRAME, 2) for side in box))
+    """Return a box that is given for a picture of width `FRAME_WIDTH` in the scene's own pixels."""
+    return Box(*(round(side * scene.image_size[0] / FRAME_WIDTH, 2) for side in box))
 
 
 def make_anchor(scene: SceneGraph, index: int, draft_key: str) -> Anchor:
@@ -76,7 +76,7 @@ def match_anchors(
         iou = overlaps(boxes, candidate_boxes).max(axis=0)
         names = anchor["label"].get(NAME), *(statements.get((VALUE, number, NAME)) or ())
         is_similar = np.array([any(_has_similar_name(scene.objects[i], name) for name in names) for i in candidates])
-        if statements.get((THERE, number)) is False:
+        if statements.get((EXISTS, number)) is False:
             if anchor["twin"]:  # Deleting one of two boxes on a thing does not delete the thing.
                 return np.zeros_like(iou)
             return np.where(is_similar & (iou >= _MIN_IOU_SIMILAR_NAME), iou, 0)

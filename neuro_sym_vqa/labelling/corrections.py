@@ -14,10 +14,10 @@ from neuro_sym_vqa.labelling.scene_updates import add_object, move_object, repla
 from neuro_sym_vqa.labelling.statements import (
     ANCHOR,
     BOX,
+    EXISTS,
     LINK,
     REMOVED,
     SCENE,
-    THERE,
     VALUE,
     Statements,
     objects_of,
@@ -65,7 +65,7 @@ def true_scene_as_draft(statements: Statements, vocabulary: Vocabulary) -> Draft
     return Draft(scene_from_json(stored["scene"].encode()), vocabulary, stored["numbers"], _TRUE_SCENE_KEY)
 
 
-def corrected(draft: Draft, statements: Statements) -> CorrectedScene:
+def apply_corrections(draft: Draft, statements: Statements) -> CorrectedScene:
     """Apply the statements to a draft. They may have been made about another detector's draft of the picture."""
     edited = {number for key, value in statements.items() if value is not None for number in objects_of(key)}
     anchors = {number: anchor for number, anchor in of_kind(statements, ANCHOR) if number in edited}
@@ -76,7 +76,7 @@ def corrected(draft: Draft, statements: Statements) -> CorrectedScene:
     if edited:  # A true scene's boxes would otherwise all shift with one object, since its camera is fitted again.
         scene = _with_explicit_boxes(scene)
     for number, anchor in anchors.items():  # These were added by hand, or this detector missed them.
-        if number not in numbers and statements.get((THERE, number)) is not False:
+        if number not in numbers and statements.get((EXISTS, number)) is not False:
             scene = add_object(scene, anchor["label"], box_in_pixels(anchor["box"], scene))
             numbers.append(number)
 
@@ -137,7 +137,7 @@ def _apply_facts(
 
 def _drop_deleted(scene: SceneGraph, statements: Statements, numbers: list[int]) -> tuple[SceneGraph, list[int]]:
     """Return the scene and its objects' numbers, without the objects that were deleted."""
-    deleted = {number for number, is_there in of_kind(statements, THERE) if not is_there}
+    deleted = {number for number, is_there in of_kind(statements, EXISTS) if not is_there}
     kept = [index for index, number in enumerate(numbers) if number not in deleted]
     if len(kept) == len(numbers):
         return scene, numbers

@@ -8,12 +8,12 @@ from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.labelling.anchors import make_anchor
 from neuro_sym_vqa.labelling.corrections import CorrectedScene
 from neuro_sym_vqa.labelling.scene_labels import scene_labels
-from neuro_sym_vqa.labelling.statements import ANCHOR, BOX, LINK, REMOVED, THERE, VALUE, Key, Statements
-from neuro_sym_vqa.logic.relations import gist, implied_by
-from neuro_sym_vqa.presentation.views import FRAME
+from neuro_sym_vqa.labelling.statements import ANCHOR, BOX, EXISTS, LINK, REMOVED, VALUE, Key, Statements
+from neuro_sym_vqa.logic.relations import canonical_relation, implied_relation
+from neuro_sym_vqa.presentation.views import FRAME_WIDTH
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import ANY, NAME
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME
 from neuro_sym_vqa.scene.relations import OPPOSITE, REVERSED
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words, attributes_of
@@ -41,7 +41,7 @@ class NoSuchObject(NsvqaError):
     """An edit names an object or a label that the scene does not have."""
 
 
-def statements_of(
+def statements_for_edit(
     edit: Edit, current: CorrectedScene, statements: Statements, new_number: Callable[[], int]
 ) -> dict[Key, Any]:
     """Return the new statements that an edit makes. Raises `NsvqaError` if the edit is not valid.
@@ -60,7 +60,7 @@ def statements_of(
 
     number, new = _resolve_object(edit.number, current, statements)
     if edit.action == "delete":
-        new[THERE, number] = False
+        new[EXISTS, number] = False
     elif edit.action == "move":
         new[BOX, number] = _clip_box(edit.box, current.scene)
     elif edit.action in ("relate", "unrelate"):
@@ -79,8 +79,8 @@ def _resolve_object(given: int | None, current: CorrectedScene, statements: Stat
     Those restore the object if it was deleted, or else give it an anchor if it has none.
     """
     number = given if given is None else current.renumbering.get(given, given)
-    if number is not None and statements.get((THERE, number)) is False:
-        return number, {(THERE, number): True}
+    if number is not None and statements.get((EXISTS, number)) is False:
+        return number, {(EXISTS, number): True}
     if number not in current.numbers:
         raise NoSuchObject(f"There is no object {given}.")
     if statements.get((ANCHOR, number)):
@@ -103,7 +103,7 @@ def _statements_to_add(
     number = new_number()
     # With `twin`, deleting this object again never deletes one that another detector has found there.
     anchor = {"draft": current.draft.key, "box": box, "label": label, "twin": True}
-    return {(ANCHOR, number): anchor, (THERE, number): True, (BOX, number): box, **_statements_to_set(number, values)}
+    return {(ANCHOR, number): anchor, (EXISTS, number): True, (BOX, number): box, **_statements_to_set(number, values)}
 
 
 def _statements_to_relate(edit: Edit, subject: int, target: int, scene: SceneGraph) -> dict[Key, Any]:
@@ -113,7 +113,7 @@ def _statements_to_relate(edit: Edit, subject: int, target: int, scene: SceneGra
     holds = edit.action == "relate"
     new: dict[Key, Any] = {}
     if edit.instead:  # Replacing "on" by "riding" does not deny "on", but replacing it by "in" does.
-        is_still_implied = implied_by(as_words(typed) or "-") == edit.instead
+        is_still_implied = implied_relation(as_words(typed) or "-") == edit.instead
         new[LINK, subject, edit.instead, target] = None if is_still_implied else False
     relation = _parse_relation(typed, scene, holds)
     new[LINK, subject, relation, target] = holds
@@ -126,9 +126,13 @@ def _statements_to_relate(edit: Edit, subject: int, target: int, scene: SceneGra
 def _statements_to_describe(number: int, values: Mapping[str, list[str]], current: CorrectedScene) -> dict[Key, Any]:
     """Like setting values, but words of no known attribute are added to those that the object has."""
     grouped = _group_by_attribute(values, current.vocabulary)
-    if ANY in grouped:
-        existing = current.scene.objects[current.numbers.index(number)].values(ANY) if number in current.numbers else ()
-        grouped[ANY] = [*dict.fromkeys([*existing, *grouped[ANY]])]
+    if ANY_ATTRIBUTE in grouped:
+        existing = (
+            current.scene.objects[current.numbers.index(number)].values(ANY_ATTRIBUTE)
+            if number in current.numbers
+            else ()
+        )
+        grouped[ANY_ATTRIBUTE] = [*dict.fromkeys([*existing, *grouped[ANY_ATTRIBUTE]])]
     return _statements_to_set(number, grouped)
 
 
@@ -154,15 +158,15 @@ def _group_by_attribute(values: Mapping[str, Sequence[str]], vocabulary: Vocabul
     grouped: dict[str, list[str]] = {}
     for given, words in values.items():
         for word in words:
-            attribute = _infer_attribute(word, vocabulary) if given == ANY else given
+            attribute = _infer_attribute(word, vocabulary) if given == ANY_ATTRIBUTE else given
             grouped.setdefault(attribute, []).append(word)
     return grouped
 
 
 def _infer_attribute(word: str, vocabulary: Vocabulary) -> str:
-    """Return the attribute that has this value in the vocabulary, or else in everyday English, or else `ANY`."""
+    """Return the attribute that has this value in the vocabulary, or else in everyday English, or else `ANY_ATTRIBUTE`."""
     attributes = (name for name, values in vocabulary.senses.items() if name != NAME and as_words(word) in values)
-    return next(attributes, None) or next(iter(attributes_of(word)), ANY)
+    return next(attributes, None) or next(iter(attributes_of(word)), ANY_ATTRIBUTE)
 
 
 def _parse_relation(typed: str, scene: SceneGraph, holds: bool) -> str:
@@ -172,15 +176,15 @@ def _parse_relation(typed: str, scene: SceneGraph, holds: bool) -> str:
         raise NsvqaError('The relation needs a word, such as "on" or "holding".')
     # Front and behind follow from the boxes only where the objects have positions.
     computed = OPPOSITE if all(thing.position for thing in scene.objects) else ("left", "right")
-    if relation in ("above", "below") or (gist(relation) in computed and (holds or relation in OPPOSITE)):
+    if relation in ("above", "below") or (canonical_relation(relation) in computed and (holds or relation in OPPOSITE)):
         raise NsvqaError(f'"{typed}" follows from where the boxes are. Move a box to change it.')
     return _DEPTH_RELATIONS.get(relation, relation) if holds else relation
 
 
 def _clip_box(box: Sequence[float] | None, scene: SceneGraph) -> list[float]:
-    """Return the part of a box that is inside the picture, or inside its crop. Both are for a width of `FRAME`."""
+    """Return the part of a box that is inside the picture, or inside its crop. Both are for a width of `FRAME_WIDTH`."""
     visible = scene.view or (0, 0, *scene.image_size)
-    bounds = Box(*(side * FRAME / scene.image_size[0] for side in visible))
+    bounds = Box(*(side * FRAME_WIDTH / scene.image_size[0] for side in visible))
     clipped = Box(*box or (0, 0, 0, 0)).intersection(bounds)
     if not clipped.area:
         raise NsvqaError("The object needs a box inside the picture.")

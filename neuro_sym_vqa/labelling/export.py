@@ -40,7 +40,7 @@ class LabelledPicture(NamedTuple):
     questions: Sequence[TrueAnswer]
 
 
-def finished(project: Project) -> Iterator[LabelledPicture]:
+def labelled_pictures(project: Project) -> Iterator[LabelledPicture]:
     """Yield the pictures that are marked done, with the answers that someone confirmed or typed."""
     for picture in project.pictures():
         if picture.state == FINISHED:
@@ -50,7 +50,7 @@ def finished(project: Project) -> Iterator[LabelledPicture]:
             yield LabelledPicture(project.file_of(picture), picture.name, truth.scene, truth.words, answers)
 
 
-def by_world(pictures: Sequence[LabelledPicture]) -> dict[str, list[LabelledPicture]]:
+def group_by_world(pictures: Sequence[LabelledPicture]) -> dict[str, list[LabelledPicture]]:
     """Group pictures into those that can form one data set, keyed by a name for its folder.
 
     CLEVR's objects cannot be mixed with named ones, nor complete labels with partial ones. Raises `NsvqaError` if there

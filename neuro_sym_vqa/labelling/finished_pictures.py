@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.labelling.corrections import CorrectedScene, corrected, true_scene_as_draft
+from neuro_sym_vqa.labelling.corrections import CorrectedScene, apply_corrections, true_scene_as_draft
 from neuro_sym_vqa.labelling.project import FINISHED, Project
 from neuro_sym_vqa.labelling.statements import SCENE, Statements
 from neuro_sym_vqa.labelling.vocabularies import PictureWords, shared_vocabulary, world_of
@@ -13,7 +13,7 @@ from neuro_sym_vqa.scene.vocabulary import Vocabulary
 def true_scene(project: Project, statements: Statements) -> CorrectedScene:
     """Return the scene that was marked done, with the corrections that were made since."""
     vocabulary = project.vocabulary(statements[SCENE]["vocabulary"])
-    return corrected(true_scene_as_draft(statements, vocabulary), statements)
+    return apply_corrections(true_scene_as_draft(statements, vocabulary), statements)
 
 
 class ProjectVocabulary:

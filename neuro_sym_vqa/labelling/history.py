@@ -16,9 +16,9 @@ from neuro_sym_vqa.labelling.statements import (
     CONFLICT,
     DETECTOR,
     DONE,
+    EXISTS,
     FORGOTTEN,
     QUESTION,
-    THERE,
     Key,
     Statements,
     describe_statements,
@@ -67,7 +67,7 @@ def from_pairs(pairs: Iterable[Any]) -> dict[Key, Any]:
 
 def _conflicting_keys(new: Statements, unseen: Iterable[Key]) -> list[Key]:
     """Return the unseen statements that `new` would replace, or whose object or question it would remove."""
-    deleted_objects = {key[1] for key, value in new.items() if key[0] == THERE and value is False}
+    deleted_objects = {key[1] for key, value in new.items() if key[0] == EXISTS and value is False}
     lost_answers = {(ANSWER, key[1]) for key, value in new.items() if key[0] == FORGOTTEN and value}
     return [key for key in unseen if key in new or key in lost_answers or deleted_objects.intersection(objects_of(key))]
 

@@ -24,7 +24,7 @@ from neuro_sym_vqa.labelling.statements import Key
 from neuro_sym_vqa.labelling.storage_errors import database_error, file_error
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_fields
-from neuro_sym_vqa.storage.atomic_files import replacing
+from neuro_sym_vqa.storage.atomic_files import atomic_file
 from neuro_sym_vqa.storage.files import digest
 
 DATABASE_FILE = "project.sqlite"
@@ -115,7 +115,7 @@ class Project:
 
     def _upgrade(self) -> None:
         """Create the tables that the database lacks."""
-        with self.writing():  # The version is read again, since another server may have come first.
+        with self.transaction():  # The version is read again, since another server may have come first.
             migrations = [_VERSION_1_TABLES, _ADDED_IN_VERSION_2][self._version() :]
             pragmas = f"PRAGMA application_id = {_APPLICATION_ID}", f"PRAGMA user_version = {VERSION}"
             for statement in ";".join([*migrations, *pragmas]).split(";"):
@@ -135,7 +135,7 @@ class Project:
                 raise database_error(error, self.folder) from None
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
         """Run the block in a transaction, so that all of it is stored or none. A nested block joins the outer one."""
         with self._lock:
             if self._sql.in_transaction:
@@ -164,7 +164,7 @@ class Project:
         """Add a picture to the project with a copy of its file, unless it is there already, and return its id."""
         picture_id = id_of_content(content)
         record = PictureRecord(picture_id, name, picture_id + suffix.lower(), len(content), NEW, revision=0)
-        with self.writing():
+        with self.transaction():
             file = self.file_of(self.picture(picture_id) or record)
             if not file.is_file():
                 self._write_copy(file, content)
@@ -174,7 +174,7 @@ class Project:
     def _write_copy(self, file: Path, content: bytes) -> None:
         """Write a file atomically and durably. Raises `NotStored` if the disk refuses."""
         try:
-            with replacing(file) as scratch, scratch.open("wb") as stream:
+            with atomic_file(file) as scratch, scratch.open("wb") as stream:
                 stream.write(content)
                 stream.flush()
                 os.fsync(stream.fileno())
@@ -185,7 +185,7 @@ class Project:
 
     def remove(self, picture: PictureRecord) -> None:
         """Delete the project's copy of a picture, and all the work on it."""
-        with self.writing():
+        with self.transaction():
             self.rows("DELETE FROM pictures WHERE id = ?", picture.id)
             for table in _TABLES_BY_PICTURE:
                 self.rows(f"DELETE FROM {table} WHERE picture = ?", picture.id)
@@ -197,7 +197,7 @@ class Project:
     def store_draft(self, picture: str, detector: str, draft: Draft) -> None:
         """Store the scene that a person has begun to correct, unless the picture has one by this detector."""
         if detector not in self.draft_detectors(picture):
-            row = picture, detector, draft.key, self.keep_vocabulary(draft.vocabulary), scene_to_json(draft.scene)
+            row = picture, detector, draft.key, self.store_vocabulary(draft.vocabulary), scene_to_json(draft.scene)
             self.rows("INSERT INTO drafts VALUES (?, ?, ?, ?, ?)", *row)
 
     def draft_detectors(self, picture: str) -> list[str]:
@@ -224,7 +224,7 @@ class Project:
         """
         query = "SELECT first FROM numbers WHERE picture = ? AND draft = ?"
         if not self.rows(query, picture, draft_key):
-            with self.writing():
+            with self.transaction():
                 [(first,)] = self.rows("SELECT coalesce(max(first + count), 0) FROM numbers WHERE picture = ?", picture)
                 self.rows("INSERT OR IGNORE INTO numbers VALUES (?, ?, ?, ?)", picture, draft_key, first, count)
         [(first,)] = self.rows(query, picture, draft_key)
@@ -236,12 +236,12 @@ class Project:
 
     def record_request(self, token: str, content: str = "") -> bool:
         """Record a request's token, and return whether it is new. That lets a request that is sent twice act once."""
-        with self.writing():
+        with self.transaction():
             is_new = not self.has_seen_request(token)
             self.rows("INSERT OR IGNORE INTO requests VALUES (?, ?)", token, content)
         return is_new
 
-    def keep_vocabulary(self, vocabulary: Vocabulary) -> str:
+    def store_vocabulary(self, vocabulary: Vocabulary) -> str:
         """Store a vocabulary, and return its key."""
         content = msgspec.json.encode(vocabulary).decode()
         self.rows("INSERT OR IGNORE INTO vocabularies VALUES (?, ?)", digest(content), content)

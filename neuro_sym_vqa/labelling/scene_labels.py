@@ -7,11 +7,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from neuro_sym_vqa.presentation.views import FRAME
+from neuro_sym_vqa.presentation.views import FRAME_WIDTH
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.inflection import plural
 from neuro_sym_vqa.scene.objects import SceneObject
-from neuro_sym_vqa.scene.words import plural
 from neuro_sym_vqa.storage.files import digest
 
 
@@ -20,7 +20,7 @@ class SceneLabel(NamedTuple):
 
     text: str
     box: Box | None
-    """A crowd's box, for a picture of width `FRAME`."""
+    """A crowd's box, for a picture of width `FRAME_WIDTH`."""
 
     @property
     def id(self) -> str:
@@ -48,7 +48,7 @@ def without_labels(scene: SceneGraph, removed: Collection[str]) -> SceneGraph:
 
 
 def _crowd_label(crowd: SceneObject, scene: SceneGraph) -> SceneLabel:
-    box = crowd.box and Box(*(side * FRAME / scene.image_size[0] for side in crowd.box))
+    box = crowd.box and Box(*(side * FRAME_WIDTH / scene.image_size[0] for side in crowd.box))
     return SceneLabel(f"crowd of {plural(crowd.name)}", box)
 
 

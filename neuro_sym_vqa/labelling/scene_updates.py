@@ -9,7 +9,7 @@ from typing import Any
 
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import viewpoint_of
-from neuro_sym_vqa.scene.graph import EVEN, SceneGraph, spatial_relations
+from neuro_sym_vqa.scene.graph import DEFAULT_THRESHOLD, SceneGraph, spatial_relations
 from neuro_sym_vqa.scene.objects import NAME, SceneObject
 from neuro_sym_vqa.scene.relations import OPPOSITE
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
@@ -134,5 +134,9 @@ def _displaced_pairs(scene: SceneGraph, subject: int, relation: str, target: int
     if end is None or relation not in scene.relations:
         return []
     stated = (subject, target)
-    detected = [(first, second) for first, _, second, probability in scene.links(relation) if EVEN <= probability < 1]
+    detected = [
+        (first, second)
+        for first, _, second, probability in scene.links(relation)
+        if DEFAULT_THRESHOLD <= probability < 1
+    ]
     return [] if stated in detected else [pair for pair in detected if pair[end] == stated[end]]

@@ -17,8 +17,8 @@ Statements = Mapping[Key, Any]
 
 ANCHOR = "anchor"
 """(ANCHOR, number): the object as it was when first edited, by which it is found again in another detector's draft."""
-THERE = "there"
-"""(THERE, number): True if the object was added or restored, and False if it was deleted."""
+EXISTS = "there"
+"""(EXISTS, number): True if the object was added or restored, and False if it was deleted."""
 BOX = "box"
 """(BOX, number): the object's x, y, width and height."""
 VALUE = "value"
@@ -54,7 +54,7 @@ def objects_of(key: Key) -> tuple[int, ...]:
     """Return the numbers of the objects that a statement corrects."""
     if key[0] == LINK:
         return key[1], key[3]
-    return (key[1],) if key[0] in (THERE, BOX, VALUE) else ()
+    return (key[1],) if key[0] in (EXISTS, BOX, VALUE) else ()
 
 
 def describe_statements(statements: Statements) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from neuro_sym_vqa.backends.loaded_reasoner import Reasoning
+from neuro_sym_vqa.backends.loaded_reasoner import LoadedReasoner
 from neuro_sym_vqa.defaults import RULES
 from neuro_sym_vqa.evaluation.written_programs import objects_by_noun
 from neuro_sym_vqa.labelling.statements import ANSWER, FORGOTTEN, Statements, of_kind
-from neuro_sym_vqa.pipeline import load_options
-from neuro_sym_vqa.programs.answer import Answer, spell
+from neuro_sym_vqa.pipeline import build_load_options
+from neuro_sym_vqa.programs.answer import Answer, canonical_answer
 from neuro_sym_vqa.programs.program import Step
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -40,7 +40,7 @@ class AnswerCheck:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._rules = Reasoning(RULES, load_options(None, vocabulary, "cpu", None))
+        self._rules = LoadedReasoner(RULES, build_load_options(None, vocabulary, "cpu", None))
 
     def answer(self, question: str, scene: SceneGraph) -> Answer:
         """Return the answer of the reasoner `rules` on a scene."""
@@ -55,7 +55,7 @@ class AnswerCheck:
         `shown` is the answer on the page, which another reasoner may have given where the question's program fails.
         With `overrules`, the person's answer stands against the one that the scene gives at present.
         """
-        answer = spell(typed, self._vocabulary)
+        answer = canonical_answer(typed, self._vocabulary)
         scene_answer = self.answer(question, scene)
         if self._are_same(scene_answer.value, answer):
             return TrueAnswer(question, answer, from_scene=True)
@@ -84,7 +84,9 @@ class AnswerCheck:
         return scene_answer if lacks_needed_object else None
 
     def _are_same(self, first: str | None, second: str) -> bool:
-        return first is not None and spell(first, self._vocabulary) == spell(second, self._vocabulary)
+        return first is not None and canonical_answer(first, self._vocabulary) == canonical_answer(
+            second, self._vocabulary
+        )
 
     def _would_be_listed(self, steps: Sequence[Step]) -> bool:
         """Return whether the labels are complete for the object that these steps look for."""

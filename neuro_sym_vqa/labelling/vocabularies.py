@@ -9,7 +9,7 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import ANY, NAME
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.words import as_words
 
@@ -58,7 +58,7 @@ def _shared_vocabulary(pictures: Sequence[PictureWords]) -> Vocabulary:
     # picture. Such relations are therefore still measured from the boxes.
     hand_stated_relations = {*vocabulary.stated}.difference(*(source.stated for source in sources))
     # Nor does one "forklift" show that the other photographs have none, since their detector cannot name it.
-    names = (name for attribute, name in labels if attribute == NAME and vocabulary.leaves_out(ANY))
+    names = (name for attribute, name in labels if attribute == NAME and vocabulary.leaves_out(ANY_ATTRIBUTE))
     undetectable_names = (name for name in names if not any(source.can_name(name) for source in sources))
     return replace(
         vocabulary,

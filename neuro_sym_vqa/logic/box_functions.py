@@ -7,7 +7,7 @@ from neuro_sym_vqa.logic.call import Call
 from neuro_sym_vqa.logic.compiled_code import Code
 from neuro_sym_vqa.logic.frames import Frame
 from neuro_sym_vqa.logic.values import Array, Type, from_bounds
-from neuro_sym_vqa.scene.relations import snapped
+from neuro_sym_vqa.scene.relations import round_pixels
 
 _AXES = (("left", "right"), ("top", "bottom"))
 
@@ -19,8 +19,8 @@ def _overlap_lengths(frame: Frame, first: Array, second: Array) -> list[Array]:
         starts, ends = map(frame.table.measure, sides)
         start = np.maximum(starts.take(first, axis=-1), starts.take(second, axis=-1))
         end = np.minimum(ends.take(first, axis=-1), ends.take(second, axis=-1))
-        lengths.append(snapped(numbers.subtract(end, start)))
-    crowd_mask = frame.table.many
+        lengths.append(round_pixels(numbers.subtract(end, start)))
+    crowd_mask = frame.table.crowd_mask
     if crowd_mask is None:
         return lengths
     return [frame.note_unknown(length, "place", np.where(crowd_mask[first], first, second)) for length in lengths]

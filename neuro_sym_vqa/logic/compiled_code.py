@@ -64,7 +64,7 @@ class Loop:
         for code in self.hoisted:
             frame.variables[code.run] = code.run(frame)
         inner = frame.select(items.owner, items.is_certain is None)
-        frame.run.most_rows = max(frame.run.most_rows, inner.size)
+        frame.run.largest_frame = max(frame.run.largest_frame, inner.size)
         inner.variables[self] = items.values
         return inner
 
@@ -186,7 +186,7 @@ def singleton_list(code: Code) -> Code:
 
     def run(frame: Frame) -> RaggedArray:
         values = code.run(frame)
-        crowd_mask = frame.table.many if code.type is Type.OBJECT else None
+        crowd_mask = frame.table.crowd_mask if code.type is Type.OBJECT else None
         is_crowd = None if crowd_mask is None else crowd_mask[values]
         return RaggedArray(frame.size, np.arange(frame.size), values, None, is_crowd)
 

@@ -26,7 +26,7 @@ from neuro_sym_vqa.logic.comprehensions import Clause, comprehension, once_for_e
 from neuro_sym_vqa.logic.definitions import Function, definition_error, function_name, library, parse_definition
 from neuro_sym_vqa.logic.frames import Frame
 from neuro_sym_vqa.logic.lexicon import lexicon_of
-from neuro_sym_vqa.logic.printer import write
+from neuro_sym_vqa.logic.printer import format_expression
 from neuro_sym_vqa.logic.reader import ProgramError, unknown_name_error
 from neuro_sym_vqa.logic.values import Type, Value
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
@@ -84,7 +84,7 @@ class Compiler:
 
         is_quotable = scope.is_written and isinstance(node, ast.Call | ast.Subscript | ast.BinOp | _Comprehension)
         if is_quotable:
-            scope = scope._replace(source=write(node))
+            scope = scope._replace(source=format_expression(node))
         code = self._compile_form(node, scope, wanted)
 
         # In nested loops, a call that depends on just one object would be repeated for each outer row.

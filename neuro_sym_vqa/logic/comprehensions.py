@@ -89,7 +89,7 @@ def without_repeats(code: Code) -> Code:
             return lists.distinct(items._replace(values=low(items.values)))
         known = items.select((~is_unknown).nonzero()[0])
         unknown = items.select(is_unknown.nonzero()[0])
-        may_be_several = code.type is not Type.TEXTS and frame.table.many is not None
+        may_be_several = code.type is not Type.TEXTS and frame.table.crowd_mask is not None
         unknown = unknown._replace(
             is_certain=np.zeros(len(unknown.owner), bool), is_crowd=np.full(len(unknown.owner), may_be_several)
         )

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.logic.reader import ProgramError, read
-from neuro_sym_vqa.logic.relations import HAVE, gist, is_plain_relation
+from neuro_sym_vqa.logic.reader import ProgramError, parse_expression
+from neuro_sym_vqa.logic.relations import HAVE, canonical_relation, is_plain_relation
 from neuro_sym_vqa.scene.definition import Definition
 
 BOX_RELATIONS = {
@@ -54,7 +54,7 @@ def function_name(word: str, arity: int) -> str:
     A relation takes the name of the library function that it overrides: "inside of" is called as `is_in`.
     """
     if arity == 2:
-        relation = gist(word) if is_plain_relation(word) else word
+        relation = canonical_relation(word) if is_plain_relation(word) else word
         word = BOX_RELATIONS.get(relation, relation)
     return word.replace(" ", "_")
 
@@ -62,7 +62,7 @@ def function_name(word: str, arity: int) -> str:
 def parse_definition(definition: Definition) -> Function:
     """Return a vocabulary's definition as a function. Raises `NsvqaError` if its body cannot be parsed."""
     try:
-        return Function(definition.variables, read(definition.body), definition.word)
+        return Function(definition.variables, parse_expression(definition.body), definition.word)
     except ProgramError as error:
         raise definition_error(definition.word, error) from None
 

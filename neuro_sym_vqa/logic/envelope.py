@@ -7,7 +7,7 @@ import numpy as np
 from neuro_sym_vqa.logic.frames import Selection
 from neuro_sym_vqa.logic.labels import UNKNOWN, distinct_codes
 from neuro_sym_vqa.logic.samples import is_uncertain, sampled_attribute
-from neuro_sym_vqa.logic.table import Alternatives, Table, column, to_truth_values
+from neuro_sym_vqa.logic.table import Alternatives, Table, cached_column, to_truth_values
 from neuro_sym_vqa.logic.values import Array, RaggedArray, from_bounds, high, low
 
 
@@ -33,13 +33,13 @@ class Envelope(Table):
         super().__init__(table.vocabulary, table.size, table.scene_of)
         self._table = table
         self.labels = table.labels
-        self.many = table.many
+        self.crowd_mask = table.crowd_mask
 
     def is_shown(self) -> Array:
         """Return whether each object is there, which is unknown unless its score is close to 0 or 1."""
         return to_truth_values(_nan_where_uncertain(self._table.scores()))
 
-    @column
+    @cached_column
     def attribute(self, name: str) -> Array:
         """Return each object's label, which is unknown if it has alternatives."""
         return _unknown_where_sampled(self._table.attribute(name), self._table.alternatives(name))
@@ -48,7 +48,7 @@ class Envelope(Table):
         """Return each scene's label, which is unknown if it has alternatives."""
         return _unknown_where_sampled(self._table.picture_attribute(name), self._table.picture_alternatives(name))
 
-    @column
+    @cached_column
     def fact(self, attribute: str, word: str) -> Array:
         """Return whether each object has a name or value, which is known if all of its alternatives agree.
 

@@ -8,21 +8,22 @@ from functools import lru_cache
 import numpy as np
 
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import ANY, NAME, SceneObject
+from neuro_sym_vqa.scene.inflection import singular
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME, SceneObject
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import attributes_of, nouns_for, singular, value_of, words
+from neuro_sym_vqa.scene.words import attributes_of, canonical_value, nouns_for, word_lists
 
 SIDES = {"left": (0, -1), "right": (0, 1), "top": (1, -1), "bottom": (1, 1)}
 """Each side of a picture, with its axis and its sign along that axis."""
 POSITION = "position"
 """The pseudo-attribute by which a step selects the objects at one side of the picture, or in its middle."""
-ACROSS = "hposition"
+HORIZONTAL_POSITION = "hposition"
 """The attribute whose value is "left" or "right", by the half of the picture that an object's centre is in."""
-DOWN = "vposition"
+VERTICAL_POSITION = "vposition"
 """The attribute whose value is "top" or "bottom"."""
 GRAMMATICAL_NUMBER = "grammatical_number"
 """The attribute whose value is "plural" for a label such as "cups", which names several things at once."""
-DERIVED_ATTRIBUTES = (ANY, ACROSS, DOWN, GRAMMATICAL_NUMBER)
+DERIVED_ATTRIBUTES = (ANY_ATTRIBUTE, HORIZONTAL_POSITION, VERTICAL_POSITION, GRAMMATICAL_NUMBER)
 """Attributes that every object has, whatever the vocabulary."""
 
 _FALLBACK_ATTRIBUTES = {"activity": ("pose", "sport"), "pose": ("activity", "sport"), "height": ("size", "length")}
@@ -48,13 +49,13 @@ def label_of(
         return stated
     if attribute == NAME:
         return (thing.name,)
-    if attribute == ANY:
+    if attribute == ANY_ATTRIBUTE:
         all_values = (value for values in thing.facts.values() for value in values)
         return *all_values, *_genders(thing), *_verbs(scene, index)
     if attribute == GRAMMATICAL_NUMBER:
-        return ("singular" if singular(thing.name, words().nouns) == thing.name else "plural",)
-    if attribute in (ACROSS, DOWN):
-        axis = int(attribute == DOWN)
+        return ("singular" if singular(thing.name, word_lists().nouns) == thing.name else "plural",)
+    if attribute in (HORIZONTAL_POSITION, VERTICAL_POSITION):
+        axis = int(attribute == VERTICAL_POSITION)
         offset = thing.pixel[axis] / scene.image_size[axis] - 0.5
         return tuple(side for side, (side_axis, sign) in SIDES.items() if side_axis == axis and sign * offset > 0)
     for name in (attribute, *_FALLBACK_ATTRIBUTES.get(attribute, ())):
@@ -66,7 +67,7 @@ def label_of(
     return _genders(thing) if attribute == "gender" else ()
 
 
-def candidates(scene: SceneGraph, attribute: str, among: Iterable[int]) -> Counter[str]:
+def count_values(scene: SceneGraph, attribute: str, among: Iterable[int]) -> Counter[str]:
     """Count the values of an attribute among the objects with these indices. Larger objects' values come first."""
 
     def area(index: int) -> float:
@@ -95,7 +96,7 @@ def _verbs(scene: SceneGraph, index: int) -> list[str]:
 @lru_cache(maxsize=1 << 12)
 def _conjuncts(value: str) -> frozenset[str]:
     """Split a value such as "black and white" into its parts."""
-    return frozenset(map(value_of, value.split(" and ")))
+    return frozenset(map(canonical_value, value.split(" and ")))
 
 
 def _without_shades(values: Iterable[str]) -> set[str]:
@@ -112,18 +113,18 @@ def has_value(vocabulary: Vocabulary, attribute: str, word: str, label: tuple[st
             return 1
         return np.nan if any(vocabulary.may_cover(word, name) for name in label) else 0
 
-    if attribute == ANY or vocabulary.free_text:
-        asked = _conjuncts(value_of(word))
+    if attribute == ANY_ATTRIBUTE or vocabulary.free_text:
+        asked = _conjuncts(canonical_value(word))
         stated = {part for value in label for part in _conjuncts(value)}
         is_stated = asked <= stated | _without_shades(stated)
-        if not is_stated and ANY in vocabulary.incomplete and _without_shades(asked) <= stated:
+        if not is_stated and ANY_ATTRIBUTE in vocabulary.incomplete and _without_shades(asked) <= stated:
             return np.nan  # What is labelled "blue" may be dark blue.
     else:
         is_stated = vocabulary.meaning_of(word) in map(vocabulary.meaning_of, label)
-    if is_stated or attribute != ANY:
+    if is_stated or attribute != ANY_ATTRIBUTE:
         return float(is_stated)
 
-    if ANY in vocabulary.incomplete:  # What is blue is not red, but it may be wet.
+    if ANY_ATTRIBUTE in vocabulary.incomplete:  # What is blue is not red, but it may be wet.
         stated_attributes = {name for value in label for name in attributes_of(value)[:1]}
         attributes_by_part = ({*attributes_of(part)} for part in word.split(" and "))
         is_contradicted = any(names and names <= stated_attributes for names in attributes_by_part)

@@ -32,7 +32,7 @@ class RunState:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.most_rows = 1
+        self.largest_frame = 1
         """The size of the largest frame."""
         self.failures: list[Failure] = []
         self.undecided: list[Array] = []

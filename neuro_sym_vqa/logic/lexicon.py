@@ -7,12 +7,13 @@ from typing import NamedTuple
 from neuro_sym_vqa.logic.definitions import BOX_RELATIONS
 from neuro_sym_vqa.logic.facts import DERIVED_ATTRIBUTES
 from neuro_sym_vqa.logic.reader import unknown_name_error
-from neuro_sym_vqa.logic.relations import WHERE, gist, senses
+from neuro_sym_vqa.logic.relations import WHERE, canonical_relation, relation_matches
 from neuro_sym_vqa.logic.table import BOX_MEASURES, OTHER_MEASURES
-from neuro_sym_vqa.scene.objects import ANY, NAME
+from neuro_sym_vqa.scene.inflection import plurals
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME
 from neuro_sym_vqa.scene.relations import OPPOSITE
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import as_words, noun_of, plurals, value_of, words
+from neuro_sym_vqa.scene.words import as_words, canonical_value, noun_of, word_lists
 
 _ADD_TO_VOCABULARY = "If it is one of your own, list it in vocabulary.yaml"
 
@@ -20,7 +21,7 @@ _ADD_TO_VOCABULARY = "If it is one of your own, list it in vocabulary.yaml"
 @cache
 def _everyday_attributes() -> list[str]:
     """Return the attributes of the built-in word list, such as "color" and "pose"."""
-    return sorted({name for names in words().attributes.values() for name in names})
+    return sorted({name for names in word_lists().attributes.values() for name in names})
 
 
 class Fact(NamedTuple):
@@ -62,12 +63,12 @@ class Lexicon:
         """Return what `x.attribute == word` asks, as the labels spell it."""
         vocabulary = self._vocabulary
         wording = as_words(word)
-        if attribute == ANY and not vocabulary.mixed_attributes:
-            attribute = next((name for name, values in vocabulary.senses.items() if wording in values), ANY)
+        if attribute == ANY_ATTRIBUTE and not vocabulary.mixed_attributes:
+            attribute = next((name for name, values in vocabulary.senses.items() if wording in values), ANY_ATTRIBUTE)
         if attribute in (NAME, vocabulary.noun):
             return self._noun_fact(attribute, word, node)
         values = {} if vocabulary.free_text else vocabulary.senses.get(attribute, {})
-        if node and values and not (wording in values or value_of(word) in words().values):
+        if node and values and not (wording in values or canonical_value(word) in word_lists().values):
             raise unknown_name_error(attribute, word, (*values, *self._defined_words), node, _ADD_TO_VOCABULARY)
         return Fact(attribute, values.get(wording, word))
 
@@ -90,7 +91,7 @@ class Lexicon:
         is_class_name = sorted(part_attributes) == sorted(vocabulary.class_attributes)  # as "small red metal cube" is
         if is_class_name or any(vocabulary.covers(word, name) for name in vocabulary.names):
             return Fact(attribute, word)
-        if node and not (noun_of(word) in words().nouns or wording in ("he", "she")):
+        if node and not (noun_of(word) in word_lists().nouns or wording in ("he", "she")):
             raise unknown_name_error("name", word, (*self._nouns, *self._defined_words), node, _ADD_TO_VOCABULARY)
         return Fact(attribute, word, is_labelled=False)
 
@@ -99,8 +100,8 @@ class Lexicon:
         if node is None or self._vocabulary.free_text:
             return
         known = (*OPPOSITE, *BOX_RELATIONS, *self._vocabulary.relations, *self._defined_words, WHERE)
-        is_known = gist(relation) in known or any(senses(relation, name) for name in known)
-        if not (is_known or as_words(relation) in words().relations):
+        is_known = canonical_relation(relation) in known or any(relation_matches(relation, name) for name in known)
+        if not (is_known or as_words(relation) in word_lists().relations):
             raise unknown_name_error("relation", relation, known, node, "Define it in vocabulary.yaml")
 
 

@@ -184,9 +184,9 @@ def equality(first: Code, second: Code, node: ast.AST) -> Code:
     def run(frame: Frame) -> Array:
         left = first.run(frame)
         is_equal = are_equal(frame, left, second.run(frame))
-        if first.type is Type.OBJECT and frame.table.many is not None:
+        if first.type is Type.OBJECT and frame.table.crowd_mask is not None:
             # Two members of one crowd may or may not be the same object.
-            return frame.note_unknown(np.stack([is_equal & ~frame.table.many[left], is_equal]), "identity", left)
+            return frame.note_unknown(np.stack([is_equal & ~frame.table.crowd_mask[left], is_equal]), "identity", left)
         return is_equal
 
     return Code(Type.TRUTH, run)

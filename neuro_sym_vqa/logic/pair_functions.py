@@ -9,7 +9,7 @@ from neuro_sym_vqa.logic.call import Call
 from neuro_sym_vqa.logic.compiled_code import Code
 from neuro_sym_vqa.logic.definitions import BOX_RELATIONS, Function, library
 from neuro_sym_vqa.logic.frames import Frame
-from neuro_sym_vqa.logic.relations import gist, is_plain_relation, senses
+from neuro_sym_vqa.logic.relations import canonical_relation, is_plain_relation, relation_matches
 from neuro_sym_vqa.logic.table import RELATION
 from neuro_sym_vqa.logic.values import Array, Type
 from neuro_sym_vqa.scene.words import as_words
@@ -24,7 +24,7 @@ def _from_labels(subject: Code, relation: str, target: Code, loosely: bool) -> C
     def run(frame: Frame) -> Array:
         subjects, targets = subject.run(frame), target.run(frame)
         holds = frame.table.link_truths(relation, loosely, subjects, targets)
-        crowd_mask = frame.table.many
+        crowd_mask = frame.table.crowd_mask
         blamed = subjects if crowd_mask is None else np.where(crowd_mask[targets], targets, subjects)
         return frame.note_unknown(holds, fact, blamed)
 
@@ -71,12 +71,14 @@ def compile_related(call: Call) -> Code:
         return operators.disjunction(by_labels, compiler.inline(definition, pair, scope))
 
     fallback = _always_unknown(relation)
-    box_function = BOX_RELATIONS.get(gist(wording))
+    box_function = BOX_RELATIONS.get(canonical_relation(wording))
     if box_function:
-        by_boxes = _from_boxes(call, compiler.user_function(gist(wording), 2) or library()[box_function], pair)
+        by_boxes = _from_boxes(
+            call, compiler.user_function(canonical_relation(wording), 2) or library()[box_function], pair
+        )
         # Boxes show that a cat is on a sofa, but not that it is sitting.
         fallback = by_boxes if is_plain_relation(wording) else operators.conjunction(by_boxes, fallback)
-    if any(senses(relation, name) for name in vocabulary.measured if vocabulary.adds_to_boxes(name)):
+    if any(relation_matches(relation, name) for name in vocabulary.measured if vocabulary.adds_to_boxes(name)):
         fallback = operators.disjunction(by_labels, fallback)
     has_labels = Code(Type.TRUTH, lambda frame: frame.broadcast_from_scenes(frame.table.states(relation)))
     by_labels_or_fallback = operators.conditional(has_labels, by_labels, fallback)

@@ -7,7 +7,7 @@ from typing import Any
 _ESCAPED = "\u201c\u201d\u2018\u2019\u00a0"  # curly quotes and the no-break space
 
 
-def quoted(text: str) -> str:
+def string_literal(text: str) -> str:
     """Return a word as a string literal. Curly quotes are escaped, because the reader would straighten them."""
     literal = json.dumps(text, ensure_ascii=False)
     return "".join(f"\\u{ord(character):04x}" if character in _ESCAPED else character for character in literal)
@@ -23,7 +23,7 @@ def _prepare_for_unparse(node: Any) -> Any:
     if not isinstance(node, ast.AST):
         return node
     if isinstance(node, ast.Constant):
-        return ast.Name(quoted(node.value)) if isinstance(node.value, str) else node
+        return ast.Name(string_literal(node.value)) if isinstance(node.value, str) else node
     copy = type(node)(**{field: _prepare_for_unparse(value) for field, value in ast.iter_fields(node)})
     match copy:
         case ast.Call(args=[ast.GeneratorExp() as generator], keywords=[]):
@@ -31,6 +31,6 @@ def _prepare_for_unparse(node: Any) -> Any:
     return copy
 
 
-def write(tree: ast.expr) -> str:
+def format_expression(tree: ast.expr) -> str:
     """Return a syntax tree's canonical text, on one line."""
     return ast.unparse(_prepare_for_unparse(tree))

@@ -54,14 +54,14 @@ def is_program(text: str) -> bool:
     if _CLEARLY_CODE.search(text.translate(_STRAIGHT_QUOTES)):
         return True
     try:
-        tree = read(text)
+        tree = parse_expression(text)
     except ProgramError:
         return False
     # English such as "dog (brown)" is also valid Python, so a call alone is not enough.
     return any(isinstance(node, ast.Attribute | ast.comprehension) for node in ast.walk(tree)) or "objects" in text
 
 
-def read(text: str, longest: int = MAX_PROGRAM) -> ast.expr:
+def parse_expression(text: str, longest: int = MAX_PROGRAM) -> ast.expr:
     """Parse one expression, which may span lines, without running it.
 
     Curly quotes, surrounding backticks and a final question mark are accepted. Raises `ProgramError` for a syntax

@@ -39,7 +39,7 @@ DOCUMENTED_FUNCTIONS = (
     *("overlap", "iou"),
     *("values", "commonest", "rarest", "odd_one", "between", "nearest", "farthest", "otherwise"),
 )
-"""The functions of `library.txt` that docs/language.md promises. The others may change."""
+"""The functions of `library.txt` that docs/reference/query-language.md promises. The others may change."""
 
 _SYNTAX = """\
 A program is one Python expression. It may use comprehensions and generators with several `for` and `if`, `and`, `or`, \

@@ -54,7 +54,7 @@ _IMPLIED = {
 
 
 @lru_cache(maxsize=1 << 12)
-def gist(relation: str) -> str:
+def canonical_relation(relation: str) -> str:
     """Return a relation's canonical form: "sitting on top of" and "atop" give "on", and "wears" gives "wearing"."""
     wording = as_words(relation)
     for canonical, prepositions in _PREPOSITIONS.items():
@@ -63,20 +63,20 @@ def gist(relation: str) -> str:
     return _CANONICAL_VERBS.get(wording, wording)
 
 
-def implied_by(relation: str) -> str:
+def implied_relation(relation: str) -> str:
     """Return the plain relation that tends to come with this one: "riding" gives "on". It may be reversed."""
     first_word = relation.partition(" ")[0]
-    return _IMPLIED.get(first_word) or gist(relation)
+    return _IMPLIED.get(first_word) or canonical_relation(relation)
 
 
 def is_plain_relation(relation: str) -> bool:
     """Return whether a relation says no more than its canonical form. "On top of" is plain, and "parked on" is not."""
-    return " " not in relation or as_words(relation) in _PREPOSITIONS.get(gist(relation), ())
+    return " " not in relation or as_words(relation) in _PREPOSITIONS.get(canonical_relation(relation), ())
 
 
 def is_direction(relation: str) -> bool:
     """Return whether a relation is left, right, in front, behind, above or below, in any wording."""
-    return gist(relation.removeprefix(REVERSED)) in OPPOSITE
+    return canonical_relation(relation.removeprefix(REVERSED)) in OPPOSITE
 
 
 def verb_of(relation: str) -> str:
@@ -101,13 +101,13 @@ class RelationMatch(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def senses(asked: str, stated: str) -> tuple[RelationMatch, ...]:
+def relation_matches(asked: str, stated: str) -> tuple[RelationMatch, ...]:
     """Return each way in which the `stated` relation implies the `asked` one. It is empty if there is none."""
     return tuple(_find_matches(asked, stated))
 
 
 def _find_matches(asked: str, stated: str) -> Iterator[RelationMatch]:
-    asked_form, stated_form = gist(asked), gist(stated)
+    asked_form, stated_form = canonical_relation(asked), canonical_relation(stated)
     verb = verb_of(asked)
     if f" {as_words(stated)}".endswith(f" {as_words(asked)}"):
         yield RelationMatch(is_loose=False)
@@ -127,25 +127,27 @@ def _find_matches(asked: str, stated: str) -> Iterator[RelationMatch]:
         yield RelationMatch(is_loose=True)
 
 
-def is_told(relation: str, names: Collection[str], is_labelled: bool, vocabulary: Vocabulary) -> bool:
+def labels_cover_relation(relation: str, names: Collection[str], is_labelled: bool, vocabulary: Vocabulary) -> bool:
     """Return whether a scene's labels cover a relation, so that it need not be measured from the boxes.
 
     `names` are the relations that the scene states. A scene that a person labelled (`is_labelled`) also covers the
     relations that the data set's other scenes state: by lacking one, it denies it.
     """
-    if gist(relation) in OPPOSITE:
+    if canonical_relation(relation) in OPPOSITE:
         return True
     data_set_relations = [name for name in vocabulary.stated if is_labelled and name not in vocabulary.measured]
     is_full_graph = vocabulary.denies_the_unstated and data_set_relations
-    is_nearness = gist(relation) == "near" and not verb_of(relation)  # Even a full scene graph seldom states this.
+    is_nearness = canonical_relation(relation) == "near" and not verb_of(
+        relation
+    )  # Even a full scene graph seldom states this.
     if is_full_graph and not is_nearness:
         return True
     covered = names if is_full_graph else (*names, *data_set_relations)
     complete = (name for name in covered if not vocabulary.adds_to_boxes(name))
-    return any(not match.is_partial for name in complete for match in senses(relation, name))
+    return any(not match.is_partial for name in complete for match in relation_matches(relation, name))
 
 
-def needed_verb(relation: str, vocabulary: Vocabulary) -> str:
+def required_verb(relation: str, vocabulary: Vocabulary) -> str:
     """Return the verb that a stated relation must have to confirm this one, or "" if any will do.
 
     Where the labels leave poses out, "on" does not say who is "sitting on".

@@ -59,7 +59,7 @@ class Results(NamedTuple):
         if self.type is Type.TEXT:
             return self.run.table.labels.text(value[0]) or None
         is_nan = value[0] != value[0]
-        return None if is_nan else as_answer(value.item())
+        return None if is_nan else format_answer(value.item())
 
     def answer(self) -> str | None:
         """Return the answer for a table of one scene, or None if it has none."""
@@ -85,10 +85,10 @@ def _format_values(table: Table, kind: Type, values: Array) -> list[str]:
         return _format_values(table, Type.TEXT, table.attribute(NAME)[values])
     if kind is Type.TEXT:
         return [table.labels.text(code) or "none" for code in values.tolist()]
-    return [*map(as_answer, low(values).tolist())]
+    return [*map(format_answer, low(values).tolist())]
 
 
-def as_answer(result: object) -> str:
+def format_answer(result: object) -> str:
     """Format a value: "yes" or "no", or a number with at most four decimals (four significant digits if it is tiny)."""
     if isinstance(result, bool):
         return "yes" if result else "no"

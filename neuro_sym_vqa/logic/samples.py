@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from neuro_sym_vqa.logic.relations import gist
-from neuro_sym_vqa.logic.table import Alternatives, Table, column
+from neuro_sym_vqa.logic.relations import canonical_relation
+from neuro_sym_vqa.logic.table import Alternatives, Table, cached_column
 from neuro_sym_vqa.logic.values import Array, RaggedArray, from_bounds
-from neuro_sym_vqa.scene.objects import ANY
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE
 from neuro_sym_vqa.scene.words import attributes_of
 
 SAMPLES = 256
@@ -35,7 +35,7 @@ def is_uncertain(probabilities: Array) -> Array:
 
 def sampled_attribute(attribute: str, word: str) -> str:
     """Return the attribute whose sampled value decides a fact. For "red" asked of any attribute, that is "color"."""
-    return next(iter(attributes_of(word)), ANY) if attribute == ANY else attribute
+    return next(iter(attributes_of(word)), ANY_ATTRIBUTE) if attribute == ANY_ATTRIBUTE else attribute
 
 
 def _sample_labels(codes: Array, alternatives: Alternatives, source_rows: Array, draws: Array) -> None:
@@ -80,7 +80,7 @@ class Samples(Table):
         self._object_indices = table.object_indices()[self._source_rows]
         self._sample_indices = np.append(np.tile(np.arange(samples), len(scenes))[copies.owner], 0)
         self.labels = table.labels
-        self.many = None if table.many is None else table.many[self._source_rows]
+        self.crowd_mask = None if table.crowd_mask is None else table.crowd_mask[self._source_rows]
 
     def _draw(self, fact: str, rows: Array | slice = slice(None), targets: Array | int = 0) -> Array:
         """Return a fact's uniform draw for each of these rows. For a relation, `targets` tells the pairs apart."""
@@ -98,7 +98,7 @@ class Samples(Table):
         """Draw whether each object is there, with its score as the probability."""
         return _sample_truths(self._table.scores()[self._source_rows], self._draw("presence"))
 
-    @column
+    @cached_column
     def attribute(self, name: str) -> Array:
         """Draw each object's label from its alternatives, if it has any."""
         codes: Array = self._table.attribute(name)[self._source_rows]
@@ -106,7 +106,7 @@ class Samples(Table):
             _sample_labels(codes, alternatives, self._source_rows, self._draw(name))
         return codes
 
-    @column
+    @cached_column
     def fact(self, attribute: str, word: str) -> Array:
         """Return whether each object has a value. One that is asked of any attribute goes by its own one's draw."""
         holds = super().fact(attribute, word)
@@ -125,7 +125,7 @@ class Samples(Table):
 
     def link_truths(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
         """Draw whether each pair has the relation. Wordings with the same canonical form get the same draws."""
-        draws = self._draw(gist(relation), subjects, self._object_indices[targets] + 1)
+        draws = self._draw(canonical_relation(relation), subjects, self._object_indices[targets] + 1)
         return _sample_truths(self.link_probabilities(relation, loosely, subjects, targets), draws)
 
     # The rest is the same in every sample.
@@ -143,7 +143,7 @@ class Samples(Table):
         """Return the source objects' boxes."""
         return self._table.boxes()[:, self._source_rows]
 
-    @column
+    @cached_column
     def measure(self, name: str) -> Array:
         """Return the source objects' measure."""
         return self._table.measure(name).take(self._source_rows, axis=-1)

@@ -8,23 +8,30 @@ import numpy as np
 
 from neuro_sym_vqa.logic.facts import DERIVED_ATTRIBUTES, label_of
 from neuro_sym_vqa.logic.labels import Label
-from neuro_sym_vqa.logic.relations import POSTURES, gist, is_told, needed_verb, senses, verb_of
-from neuro_sym_vqa.logic.table import Alternatives, Table, column
+from neuro_sym_vqa.logic.relations import (
+    POSTURES,
+    canonical_relation,
+    labels_cover_relation,
+    relation_matches,
+    required_verb,
+    verb_of,
+)
+from neuro_sym_vqa.logic.table import Alternatives, Table, cached_column
 from neuro_sym_vqa.logic.values import Array, from_bounds
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import footprints, viewpoint_of
-from neuro_sym_vqa.scene.graph import EVEN, SceneGraph
-from neuro_sym_vqa.scene.objects import ANY, NAME
+from neuro_sym_vqa.scene.graph import DEFAULT_THRESHOLD, SceneGraph
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME
 from neuro_sym_vqa.scene.relations import (
     AXES,
     FRONT,
-    IN_PICTURE,
     OPPOSITE,
     RELATIONS,
     RIGHT,
-    along,
+    VERTICAL_DIRECTIONS,
     are_nested,
-    snapped,
+    offset_along,
+    round_pixels,
 )
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
@@ -52,7 +59,7 @@ class SceneTable(Table):
         row_count = len(self._things) + self._unlabelled_rows
         super().__init__(vocabulary, 1, np.zeros(row_count, np.intp))
         if row_count > len(scene.objects):
-            self.many = np.array([len(scene.objects) <= row < row_count for row in range(row_count + 1)])
+            self.crowd_mask = np.array([len(scene.objects) <= row < row_count for row in range(row_count + 1)])
 
     @cached_property
     def is_certain(self) -> bool:
@@ -65,7 +72,7 @@ class SceneTable(Table):
         remaining = [np.nan] * (len(self.scene_of) - len(numbers))
         return np.array([*numbers, *remaining, 0], float)
 
-    @column
+    @cached_column
     def scores(self) -> Array:
         """Return each object's score, which is 1 for a label."""
         return self._padded([1 if thing.score is None else thing.score for thing in self._things])
@@ -81,19 +88,19 @@ class SceneTable(Table):
             return from_bounds(scores >= threshold, ~(scores < threshold))
         return scores >= threshold
 
-    @column
+    @cached_column
     def boxes(self) -> Array:
         """Return the boxes as (4, rows). Unlabelled objects may be anywhere, so their box is the whole picture."""
         crowds = [crowd.box or Box(*crowd.pixel, 0, 0) for crowd in self.scene.crowds]
         anywhere = [Box(0, 0, *self.scene.image_size)] if self._unlabelled_rows else []
         boxes = [*viewpoint_of(self.scene).boxes(self.scene), *crowds, *anywhere, Box(0, 0, 1, 1)]
-        return snapped(np.array(boxes, float).T.copy())
+        return round_pixels(np.array(boxes, float).T.copy())
 
     def picture_sizes(self) -> Array:
         """Return the picture's width and height as (2, 1)."""
         return np.array(self.scene.image_size, float)[:, None]
 
-    @column
+    @cached_column
     def attribute(self, name: str) -> Array:
         """Return the code of each object's label for an attribute."""
         from_any_attribute = self.vocabulary.mixed_attributes or name not in self.vocabulary.attributes
@@ -105,7 +112,7 @@ class SceneTable(Table):
             elif label := label_of(self.scene, thing, index, name, from_any_attribute):
                 labels.append(label)
             else:
-                labels.append(None if name == ANY and thing.unknown else missing)
+                labels.append(None if name == ANY_ATTRIBUTE and thing.unknown else missing)
         if self._unlabelled_rows:
             labels.append(None)
         return self.labels.column([*labels, ()])
@@ -126,7 +133,7 @@ class SceneTable(Table):
     def picture_attribute(self, name: str) -> Array:
         """Return the code of the scene's label for an attribute of the whole picture, as (1,)."""
         properties = self.scene.properties
-        label = tuple(chain(*properties.values())) if name == ANY else properties.get(name)
+        label = tuple(chain(*properties.values())) if name == ANY_ATTRIBUTE else properties.get(name)
         missing = () if self.vocabulary.denies_the_unstated else None
         return self.labels.column([label or missing])
 
@@ -139,7 +146,7 @@ class SceneTable(Table):
             [(0, self.labels.code((value,)), probability) for value, probability in sorted(distribution.items())]
         )
 
-    @column
+    @cached_column
     def alternatives(self, attribute: str) -> Alternatives | None:
         """Return the distributions of the objects that have one value. Several values do not exclude each other."""
         entries = [
@@ -150,7 +157,7 @@ class SceneTable(Table):
         ]
         return _to_alternatives(entries)
 
-    @column
+    @cached_column
     def other_measure(self, name: str) -> Array:
         """Return a measure of depth, size or position on the ground. It is NaN for a crowd."""
         things = self.scene.objects
@@ -169,7 +176,7 @@ class SceneTable(Table):
         if name == "radius":
             return self._padded([radius for _, _, radius in self._footprints])
         axis = {"ground_x": RIGHT, "ground_y": FRONT}[name]
-        return self._padded([along(footprint, axis) for footprint in self._footprints])
+        return self._padded([offset_along(footprint, axis) for footprint in self._footprints])
 
     @cached_property
     def _footprints(self) -> list[tuple[float, float, float]]:
@@ -186,21 +193,23 @@ class SceneTable(Table):
 
     # Relations. Each matrix has the shape (subjects, targets), with a row and a column for each row of the table.
 
-    @column
+    @cached_column
     def states(self, relation: str) -> Array:
         """Return whether the scene's labels cover the relation, as (1,)."""
-        return np.array([is_told(relation, self.scene.relations, self.scene.is_labelled, self.vocabulary)])
+        return np.array(
+            [labels_cover_relation(relation, self.scene.relations, self.scene.is_labelled, self.vocabulary)]
+        )
 
     def link_probabilities(self, relation: str, loosely: bool, subjects: Array, targets: Array) -> Array:
         """Return the probability of the relation for each pair of rows. NaN is unknown."""
         probabilities: Array = self._relation_matrix(relation, loosely)[subjects, targets]
         return probabilities
 
-    @column
+    @cached_column
     def _relation_matrix(self, relation: str, loosely: bool) -> Array:
         """Return the probability of the relation for every pair. NaN is unknown."""
         vocabulary = self.vocabulary
-        canonical = gist(relation)
+        canonical = canonical_relation(relation)
         row_count, object_count = len(self.scene_of) + 1, len(self.scene.objects)
         # Complete labels hold the directions, which a verb does not change: "standing behind" is behind.
         is_direction = canonical in OPPOSITE and (relation == canonical or relation not in vocabulary.stated)
@@ -212,7 +221,9 @@ class SceneTable(Table):
             links = self._direction_matrix(canonical)
         if relation in vocabulary.incomplete or canonical in vocabulary.incomplete:
             links[(links == 0) & ~np.eye(row_count, dtype=bool)] = np.nan
-        if self.many is not None:  # No relation is stated of a crowd's members, but its box may decide a direction.
+        if (
+            self.crowd_mask is not None
+        ):  # No relation is stated of a crowd's members, but its box may decide a direction.
             if canonical in OPPOSITE:
                 crowd_links = self._direction_matrix(canonical)
             else:
@@ -223,15 +234,19 @@ class SceneTable(Table):
 
     def _labelled_matrix(self, relation: str, loosely: bool) -> Array:
         """Return a relation as the labels state it, and if `loosely` also as positions give a direction."""
-        canonical = gist(relation)
+        canonical = canonical_relation(relation)
         links = self._matching_matrix(relation, loosely)
         if loosely and canonical in OPPOSITE and canonical in self.vocabulary.measured:
-            is_not_denied = self._matching_matrix(OPPOSITE[canonical], True) < EVEN  # Labels overrule the boxes.
+            is_not_denied = (
+                self._matching_matrix(OPPOSITE[canonical], True) < DEFAULT_THRESHOLD
+            )  # Labels overrule the boxes.
             links = np.maximum(links, self._direction_matrix(canonical) * is_not_denied)
         elif loosely and canonical in ("left", "right"):
             links = np.maximum(links, self._stored_matrix(canonical))
-        if verb := needed_verb(relation, self.vocabulary):
-            links[(links >= EVEN) & (self._matching_matrix(relation, loosely, verb) < EVEN)] = np.nan
+        if verb := required_verb(relation, self.vocabulary):
+            links[
+                (links >= DEFAULT_THRESHOLD) & (self._matching_matrix(relation, loosely, verb) < DEFAULT_THRESHOLD)
+            ] = np.nan
         return links
 
     def _matching_matrix(self, relation: str, loosely: bool, verb: str = "") -> Array:
@@ -239,7 +254,7 @@ class SceneTable(Table):
         row_count = len(self.scene_of) + 1
         links = np.zeros((row_count, row_count), np.float32)
         for name in self.scene.relations:
-            for match in senses(relation, name):
+            for match in relation_matches(relation, name):
                 if (loosely or not match.is_loose) and verb in ("", verb_of(name)):
                     stored = self._stored_matrix(name)
                     if match.posture:
@@ -269,7 +284,7 @@ class SceneTable(Table):
         measure, sign = AXES[direction]
         lower, upper = np.sort(sign * self.measure(measure) * np.ones((2, 1)), axis=0)
         links = np.where(lower[:, None] > upper, 1, np.where(upper[:, None] <= lower, 0, np.nan))
-        if direction in IN_PICTURE:  # A box that lies inside another is to no side of it.
+        if direction in VERTICAL_DIRECTIONS:  # A box that lies inside another is to no side of it.
             boxes = self.boxes().T[: len(self.scene.objects)]
             links[: len(boxes), : len(boxes)] *= ~are_nested(boxes[:, None], boxes)
         return links

@@ -14,9 +14,9 @@ import numpy as np
 from neuro_sym_vqa.logic.facts import has_value
 from neuro_sym_vqa.logic.labels import UNKNOWN, Labels, distinct_codes
 from neuro_sym_vqa.logic.values import Array, RaggedArray, from_bounds, high, low
-from neuro_sym_vqa.scene.graph import EVEN
+from neuro_sym_vqa.scene.graph import DEFAULT_THRESHOLD
 from neuro_sym_vqa.scene.objects import NAME
-from neuro_sym_vqa.scene.relations import snapped
+from neuro_sym_vqa.scene.relations import round_pixels
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 BOX_MEASURES = ("x", "y", "width", "height", "area", "left", "top", "right", "bottom")
@@ -40,7 +40,7 @@ RELATION = "relation"
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
-def column(method: Method) -> Method:
+def cached_column(method: Method) -> Method:
     """Decorate a table's method so that its result is cached on the table, by its positional arguments."""
 
     def cached(table: "Table", *arguments: object) -> Any:
@@ -62,7 +62,7 @@ def _cached_has_value(vocabulary: Vocabulary) -> Callable[..., float]:
 
 def to_truth_values(probabilities: Array) -> Array:
     """Threshold probabilities at 0.5. NaN gives unknown."""
-    holds = probabilities >= EVEN
+    holds = probabilities >= DEFAULT_THRESHOLD
     is_unknown = np.isnan(probabilities)
     return np.stack([holds, holds | is_unknown]) if np.count_nonzero(is_unknown) else holds
 
@@ -92,7 +92,7 @@ class Table(ABC):
     a subclass does not give is unknown.
     """
 
-    many: Array | None = None
+    crowd_mask: Array | None = None
     """A mask of the rows that stand for several objects, such as a crowd. None if no row does."""
 
     def __init__(self, vocabulary: Vocabulary, size: int, scene_of: Array) -> None:
@@ -157,7 +157,7 @@ class Table(ABC):
         """Return for each pair of rows the fraction of the object that the cover hides. NaN is unknown."""
         return self._unknown(len(objects))
 
-    @column
+    @cached_column
     def object_indices(self) -> Array:
         """Return each object's index in its scene."""
         return np.append(self.rows.ranks(), 0)
@@ -174,7 +174,7 @@ class Table(ABC):
         """Each scene's list of the objects that are there."""
         return self._objects_where(True)._replace(subjects=None)
 
-    @column
+    @cached_column
     def objects_with(self, attribute: str, word: str) -> RaggedArray | None:
         """Return each scene's list of the objects that have a name or value, or None if that is unknown of any."""
         holds = self.fact(attribute, word)
@@ -185,7 +185,7 @@ class Table(ABC):
         is_member = self._shown & holds
         rows = high(is_member)[:-1].nonzero()[0]
         is_certain = None if is_member.ndim == 1 else low(is_member)[rows]
-        is_crowd = None if self.many is None else self.many[rows]
+        is_crowd = None if self.crowd_mask is None else self.crowd_mask[rows]
         return RaggedArray(self.size, self.scene_of[rows], rows, is_certain, is_crowd, rows)
 
     @cached_property
@@ -193,7 +193,7 @@ class Table(ABC):
         """The cached result of `is_shown`."""
         return self.is_shown()
 
-    @column
+    @cached_column
     def _codes_of(self, attribute: str) -> list[int]:
         """Return the distinct label codes in an attribute's column."""
         return distinct_codes(self.attribute(attribute))
@@ -207,7 +207,7 @@ class Table(ABC):
         ]
         return to_truth_values(probabilities)
 
-    @column
+    @cached_column
     def fact(self, attribute: str, word: str) -> Array:
         """Return for each object the truth value that it has this name or value."""
         holds = self.label_truths(attribute, word, self._codes_of(attribute)).take(self.attribute(attribute), axis=-1)
@@ -223,22 +223,26 @@ class Table(ABC):
         """Return the truth value of the relation for each pair of rows. See `link_probabilities`."""
         return to_truth_values(self.link_probabilities(relation, loosely, subjects, targets))
 
-    @column
+    @cached_column
     def measure(self, name: str) -> Array:
         """Return a numeric property of each object. A crowd's members are only known to lie within the crowd's box."""
         if name in OTHER_MEASURES:
             number = self.scores() if name == "score" else self.other_measure(name)
-            is_unknown = np.isnan(number) if self.many is None else np.isnan(number) | self.many
+            is_unknown = np.isnan(number) if self.crowd_mask is None else np.isnan(number) | self.crowd_mask
             return from_bounds(np.where(is_unknown, -np.inf, number), np.where(is_unknown, np.inf, number))
         left, top, width, height = self.boxes()
         if name in ("width", "height", "area"):
             number = width * height if name == "area" else {"width": width, "height": height}[name]
-            return number if self.many is None else np.stack([np.where(self.many, 0, number), number])
+            return number if self.crowd_mask is None else np.stack([np.where(self.crowd_mask, 0, number), number])
         start, length = (left, width) if name in ("x", "left", "right") else (top, height)
         if name in ("left", "top"):
             number = start
         elif name in ("x", "y"):
-            number = snapped(start + length / 2)
+            number = round_pixels(start + length / 2)
         else:
-            number = snapped(start + length)
-        return number if self.many is None else np.where(self.many, [start, snapped(start + length)], number)
+            number = round_pixels(start + length)
+        return (
+            number
+            if self.crowd_mask is None
+            else np.where(self.crowd_mask, [start, round_pixels(start + length)], number)
+        )

@@ -8,7 +8,7 @@ import ast
 import re
 
 from neuro_sym_vqa.logic.relations import HAVE
-from neuro_sym_vqa.scene.words import article, plural
+from neuro_sym_vqa.scene.inflection import article, plural
 
 _OPERATORS: dict[type, str] = {
     ast.Eq: "is",

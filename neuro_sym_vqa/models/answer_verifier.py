@@ -9,14 +9,14 @@ from collections.abc import Collection
 from itertools import pairwise
 from typing import NamedTuple
 
-from neuro_sym_vqa.answering.calibration import calibrated
+from neuro_sym_vqa.answering.calibration import calibrate_probability
 from neuro_sym_vqa.english.tokens import NOT_UNDERSTOOD
 from neuro_sym_vqa.models.encoded_inputs import Codebook
 from neuro_sym_vqa.programs.answer import Answer
-from neuro_sym_vqa.scene.alternative_scenes import chance_as_detected
+from neuro_sym_vqa.scene.alternative_scenes import probability_as_detected
 from neuro_sym_vqa.scene.graph import SceneGraph
 
-AT_CHANCE = "the rules have no answer, and the network's is no better than chance"
+NO_BETTER_THAN_RANDOM = "the rules have no answer, and the network's is no better than chance"
 
 _MIN_CLEVR_OBJECTS = 3
 _FILLER_WORDS = {"here", "there", "visible", "present", "shown", "altogether"}  # these do not narrow a description
@@ -37,7 +37,7 @@ class Prediction(NamedTuple):
         return 1 / len(self.choices)
 
 
-def bin_of_guess(by_rules: Answer) -> str:
+def calibration_bin(by_rules: Answer) -> str:
     """Return the calibration bin for a network's answer to a question that the rules could not answer."""
     return "guess, description fails" if by_rules.trace else "guess, not understood"
 
@@ -62,8 +62,10 @@ def verify_prediction(
     if not by_rules.trace and (word := _decisive_unknown_word(value, text, codebook)):
         return Answer(None, f'{NOT_UNDERSTOOD}: the answer turns on "{word}", which the network does not know')
     if probability <= baseline < 1:
-        return Answer(None, AT_CHANCE)
-    confidence = calibrated(bin_of_guess(by_rules), probability, baseline) * chance_as_detected(scene)
+        return Answer(None, NO_BETTER_THAN_RANDOM)
+    confidence = calibrate_probability(calibration_bin(by_rules), probability, baseline) * probability_as_detected(
+        scene
+    )
     why = by_rules.reason if by_rules.trace else f"the question was {by_rules.reason}"
     return Answer(value, confidence=confidence, note=f"a guess, as {why}")
 

@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from neuro_sym_vqa.models.encoded_inputs import PADDING, Encoded
+from neuro_sym_vqa.models.encoded_inputs import PADDING, EncodedData
 
 Rows = NDArray[np.intp]
 """Indices of questions in an encoded data set."""
@@ -68,7 +68,7 @@ def _offsets(sizes: NDArray[np.int32]) -> NDArray[np.int64]:
 class Batcher:
     """Keeps an encoded data set on a device, and gathers batches from it there."""
 
-    def __init__(self, data: Encoded, device: torch.device) -> None:
+    def __init__(self, data: EncodedData, device: torch.device) -> None:
         self.device = device
         self._lengths = data.lengths
         self._object_counts = data.object_counts[data.scenes]  # for each question

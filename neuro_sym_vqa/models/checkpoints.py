@@ -60,7 +60,7 @@ def read_header(source: Path, model: str) -> dict[str, Any]:
     return header
 
 
-def learnt_from(source: Path) -> str | None:
+def read_training_fingerprints(source: Path) -> str | None:
     """Return the packed fingerprints of a checkpoint's training pictures, or None if `source` has no such record."""
     unreadable = (NsvqaError, SafetensorError, OSError, KeyError, ValueError, TypeError)
     with suppress(*unreadable), safe_open(weights_file(source), "numpy") as file:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 import msgspec
 
-from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
+from neuro_sym_vqa.errors import NsvqaError, located, unknown_name_error
 from neuro_sym_vqa.models.overrides import apply_overrides
 from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.storage.files import find_config, is_version, read_yaml, shipped_config
@@ -155,7 +155,7 @@ def _overlay(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
     merged = dict(base)
     for key, value in changes.items():
         if key not in base:
-            raise unknown_name("config key", key, base)
+            raise unknown_name_error("config key", key, base)
         if isinstance(base[key], dict) and isinstance(value, dict | None):
             value = _overlay(base[key], value or {})
         merged[key] = value

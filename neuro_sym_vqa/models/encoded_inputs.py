@@ -16,14 +16,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuro_sym_vqa.english.lexicon import plain_words
-from neuro_sym_vqa.programs.question import OTHER, QUESTION_TYPES, Question, question_type, words
+from neuro_sym_vqa.programs.question import OTHER, QUESTION_TYPES, Question, question_type, split_words
 from neuro_sym_vqa.scene.geometry import footprints
 from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, SceneGraph
+from neuro_sym_vqa.scene.inflection import plurals
 from neuro_sym_vqa.scene.objects import ATTRIBUTES, SceneObject
-from neuro_sym_vqa.scene.relations import FRONT, RIGHT, along
+from neuro_sym_vqa.scene.relations import FRONT, RIGHT, offset_along
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
-from neuro_sym_vqa.scene.words import as_words, plurals
+from neuro_sym_vqa.scene.words import as_words
 
 PADDING, UNKNOWN = 0, 1  # the ids of the two special words
 TYPE_NAMES = (*QUESTION_TYPES, OTHER)
@@ -37,7 +38,7 @@ FINAL_FUNCTIONS = (
 _FUNCTION_IDS = {name: i for i, name in enumerate(FINAL_FUNCTIONS)}
 
 
-class Encoded(NamedTuple):
+class EncodedData(NamedTuple):
     """Scenes and their questions as arrays. Objects, pairs and words are stored end to end, without padding."""
 
     attributes: NDArray[np.int16]
@@ -64,11 +65,11 @@ class Encoded(NamedTuple):
     """(scenes, ...): image features, for a network that reads pictures. For any other, there are no rows."""
 
 
-def joined(parts: Sequence[Encoded]) -> Encoded:
+def concatenate_encoded(parts: Sequence[EncodedData]) -> EncodedData:
     """Concatenate data sets that were encoded with the same codebook."""
     first_scenes = accumulate((len(part.object_counts) for part in parts), initial=0)
     shifted = [part._replace(scenes=part.scenes + first) for part, first in zip(parts, first_scenes, strict=False)]
-    return Encoded(*map(_concatenate_padded, zip(*shifted, strict=True)))
+    return EncodedData(*map(_concatenate_padded, zip(*shifted, strict=True)))
 
 
 def _concatenate_padded(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
@@ -150,21 +151,21 @@ class Codebook:
         Args:
             text: The question.
         """
-        tokens = words(self.vocabulary.with_signs_spelt(text))
+        tokens = split_words(self.vocabulary.with_signs_spelt(text))
         if self._token_pattern:
             tokens = self._token_pattern.findall(" ".join(tokens))
         replacements = self._replacements
         return [replacements.get(token, token) for token in tokens]
 
     def unknown_words(self, text: str) -> list[str]:
-        """Return a question's tokens that are not in `words`, in order and without repeats.
+        """Return a question's tokens that are not in `split_words`, in order and without repeats.
 
         Args:
             text: The question.
         """
         return list(dict.fromkeys(word for word in self.tokens(text) if word not in self._word_ids))
 
-    def encode(self, groups: Iterable[tuple[SceneGraph, Sequence[Question]]], *, learn: bool = False) -> Encoded:
+    def encode(self, groups: Iterable[tuple[SceneGraph, Sequence[Question]]], *, learn: bool = False) -> EncodedData:
         """Encode scenes and their questions. Objects below a scene's threshold are left out.
 
         Args:
@@ -200,7 +201,7 @@ class Codebook:
                 types.append(TYPE_NAMES.index(question_type(question.program)))
                 functions.append(_FUNCTION_IDS.get(question.program.steps[-1].function, 0) if question.program else 0)
             counts.append(len(scene.objects))
-        return Encoded(
+        return EncodedData(
             _pad_rows(attributes, len(ATTRIBUTES)),
             np.array(positions, np.float32).reshape(-1, 4),
             _pad_rows(relations, 1),
@@ -219,7 +220,7 @@ class Codebook:
                     rows[i * count + j].append(relation_id)
         return rows
 
-    def hide_words(self, data: Encoded, fraction: float, seed: int) -> None:
+    def hide_words(self, data: EncodedData, fraction: float, seed: int) -> None:
         """Apply word dropout in place, so that a network learns to read past a word that it does not know.
 
         Args:
@@ -231,7 +232,7 @@ class Codebook:
         is_drawn = np.random.default_rng(seed).random(len(data.words)) < fraction
         data.words[can_hide & is_drawn] = UNKNOWN
 
-    def adopt(self, other: "Codebook", data: Encoded, *, learn: bool = False) -> Encoded:
+    def adopt(self, other: "Codebook", data: EncodedData, *, learn: bool = False) -> EncodedData:
         """Renumber the words and answers of data that another codebook encoded.
 
         Args:
@@ -296,7 +297,12 @@ def _object_positions(scene: SceneGraph) -> list[float]:
     dy = clevr_height / 2 - height / 2 * scale
     positions: list[float] = []
     for obj, ground in zip(scene.objects, footprints(scene), strict=True):
-        positions += obj.pixel[0] * scale + dx, obj.pixel[1] * scale + dy, along(ground, RIGHT), along(ground, FRONT)
+        positions += (
+            obj.pixel[0] * scale + dx,
+            obj.pixel[1] * scale + dy,
+            offset_along(ground, RIGHT),
+            offset_along(ground, FRONT),
+        )
     return positions
 
 

@@ -10,14 +10,14 @@ from torch.backends import cudnn
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.backends.devices import choose_device
-from neuro_sym_vqa.english.answer_types import answers_of, possible_answers
+from neuro_sym_vqa.english.answer_types import possible_answers, possible_program_answers
 from neuro_sym_vqa.models.answer_verifier import Prediction, verify_prediction
 from neuro_sym_vqa.models.batches import Batcher
 from neuro_sym_vqa.models.checkpoints import load_weights, read_header
 from neuro_sym_vqa.models.encoded_inputs import Codebook
 from neuro_sym_vqa.models.image_features import extract_image_features
 from neuro_sym_vqa.models.network import answer_probabilities
-from neuro_sym_vqa.programs.answer import Answer, noted
+from neuro_sym_vqa.programs.answer import Answer, with_note
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.scene.graph import SceneGraph
 
@@ -55,9 +55,9 @@ class NeuralReasoner:
 
     def answer(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> list[Answer]:
         """Return an answer for each pair of a scene and a question."""
-        return [answer for answer, _ in self.answers_with_guesses(scenes, questions)]
+        return [answer for answer, _ in self.answers_with_predictions(scenes, questions)]
 
-    def answers_with_guesses(
+    def answers_with_predictions(
         self, scenes: Sequence[SceneGraph], questions: Sequence[Question]
     ) -> Iterator[tuple[Answer, Prediction | None]]:
         """Yield each answer with the network's unchecked prediction, which is None if the network was not asked."""
@@ -117,7 +117,7 @@ class NeuralReasoner:
         """Return those of the network's answers that are of the type that the question asks for."""
         expected: tuple[str, ...] | None
         if question.program:
-            expected = answers_of(question.program, self.vocabulary)
+            expected = possible_program_answers(question.program, self.vocabulary)
         else:
             expected = possible_answers(" ".join(self.codebook.tokens(question.text)), self.vocabulary)
         if expected is None:
@@ -144,4 +144,4 @@ class NeuralReasoner:
         else:
             answer = Answer(prediction.value, confidence=prediction.probability)
         unknown = answer.value and self.codebook.unknown_words(text)
-        return noted(answer, f"the network does not know these words: {', '.join(unknown)}") if unknown else answer
+        return with_note(answer, f"the network does not know these words: {', '.join(unknown)}") if unknown else answer

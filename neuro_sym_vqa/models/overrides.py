@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from neuro_sym_vqa.errors import NsvqaError, unknown_name
+from neuro_sym_vqa.errors import NsvqaError, unknown_name_error
 from neuro_sym_vqa.storage.files import parse_yaml
 
 
@@ -31,7 +31,7 @@ def apply_overrides(config: dict[str, Any], overrides: Iterable[str]) -> dict[st
         node: Any = config
         for key in path.strip().split("."):
             if not isinstance(node, dict) or key not in node:
-                raise unknown_name("config key", key, node if isinstance(node, dict) else ())
+                raise unknown_name_error("config key", key, node if isinstance(node, dict) else ())
             parent, node = node, node[key]
         try:
             # YAML would read 1e-4 as a string, so the new value of a float is not left to it.

@@ -85,7 +85,7 @@ def revision_of(name: str) -> object:
     return REVISIONS.get(name) or (_cached_snapshot(name) or _download(name)).name
 
 
-def weights_of(model: str, device: str) -> list[object]:
+def model_fingerprint(model: str, device: str) -> list[object]:
     """Return the parts of a cache key for a model's output: its name, its revision and the device's precision."""
     return [model, revision_of(model), has_bfloat16(choose_device(device))]
 

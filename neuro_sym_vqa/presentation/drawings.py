@@ -11,7 +11,7 @@ from typing import Any
 from PIL import Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 
 from neuro_sym_vqa.programs.explanation import ExplainedStep
-from neuro_sym_vqa.runtime.progress import plain
+from neuro_sym_vqa.runtime.progress import escape_unprintable
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.geometry import boxes_of
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -78,7 +78,7 @@ def draw_marked(
     size = painter.canvas.size
     scale_x, scale_y = size[0] / scene.image_size[0], size[1] / scene.image_size[1]
     if caption:
-        painter.label(plain(caption)[:90], Box(0, 0, 0, 0), "white")
+        painter.label(escape_unprintable(caption)[:90], Box(0, 0, 0, 0), "white")
     for name, corners in polygons.items():
         points = [(x * scale_x, y * scale_y) for x, y in corners]
         painter.pen.line([*points, points[0]], _HIGHLIGHT_COLOR, width // 320)
@@ -89,7 +89,7 @@ def draw_marked(
     marked_scene = replace(scene, objects=tuple(marked), relations={}, relation_probabilities=None)
     for thing, box in zip(marked, boxes_of(marked_scene, size), strict=True):
         painter.outline(box, _COUNTEREXAMPLE_COLOR, width // 200)
-        painter.label(plain(thing.name), box, _COUNTEREXAMPLE_COLOR)
+        painter.label(escape_unprintable(thing.name), box, _COUNTEREXAMPLE_COLOR)
     return painter.canvas
 
 
@@ -133,7 +133,9 @@ def contact_sheet(results: Sequence[tuple[Path, float, SceneGraph, Sequence[int]
     for number, (file, probability, scene, objects, counterexamples) in enumerate(results):
         row, column = divmod(number, columns)
         x, y = column * width + 3, row * height + 22
-        ImageDraw.Draw(sheet).text((x, y - 18), f"{probability:.0%}  {plain(file.name)[-32:]}", "black", font)
+        ImageDraw.Draw(sheet).text(
+            (x, y - 18), f"{probability:.0%}  {escape_unprintable(file.name)[-32:]}", "black", font
+        )
         with suppress(UnreadablePicture):
             thumbnail = ImageOps.contain(open_picture(file), (width - 6, height - 26))
             for i, box in enumerate(boxes_of(scene, thumbnail.size)):

@@ -16,7 +16,7 @@ from neuro_sym_vqa.evaluation.object_matches import Matching
 from neuro_sym_vqa.evaluation.results import NO_DETECTOR
 from neuro_sym_vqa.presentation.cards import question_view, side_view
 from neuro_sym_vqa.presentation.tables import Link
-from neuro_sym_vqa.presentation.views import FRAME, boxes_view, frame_of, picture_url
+from neuro_sym_vqa.presentation.views import FRAME_WIDTH, boxes_view, picture_data_url, scaled_frame_size
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import Frame, UnreadablePicture, open_picture, read_frame
@@ -150,10 +150,14 @@ class Gallery:
         if self._picture_bytes_left > 0:
             self._runs[0].data.folder.unpack(case.image)
         reference = truth or next(iter(scenes.values()), None)
-        size = reference.image_size if reference else (read_frame(case.image) or Frame((FRAME, FRAME * 2 // 3))).size
+        size = (
+            reference.image_size
+            if reference
+            else (read_frame(case.image) or Frame((FRAME_WIDTH, FRAME_WIDTH * 2 // 3))).size
+        )
         # Where the true scene is of the picture without its margin, that is what is shown.
         crop = next((scene.view for scene in scenes.values() if scene.view and scene.image_size != size), None)
-        frame = frame_of(size)
+        frame = scaled_frame_size(size)
 
         layers = [{"kind": "true", "owner": "true", "objects": boxes_view(truth, frame)}] if truth else []
         numbers = {}
@@ -173,7 +177,7 @@ class Gallery:
         if self._picture_bytes_left <= 0:
             return {"why": "The picture is left out, to keep the file small"}
         try:
-            url = picture_url(open_picture(image).crop(crop and crop.corners), FRAME, self._jpeg_quality)
+            url = picture_data_url(open_picture(image).crop(crop and crop.corners), FRAME_WIDTH, self._jpeg_quality)
         except UnreadablePicture:
             return {"why": "The picture is absent"}
         self._picture_bytes_left -= len(url)

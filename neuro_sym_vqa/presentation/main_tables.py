@@ -11,7 +11,7 @@ from neuro_sym_vqa.evaluation.skills import skill_of_step
 from neuro_sym_vqa.evaluation.weaknesses import skill_label
 from neuro_sym_vqa.presentation.cards import expected_text, truncate
 from neuro_sym_vqa.presentation.score_tables import main_breakdown_tables, type_table, weakest_table
-from neuro_sym_vqa.presentation.tables import Link, Table, percent
+from neuro_sym_vqa.presentation.tables import Link, Table, format_percent
 
 CAUSES_TITLE = "Why answers were wrong"
 
@@ -113,7 +113,7 @@ def _format_measure(name: str, value: float | None) -> str:
         return f"{value:.2f} (lower is better)"
     if value is not None and name.endswith("score"):
         return f"{value:,.1f}"
-    return percent(value)
+    return format_percent(value)
 
 
 def _measures_table(comparison: Comparison) -> Table:
@@ -128,7 +128,7 @@ def _measures_table(comparison: Comparison) -> Table:
 
 def _consistency_table(comparison: Comparison) -> Table:
     def rate_cell(link: Link, total: int) -> _Cell:
-        return (f"{percent(link.cases / total)} ({link.cases:,} of {total:,})", link) if total else "-"
+        return (f"{format_percent(link.cases / total)} ({link.cases:,} of {total:,})", link) if total else "-"
 
     contradiction_row: list[_Cell] = ["contradicts itself"]
     description_row: list[_Cell] = ["describes what is absent"]
@@ -203,7 +203,7 @@ def _detection_column(scores: dict[str, Any]) -> dict[str, str]:
     if scores["coco_map"] is not None:
         fractions["COCO mAP"] = scores["coco_map"]
     counts = {"pictures": f"{scores['images']:,}", "true objects": f"{scores['true_objects']:,}"}
-    return counts | {name: percent(fraction, 2) for name, fraction in fractions.items()}
+    return counts | {name: format_percent(fraction, 2) for name, fraction in fractions.items()}
 
 
 def differing_tables(comparison: Comparison) -> list[Table]:

@@ -10,8 +10,8 @@ from neuro_sym_vqa.evaluation.results import Result
 from neuro_sym_vqa.presentation.drawings import draw_scene
 from neuro_sym_vqa.presentation.main_tables import main_tables
 from neuro_sym_vqa.presentation.report import template_environment
-from neuro_sym_vqa.presentation.summary import remarks, sources, verdict
-from neuro_sym_vqa.presentation.views import answer_remarks, objects_table, picture_url, steps_table
+from neuro_sym_vqa.presentation.summary import comparison_remarks, provenance_lines, summary_paragraph
+from neuro_sym_vqa.presentation.views import answer_remarks, objects_table, picture_data_url, steps_table
 from neuro_sym_vqa.programs.answer import Answer
 from neuro_sym_vqa.programs.explanation import explain
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -51,9 +51,9 @@ def _answer_parts(answer: Answer) -> dict[str, Any]:
 def _comparison_parts(comparison: Comparison) -> dict[str, Any]:
     """Return the template's variables for a comparison."""
     return {
-        "title": verdict(comparison),
+        "title": summary_paragraph(comparison),
         "tables": main_tables(comparison),
-        "lines": [*remarks(comparison), "; ".join(sources(comparison))],
+        "lines": [*comparison_remarks(comparison), "; ".join(provenance_lines(comparison))],
     }
 
 
@@ -65,4 +65,4 @@ def _scene_url(scene: SceneGraph, only: tuple[int, ...] | None) -> str:
     if scene.backdrop is not None:
         with suppress(UnreadablePicture):
             picture = open_picture(scene.backdrop)
-    return picture_url(draw_scene(picture, scene, only), _PICTURE_SIZE, _JPEG_QUALITY)
+    return picture_data_url(draw_scene(picture, scene, only), _PICTURE_SIZE, _JPEG_QUALITY)

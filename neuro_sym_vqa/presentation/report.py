@@ -10,7 +10,7 @@ from neuro_sym_vqa.presentation.charts import confusion_chart, type_charts
 from neuro_sym_vqa.presentation.gallery import Gallery
 from neuro_sym_vqa.presentation.main_tables import CAUSES_TITLE, main_tables
 from neuro_sym_vqa.presentation.score_tables import breakdown_tables
-from neuro_sym_vqa.presentation.summary import outcome_summary, remarks, sources, verdict
+from neuro_sym_vqa.presentation.summary import comparison_remarks, outcome_summary, provenance_lines, summary_paragraph
 from neuro_sym_vqa.presentation.views import data_url
 from neuro_sym_vqa.storage.atomic_files import write_text
 
@@ -53,9 +53,9 @@ def write_report(comparison: Comparison, path: Path | str) -> None:
     page = template.render(
         runs=runs,
         tallies=[*map(outcome_summary, runs)],
-        verdict=verdict(comparison),
-        remarks=remarks(comparison),
-        provenance=sources(comparison),
+        verdict=summary_paragraph(comparison),
+        remarks=comparison_remarks(comparison),
+        provenance=provenance_lines(comparison),
         tables=main_tables(comparison),
         causes_title=CAUSES_TITLE,
         gallery=gallery,

@@ -11,7 +11,7 @@ from neuro_sym_vqa.evaluation.groups import Rows
 from neuro_sym_vqa.evaluation.results import Result
 from neuro_sym_vqa.evaluation.weaknesses import MIN_QUESTIONS, compared_skills, skill_label
 from neuro_sym_vqa.presentation.cards import expected_text, truncate
-from neuro_sym_vqa.presentation.tables import Link, Table, percent
+from neuro_sym_vqa.presentation.tables import Link, Table, format_percent
 
 _BREAKDOWN_LABELS = {
     "by_probe": "Kind of question",
@@ -33,7 +33,7 @@ _MAX_ROWS = 100
 def _score_cell(score: Score) -> str:
     """Return the accuracy with its interval, such as "90.0% (82.6-94.5)"."""
     low, high = score.interval
-    return f"{percent(score.accuracy)} ({100 * low:.1f}-{100 * high:.1f})"
+    return f"{format_percent(score.accuracy)} ({100 * low:.1f}-{100 * high:.1f})"
 
 
 def _errors_link(side: int, marks: np.ndarray, group: str, rows: Rows) -> Link:
@@ -51,7 +51,7 @@ def _score_table(title: str, grouping: str, comparison: Comparison, groups: Mapp
     links = []
     for name, questions in groups.items():
         scores = [_score_cell(Score.of(run.marks[questions])) for run in runs]
-        rows.append([name, f"{len(questions):,}", *scores, percent(prior[questions].mean())])
+        rows.append([name, f"{len(questions):,}", *scores, format_percent(prior[questions].mean())])
         errors = [_errors_link(side, run.marks, f"{grouping}: {name}", questions) for side, run in enumerate(runs)]
         links.append([None, None, *errors])
     return Table(title, [grouping, "Questions", *comparison.names, "Prior"], rows, links=links, note=note)
@@ -141,7 +141,9 @@ def weakest_table(comparison: Comparison, side: int) -> Table:
     for weakness in run.weakest:
         score = weakness.score
         example = _example_text(run, weakness.examples[0])
-        rows.append([weakness.skill, f"{score.questions:,}", _score_cell(score), percent(weakness.prior), example])
+        rows.append(
+            [weakness.skill, f"{score.questions:,}", _score_cell(score), format_percent(weakness.prior), example]
+        )
         links.append([None, None, _errors_link(side, run.marks, f"Weak: {weakness.skill}", weakness.rows)])
     note = (
         "Each scores lower than the other questions beyond chance, allowing for the "

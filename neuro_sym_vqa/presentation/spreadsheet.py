@@ -11,7 +11,7 @@ from neuro_sym_vqa.evaluation.accuracy import Score
 from neuro_sym_vqa.evaluation.comparison import Comparison
 from neuro_sym_vqa.evaluation.groups import score_groups
 from neuro_sym_vqa.evaluation.results import Result
-from neuro_sym_vqa.presentation.tables import as_cell
+from neuro_sym_vqa.presentation.tables import escape_formula
 
 _PROVENANCE_COLUMNS = ("data", "split", "command", "version", "weights")
 _COLUMNS = (
@@ -44,7 +44,7 @@ def to_csv(comparison: Comparison) -> str:
 
 def _format_cell(column: str, value: object) -> object:
     if isinstance(value, str):
-        return as_cell(value)
+        return escape_formula(value)
     if column == "p_value":
         return f"{value:.6g}"
     return f"{value:.6f}" if isinstance(value, float) else value

@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from neuro_sym_vqa.datasets.folder import WHOLE, Metric
+from neuro_sym_vqa.datasets.folder import UNSPLIT, Metric
 from neuro_sym_vqa.evaluation.cases import Outcome
 from neuro_sym_vqa.evaluation.comparison import Comparison
 from neuro_sym_vqa.evaluation.results import NO_DETECTOR, Result
 from neuro_sym_vqa.evaluation.weaknesses import compared_skills
-from neuro_sym_vqa.scene.graph import warnings_on
+from neuro_sym_vqa.scene.graph import summarize_warnings
 
 _COMMON_PROVENANCE = ("data", "split", "questions", "command", "version")  # These are the same for every side.
 
 
-def verdict(comparison: Comparison) -> str:
+def summary_paragraph(comparison: Comparison) -> str:
     """Return a paragraph on what was compared and who won, with every caveat that must be quoted with the scores."""
     first = comparison.runs[0]
     sentences = [f"{_describe_data(first)}, {_describe_ranking(comparison)}."]
@@ -44,7 +44,7 @@ def _describe_data(run: Result) -> str:
         data_name = Path(data_name).resolve().name
     pictures = _count_of(len({case.image for case in run.cases}), "picture")
     phrase = f"On {_count_of(run.questions, 'question')} about {pictures} of {data_name}"
-    return phrase if split == WHOLE else f"{phrase} (split {split})"
+    return phrase if split == UNSPLIT else f"{phrase} (split {split})"
 
 
 def _describe_ranking(comparison: Comparison) -> str:
@@ -78,7 +78,7 @@ def outcome_summary(run: Result) -> str:
     )
 
 
-def remarks(comparison: Comparison) -> list[str]:
+def comparison_remarks(comparison: Comparison) -> list[str]:
     """Return the notes that go with the tables, such as which questions were left out and the detectors' warnings."""
     runs = comparison.runs
     first = runs[0]
@@ -96,7 +96,7 @@ def remarks(comparison: Comparison) -> list[str]:
     run_by_detector = {run.detector: run for run in runs}
     for detector, run in run_by_detector.items():
         scenes = {case.image: scene for case, scene in zip(run.cases, run.scenes, strict=True)}
-        lines += [f"({comparison.detector_names[detector]}) {line}" for line in warnings_on(scenes.values())]
+        lines += [f"({comparison.detector_names[detector]}) {line}" for line in summarize_warnings(scenes.values())]
     unlabelled = sum(case.truth is None for case in first.cases)
     if unlabelled and any(run.detector != NO_DETECTOR for run in runs):
         lines.append(
@@ -105,7 +105,7 @@ def remarks(comparison: Comparison) -> list[str]:
     return lines
 
 
-def sources(comparison: Comparison) -> list[str]:
+def provenance_lines(comparison: Comparison) -> list[str]:
     """Return a line each for the data, the split, the questions, the command, the version and all sides' weights."""
     provenance = comparison.runs[0].provenance
     lines = [f"{key.capitalize()}: {provenance[key]}" for key in _COMMON_PROVENANCE]

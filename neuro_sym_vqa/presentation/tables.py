@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from neuro_sym_vqa.evaluation.groups import Rows
-from neuro_sym_vqa.runtime.progress import plain
+from neuro_sym_vqa.runtime.progress import escape_unprintable
 
 
 class Link(NamedTuple):
@@ -50,14 +50,14 @@ class Table(NamedTuple):
     note: str = ""
 
 
-def percent(fraction: float | None, digits: int = 1) -> str:
+def format_percent(fraction: float | None, digits: int = 1) -> str:
     """Return a fraction as a percentage, such as "12.5%", or "-" for None."""
     return "-" if fraction is None else f"{100 * fraction:.{digits}f}%"
 
 
 def escape_markdown(text: str) -> str:
     """Return the text on one line, with everything escaped that Markdown would interpret within a line."""
-    one_line = plain(" ".join(text.split()))
+    one_line = escape_unprintable(" ".join(text.split()))
     return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", one_line)
 
 
@@ -73,6 +73,6 @@ def to_markdown(tables: Sequence[Table], notes: Sequence[str] = ()) -> str:
     return "\n\n".join([*blocks, *map(escape_markdown, notes)]) + "\n"
 
 
-def as_cell(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Return the text with an apostrophe in front if a spreadsheet would run it as a formula. "-3" stays a number."""
     return f"'{text}" if re.match(r"\s*([=+@]|-(?!\d+$))", text) else text

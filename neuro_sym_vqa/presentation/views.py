@@ -15,17 +15,17 @@ from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.words import role_of
 
-FRAME = 480
+FRAME_WIDTH = 480
 """The width of the coordinate frame in which a page gets its boxes, whatever the picture's own size."""
 
 
-def frame_of(size: tuple[int, int]) -> tuple[int, int]:
+def scaled_frame_size(size: tuple[int, int]) -> tuple[int, int]:
     """Return a picture's (width, height), scaled to the frame's width."""
     width, height = size
-    return FRAME, max(1, round(FRAME * height / width))
+    return FRAME_WIDTH, max(1, round(FRAME_WIDTH * height / width))
 
 
-def in_full(thing: SceneObject) -> str:
+def object_description(thing: SceneObject) -> str:
     """Return an object's name with the attributes that the name leaves out, such as "cup (red, glass)"."""
     details = [value for values in thing.described().values() for value in values if value not in thing.name]
     if thing.embedding and (role := role_of(thing.name)):
@@ -52,7 +52,9 @@ def objects_view(objects: Sequence[SceneObject]) -> list[dict[str, Any]]:
 
 def objects_table(scene: SceneGraph) -> Table:
     """Return a table of the objects that reach the score threshold, with their indices."""
-    return Table("Objects", ["", "Object"], [[str(i), in_full(scene.objects[i])] for i in scene.evident()], (0, 1))
+    return Table(
+        "Objects", ["", "Object"], [[str(i), object_description(scene.objects[i])] for i in scene.evident()], (0, 1)
+    )
 
 
 def steps_table(steps: Sequence[ExplainedStep]) -> Table:
@@ -69,7 +71,11 @@ def boxes_view(scene: SceneGraph, frame: tuple[int, int], numbers: Sequence[int]
     above_threshold = set(scene.evident())
     views = []
     for i, (thing, box) in enumerate(zip(scene.objects, boxes_of(scene, frame), strict=True)):
-        view = {"number": numbers[i] if numbers else i, "name": in_full(thing), "box": [round(side) for side in box]}
+        view = {
+            "number": numbers[i] if numbers else i,
+            "name": object_description(thing),
+            "box": [round(side) for side in box],
+        }
         if i not in above_threshold:
             view["faint"] = True
         views.append(view)
@@ -91,7 +97,7 @@ def data_url(media_type: str, content: io.BytesIO) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content.getvalue()).decode()}"
 
 
-def as_jpeg(picture: Image.Image, side: int, quality: int) -> io.BytesIO:
+def encode_jpeg(picture: Image.Image, side: int, quality: int) -> io.BytesIO:
     """Return the picture as a JPEG, shrunk if need be so that its longer side is at most `side` pixels."""
     thumbnail = picture.copy()
     thumbnail.thumbnail((side, side))
@@ -100,6 +106,6 @@ def as_jpeg(picture: Image.Image, side: int, quality: int) -> io.BytesIO:
     return content
 
 
-def picture_url(picture: Image.Image, side: int, quality: int) -> str:
+def picture_data_url(picture: Image.Image, side: int, quality: int) -> str:
     """Return the picture as a JPEG in a `data:` URL, with its longer side at most `side` pixels."""
-    return data_url("image/jpeg", as_jpeg(picture, side, quality))
+    return data_url("image/jpeg", encode_jpeg(picture, side, quality))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.programs.program import Program
-from neuro_sym_vqa.programs.question import tidy
-from neuro_sym_vqa.runtime.notebook_display import Displayed
+from neuro_sym_vqa.programs.question import normalise_text
+from neuro_sym_vqa.runtime.notebook_display import NotebookDisplay
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
@@ -58,7 +58,7 @@ class Trace(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Answer(Displayed):
+class Answer(NotebookDisplay):
     """A reasoner's reply to one question: a value, or the reason for having none.
 
     Attributes:
@@ -109,33 +109,36 @@ def as_a_guess(answer: Answer, reason: str | None) -> Answer:
     return replace(answer, value=None, guess=answer.value or answer.guess, reason=reason)
 
 
-def noted(answer: Answer, remark: str | None) -> Answer:
+def with_note(answer: Answer, remark: str | None) -> Answer:
     """Return the answer with `remark`, if there is one, in front of its note."""
     if not remark:
         return answer
     return replace(answer, note=f"{remark}; {answer.note}" if answer.note else remark)
 
 
-def normalised(answer: Answer, vocabulary: Vocabulary, choices: Sequence[str] = ()) -> Answer:
+def normalise_answer(answer: Answer, vocabulary: Vocabulary, choices: Sequence[str] = ()) -> Answer:
     """Return the answer in lower case and without a final full stop. An empty value becomes no answer.
 
     A value that the vocabulary or one of the choices writes otherwise takes that spelling.
     """
     if answer.value is None:
         return answer
-    text = tidy(answer.value).removesuffix(".").rstrip()
+    text = normalise_text(answer.value).removesuffix(".").rstrip()
     if not vocabulary.free_text:
         _, label = vocabulary.meanings.get(as_words(text), ("", ""))
-        text = label if tidy(label) == text else _TRUTH_SPELLINGS.get(text, text)
-    text = next((choice for choice in choices if spell(choice, vocabulary) == spell(text, vocabulary)), text)
+        text = label if normalise_text(label) == text else _TRUTH_SPELLINGS.get(text, text)
+    text = next(
+        (choice for choice in choices if canonical_answer(choice, vocabulary) == canonical_answer(text, vocabulary)),
+        text,
+    )
     if not text:
         return replace(answer, value=None, reason="the answer is empty", confidence=None)
     return answer if text == answer.value else replace(answer, value=text)
 
 
-def spell(value: object, vocabulary: Vocabulary = CLEVR) -> str:
+def canonical_answer(value: object, vocabulary: Vocabulary = CLEVR) -> str:
     """Return an answer's canonical spelling: True gives "yes", "3.00" gives "3", and "The ball." gives "sphere"."""
-    text = tidy(str(value))
+    text = normalise_text(str(value))
     if tagged := _TAGGED.search(text):
         text = tagged[1] or tagged[2] or ""
     text = text.strip(" \"'`*\u201c\u201d\u2018").rstrip(" .!?\"'`*\u201d")
@@ -160,5 +163,5 @@ def stored_answer(value: object, vocabulary: Vocabulary) -> str | None:
         The answer in canonical spelling, such as "yes", "3" or "sphere". None for a marker of a missing value, such as
         "" or "N/A", unless the vocabulary has that as a word.
     """
-    answer = "" if value is None else spell(value, vocabulary)
+    answer = "" if value is None else canonical_answer(value, vocabulary)
     return None if answer in _MISSING_MARKERS and answer not in vocabulary.meanings else answer

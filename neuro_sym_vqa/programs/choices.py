@@ -31,22 +31,22 @@ def split_options(text: str) -> tuple[str, tuple[str, ...]]:
     return (stem, options) if stem and all(options) else (text, ())
 
 
-def plainly(text: str) -> str:
+def comparable_text(text: str) -> str:
     """Return a text's words in lower case, without a leading article. A text without words is only stripped."""
     return re.sub("^(an?|the) ", "", as_words(text)) or text.strip()
 
 
-def chosen(reply: str, choices: Sequence[str]) -> int | None:
+def chosen_option(reply: str, choices: Sequence[str]) -> int | None:
     """Return the index of the option that a reply names by its letter, by its text, or by both, or else None.
 
     An empty option only keeps the letters of the later ones, and cannot be chosen.
     """
     reply = reply.strip().lower()
-    option_words = [*map(plainly, choices)]
+    option_words = [*map(comparable_text, choices)]
     if lettered := _LETTERED_REPLY.fullmatch(reply):
         letter, text = lettered.groups()
         index = ascii_lowercase.index(letter)
-        if index < len(choices) and choices[index] and (not text or plainly(text) == option_words[index]):
+        if index < len(choices) and choices[index] and (not text or comparable_text(text) == option_words[index]):
             return index
     if not reply.strip("."):
         return next((index for index, choice in enumerate(choices) if reply and choice == reply), None)
@@ -54,17 +54,17 @@ def chosen(reply: str, choices: Sequence[str]) -> int | None:
     exact_options = [choice.strip().lower().removesuffix(".") for choice in choices]
     if reply.removesuffix(".") in exact_options:
         return exact_options.index(reply.removesuffix("."))
-    reply_words = plainly(reply)
+    reply_words = comparable_text(reply)
     return option_words.index(reply_words) if option_words.count(reply_words) == 1 else None
 
 
 def true_choice(answer: str, choices: Sequence[str]) -> str:
     """Return the option that a file's answer names, with its letter, as in "b. a coat". Any other answer is kept."""
-    index = chosen(answer, choices)
+    index = chosen_option(answer, choices)
     return answer if index is None else f"{ascii_lowercase[index]}. {choices[index].lower()}"
 
 
-def as_prompt(question: Question, template: str | None) -> str:
+def build_prompt(question: Question, template: str | None) -> str:
     r"""Return a model's prompt: the question, its lettered options, and an instruction.
 
     The `template` either has "{question}" in it or follows the question. In it, the two characters \n stand for a new

@@ -13,16 +13,16 @@ import numpy as np
 
 from neuro_sym_vqa.logic.frames import Failure, Frame, RunState
 from neuro_sym_vqa.logic.labels import NOTHING, UNKNOWN
-from neuro_sym_vqa.logic.printer import write
-from neuro_sym_vqa.logic.reader import read
+from neuro_sym_vqa.logic.printer import format_expression
+from neuro_sym_vqa.logic.reader import parse_expression
 from neuro_sym_vqa.logic.results import Results
 from neuro_sym_vqa.logic.scene_table import SceneTable
 from neuro_sym_vqa.logic.table import Table
 from neuro_sym_vqa.logic.unknown_facts import explain_unknown_facts
 from neuro_sym_vqa.logic.values import JoinTooLarge, RaggedArray, Type, Value, high, low
-from neuro_sym_vqa.programs.answer import Answer, Trace, noted, with_objects
+from neuro_sym_vqa.programs.answer import Answer, Trace, with_note, with_objects
 from neuro_sym_vqa.programs.program import Program, Step
-from neuro_sym_vqa.programs.step_descriptions import describe
+from neuro_sym_vqa.programs.step_descriptions import describe_result
 from neuro_sym_vqa.programs.translation import INPUT_VARIABLES, StepCompiler, step_compiler
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
@@ -72,10 +72,10 @@ def execute(program: Program, scene: SceneGraph) -> Answer:
         a premise fails, if the value depends on an unknown fact, or if the program joins too many objects.
     """
     table = table_of(scene, program.vocabulary_for(scene))
-    return with_objects(answer_on(program, table), scene)
+    return with_objects(execute_on_table(program, table), scene)
 
 
-def answer_on(program: Program, table: SceneTable) -> Answer:
+def execute_on_table(program: Program, table: SceneTable) -> Answer:
     """Run a program on a scene's table. Unlike `execute`, it leaves `objects` and `counterexamples` in the trace."""
     run = RunState(table)
     try:
@@ -160,7 +160,7 @@ def _run_steps(program: Program, table: SceneTable, run: RunState) -> list[_Step
             kind, value = _evaluate_step(step, inputs, run, compiler)
             if run.failures or run.undecided or (kind is _TEXT and value[0] == NOTHING):
                 break
-            if kind is _OBJECTS and value.is_certain is None and table.many is None:  # the commonest case
+            if kind is _OBJECTS and value.is_certain is None and table.crowd_mask is None:  # the commonest case
                 rows = value.values.tolist()
                 result = kind, value, tuple(sorted(rows)), tuple(rows)
             else:
@@ -216,9 +216,9 @@ def _distinct_objects(row_arrays: Sequence[np.ndarray], table: SceneTable) -> tu
 
 def _counted_or_described(trace: Trace) -> tuple[int, ...]:
     """Return the objects that a written program counts, or reads an attribute of."""
-    match read(str(trace.program)):
+    match parse_expression(str(trace.program)):
         case ast.Call(func=ast.Name(id="count" | "len"), args=[part]) | ast.Attribute(value=part):
-            result = dict(trace.parts).get(write(part))
+            result = dict(trace.parts).get(format_expression(part))
             return result if isinstance(result, tuple) else ()
     return ()
 
@@ -243,7 +243,7 @@ def _refusal(trace: Trace, table: SceneTable, run: RunState) -> Answer:
         # It gets no trace, so that nothing takes it for a failed description that could be repaired.
         return Answer(None, explain_unknown_facts(run.unknown_facts, table))
     reason = _failure_reason(trace, run.failures[0] if run.failures else None)
-    return noted(Answer(None, reason, trace=trace), _note(trace.program, run, table))
+    return with_note(Answer(None, reason, trace=trace), _note(trace.program, run, table))
 
 
 def _failure_reason(trace: Trace, failure: Failure | None) -> str:
@@ -257,7 +257,7 @@ def _failure_reason(trace: Trace, failure: Failure | None) -> str:
     if step.operation == "exactly":
         count = len(results[step.inputs[0]])
         matches = {0: "nothing matches", 1: "1 thing matches"}.get(count, f"{count} things match")
-        return f'{matches} "{describe(program, failed_index)}"'
+        return f'{matches} "{describe_result(program, failed_index)}"'
 
     matches = "nothing matches"
     if failure and failure.match_count:
@@ -266,4 +266,4 @@ def _failure_reason(trace: Trace, failure: Failure | None) -> str:
         return f"{matches} `{failure.source if failure else program}`"
     empty_inputs = (i for i in step.inputs if results[i] == ())
     blamed = failed_index if step.operation == "unique" else next(empty_inputs, failed_index)
-    return f'{matches} "{describe(program, blamed)}"'
+    return f'{matches} "{describe_result(program, blamed)}"'

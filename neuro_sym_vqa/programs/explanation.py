@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from neuro_sym_vqa.logic.reader import read
-from neuro_sym_vqa.logic.results import as_answer
+from neuro_sym_vqa.logic.reader import parse_expression
+from neuro_sym_vqa.logic.results import format_answer
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.logic.verbalizer import in_english
 from neuro_sym_vqa.programs.answer import Trace
-from neuro_sym_vqa.programs.step_descriptions import say
+from neuro_sym_vqa.programs.step_descriptions import describe_action
 from neuro_sym_vqa.scene.graph import SceneGraph
 
 _MAX_NAMED_OBJECTS = 3  # The objects of a larger set are listed by number only.
@@ -61,8 +61,10 @@ def _explain_parts(trace: Trace, scene: SceneGraph, numbers: Sequence[int] | Non
             text = _list_objects(result, scene, numbers)
         else:
             objects = trace.subjects if code == whole and trace.subjects else None
-            text = "fails" if result is None else as_answer(result)
-        lines.append(ExplainedStep(code, text, objects and _renumber(objects, numbers), in_english(read(code))))
+            text = "fails" if result is None else format_answer(result)
+        lines.append(
+            ExplainedStep(code, text, objects and _renumber(objects, numbers), in_english(parse_expression(code)))
+        )
     return lines
 
 
@@ -81,10 +83,10 @@ def _explain_steps(trace: Trace, scene: SceneGraph, numbers: Sequence[int] | Non
             text = _list_objects(result, scene, numbers)
             objects = _renumber(result, numbers)
         else:
-            text = as_answer(result)
+            text = format_answer(result)
             if is_count:
                 objects = _renumber(results[step.inputs[0]], numbers)
-        lines.append(ExplainedStep(f"#{index} {step}", text, objects, say(trace.program, index), is_count))
+        lines.append(ExplainedStep(f"#{index} {step}", text, objects, describe_action(trace.program, index), is_count))
     return lines
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from neuro_sym_vqa.scene.words import PAIRS, article, plural
+from neuro_sym_vqa.scene.inflection import PAIR_NOUNS, article, plural
 
 _Entry = TypeVar("_Entry")
 
@@ -177,7 +177,7 @@ class NounPhrase:
     @property
     def is_plural_only(self) -> bool:
         """Whether its noun is plural even for one object, as "glasses" is."""
-        return self.noun[0].rpartition(" ")[2] in PAIRS
+        return self.noun[0].rpartition(" ")[2] in PAIR_NOUNS
 
     def predicate_about(self, subject: "NounPhrase") -> str:
         """Return what this phrase adds to a wider one, as a singular predicate such as "is red and has a lid"."""

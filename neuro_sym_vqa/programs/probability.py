@@ -23,7 +23,7 @@ def probability_of(answer: str, program: Program, table: SceneTable) -> float:
         return 1.0
     sample_count = SAMPLES
     if len(table.scene_of) > _SMALL_SCENE:
-        rows_per_sample = evaluate(program, table).run.most_rows
+        rows_per_sample = evaluate(program, table).run.largest_frame
         sample_count = min(SAMPLES, max(1, _MAX_TOTAL_ROWS // rows_per_sample))
     counts = Counter[str]()
     while sample_count:

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from neuro_sym_vqa.errors import NsvqaError, unknown_name
+from neuro_sym_vqa.errors import NsvqaError, unknown_name_error
 from neuro_sym_vqa.limits import MAX_STEPS
 from neuro_sym_vqa.logic.facts import POSITION
-from neuro_sym_vqa.logic.printer import write
-from neuro_sym_vqa.logic.reader import read
+from neuro_sym_vqa.logic.printer import format_expression
+from neuro_sym_vqa.logic.reader import parse_expression
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.operations import CORNERS, OPERATIONS, WRITTEN
 from neuro_sym_vqa.programs.translation import program_text, step_compiler
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import ANY
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE
 from neuro_sym_vqa.scene.relations import RELATIONS, REVERSED
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
@@ -135,7 +135,7 @@ class Program:
             NsvqaError: If the text has a mistake. The message says where.
         """
         kind = _type_of(text, vocabulary)  # This comes first, so that an error quotes the user's own spelling.
-        return cls((Step(WRITTEN, (write(read(text)), kind.name)),), vocabulary)
+        return cls((Step(WRITTEN, (format_expression(parse_expression(text)), kind.name)),), vocabulary)
 
     @property
     def is_written(self) -> bool:
@@ -192,7 +192,7 @@ def _signature(step: Step) -> _Signature:
     """Check a step's operation and arguments, and return its signature. Raises `NsvqaError`."""
     name, arguments, inputs = step
     if name not in OPERATIONS:
-        raise unknown_name("operation", name, OPERATIONS)
+        raise unknown_name_error("operation", name, OPERATIONS)
     if name == WRITTEN:
         raise NsvqaError("A program's text must be its only step.")
     operation = OPERATIONS[name]
@@ -205,10 +205,12 @@ def _signature(step: Step) -> _Signature:
         )
     for parameter, argument in zip(operation.parameters, arguments, strict=True):
         if parameter in _ALLOWED_ARGUMENTS and argument not in _ALLOWED_ARGUMENTS[parameter]:
-            raise unknown_name(parameter, argument, _ALLOWED_ARGUMENTS[parameter])
+            raise unknown_name_error(parameter, argument, _ALLOWED_ARGUMENTS[parameter])
         if parameter == "number" and not re.fullmatch(r"-?[0-9]{1,6}", argument):
             raise NsvqaError(f"The step {step} needs a whole number, not {argument!r}. Mend the program.")
-        if parameter == "code" and write(read(argument)) != argument:  # It is put into a larger text as it stands.
+        if (
+            parameter == "code" and format_expression(parse_expression(argument)) != argument
+        ):  # It is put into a larger text as it stands.
             raise NsvqaError(f"The step {step} needs one expression, spelt as programs print. Mend the program.")
     return tuple(zip(inputs, needed, strict=True)), operation.output
 
@@ -226,8 +228,8 @@ def _checked_signature(vocabulary: Vocabulary, step: Step) -> _Signature:
     for parameter, argument in zip(OPERATIONS[step.operation].parameters, step.arguments, strict=True):
         attributes = vocabulary.listed(argument) if parameter in ("attribute", "attributes") else ()
         for name in attributes:
-            if name not in (*vocabulary.attributes, ANY, POSITION):
-                raise unknown_name("attribute", name, vocabulary.attributes)
+            if name not in (*vocabulary.attributes, ANY_ATTRIBUTE, POSITION):
+                raise unknown_name_error("attribute", name, vocabulary.attributes)
         if parameter == "relation" and not vocabulary.names and argument.removeprefix(REVERSED) not in relations:
-            raise unknown_name("relation", argument, relations)
+            raise unknown_name_error("relation", argument, relations)
     return signature

@@ -115,13 +115,13 @@ def question_type(program: Program | None) -> str:
     return _TYPE_BY_OPERATION.get(last.operation) or _TYPE_BY_RESULT.get(last.output, "query_attribute")
 
 
-def tidy(text: str) -> str:
+def normalise_text(text: str) -> str:
     """Return a text in lower case and Unicode NFKC, with single spaces and without invisible characters."""
     if not text.isascii():
         text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).replace("\u2019", "'")
     return " ".join(text.lower().split())
 
 
-def words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """Return a question's words, without punctuation. Unlike the parser's tokeniser, this needs no spaCy."""
-    return _WORD.findall(tidy(text))
+    return _WORD.findall(normalise_text(text))

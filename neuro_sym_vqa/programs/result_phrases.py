@@ -2,17 +2,18 @@
 
 import re
 
-from neuro_sym_vqa.logic.facts import ACROSS, DOWN, POSITION
+from neuro_sym_vqa.logic.facts import HORIZONTAL_POSITION, POSITION, VERTICAL_POSITION
 from neuro_sym_vqa.logic.relations import HAVE, WHERE, is_direction
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.logic.verbalizer import ordinal, relation_words
 from neuro_sym_vqa.programs.noun_phrases import NounPhrase, negate_predicate, noun_forms, with_plural_verb
 from neuro_sym_vqa.programs.operations import OPERATIONS
 from neuro_sym_vqa.programs.program import Program, Step
-from neuro_sym_vqa.programs.terms import MANY
+from neuro_sym_vqa.programs.terms import NO_UPPER_LIMIT
+from neuro_sym_vqa.scene.inflection import plural
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.relations import REVERSED
-from neuro_sym_vqa.scene.words import is_place, noun_of, plural, words
+from neuro_sym_vqa.scene.words import is_place, noun_of, word_lists
 
 RANKING_OPERATIONS = ("extreme", "extreme_size", "ranked")
 """The operations that are worded by a superlative."""
@@ -31,7 +32,7 @@ _SUPERLATIVES = {
     "small": "smallest",
 }
 _COMPARATIVES = {"large": "larger", "small": "smaller"}
-_ATTRIBUTE_WORDS = {ACROSS: "horizontal position", DOWN: "vertical position"}
+_ATTRIBUTE_WORDS = {HORIZONTAL_POSITION: "horizontal position", VERTICAL_POSITION: "vertical position"}
 # These select from the whole scene. Their inputs are only what its objects are compared with.
 _FROM_WHOLE_SCENE = ("relate_all", "size_beyond", "nearer", "farther", "rather_near")
 # These have a "number" argument, which is how many objects they pick, or 0 for all that fit.
@@ -219,12 +220,12 @@ class ResultPhrases:
         attributes = self._argument_words("attributes", step.arguments[0])
         if step.operation == "varied":
             other = attribute_words(step.arguments[1])
-            is_singular = most == 1 or (least, most) == (1, MANY)
+            is_singular = most == 1 or (least, most) == (1, NO_UPPER_LIMIT)
             return f"whose {attributes} comes in {_range_words(least, most)} {other if is_singular else plural(other)}"
         return {
             (1, 1): f"whose {attributes} no other has",
-            (1, MANY): f"of any {attributes}",
-            (2, MANY): f"with the same {attributes} as another",
+            (1, NO_UPPER_LIMIT): f"of any {attributes}",
+            (2, NO_UPPER_LIMIT): f"with the same {attributes} as another",
         }.get((least, most), f"in a group of {_range_words(least, most)} with the same {attributes}")
 
     def _relation_modifier(self, step: Step, depth: int) -> str:
@@ -272,7 +273,7 @@ class ResultPhrases:
             return f"the number of {things.with_modifier(clause):plural}"
         if operation == "query" and self._vocabulary.partial_objects:  # "The cup" is then any cups that there are.
             return f"the {attribute_words(arguments[0])} of {self.objects(inputs[0], depth + 1).definite(1):the}"
-        if operation == "verify_scene" and is_place(arguments[0]) and noun_of(arguments[0]) in words().nouns:
+        if operation == "verify_scene" and is_place(arguments[0]) and noun_of(arguments[0]) in word_lists().nouns:
             return f"the scene is {NounPhrase(noun_forms(arguments[0])):a}"
         if operation == "equal" and "value" in (self._steps[i].operation for i in inputs):
             return " is ".join(self.value(i, depth + 1) for i in inputs)
@@ -346,6 +347,6 @@ def _range_words(least: int, most: int) -> str:
     """Return a range of counts, such as "exactly 2" or "at least 3"."""
     if least == most:
         return f"exactly {least}"
-    if most == MANY:
+    if most == NO_UPPER_LIMIT:
         return f"at least {least}"
     return f"at most {most}" if least == 0 else f"{least} to {most}"

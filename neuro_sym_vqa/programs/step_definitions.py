@@ -11,9 +11,9 @@ a term for the step's result. These names recur:
 """
 
 from neuro_sym_vqa.logic.facts import POSITION, SIDES
-from neuro_sym_vqa.logic.printer import quoted
+from neuro_sym_vqa.logic.printer import string_literal
 from neuro_sym_vqa.logic.relations import is_direction
-from neuro_sym_vqa.programs.terms import EVERYTHING, MANY, Term, attribute_access, list_literal
+from neuro_sym_vqa.programs.terms import EVERYTHING, NO_UPPER_LIMIT, Term, attribute_access, list_literal
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.relations import REVERSED
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
@@ -26,7 +26,7 @@ _SIZE_SORT_KEYS = {"large": "(-x.radius, -x.apparent_size)", "small": "(x.radius
 _EXTENT = {"large": "extent({})", "small": "-extent({})"}
 _MIN_HIDDEN_FRACTION = 0.04
 _MAX_SIDEWAYS_OFFSET = 1.2  # in units on the ground, for an object to be "directly" behind another
-_FUNCTIONS_WITH_PREMISES = ("the", "some", "exactly", "usual", "uniform", "choose", "shared", "in_common")
+_FUNCTIONS_WITH_PREMISES = ("the", "some", "exactly", "modal_value", "uniform", "choose", "shared", "in_common")
 
 
 def filter_by(vocabulary: Vocabulary, attribute: str, value: str, among: Term) -> Term:
@@ -34,9 +34,9 @@ def filter_by(vocabulary: Vocabulary, attribute: str, value: str, among: Term) -
     if attribute == POSITION and attribute not in vocabulary.attributes:
         return _filter_by_position(value, among)
     if attribute in (NAME, vocabulary.noun) and f"({EVERYTHING})" in (f"{among}", among.source):
-        named = Term(f"objects({quoted(value)})")
+        named = Term(f"objects({string_literal(value)})")
         return named.where(" and ".join(among.conditions)) if among.conditions else named
-    return among.where(f"{attribute_access('x', attribute)} == {quoted(value)}")
+    return among.where(f"{attribute_access('x', attribute)} == {string_literal(value)}")
 
 
 def _filter_by_position(side: str, among: Term) -> Term:
@@ -73,7 +73,7 @@ def such_that(vocabulary: Vocabulary, wording: str, test: str, among: Term) -> T
 def paired(vocabulary: Vocabulary, wording: str, test: str, least: str, most: str, among: Term, anchors: Term) -> Term:
     """Select the objects that pass the test with `least` to `most` of the anchors."""
     count = f"count(y for y in {anchors} if {test})"
-    if int(most) == MANY:
+    if int(most) == NO_UPPER_LIMIT:
         return among.where(f"any({test} for y in {anchors})" if least == "1" else f"{count} >= {least}")
     if least == most:
         return among.where(f"{count} == {most}")
@@ -113,7 +113,7 @@ def unique(vocabulary: Vocabulary, among: Term) -> Term:
 
 def _relation_test(function: str, relation: str) -> str:
     """Return the call of `function` that tests a relation between `x` and `{y}`, which may be reversed."""
-    word = quoted(relation.removeprefix(REVERSED))
+    word = string_literal(relation.removeprefix(REVERSED))
     return f"{function}({{y}}, {word}, x)" if relation.startswith(REVERSED) else f"{function}(x, {word}, {{y}})"
 
 
@@ -131,7 +131,7 @@ def relate(vocabulary: Vocabulary, relation: str, *sets: Term) -> Term:
     if not (vocabulary.partial_relations and len(sets) > 1):
         return among.where(anchors.any_satisfies(_relation_test("related", relation)))
     function = "best_objects" if relation.startswith(REVERSED) else "best_subjects"
-    return Term(f"{function}({among}, {quoted(relation.removeprefix(REVERSED))}, {anchors})")
+    return Term(f"{function}({among}, {string_literal(relation.removeprefix(REVERSED))}, {anchors})")
 
 
 def relate_all(vocabulary: Vocabulary, relation: str, anchors: Term) -> Term:
@@ -162,7 +162,7 @@ def query(vocabulary: Vocabulary, attribute: str, among: Term) -> Term:
     if among.is_object:
         return Term(attribute_access(among.text, attribute))
     if vocabulary.partial_objects:
-        return Term(f"usual({among}, {quoted(attribute)})")
+        return Term(f"modal_value({among}, {string_literal(attribute)})")
     return Term(f"the({{{attribute_access('x', attribute)} for x in {among}}})")
 
 
@@ -176,9 +176,9 @@ def exclude(vocabulary: Vocabulary, value: str, among: Term) -> Term:
     """Select the objects without a value. Any that are labelled with a rival value are preferred."""
     attribute = next(iter(attributes_of(value)), None)
     if attribute is None:
-        return among.where(f"x.attribute != {quoted(value)}")
-    fitting = among.where(f"x.attribute == {quoted(value)}")
-    return Term(f"without({among}, {fitting}, {quoted(attribute)})")
+        return among.where(f"x.attribute != {string_literal(value)}")
+    fitting = among.where(f"x.attribute == {string_literal(value)}")
+    return Term(f"without({among}, {fitting}, {string_literal(attribute)})")
 
 
 def verify(vocabulary: Vocabulary, value: str, fitting: Term, among: Term) -> Term:
@@ -191,7 +191,7 @@ def verify(vocabulary: Vocabulary, value: str, fitting: Term, among: Term) -> Te
 
 def query_scene(vocabulary: Vocabulary, attribute: str) -> Term:
     """Give an attribute of the whole scene, such as its place or its weather."""
-    name = quoted(attribute)
+    name = string_literal(attribute)
     return Term(f"setting(picture[{name}], objects({name}), {name})")
 
 
@@ -200,7 +200,7 @@ def verify_scene(vocabulary: Vocabulary, value: str) -> Term:
 
     The picture's own attribute decides it. Without one, a place may be an object, and the weather may be the sky's.
     """
-    word = quoted(value)
+    word = string_literal(value)
     attributes = [*attributes_of(value), "place"] if is_place(value) else [*attributes_of(value)]
     by_objects = f"any(objects({word}))"
     if "weather" in attributes:
@@ -299,14 +299,14 @@ def directly(vocabulary: Vocabulary, relation: str, number: str, among: Term, an
     axis = "ground_x" if relation in ("front", "behind") else "ground_y"
     sideways = f"abs(x.{axis} - y.{axis})"
     distance = f"ground_distance(x, y) + {sideways}" if int(number) else sideways
-    cost = f"min(({distance} for y in {anchors} if related(x, {quoted(relation)}, y)), default=inf)"
+    cost = f"min(({distance} for y in {anchors} if related(x, {string_literal(relation)}, y)), default=inf)"
     return _cheapest(among, number, cost, _MAX_SIDEWAYS_OFFSET)
 
 
 def absent(vocabulary: Vocabulary, attribute: str, values: str, among: Term) -> Term:
     """Give the one of the offered values that none of the objects has."""
     offered = list_literal(values.split("|" if "|" in values else None))
-    return Term(f"the(value for value in {offered} if value not in values({among}, {quoted(attribute)}))")
+    return Term(f"the(value for value in {offered} if value not in values({among}, {string_literal(attribute)}))")
 
 
 def conjunction(vocabulary: Vocabulary, first: Term, second: Term) -> Term:

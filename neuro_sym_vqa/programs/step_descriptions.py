@@ -1,4 +1,4 @@
-"""A program's steps in English: `say` words what a step does, and `describe` its result.
+"""A program's steps in English: `describe_action` words what a step does, and `describe_result` its result.
 
 For the third step of "How many red cubes are there?", they give "of those, keep the cubes" and "red cube".
 `result_phrases` builds the descriptions that both use.
@@ -6,7 +6,7 @@ For the third step of "How many red cubes are there?", they give "of those, keep
 
 import re
 
-from neuro_sym_vqa.logic.reader import read
+from neuro_sym_vqa.logic.reader import parse_expression
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.logic.verbalizer import in_english
 from neuro_sym_vqa.programs.noun_phrases import NounPhrase, with_plural_verb
@@ -21,13 +21,13 @@ _SET_ACTIONS = {
 }
 
 
-def describe(program: Program, index: int) -> str:
+def describe_result(program: Program, index: int) -> str:
     """Return the result of a step as a phrase, such as "the red cube left of the sphere" or "there is a dog".
 
     Objects get an article only if the step says how many there are. Otherwise they are a bare singular: "red cube".
     """
     if program.is_written:
-        return say(program, index)
+        return describe_action(program, index)
     step = program.steps[index]
     phrases = ResultPhrases(program)
     if step.output is not Type.OBJECTS:
@@ -37,11 +37,11 @@ def describe(program: Program, index: int) -> str:
     return f"{objects:the}" if is_counted else str(objects)
 
 
-def say(program: Program, index: int) -> str:
+def describe_action(program: Program, index: int) -> str:
     """Return what a step does as an instruction, such as "keep the cups". "Those" and "it" mean the step before."""
     step = program.steps[index]
     if program.is_written:
-        return in_english(read(step.arguments[0]))
+        return in_english(parse_expression(step.arguments[0]))
     narrator = _Narrator(program, index)
     return narrator.selection() if step.output is Type.OBJECTS else narrator.computation()
 

@@ -3,11 +3,11 @@
 from keyword import iskeyword
 from typing import NamedTuple
 
-from neuro_sym_vqa.logic.printer import quoted
+from neuro_sym_vqa.logic.printer import string_literal
 from neuro_sym_vqa.logic.table import BOX_MEASURES, OTHER_MEASURES
 
 EVERYTHING = "objects()"
-MANY = 99_999
+NO_UPPER_LIMIT = 99_999
 """The upper limit that a step gives for a count that has none."""
 
 
@@ -60,9 +60,9 @@ def attribute_access(thing: str, attribute: str) -> str:
     is_identifier = attribute.isascii() and attribute.isidentifier() and not iskeyword(attribute)
     if is_identifier and attribute not in (*BOX_MEASURES, *OTHER_MEASURES):
         return f"{thing}.{attribute}"
-    return f"{thing}[{quoted(attribute)}]"
+    return f"{thing}[{string_literal(attribute)}]"
 
 
 def list_literal(words: list[str]) -> str:
     """Return words as a list of strings. The language has no empty literal, so no words give `[""]`."""
-    return f"[{', '.join(map(quoted, words or ['']))}]"
+    return f"[{', '.join(map(string_literal, words or ['']))}]"

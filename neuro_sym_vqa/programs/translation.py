@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from neuro_sym_vqa.limits import MAX_PROGRAM
-from neuro_sym_vqa.logic.printer import quoted, write
+from neuro_sym_vqa.logic.printer import format_expression, string_literal
 from neuro_sym_vqa.logic.query import Query, compile_query
-from neuro_sym_vqa.logic.reader import read
+from neuro_sym_vqa.logic.reader import parse_expression
 from neuro_sym_vqa.logic.values import Type
 from neuro_sym_vqa.programs.operations import OPERATIONS, WRITTEN
 from neuro_sym_vqa.programs.terms import Term, list_literal
@@ -38,7 +38,7 @@ def _literal(parameter: str, argument: str, vocabulary: Vocabulary) -> str:
         return str(int(argument))
     if parameter == "attributes":
         return list_literal(vocabulary.listed(argument))
-    return quoted(argument)
+    return string_literal(argument)
 
 
 def program_text(steps: Iterable[tuple[str, Sequence[str], Sequence[int]]], vocabulary: Vocabulary) -> str:
@@ -52,12 +52,12 @@ def program_text(steps: Iterable[tuple[str, Sequence[str], Sequence[int]]], voca
         term = _step_term(name, arguments, [terms[i] for i in inputs], vocabulary)
         terms.append(term if len(term.text) <= 2 * MAX_PROGRAM else Term(_ELIDED))
     try:
-        return write(ast.parse(terms[-1].text, mode="eval").body)
+        return format_expression(ast.parse(terms[-1].text, mode="eval").body)
     except (SyntaxError, RecursionError):  # It is nested more deeply than Python can parse.
         return _ELIDED
 
 
-def whole_query(text: str, vocabulary: Vocabulary, is_written: bool) -> Query | None:
+def compile_whole_program(text: str, vocabulary: Vocabulary, is_written: bool) -> Query | None:
     """Compile a program's whole text as one query. Return None if some of its steps were too long to write out."""
     if _ELIDED in text and not is_written:
         return None
@@ -75,7 +75,7 @@ class StepCompiler(dict[tuple[str, tuple[str, ...], tuple[Type, ...]], Query]):
         inputs = dict(zip(INPUT_VARIABLES, types, strict=False))
         terms = [Term(variable, kind is Type.OBJECT) for variable, kind in inputs.items()]
         text = _step_term(name, arguments, terms, self._vocabulary).text
-        tree = read(text) if name == WRITTEN else ast.parse(text, mode="eval").body
+        tree = parse_expression(text) if name == WRITTEN else ast.parse(text, mode="eval").body
         if len(self) > _MAX_COMPILED_STEPS:
             self.clear()
         self[key] = query = compile_query(tree, self._vocabulary, inputs, is_written=name == WRITTEN)

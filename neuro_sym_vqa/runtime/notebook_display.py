@@ -4,7 +4,7 @@ from pkgutil import resolve_name
 from typing import Any, Self
 
 
-class Displayed:
+class NotebookDisplay:
     """A value that a notebook shows as HTML.
 
     It may have a backdrop: the picture that a scene is drawn on, or the scene that an answer is drawn on.
@@ -13,7 +13,7 @@ class Displayed:
 
     __slots__ = ("_backdrop",)
 
-    def displayed_on(self, backdrop: Any) -> Self:
+    def set_backdrop(self, backdrop: Any) -> Self:
         """Set the backdrop in place, even on a frozen value, and return the value."""
         object.__setattr__(self, "_backdrop", backdrop)
         return self

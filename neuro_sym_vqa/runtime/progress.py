@@ -12,11 +12,11 @@ from tqdm import tqdm
 log = logging.getLogger("nsvqa")
 """The logger for notes and warnings. Notes and progress bars appear once it is at level `INFO`."""
 
-COMMAND: list[str] = []
+COMMAND_LINE: list[str] = []
 """The words of the `nsvqa` command that is running, which results record. It is empty in a user's script."""
 
 
-def plain(text: str) -> str:
+def escape_unprintable(text: str) -> str:
     """Return the text as one line, with unprintable characters escaped as in a Python string.
 
     Nothing in the result can move a terminal's cursor, or hide or reorder the text around it.
@@ -55,4 +55,12 @@ def progress(items: Iterable[Any] | None, what: str, total: float | None = None,
         style = {"delay": 1, "mininterval": 0.2}
     else:
         style = {"file": _LogStream(), "position": 0, "ncols": 0, "delay": 30, "mininterval": 30, "maxinterval": 60}
-    return tqdm(items, plain(what), total, leave=False, unit=unit, disable=not log.isEnabledFor(logging.INFO), **style)
+    return tqdm(
+        items,
+        escape_unprintable(what),
+        total,
+        leave=False,
+        unit=unit,
+        disable=not log.isEnabledFor(logging.INFO),
+        **style,
+    )

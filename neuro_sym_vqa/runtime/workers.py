@@ -13,7 +13,7 @@ _Task = tuple[Callable[..., Any], Sequence[Any], dict[str, Any]]
 """A function, its arguments and its keywords, as joblib takes them."""
 
 
-def side_by_side(calls: Sequence[Callable[[], T]], jobs: int) -> list[T]:
+def run_in_parallel(calls: Sequence[Callable[[], T]], jobs: int) -> list[T]:
     """Run the calls in up to `jobs` worker processes, and return their results in order.
 
     With one job, the calls run in this process.
@@ -22,7 +22,7 @@ def side_by_side(calls: Sequence[Callable[[], T]], jobs: int) -> list[T]:
     return list(_run_tasks(tasks, min(jobs, len(calls)), "list"))
 
 
-def as_they_finish(call: Callable[..., T], arguments: Iterable[Sequence[Any]], jobs: int) -> Iterator[T]:
+def map_unordered(call: Callable[..., T], arguments: Iterable[Sequence[Any]], jobs: int) -> Iterator[T]:
     """Yield `call(*args)` for each `args` in `arguments`, in the order in which the workers finish.
 
     Raises:

@@ -44,7 +44,7 @@ class AlternativeScene(NamedTuple):
     """The changes in words, to follow "takes": "the cup as red and the fork as not being there"."""
 
 
-def other_readings(scene: SceneGraph) -> list[AlternativeScene]:
+def plausible_alternatives(scene: SceneGraph) -> list[AlternativeScene]:
     """Return the plausible scenes that differ from this one in one or two details, likeliest first."""
     changes = sorted(_plausible_changes(scene), key=lambda change: -change.odds)[:_MAX_CHANGES]
     singles = [(change,) for change in changes]
@@ -57,7 +57,7 @@ def other_readings(scene: SceneGraph) -> list[AlternativeScene]:
     return sorted(alternatives, key=lambda alternative: -alternative.odds)
 
 
-def chance_as_detected(scene: SceneGraph) -> float:
+def probability_as_detected(scene: SceneGraph) -> float:
     """Return the probability that the detector has every detail right, by its own account."""
     return 1 / math.prod(1 + change.odds for change in _plausible_changes(scene))
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.scene.graph import EVEN, SceneGraph, check_object_count
+from neuro_sym_vqa.scene.graph import DEFAULT_THRESHOLD, SceneGraph, check_object_count
 from neuro_sym_vqa.scene.labels import class_names
 from neuro_sym_vqa.scene.objects import SceneObject
 
-FAINTEST = 0.05
+MIN_KEPT_SCORE = 0.05
 """The lowest score that a detector keeps. An object below its threshold does not count, but lowers confidence."""
 _SCORE_DIGITS = 6  # Scores are rounded, so that 0.7 in 32 bits reaches a threshold of 0.7.
 
@@ -22,7 +22,7 @@ def scene_from_boxes(
     scores: Any = None,
     *,
     size: tuple[int, int],
-    threshold: float | Mapping[str, float] = EVEN,
+    threshold: float | Mapping[str, float] = DEFAULT_THRESHOLD,
     image: str = "picture.png",
 ) -> SceneGraph:
     """Return the scene that a detector's output describes.
@@ -64,7 +64,7 @@ def scene_from_boxes(
         objects=tuple(SceneObject(name=spellings[name], box=box, score=score) for name, box, score in rows),
         relations={},  # The spatial ones are worked out when they are asked for.
         image_size=(int(size[0]), int(size[1])),
-        threshold=EVEN if isinstance(threshold, Mapping) else threshold,
+        threshold=DEFAULT_THRESHOLD if isinstance(threshold, Mapping) else threshold,
         thresholds={spellings[name]: value for name, value in class_thresholds.items()} or None,
     )
 

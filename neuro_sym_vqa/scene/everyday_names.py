@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from neuro_sym_vqa.scene.words import is_place, noun_of, nouns_for, words
+from neuro_sym_vqa.scene.words import is_place, noun_of, nouns_for, word_lists
 
 PERSON = "person"
 PEOPLE = ("man", "woman", "boy", "girl", "baby")
@@ -32,5 +32,5 @@ def is_object_name(noun: str) -> bool:
 @cache
 def object_names() -> tuple[str, ...]:
     """Return the nouns of GQA's questions that can name an object, in alphabetical order."""
-    used_nouns = {noun_of(noun) for noun, count in words().nouns.items() if count}
+    used_nouns = {noun_of(noun) for noun, count in word_lists().nouns.items() if count}
     return tuple(filter(is_object_name, sorted(used_nouns)))

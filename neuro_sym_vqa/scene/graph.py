@@ -7,15 +7,15 @@ from typing import Any
 
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.limits import MAX_OBJECTS
-from neuro_sym_vqa.runtime.notebook_display import Displayed
+from neuro_sym_vqa.runtime.notebook_display import NotebookDisplay
 from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.box import Box
-from neuro_sym_vqa.scene.objects import NO_PROPERTIES, Properties, SceneObject, frozen
+from neuro_sym_vqa.scene.objects import NO_PROPERTIES, Properties, SceneObject, freeze_properties
 from neuro_sym_vqa.scene.relations import ALL_DIRECTIONS, OPPOSITE, REVERSED, Relations, relate, relate_boxes
 
 CLEVR_IMAGE_SIZE = (480, 320)
 
-EVEN = 0.5
+DEFAULT_THRESHOLD = 0.5
 """The probability from which a fact counts as true, and the default score from which an object counts."""
 
 
@@ -58,7 +58,7 @@ def object_depths(objects: Sequence[SceneObject]) -> list[float] | None:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class SceneGraph(Displayed):
+class SceneGraph(NotebookDisplay):
     """The objects in one picture and the relations between them. It may be empty.
 
     A detected scene also holds objects whose scores are below the threshold. They do not count in an answer, but
@@ -98,7 +98,7 @@ class SceneGraph(Displayed):
     properties: Properties = NO_PROPERTIES
     embedded_by: str | None = None
     crowds: tuple[SceneObject, ...] = ()
-    threshold: float = EVEN
+    threshold: float = DEFAULT_THRESHOLD
     thresholds: Mapping[str, float] | None = None
     probabilities: Mapping[str, Mapping[str, float]] | None = None
     embedding: tuple[float, ...] | None = None
@@ -107,7 +107,7 @@ class SceneGraph(Displayed):
         count = len(self.objects)
         check_object_count(count)
         if self.properties is not NO_PROPERTIES:
-            object.__setattr__(self, "properties", frozen(self.properties))
+            object.__setattr__(self, "properties", freeze_properties(self.properties))
         for name, probabilities in (self.relation_probabilities or {}).items():
             if name not in self.relations or [*map(len, probabilities)] != [*map(len, self.relations[name])]:
                 raise NsvqaError(f"The probabilities of {name!r} must be laid out as that relation's lists are.")
@@ -176,7 +176,7 @@ class SceneGraph(Displayed):
         links: dict[tuple[int, str, int], None] = {}  # It serves as an ordered set.
         for subject, name, target, probability in self.links(*names):
             is_repeat = (target, OPPOSITE.get(name), subject) in links
-            if probability >= EVEN and {subject, target} <= shown and not is_repeat:
+            if probability >= DEFAULT_THRESHOLD and {subject, target} <= shown and not is_repeat:
                 links[subject, name, target] = None
         return [*links]
 
@@ -186,7 +186,11 @@ class SceneGraph(Displayed):
         relations = dict(scene.relations)
         for name, probability_rows in (scene.relation_probabilities or {}).items():
             relations[name] = tuple(
-                tuple(subject for subject, probability in zip(row, probabilities, strict=True) if probability >= EVEN)
+                tuple(
+                    subject
+                    for subject, probability in zip(row, probabilities, strict=True)
+                    if probability >= DEFAULT_THRESHOLD
+                )
                 for row, probabilities in zip(scene.relations[name], probability_rows, strict=True)
             )
         objects = tuple(replace(thing, score=None, probabilities=None, embedding=None) for thing in scene.objects)
@@ -289,7 +293,7 @@ class SceneGraph(Displayed):
         )
 
 
-def warnings_on(scenes: Collection[SceneGraph]) -> list[str]:
+def summarize_warnings(scenes: Collection[SceneGraph]) -> list[str]:
     """Return a line for each of the three commonest warnings that these scenes carry."""
     counts = Counter(scene.warning for scene in scenes if scene.warning)
     return [f"Warning on {count:,} of {len(scenes):,} pictures: {text}." for text, count in counts.most_common(3)]

@@ -7,7 +7,18 @@ The rules are our own because `inflect` takes seconds to import, and the lighter
 import re
 from collections.abc import Mapping
 
-PAIRS = ("scissors", "glasses", "sunglasses", "pants", "jeans", "shorts", "trousers", "skis", "pliers", "headphones")
+PAIR_NOUNS = (
+    "scissors",
+    "glasses",
+    "sunglasses",
+    "pants",
+    "jeans",
+    "shorts",
+    "trousers",
+    "skis",
+    "pliers",
+    "headphones",
+)
 """Plural nouns that name one thing, as in "a pair of scissors"."""
 PLURAL_ONLY = frozenset(("glasses", "shorts", "jeans", "pants", "blinds", "greens", "fries"))
 """Plural nouns that are never reduced to a singular, which would mean something else or nothing."""
@@ -32,7 +43,7 @@ _IRREGULAR_SINGULARS = {
 }
 _IRREGULAR_PLURALS = {one: many for many, one in _IRREGULAR_SINGULARS.items() if one not in ("ox", "cactus")}
 _SAME_IN_THE_PLURAL = "sheep deer fish goldfish salmon moose bison aircraft spacecraft series species chassis"
-_ALREADY_PLURAL = frozenset((*_SAME_IN_THE_PLURAL.split(), *PLURAL_ONLY, *PAIRS, *_IRREGULAR_SINGULARS))
+_ALREADY_PLURAL = frozenset((*_SAME_IN_THE_PLURAL.split(), *PLURAL_ONLY, *PAIR_NOUNS, *_IRREGULAR_SINGULARS))
 _NOT_COMPOUNDS_OF_MAN = ("human", "ottoman", "german", "roman", "caiman", "shaman", "talisman", "walkman")
 _TAKES_VES = "((kni|wi|li)fe|(shel|hal|cal|wol|lea|loa|scar|thie|hoo)f)$"
 _TAKES_OES = "(tomat|potat|mang|her|mosquit|volcan)o"

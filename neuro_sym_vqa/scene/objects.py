@@ -12,7 +12,7 @@ from neuro_sym_vqa.scene.box import Box
 
 NAME = "name"
 """Where an attribute is expected, this stands for the object's name."""
-ANY = "attribute"
+ANY_ATTRIBUTE = "attribute"
 """Where an attribute is expected, this stands for whichever attribute has the value."""
 ATTRIBUTES = ("size", "color", "material", "shape")
 """CLEVR's attributes, in the order of a noun phrase: "small red metal cube". They are facts like any other."""
@@ -27,7 +27,7 @@ class _DerivedName(str):
     """A name made of an object's four CLEVR attributes. Its type tells `replace` to derive it again."""
 
 
-def frozen(properties: Mapping[str, str | Iterable[str]]) -> Properties:
+def freeze_properties(properties: Mapping[str, str | Iterable[str]]) -> Properties:
     """Return a hashable copy without the attributes that have no values. A single value may be given as a string."""
     as_tuples = {name: (given,) if isinstance(given, str) else tuple(given) for name, given in properties.items()}
     return immutabledict((name, values) for name, values in as_tuples.items() if values) or NO_PROPERTIES
@@ -39,7 +39,7 @@ def _merge_facts(given: Properties, shorthands: tuple[tuple[str, str], ...]) -> 
 
     The cache lets objects that are alike use the same instances.
     """
-    facts = frozen({**given, **{name: value or () for name, value in shorthands}})
+    facts = freeze_properties({**given, **{name: value or () for name, value in shorthands}})
     values = [facts[name][0] for name in ATTRIBUTES if name in facts]
     return facts, _DerivedName(" ".join(values)) if len(values) == len(ATTRIBUTES) else ""
 
@@ -108,9 +108,9 @@ class SceneObject:
             raise TypeError(f"SceneObject has no field {min(unexpected)!r}. Put it in `properties`.")
         if properties is not None:
             clevr_facts = {attribute: facts[attribute] for attribute in ATTRIBUTES if attribute in facts}
-            facts = frozen({**clevr_facts, **properties})
+            facts = freeze_properties({**clevr_facts, **properties})
         elif type(facts) is not immutabledict:
-            facts = frozen(facts)
+            facts = freeze_properties(facts)
         facts, derived_name = _merge_facts(facts, tuple(shorthands.items()))
         if not name or type(name) is _DerivedName:
             name = derived_name

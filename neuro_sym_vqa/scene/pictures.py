@@ -17,7 +17,7 @@ from pillow_heif import register_heif_opener
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.limits import MAX_PIXELS
 from neuro_sym_vqa.scene.box import Box
-from neuro_sym_vqa.storage.atomic_files import replacing
+from neuro_sym_vqa.storage.atomic_files import atomic_file
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "HEIF")
 PICTURE_SUFFIXES = (
@@ -246,7 +246,7 @@ def save_picture(picture: Image.Image, path: Path) -> None:
     """Write a picture atomically, in the format that the suffix names. Raise `NsvqaError` for any other suffix."""
     if path.suffix.lower() not in PICTURE_SUFFIXES:
         raise NsvqaError(f"{path} is not a picture's name. End it with .png or .jpg.")
-    with replacing(path) as scratch:
+    with atomic_file(path) as scratch:
         picture.save(scratch)
 
 

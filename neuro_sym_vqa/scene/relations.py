@@ -23,14 +23,14 @@ DIRECTIONS: Mapping[str, Point] = {
     "behind": (-FRONT[0], -FRONT[1], 0.0),
 }
 RELATIONS = tuple(DIRECTIONS)
-IN_PICTURE = ("above", "below")
+VERTICAL_DIRECTIONS = ("above", "below")
 """The directions that exist only between boxes, and not between positions on the ground."""
-ALL_DIRECTIONS = (*RELATIONS, *IN_PICTURE)
+ALL_DIRECTIONS = (*RELATIONS, *VERTICAL_DIRECTIONS)
 OPPOSITE = {"left": "right", "right": "left", "front": "behind", "behind": "front", "above": "below", "below": "above"}
 AXES = {"right": ("x", 1), "left": ("x", -1), "below": ("y", 1), "above": ("y", -1)}
 AXES |= {"front": ("bottom", 1), "behind": ("bottom", -1)}
 """For each direction, the box coordinate that decides it, and whether what lies that way has more (1) or less (-1)."""
-IN_FULL = {"left": "to the left of", "right": "to the right of", "front": "in front of"}
+DIRECTION_WORDINGS = {"left": "to the left of", "right": "to the right of", "front": "in front of"}
 """How labellers word the directions, where that differs from their names."""
 REVERSED = "reversed "
 """This prefix to a relation's name swaps the relation's two objects."""
@@ -55,7 +55,7 @@ def on_ground(right: float, front: float, height: float) -> Point:
     return right * RIGHT[0] + front * FRONT[0], right * RIGHT[1] + front * FRONT[1], height
 
 
-def along(position: Sequence[float], direction: Sequence[float]) -> float:
+def offset_along(position: Sequence[float], direction: Sequence[float]) -> float:
     """Return a position's offset along a direction on the ground. Heights are ignored."""
     return position[0] * direction[0] + position[1] * direction[1]
 
@@ -71,7 +71,7 @@ def relate(
     leaves the most room for error.
     """
     return {
-        name: _objects_beyond([along(position, directions[name]) for position in positions], margin)
+        name: _objects_beyond([offset_along(position, directions[name]) for position in positions], margin)
         for name in RELATIONS
     }
 
@@ -86,13 +86,13 @@ def relate_boxes(
     nearness = [-depth for depth in depths] if depths else [box.corners[3] for box in boxes]
     centres = [box.centre for box in boxes]
     coordinates = np.array([[x for x, _ in centres], [y for _, y in centres], nearness], float)  # (3, objects)
-    by_axis = dict(zip(("x", "y", "bottom"), snapped(coordinates).tolist(), strict=True))
+    by_axis = dict(zip(("x", "y", "bottom"), round_pixels(coordinates).tolist(), strict=True))
     relations = {}
     for name in names:
         axis, sign = AXES[name]
         relations[name] = _objects_beyond([sign * coordinate for coordinate in by_axis[axis]], 0)
 
-    vertical = [name for name in IN_PICTURE if name in relations]
+    vertical = [name for name in VERTICAL_DIRECTIONS if name in relations]
     if vertical:
         xywh = np.array(boxes, float).reshape(-1, 4)
         nested_with = [{*np.flatnonzero(row).tolist()} for row in are_nested(xywh[:, None], xywh)]
@@ -102,7 +102,7 @@ def relate_boxes(
     return relations
 
 
-def snapped(pixels: np.ndarray) -> np.ndarray:
+def round_pixels(pixels: np.ndarray) -> np.ndarray:
     """Round lengths to a millionth of a pixel, so that 0.1 + 0.2 is 0.3 and boxes that touch do so exactly."""
     scaled: np.ndarray = pixels * _STEPS_PER_PIXEL
     np.rint(scaled, out=scaled)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from neuro_sym_vqa.errors import NsvqaError, unknown_name
+from neuro_sym_vqa.errors import NsvqaError, unknown_name_error
 from neuro_sym_vqa.scene.definition import Definition
 from neuro_sym_vqa.scene.everyday_names import PERSON, object_names
 from neuro_sym_vqa.scene.graph import SceneGraph
-from neuro_sym_vqa.scene.objects import ANY, ATTRIBUTES, NAME, SceneObject
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, ATTRIBUTES, NAME, SceneObject
 from neuro_sym_vqa.scene.relations import OPPOSITE, RELATIONS
 from neuro_sym_vqa.scene.signs import has_signs, spell_signs
-from neuro_sym_vqa.scene.words import as_words, exact_noun, kinds_of, may_be, noun_of, nouns_for, value_of
+from neuro_sym_vqa.scene.words import as_words, canonical_value, exact_noun, kinds_of, may_be, noun_of, nouns_for
 
 BRITISH_SPELLINGS = {"colour": "color", "grey": "gray"}
 NEGATIONS = ("no ", "not ", "non ", "without ")
@@ -153,7 +153,7 @@ class Vocabulary:
     @property
     def denies_the_unstated(self) -> bool:
         """Whether free-text labels are taken to say all that is true, in any words, as GQA's questions take them."""
-        return self.free_text and ANY not in self.incomplete
+        return self.free_text and ANY_ATTRIBUTE not in self.incomplete
 
     def leaves_out(self, attribute: str) -> bool:
         """Return whether an object that states no value of an attribute may yet have one.
@@ -164,7 +164,7 @@ class Vocabulary:
         Returns:
             Whether the attribute is `incomplete`, by its own name or as one of all.
         """
-        return attribute in self.incomplete or ANY in self.incomplete
+        return attribute in self.incomplete or ANY_ATTRIBUTE in self.incomplete
 
     def adds_to_boxes(self, relation: str) -> bool:
         """Return whether stating a relation of some pairs says nothing of the other pairs.
@@ -184,9 +184,9 @@ class Vocabulary:
 
     def for_photographs(self) -> "Vocabulary":
         """Return a copy for a detector that takes any word, states some attributes and leaves directions to boxes."""
-        if self.with_partial_labels() is self and ANY in self.incomplete:
+        if self.with_partial_labels() is self and ANY_ATTRIBUTE in self.incomplete:
             return self
-        incomplete = _union(self.incomplete, (ANY,))
+        incomplete = _union(self.incomplete, (ANY_ATTRIBUTE,))
         measured = tuple(sorted({*self.measured, *OPPOSITE}))
         return replace(self.with_partial_labels(), incomplete=incomplete, measured=measured)
 
@@ -208,7 +208,7 @@ class Vocabulary:
             NsvqaError: If there is no such attribute.
         """
         if attribute not in self._values:
-            raise unknown_name("attribute", attribute, self.attributes)
+            raise unknown_name_error("attribute", attribute, self.attributes)
         return self._values[attribute]
 
     @cached_property
@@ -277,7 +277,7 @@ class Vocabulary:
         words = self.senses.get(attribute, {})
         value = words.get(word) or words.get(as_words(word))
         if value is None:
-            error = unknown_name(attribute, word, self.values(attribute))
+            error = unknown_name_error(attribute, word, self.values(attribute))
             raise NsvqaError(f"{error} Other values go in the data set's vocabulary.yaml.")
         return value
 
@@ -334,7 +334,9 @@ class Vocabulary:
             The names. On photographs, the everyday ones count without being listed.
         """
         if noun not in self._names_of_cache:
-            has_everyday_names = self.everyday_scenes and ANY in self.incomplete and OTHER_NAMES not in self.incomplete
+            has_everyday_names = (
+                self.everyday_scenes and ANY_ATTRIBUTE in self.incomplete and OTHER_NAMES not in self.incomplete
+            )
             searched_for = (name for name in self.names if name not in self.incomplete)
             names = dict.fromkeys((*searched_for, *(object_names() if has_everyday_names else ())))
             self._names_of_cache[noun] = tuple(name for name in names if self.covers(noun, name))
@@ -370,7 +372,7 @@ class Vocabulary:
             word: A name, a value or a synonym.
         """
         if self.free_text:
-            return noun_of(value_of(word))
+            return noun_of(canonical_value(word))
         return self.meanings.get(as_words(word), ("", as_words(word)))[1]
 
     @cached_property

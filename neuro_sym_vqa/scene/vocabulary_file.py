@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from neuro_sym_vqa.errors import NsvqaError, located, unknown_name
+from neuro_sym_vqa.errors import NsvqaError, located, unknown_name_error
 from neuro_sym_vqa.scene.definition import Definition
-from neuro_sym_vqa.scene.objects import ANY, ATTRIBUTES, NAME
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, ATTRIBUTES, NAME
 from neuro_sym_vqa.scene.vocabulary import BRITISH_SPELLINGS, CLEVR, LABEL_FLAGS, Category, Vocabulary
 from neuro_sym_vqa.scene.words import as_words
 from neuro_sym_vqa.storage.files import is_version, read_yaml
@@ -51,7 +51,9 @@ def vocabulary_from_dict(content: Mapping[str, Any]) -> Vocabulary:
     programs = content.pop("definitions", None) or {}
     if not isinstance(programs, dict):
         raise NsvqaError("definitions must give each word's program, such as {x is tiny: x.area < 32 * 32}.")
-    incomplete = tuple({"names": NAME, "attributes": ANY}.get(word, word) for word in _pop_words("incomplete", content))
+    incomplete = tuple(
+        {"names": NAME, "attributes": ANY_ATTRIBUTE}.get(word, word) for word in _pop_words("incomplete", content)
+    )
     measured = _pop_words("measured", content)
     complete = _pop_words("complete", content)
 
@@ -95,7 +97,7 @@ def _with_singular_keys(content: Mapping[str, Any]) -> dict[str, Any]:
         name = BRITISH_SPELLINGS.get(name, name)
         if name not in (*ATTRIBUTES, NAME, *_SECTIONS):
             known_keys = (*ATTRIBUTES, NAME, *(f"{section}s" for section in _SECTIONS), *_OTHER_KEYS)
-            raise unknown_name("attribute", key, known_keys)
+            raise unknown_name_error("attribute", key, known_keys)
         if name in sections:
             raise NsvqaError(f"{name} is given twice. Keep one list.")
         sections[name] = entry

@@ -10,17 +10,13 @@ A "kind" is a hypernym, and its "members" are its hyponyms. There is a strict an
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
+from msgspec import Struct, field
+
 from neuro_sym_vqa.scene.compounds import main_phrase
-from neuro_sym_vqa.scene.inflection import PAIRS as PAIRS
-from neuro_sym_vqa.scene.inflection import PLURAL_ONLY
-from neuro_sym_vqa.scene.inflection import article as article
-from neuro_sym_vqa.scene.inflection import plural as plural
-from neuro_sym_vqa.scene.inflection import plurals as plurals
-from neuro_sym_vqa.scene.inflection import singular as singular
+from neuro_sym_vqa.scene.inflection import PAIR_NOUNS, PLURAL_ONLY, singular
 from neuro_sym_vqa.scene.signs import has_signs, spell_signs, without_signs
 from neuro_sym_vqa.storage.files import read_json
 
@@ -37,8 +33,7 @@ _STUFF = "place room sky wall floor ground ceiling grass water snow sand road st
 _PARTS = "clothing head face hair hand arm leg foot eye ear nose mouth neck tail wing paw finger wheel tire handle"
 
 
-@dataclass(frozen=True)
-class Words:
+class WordLists(Struct, frozen=True):
     """The tables of words.json. All words are in the spelling of `as_words`, and nouns are singular."""
 
     nouns: dict[str, int] = field(default_factory=dict)
@@ -63,14 +58,14 @@ class Words:
     """For a kind, the further nouns that GQA takes to be of it: "grass" is a place."""
     attributes: dict[str, list[str]] = field(default_factory=dict)
     """For a value, the attributes that it can be a value of, the likeliest first."""
-    usual: dict[str, str] = field(default_factory=dict)
+    prior_answers: dict[str, str] = field(default_factory=dict, name="usual")
     """For a kind of question, its commonest answer."""
 
 
 @cache
-def words() -> Words:
+def word_lists() -> WordLists:
     """Return the tables of words.json, which is read on the first call."""
-    tables: Words = read_json(FILE, Words)
+    tables: WordLists = read_json(FILE, WordLists)
     return tables
 
 
@@ -96,9 +91,9 @@ def _head_word(noun: str) -> str:
 def is_plural(noun: str) -> bool:
     """Return whether the noun takes a plural verb, as "cups" and "scissors" do."""
     head = _head_word(noun)
-    if head in PLURAL_ONLY or head in PAIRS:
+    if head in PLURAL_ONLY or head in PAIR_NOUNS:
         return True
-    return head not in _SINGULARS_IN_S and singular(head, words().nouns) != head
+    return head not in _SINGULARS_IN_S and singular(head, word_lists().nouns) != head
 
 
 @lru_cache(maxsize=1 << 14)
@@ -110,15 +105,15 @@ def is_countable(noun: str) -> bool:
 @cache
 def _commonest_spellings() -> dict[str, str]:
     """Return the commoner of spellings such as "counter top" and "countertop", under the one without spaces."""
-    counts = dict.fromkeys(words().other_nouns, 0) | words().nouns
+    counts = dict.fromkeys(word_lists().other_nouns, 0) | word_lists().nouns
     return {noun.replace(" ", ""): noun for noun in sorted(counts, key=counts.__getitem__)}
 
 
 @cache
 def _kinds_by_noun(table: str) -> dict[str, list[str]]:
-    """Return the inverse of one of the tables of members in `Words`. Stored so, it would be twice the size."""
+    """Return the inverse of one of the tables of members in `WordLists`. Stored so, it would be twice the size."""
     kinds: dict[str, list[str]] = {}
-    for kind, members in getattr(words(), table).items():
+    for kind, members in getattr(word_lists(), table).items():
         for member in members.split(","):
             kinds.setdefault(member, []).append(kind)
     return kinds
@@ -142,13 +137,13 @@ def _with_pronouns(nouns: set[str]) -> frozenset[str]:
 
 
 def _is_listed(noun: str) -> bool:
-    return noun in words().nouns or any(noun in _kinds_by_noun(table) for table in ("members", "possible_members"))
+    return noun in word_lists().nouns or any(noun in _kinds_by_noun(table) for table in ("members", "possible_members"))
 
 
 @lru_cache(maxsize=1 << 14)
 def exact_noun(name: str) -> str:
     """Return one word for a name's plural, its spellings and its true synonyms: "Lorries" gives "truck"."""
-    tables = words()
+    tables = word_lists()
     noun = as_words(name)
     if noun not in tables.other_nouns:
         noun = singular(noun, tables.nouns, tables.other_nouns, _kinds_by_noun("members"))
@@ -168,7 +163,7 @@ def noun_of(name: str) -> str:
         The singular noun that GQA's scenes have for it, such as "racket". An unlisted name is only normalised.
     """
     noun = exact_noun(name)
-    return words().other_nouns.get(noun, noun)
+    return word_lists().other_nouns.get(noun, noun)
 
 
 def _head_nouns(name: str) -> list[str]:
@@ -235,10 +230,10 @@ def role_of(name: str) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def value_of(word: str) -> str:
+def canonical_value(word: str) -> str:
     """Return one word for a value's spellings and synonyms, so that "little" and "Small" give the same."""
     text = as_words(word)
-    return words().other_values.get(text, text)
+    return word_lists().other_values.get(text, text)
 
 
 def attributes_of(word: str) -> list[str]:
@@ -250,7 +245,7 @@ def attributes_of(word: str) -> list[str]:
     Returns:
         The attributes, likeliest first. The list is empty for an unknown word.
     """
-    return words().attributes.get(value_of(word), [])
+    return word_lists().attributes.get(canonical_value(word), [])
 
 
 def is_place(noun: str) -> bool:

@@ -23,7 +23,7 @@ _unfinished: set[Path] = set()
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path to write to, which replaces `path` when the `with` block succeeds.
 
     On failure `path` is left as it was. Missing parent folders are created. A pipe or a device is yielded itself.
@@ -40,7 +40,7 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.stem[:40]}.{_MACHINE_ID}-{os.getpid()}.part{path.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        _sweep(path.parent)
+        _remove_orphaned_scratch_files(path.parent)
         _unfinished.add(scratch)
         try:
             yield scratch
@@ -58,7 +58,7 @@ def is_occupied(path: Path) -> bool:
 
 
 @contextmanager
-def new_folder(path: Path) -> Iterator[Path]:
+def atomic_folder(path: Path) -> Iterator[Path]:
     """Yield a scratch folder to fill, whose content moves into `path` when the `with` block succeeds.
 
     Raises:
@@ -81,7 +81,7 @@ def new_folder(path: Path) -> Iterator[Path]:
 
 
 @cache
-def _sweep(folder: Path) -> None:
+def _remove_orphaned_scratch_files(folder: Path) -> None:
     """Remove the scratch files that killed processes left in a folder. A process does this once for each folder."""
     with suppress(OSError):
         for path in folder.glob(".*.part*"):
@@ -96,7 +96,7 @@ def _is_running(process_id: int) -> bool:
     return psutil.pid_exists(process_id)
 
 
-def discard_unfinished() -> None:
+def remove_scratch_files() -> None:
     """Delete this process's scratch files. Call it before an exit that skips `finally` blocks."""
     for scratch in list(_unfinished):
         scratch.unlink(missing_ok=True)
@@ -115,7 +115,7 @@ def link_or_copy(source: Path | str, target: Path | str) -> None:
 
 def write_bytes(path: Path, content: bytes) -> None:
     """Write bytes to a file atomically."""
-    with replacing(path) as scratch:
+    with atomic_file(path) as scratch:
         scratch.write_bytes(content)
 
 
@@ -129,7 +129,7 @@ def write_json(path: Path, value: object) -> None:
     write_bytes(path, msgspec.json.encode(value))
 
 
-def check_vacant(file: Path, overwrite: bool) -> None:
+def check_can_write(file: Path, overwrite: bool) -> None:
     """Raise `NsvqaError` if the file exists, unless `overwrite` is set."""
     if file.exists() and not overwrite:
         raise NsvqaError(f"{file} is already there. Pass --overwrite, or another --out.")

@@ -92,7 +92,7 @@ def remember(kind: Kind, key: str, content: bytes) -> None:
 
 
 @contextmanager
-def one_at_a_time(kind: Kind, key: str) -> Iterator[None]:
+def entry_lock(kind: Kind, key: str) -> Iterator[None]:
     """Hold a file lock for one entry, so that other processes wait for it instead of computing it too.
 
     If the lock cannot be taken, the `with` block runs without it.

@@ -20,7 +20,7 @@ def is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113
 
 
-def storable(name: str) -> str:
+def escape_file_name(name: str) -> str:
     """Return a file name that can be encoded as UTF-8. Undecodable bytes are escaped as in a URL: "caf%E9.png"."""
     return re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", name)
 

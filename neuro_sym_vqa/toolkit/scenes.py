@@ -3,8 +3,8 @@
 from neuro_sym_vqa.collection.files import pictures_under
 from neuro_sym_vqa.evaluation.object_matches import Matching
 from neuro_sym_vqa.limits import MAX_OBJECTS
-from neuro_sym_vqa.presentation.views import picture_url
-from neuro_sym_vqa.scene.detections import FAINTEST
+from neuro_sym_vqa.presentation.views import picture_data_url
+from neuro_sym_vqa.scene.detections import MIN_KEPT_SCORE
 from neuro_sym_vqa.scene.geometry import Viewpoint, boxes_of, overlaps
 from neuro_sym_vqa.scene.graph import CLEVR_IMAGE_SIZE, is_too_crowded
 from neuro_sym_vqa.scene.objects import ATTRIBUTES, NAME

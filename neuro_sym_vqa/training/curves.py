@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from torch.utils.tensorboard import SummaryWriter
 
 from neuro_sym_vqa.backends.devices import rank
-from neuro_sym_vqa.storage.atomic_files import replacing
-from neuro_sym_vqa.storage.files import storable
+from neuro_sym_vqa.storage.atomic_files import atomic_file
+from neuro_sym_vqa.storage.files import escape_file_name
 from neuro_sym_vqa.training.runs import Run
 
 
@@ -41,7 +41,7 @@ class Curves:
     def __init__(self, run: Run) -> None:
         self.run = run
         events = str(run.folder / "events")
-        can_write = rank() == 0 and storable(events) == events  # TensorBoard takes only paths in UTF-8
+        can_write = rank() == 0 and escape_file_name(events) == events  # TensorBoard takes only paths in UTF-8
         self.writer = SummaryWriter(events, purge_step=run.state.step + 1) if can_write else None
 
     def __enter__(self) -> Self:
@@ -80,5 +80,5 @@ def draw_curves(log: Sequence[Mapping[str, Any]], path: Path) -> None:
     accuracy_axes.legend(loc="lower right", frameon=False)
     for axes in (loss_axes, accuracy_axes):
         axes.grid(alpha=0.3)
-    with replacing(path) as scratch:
+    with atomic_file(path) as scratch:
         figure.savefig(scratch, dpi=90)

@@ -16,10 +16,10 @@ from neuro_sym_vqa.backends.devices import world_size
 from neuro_sym_vqa.backends.plugins import TrainingJob, resolve_lazy
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.models.config import DataConfig
-from neuro_sym_vqa.models.encoded_inputs import Codebook, Encoded
+from neuro_sym_vqa.models.encoded_inputs import Codebook, EncodedData
 from neuro_sym_vqa.runtime.progress import log
 from neuro_sym_vqa.scene.words import as_words
-from neuro_sym_vqa.storage.cache import one_at_a_time, recall, remember
+from neuro_sym_vqa.storage.cache import entry_lock, recall, remember
 from neuro_sym_vqa.storage.files import digest
 from neuro_sym_vqa.training.examples import ImageEncoder, encode_datasets
 
@@ -28,8 +28,8 @@ class TrainingData(NamedTuple):
     """The training and validation sets, with the codebook that encoded them."""
 
     codebook: Codebook
-    train: Encoded
-    held_out: Encoded
+    train: EncodedData
+    held_out: EncodedData
 
 
 def data_key(job: TrainingJob, config: DataConfig, image_encoder: ImageEncoder | None = None) -> str:
@@ -56,7 +56,7 @@ def training_data(
     encoder_key = image_encoder.key if image_encoder else None
     cache_key = digest(key, version("neuro-sym-vqa"), encoder_key, *_source_code_files(job, config))
     # Under torchrun the processes divide the detection among themselves, so none may wait for the lock.
-    with one_at_a_time("encoded", cache_key) if world_size() == 1 else nullcontext():
+    with entry_lock("encoded", cache_key) if world_size() == 1 else nullcontext():
         try:
             data = _from_bytes(recall("encoded", cache_key) or b"")
         except SafetensorError:  # absent or damaged
@@ -165,8 +165,8 @@ def _from_bytes(content: bytes) -> TrainingData:
     """Read what `_to_bytes` wrote."""
     arrays = load(content)
 
-    def read(part: str) -> Encoded:
-        return Encoded(*(arrays[f"{part}/{name}"] for name in Encoded._fields))
+    def read(part: str) -> EncodedData:
+        return EncodedData(*(arrays[f"{part}/{name}"] for name in EncodedData._fields))
 
     codebook = Codebook.from_dict(json.loads(arrays["codebook"].tobytes()))
     return TrainingData(codebook, read("train"), read("held_out"))

@@ -5,16 +5,21 @@ from pathlib import Path
 from uuid import uuid4
 
 from neuro_sym_vqa.backends.devices import keep_freed_memory, process_group, rank
-from neuro_sym_vqa.backends.loaded_detector import Detection
+from neuro_sym_vqa.backends.loaded_detector import LoadedDetector
 from neuro_sym_vqa.backends.plugins import DetectedScenes, LoadOptions, TrainingJob
 from neuro_sym_vqa.backends.registry import Registry, split_spec
 from neuro_sym_vqa.datasets.dataset import Dataset
-from neuro_sym_vqa.datasets.fingerprints import fingerprints, packed, unpacked
+from neuro_sym_vqa.datasets.fingerprints import pack_fingerprints, picture_fingerprints, unpack_fingerprints
 from neuro_sym_vqa.datasets.picture_names import ByImage
 from neuro_sym_vqa.defaults import TRUE_SCENES
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.generation.automatic_splits import FEWEST_PICTURES, check_askable, too_plain, training_part
-from neuro_sym_vqa.models.checkpoints import LAST, learnt_from
+from neuro_sym_vqa.generation.automatic_splits import (
+    MIN_TRAINING_PICTURES,
+    check_can_generate,
+    single_class_message,
+    training_subset,
+)
+from neuro_sym_vqa.models.checkpoints import LAST, read_training_fingerprints
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.runtime.progress import log, progress
 from neuro_sym_vqa.scene.graph import SceneGraph
@@ -77,10 +82,10 @@ def train(
     vocabulary = _merge_vocabularies(vocabulary or (data[0].vocabulary if data else CLEVR), data)
 
     weights = Path(out, LAST) if resume else start_from
-    seen_pictures = learnt_from(weights) if weights else None
+    seen_pictures = read_training_fingerprints(weights) if weights else None
     # A run that has no fingerprints began on every picture that has a question, and must resume on the same.
     keeps_all_pictures = resume and seen_pictures is None
-    data = [dataset if keeps_all_pictures and dataset.has_questions else training_part(dataset) for dataset in data]
+    data = [dataset if keeps_all_pictures and dataset.has_questions else training_subset(dataset) for dataset in data]
     _check_questions_can_be_generated(data, vocabulary, is_required=bool(reasoner))
 
     detected = None
@@ -115,22 +120,22 @@ def _check_questions_can_be_generated(data: Sequence[Dataset], vocabulary: Vocab
         if dataset.has_questions:
             continue
         if is_required:
-            check_askable(dataset, list(dataset.scenes.values()), vocabulary, FEWEST_PICTURES)
-        elif reason := too_plain(dataset, vocabulary):
+            check_can_generate(dataset, list(dataset.scenes.values()), vocabulary, MIN_TRAINING_PICTURES)
+        elif reason := single_class_message(dataset, vocabulary):
             log.warning("%s Only the detector can be trained without.", reason)
 
 
 def _fingerprint_pictures(data: Sequence[Dataset], earlier: str | None, limit: int | None, for_reasoner: bool) -> str:
     """Return the packed fingerprints of a run's pictures, together with the `earlier` ones of its starting weights."""
-    seen = unpacked(earlier or "")
+    seen = unpack_fingerprints(earlier or "")
     for dataset in data:
         if dataset.has_questions and (for_reasoner or not dataset.scene_files):
             questions = dataset.questions_to_answer[: limit if for_reasoner else None]
         else:
             questions = [Question("", name) for name in dataset.scenes if for_reasoner or name in dataset.images]
         pictures = progress(dict.fromkeys(map(dataset.image_of, questions)), "Noting pictures", unit=" pictures")
-        seen.update(*fingerprints(dataset, pictures))
-    return packed(seen)
+        seen.update(*picture_fingerprints(dataset, pictures))
+    return pack_fingerprints(seen)
 
 
 def _merge_vocabularies(vocabulary: Vocabulary, data: Sequence[Dataset]) -> Vocabulary:
@@ -145,7 +150,7 @@ def _merge_vocabularies(vocabulary: Vocabulary, data: Sequence[Dataset]) -> Voca
 
 def _detected_scenes(spec: str, options: LoadOptions) -> DetectedScenes:
     """Return the detector `spec` as a source of training scenes."""
-    detector = Detection(spec, options)
+    detector = LoadedDetector(spec, options)
 
     def detect(data: Dataset) -> Mapping[str, SceneGraph]:
         images = list(dict.fromkeys(map(data.image_of, data.questions)))

@@ -15,12 +15,12 @@ from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.datasets.picture_names import ByImage
 from neuro_sym_vqa.english.parser import with_programs
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.generation.augmentation import varied
-from neuro_sym_vqa.generation.builtin_templates import named_templates
+from neuro_sym_vqa.generation.augmentation import augment_scenes
+from neuro_sym_vqa.generation.builtin_templates import load_templates
 from neuro_sym_vqa.generation.questions import questions_by_scene
 from neuro_sym_vqa.logic.reader import is_program
 from neuro_sym_vqa.models.config import DataConfig
-from neuro_sym_vqa.models.encoded_inputs import Codebook, Encoded, joined
+from neuro_sym_vqa.models.encoded_inputs import Codebook, EncodedData, concatenate_encoded
 from neuro_sym_vqa.programs.probe_kinds import FALSE_PREMISE
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.runtime.progress import log, progress
@@ -44,7 +44,7 @@ class ImageEncoder(NamedTuple):
 
 def encode_datasets(
     job: TrainingJob, config: DataConfig, codebook: Codebook, image_encoder: ImageEncoder | None
-) -> tuple[Encoded, Encoded]:
+) -> tuple[EncodedData, EncodedData]:
     """Return the encoded training and validation sets. Whole scenes are held out, at most a tenth but at least one.
 
     The training set's words and answers are added to `codebook`.
@@ -54,7 +54,7 @@ def encode_datasets(
     held_out_count = max(1, min(config.held_out_scenes, len(groups) // 10))
     held_out_groups, train_groups = groups[:held_out_count], groups[held_out_count:]
 
-    def encode(part: list[Group], learn: bool) -> Encoded:
+    def encode(part: list[Group], learn: bool) -> EncodedData:
         encoded = codebook.encode(part, learn=learn)
         if not (image_encoder and part):
             return encoded
@@ -65,7 +65,7 @@ def encode_datasets(
     if should_augment:
         true_scenes = ByImage(entry for data in job.datasets for entry in data.scenes.items())
         originals = [job.vocabulary.respelt(true_scenes[scene.image]) for scene, _ in train_groups]
-        train = joined([train, codebook.encode(_augmented_groups(originals, job, config), learn=True)])
+        train = concatenate_encoded([train, codebook.encode(_augmented_groups(originals, job, config), learn=True)])
         codebook.hide_words(train, _WORD_DROPOUT, config.seed)
     if len(train.object_counts):
         codebook.objects = int(train.object_counts.min()), int(train.object_counts.max())
@@ -74,7 +74,7 @@ def encode_datasets(
 
 def _generate_groups(scenes: Iterable[SceneGraph], job: TrainingJob, config: DataConfig) -> Iterator[Group]:
     """Return each scene with questions that are generated from the config's templates."""
-    templates = named_templates(config.templates, job.vocabulary)
+    templates = load_templates(config.templates, job.vocabulary)
     return questions_by_scene(scenes, config.per_scene, templates, config.seed, job.vocabulary, config.idle_relations)
 
 
@@ -84,7 +84,7 @@ def _augmented_groups(scenes: Sequence[SceneGraph], job: TrainingJob, config: Da
     if count <= 0:
         return ()
     log.info("Making %s more scenes by moving and relabelling the boxes of %s.", f"{count:,}", f"{len(scenes):,}")
-    new_scenes = varied(scenes, count, Random(config.seed))
+    new_scenes = augment_scenes(scenes, count, Random(config.seed))
     groups: Iterable[Group] = progress(
         _generate_groups(new_scenes, job, config), "Generating questions", count, " scenes"
     )

@@ -21,7 +21,7 @@ from neuro_sym_vqa.runtime.progress import log, progress
 from neuro_sym_vqa.training.curves import Curves
 from neuro_sym_vqa.training.data import TrainingData
 from neuro_sym_vqa.training.runs import Run
-from neuro_sym_vqa.training.update_steps import ReplayedSteps, Steps
+from neuro_sym_vqa.training.update_steps import CudaGraphStepper, Stepper
 
 # The steps between readings of the loss, by device type. Each reading makes the CPU wait for a GPU.
 _STEPS_PER_SYNC = {"cpu": 1, "cuda": 50, "mps": 10}
@@ -41,7 +41,7 @@ class Trainer:
         self.network = DistributedDataParallel(run.network) if world_size() > 1 else run.network
         is_one_gpu = device.type == "cuda" and world_size() == 1
         uses_cuda_graphs = config.compile and is_one_gpu and getattr(run.network, "replayable", False)
-        stepper_class = ReplayedSteps if uses_cuda_graphs else Steps
+        stepper_class = CudaGraphStepper if uses_cuda_graphs else Stepper
         self.stepper = stepper_class(self.network, run.optimizer, config.clip_norm)
 
     def fit(self) -> None:

@@ -11,7 +11,7 @@ from neuro_sym_vqa.backends.devices import has_bfloat16
 from neuro_sym_vqa.models.batches import Batch
 
 
-class Steps:
+class Stepper:
     """Takes optimisation steps on the cross-entropy of the answers. A `clip_norm` of 0 turns clipping off."""
 
     def __init__(self, network: nn.Module, optimizer: Optimizer, clip_norm: float) -> None:
@@ -48,7 +48,7 @@ class _Recording(NamedTuple):
     loss: Tensor
 
 
-class ReplayedSteps(Steps):
+class CudaGraphStepper(Stepper):
     """Captures the whole step as a CUDA graph once for each shape of batch, and then replays it.
 
     These networks are so small that a GPU would otherwise spend most of a step waiting for Python.

@@ -25,18 +25,18 @@ from fastapi.staticfiles import StaticFiles
 from starlette.background import BackgroundTask
 
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.labelling.export import LabelledPicture, by_world, finished, write_dataset
+from neuro_sym_vqa.labelling.export import LabelledPicture, group_by_world, labelled_pictures, write_dataset
 from neuro_sym_vqa.labelling.history import Outdated
 from neuro_sym_vqa.labelling.storage_errors import NotStored, file_error
 from neuro_sym_vqa.presentation.report import STATIC
-from neuro_sym_vqa.presentation.views import as_jpeg
+from neuro_sym_vqa.presentation.views import encode_jpeg
 from neuro_sym_vqa.scene.pictures import open_picture
 from neuro_sym_vqa.web import edit_lists, schema
 from neuro_sym_vqa.web.changes import apply_change, remove_picture
 from neuro_sym_vqa.web.gallery import PAGE_SIZE, UnknownPicture
 from neuro_sym_vqa.web.guards import UPLOAD_LIMIT, guard_middleware
 from neuro_sym_vqa.web.search import Search
-from neuro_sym_vqa.web.workbench import Bench
+from neuro_sym_vqa.web.workbench import Workbench
 
 T = TypeVar("T")
 
@@ -74,7 +74,7 @@ def _zip_response(pictures: Sequence[LabelledPicture]) -> Response:
     with ExitStack() as stack:
         try:
             scratch = Path(stack.enter_context(TemporaryDirectory(prefix="nsvqa-")))
-            for name, group in by_world(pictures).items():
+            for name, group in group_by_world(pictures).items():
                 left_out += write_dataset(scratch / "corrected" / name, group)
             file = shutil.make_archive(str(scratch / "corrected"), "zip", scratch / "corrected")
         except OSError as error:
@@ -85,7 +85,7 @@ def _zip_response(pictures: Sequence[LabelledPicture]) -> Response:
         return FileResponse(file, 200, headers, filename="corrected.zip", background=clean_up)
 
 
-def make_app(bench: Bench, host: str = "127.0.0.1") -> FastAPI:
+def make_app(bench: Workbench, host: str = "127.0.0.1") -> FastAPI:
     """Return the application that serves a workbench, and closes it at shutdown. `host` is where it will listen."""
 
     @asynccontextmanager
@@ -131,7 +131,7 @@ def _add_error_handlers(app: FastAPI) -> None:
         return JSONResponse({"detail": faults}, 422)
 
 
-def _add_picture_routes(app: FastAPI, bench: Bench) -> None:
+def _add_picture_routes(app: FastAPI, bench: Workbench) -> None:
     """Add the routes that list, upload and serve pictures."""
 
     @app.get("/api/setup")
@@ -155,13 +155,13 @@ def _add_picture_routes(app: FastAPI, bench: Bench) -> None:
     )
     def picture(picture: str, side: Annotated[int, Query(ge=16, le=1600)] = 1200) -> Response:
         """Return a picture as a JPEG, upright and at most `side` pixels wide and high."""
-        content = as_jpeg(open_picture(bench.gallery.file_of(picture)), side, quality=92)
+        content = encode_jpeg(open_picture(bench.gallery.file_of(picture)), side, quality=92)
         # A name in the data set may come to stand for another file, but an id always has the same content.
         cache_headers = {} if picture in bench.gallery.files else {"Cache-Control": "private, max-age=86400"}
         return Response(content.getvalue(), media_type="image/jpeg", headers=cache_headers)
 
 
-def _add_stateless_routes(app: FastAPI, bench: Bench, run_serially: _SerialRunner) -> None:
+def _add_stateless_routes(app: FastAPI, bench: Workbench, run_serially: _SerialRunner) -> None:
     """Add the routes whose requests carry all their edits, and leave the project alone."""
 
     @app.post("/api/scene")
@@ -182,7 +182,7 @@ def _add_stateless_routes(app: FastAPI, bench: Bench, run_serially: _SerialRunne
         )
 
 
-def _add_project_routes(app: FastAPI, bench: Bench, run_serially: _SerialRunner) -> None:
+def _add_project_routes(app: FastAPI, bench: Workbench, run_serially: _SerialRunner) -> None:
     """Add the routes that the page uses, which read and change the project."""
     content_search = Search(bench)
 
@@ -252,4 +252,4 @@ def _add_project_routes(app: FastAPI, bench: Bench, run_serially: _SerialRunner)
     @app.get("/api/project/dataset", **_ZIP_RESPONSE)
     def export() -> Response:
         """Return the pictures that are marked done as a zipped data set."""
-        return _zip_response([*finished(bench.project)])
+        return _zip_response([*labelled_pictures(bench.project)])

@@ -2,7 +2,7 @@
 
 from neuro_sym_vqa.datasets.scenes import scene_to_json
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.labelling.edits import NoSuchObject, statements_of
+from neuro_sym_vqa.labelling.edits import NoSuchObject, statements_for_edit
 from neuro_sym_vqa.labelling.history import History, Outdated, Writer, from_pairs
 from neuro_sym_vqa.labelling.statements import (
     ANSWER,
@@ -16,14 +16,14 @@ from neuro_sym_vqa.labelling.statements import (
     of_kind,
 )
 from neuro_sym_vqa.labelling.true_answers import describe_contradiction
-from neuro_sym_vqa.programs.answer import spell
+from neuro_sym_vqa.programs.answer import canonical_answer
 from neuro_sym_vqa.web.schema import Changing, Edit, Step, View
-from neuro_sym_vqa.web.workbench import Bench, OpenPicture
+from neuro_sym_vqa.web.workbench import OpenPicture, Workbench
 
 _MAX_QUESTIONS = 200  # on one picture
 
 
-def apply_change(bench: Bench, request: Changing) -> View:
+def apply_change(bench: Workbench, request: Changing) -> View:
     """Make one change, and return the picture's new view. The change is on the disk when this returns.
 
     A request whose token has been seen before changes nothing.
@@ -33,12 +33,12 @@ def apply_change(bench: Bench, request: Changing) -> View:
     history = History(project, opened.picture.id, Writer(request.author, request.tab, request.revision))
     notice = None
     if request.change.action in ("undo", "redo"):
-        with project.writing():
+        with project.transaction():
             if project.record_request(request.token):
                 notice = history.undo() if request.change.action == "undo" else history.redo()
     elif not project.has_seen_request(request.token):
         new = _new_statements(bench, opened, request, history)  # This may run a model, so it precedes the lock.
-        with project.writing():
+        with project.transaction():
             if project.record_request(request.token):
                 bench.gallery.copy_to_project(opened.picture)
                 if opened.detector:
@@ -48,7 +48,7 @@ def apply_change(bench: Bench, request: Changing) -> View:
     return bench.view(request).model_copy(update={"notice": notice})
 
 
-def remove_picture(bench: Bench, name_or_id: str, revision: int) -> None:
+def remove_picture(bench: Workbench, name_or_id: str, revision: int) -> None:
     """Delete a picture that only the project has. Raises `Outdated` if someone has worked on it since `revision`."""
     picture = bench.gallery.find(name_or_id)
     record = None if picture.is_in_dataset else bench.project.picture(picture.id)
@@ -60,7 +60,7 @@ def remove_picture(bench: Bench, name_or_id: str, revision: int) -> None:
     bench.vocabulary.update()
 
 
-def _new_statements(bench: Bench, opened: OpenPicture, request: Changing, history: History) -> Statements:
+def _new_statements(bench: Workbench, opened: OpenPicture, request: Changing, history: History) -> Statements:
     """Return the statements that the request's change makes. Raises `NsvqaError` if it is not valid."""
     change = request.change
     if isinstance(change, Edit):
@@ -90,12 +90,12 @@ def _new_statements(bench: Bench, opened: OpenPicture, request: Changing, histor
     return {}  # "redraft" only stores the request's detector, as every change does.
 
 
-def _statements_to_edit(bench: Bench, opened: OpenPicture, edit: Edit, token: str) -> Statements:
+def _statements_to_edit(bench: Workbench, opened: OpenPicture, edit: Edit, token: str) -> Statements:
     def new_number() -> int:
         return bench.project.object_numbers(opened.picture.id, token, 1)[0]
 
     try:
-        return statements_of(edit, opened.current, opened.statements, new_number)
+        return statements_for_edit(edit, opened.current, opened.statements, new_number)
     except NoSuchObject as error:
         raise Outdated(f"{error} The picture has changed since you looked.") from None
 
@@ -110,13 +110,13 @@ def _statements_to_ask(opened: OpenPicture, step: Step, token: str) -> Statement
 
 
 def _statements_to_answer(
-    bench: Bench, opened: OpenPicture, request: Changing, step: Step, history: History
+    bench: Workbench, opened: OpenPicture, request: Changing, step: Step, history: History
 ) -> Statements:
     """Return the statements that give a question its true answer, or that retract it if the answer is empty.
 
     An answer also restores the question, so it is a conflict if someone else has just removed that.
     """
-    if not spell(step.answer, opened.current.vocabulary):
+    if not canonical_answer(step.answer, opened.current.vocabulary):
         return {(ANSWER, step.id): None}
     if step.overrules and history.unseen_keys():
         raise Outdated("The picture has just changed. Look it over, and keep your answer again.")
@@ -128,7 +128,7 @@ def _statements_to_answer(
     return {(ANSWER, step.id): truth._asdict(), (FORGOTTEN, step.id): None}
 
 
-def _statements_to_finish(bench: Bench, opened: OpenPicture) -> Statements:
+def _statements_to_finish(bench: Workbench, opened: OpenPicture) -> Statements:
     """Return the statements that make the shown scene true. A conflict or a contradicted answer prevents that."""
     if any(of_kind(opened.statements, CONFLICT)):
         raise NsvqaError("Settle the conflict first.")
@@ -136,7 +136,7 @@ def _statements_to_finish(bench: Bench, opened: OpenPicture) -> Statements:
         sentences = (describe_contradiction(*pair) for pair in contradictions.values())
         raise NsvqaError(f"{' '.join(sentences)} Correct the scene or the answer, or choose to keep the answer.")
     scene, numbers = opened.current.as_true()
-    vocabulary_key = bench.project.keep_vocabulary(opened.current.draft.vocabulary)
+    vocabulary_key = bench.project.store_vocabulary(opened.current.draft.vocabulary)
     return {
         SCENE: {"scene": scene_to_json(scene).decode(), "numbers": numbers, "vocabulary": vocabulary_key},
         DONE: True,

@@ -9,7 +9,7 @@ from neuro_sym_vqa.backends.registry import Registry
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.storage.files import storable
+from neuro_sym_vqa.storage.files import escape_file_name
 
 
 class Stamp(NamedTuple):
@@ -77,7 +77,7 @@ class DataFolder:
 
 
 def _files_of(data: Dataset) -> dict[str, Path]:
-    return {storable(name): file.absolute() for name, file in data.images.items()}
+    return {escape_file_name(name): file.absolute() for name, file in data.images.items()}
 
 
 def _stamps_of(paths: Iterable[Path]) -> dict[Path, Stamp]:

@@ -10,8 +10,8 @@ from typing import Any
 
 from neuro_sym_vqa.defaults import PHOTO_DETECTOR, PHOTO_REGIONS
 from neuro_sym_vqa.errors import NsvqaError, located
-from neuro_sym_vqa.labelling.corrections import CorrectedScene, Draft, corrected
-from neuro_sym_vqa.labelling.edits import statements_of
+from neuro_sym_vqa.labelling.corrections import CorrectedScene, Draft, apply_corrections
+from neuro_sym_vqa.labelling.edits import statements_for_edit
 from neuro_sym_vqa.labelling.export import LabelledPicture
 from neuro_sym_vqa.labelling.history import History, Writer
 from neuro_sym_vqa.labelling.statements import QUESTION, Key, Statements
@@ -22,18 +22,18 @@ from neuro_sym_vqa.storage.files import digest
 from neuro_sym_vqa.web.gallery import GalleryPicture
 from neuro_sym_vqa.web.scene_view import scene_view
 from neuro_sym_vqa.web.schema import Answered, Earlier, Edit, Questions, Saved, Scene, Work
-from neuro_sym_vqa.web.workbench import Bench
+from neuro_sym_vqa.web.workbench import Workbench
 
 _LEGACY_UPLOAD_SIDE = 1600  # pixels. Work that a browser kept refers to uploads that were scaled to fit this.
 
 
-def scene_after_edits(bench: Bench, request: Work) -> Scene:
+def scene_after_edits(bench: Workbench, request: Work) -> Scene:
     """Return the picture's scene with the request's edits applied."""
     _, statements, current = _apply_edits(bench, request)
     return scene_view(current, statements, bench.reasoners.offered(current))
 
 
-def answers_after_edits(bench: Bench, request: Questions) -> list[Answered]:
+def answers_after_edits(bench: Workbench, request: Questions) -> list[Answered]:
     """Return the replies to the request's questions, on the scene with its edits applied."""
     picture, _, current = _apply_edits(bench, request)
     offered = bench.reasoners.offered(current)
@@ -46,7 +46,7 @@ def answers_after_edits(bench: Bench, request: Questions) -> list[Answered]:
     ]
 
 
-def labelled_after_edits(bench: Bench, request: Saved) -> LabelledPicture:
+def labelled_after_edits(bench: Workbench, request: Saved) -> LabelledPicture:
     """Return the picture for export, with its edits applied.
 
     The request states its answers together with its scene, so none is out of date, and each overrules the scene's.
@@ -59,7 +59,7 @@ def labelled_after_edits(bench: Bench, request: Saved) -> LabelledPicture:
     return LabelledPicture(picture.file, request.name, scene, words, answers)
 
 
-def import_browser_work(bench: Bench, work: Earlier, author: str) -> None:
+def import_browser_work(bench: Workbench, work: Earlier, author: str) -> None:
     """Store in the project one picture's work that a browser kept. The same work is imported only once.
 
     Its answers are dropped, since they were only a reasoner's.
@@ -69,7 +69,7 @@ def import_browser_work(bench: Bench, work: Earlier, author: str) -> None:
     content = work.model_dump_json()
     draft = _legacy_draft(bench, picture) if work.edits else None
     token = digest(picture.id, content)
-    with project.writing(), located(work.name):
+    with project.transaction(), located(work.name):
         if not project.record_request(token, content):
             return
         bench.gallery.copy_to_project(picture)
@@ -93,22 +93,22 @@ def _statements_by_edit(draft: Draft, edits: Sequence[Edit], new_numbers: Iterat
     """Yield the statements that each edit makes, given the edits before it."""
     statements: dict[Key, Any] = {}
     for edit in edits:
-        new = statements_of(edit, corrected(draft, statements), statements, new_numbers.__next__)
+        new = statements_for_edit(edit, apply_corrections(draft, statements), statements, new_numbers.__next__)
         statements |= new
         yield new
 
 
-def _apply_edits(bench: Bench, request: Work) -> tuple[GalleryPicture, Statements, CorrectedScene]:
+def _apply_edits(bench: Workbench, request: Work) -> tuple[GalleryPicture, Statements, CorrectedScene]:
     """Return the request's picture, the statements of all its edits, and the default draft with those applied."""
     picture = bench.gallery.find(request.picture)
     _, draft = bench.drafts.submit(picture).result()
     statements: dict[Key, Any] = {}
     for new in _statements_by_edit(draft, request.edits, count(len(draft.numbers))):
         statements |= new
-    return picture, statements, corrected(draft, statements)
+    return picture, statements, apply_corrections(draft, statements)
 
 
-def _legacy_draft(bench: Bench, picture: GalleryPicture) -> Draft:
+def _legacy_draft(bench: Workbench, picture: GalleryPicture) -> Draft:
     """Return the draft that a browser's work refers to: an upload is scaled down, and regions are not merged."""
     image: Picture = picture.file
     if not picture.is_in_dataset:

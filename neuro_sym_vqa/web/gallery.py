@@ -20,7 +20,7 @@ from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.labelling.project import DRAFT, FINISHED, NEW, Project, id_of_content
 from neuro_sym_vqa.labelling.storage_errors import NotStored, file_error
 from neuro_sym_vqa.scene.pictures import UnreadablePicture, open_picture
-from neuro_sym_vqa.storage.files import storable
+from neuro_sym_vqa.storage.files import escape_file_name
 from neuro_sym_vqa.web.data_folder import DataFolder, stamp_of
 from neuro_sym_vqa.web.guards import UPLOAD_LIMIT
 from neuro_sym_vqa.web.schema import Entry, Listing
@@ -116,7 +116,7 @@ class Gallery:
             if last_id == picture_id and name in files and self._identify(name, files[name]) == picture_id:
                 return GalleryPicture(picture_id, name, files[name], is_in_dataset=True)
 
-        if record := self.project.picture(storable(picture_id).encode(errors="replace").decode()):
+        if record := self.project.picture(escape_file_name(picture_id).encode(errors="replace").decode()):
             return GalleryPicture(record.id, record.name, self.project.file_of(record), is_in_dataset=False)
 
         # It may have been opened before the server was last started.
@@ -188,7 +188,7 @@ class Gallery:
         position = min(len(before) if offset is None else offset, max(0, len(matching) - 1))
         page_start = position // PAGE_SIZE * PAGE_SIZE
         return Listing(
-            folder=storable(str(self.project.folder)),
+            folder=escape_file_name(str(self.project.folder)),
             counts=dict.fromkeys(_STATES_BY_FILTER["all"], 0) | Counter(row.state for row in rows),
             total=len(matching),
             offset=page_start,
@@ -213,7 +213,7 @@ class Gallery:
         """Find the id of each file that has one of these sizes in bytes."""
         if not sizes:
             return
-        with suppress(NotStored), self.project.writing():
+        with suppress(NotStored), self.project.transaction():
             for name, file in files.items():
                 if stamp_of(file).size in sizes:
                     self._identify(name, file)
@@ -227,7 +227,7 @@ class Gallery:
                 self._hashes[path] = stamp, id_of_content(file.read_bytes())
             except OSError:
                 return None
-            with suppress(NotStored), self.project.writing():
+            with suppress(NotStored), self.project.transaction():
                 self.project.rows("REPLACE INTO hashes VALUES (?, ?, ?)", os.fsencode(path), *self._hashes[path])
         self._ids[name] = self._hashes[path][1]
         return self._ids[name]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from neuro_sym_vqa.answering.conversation import Conversation
-from neuro_sym_vqa.defaults import HYBRID, LOOKING, NETWORKS, RULES
+from neuro_sym_vqa.defaults import HYBRID, NETWORKS, RULES, VLM
 from neuro_sym_vqa.english.parser import Parser
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.labelling.corrections import CorrectedScene
@@ -41,7 +41,7 @@ class Reasoners:
         if CLEVR.shares_a_class(current.vocabulary):
             names += NETWORKS
         if has_photo_extra():
-            names.append(LOOKING)
+            names.append(VLM)
         return names
 
     def answer(
@@ -79,7 +79,7 @@ class Reasoners:
         """Return one reasoner's reply, and the answer that it was made from, which is None after an error."""
         try:
             pipeline = self._pipeline(current.vocabulary).using(reasoner=reasoner)
-            answer = pipeline.ask(current.scene.displayed_on(file), text)
+            answer = pipeline.ask(current.scene.set_backdrop(file), text)
             influences = pipeline.influence(current.scene, text, answer.value) if answer.value else []
         except NsvqaError as error:
             return Reply(reasoner=reasoner, answer=None, reason=str(error)), None

@@ -9,15 +9,16 @@ from neuro_sym_vqa.labelling.anchors import boxes_in_frame
 from neuro_sym_vqa.labelling.corrections import CorrectedScene
 from neuro_sym_vqa.labelling.scene_labels import scene_labels
 from neuro_sym_vqa.labelling.statements import LINK, SCENE, VALUE, Statements, of_kind
-from neuro_sym_vqa.presentation.views import frame_of, in_full
+from neuro_sym_vqa.presentation.views import object_description, scaled_frame_size
 from neuro_sym_vqa.programs.executor import execute
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.box import Box
 from neuro_sym_vqa.scene.graph import SceneGraph
+from neuro_sym_vqa.scene.inflection import plural
 from neuro_sym_vqa.scene.objects import SceneObject
 from neuro_sym_vqa.scene.relations import OPPOSITE
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
-from neuro_sym_vqa.scene.words import nouns_for, plural
+from neuro_sym_vqa.scene.words import nouns_for
 from neuro_sym_vqa.web.schema import Attribute, Label, Relation, Scene, Thing
 
 _MAX_LISTED_VALUES = 4  # of an attribute, with their probabilities
@@ -37,7 +38,7 @@ def scene_view(current: CorrectedScene, statements: Statements, reasoners: list[
     links = [(numbers[subject], name, numbers[target]) for subject, name, target in scene.evident_links()]
     directions = [(numbers[subject], name, numbers[target]) for subject, name, target in _neighbour_links(scene)]
     return Scene(
-        frame=frame_of(scene.image_size),
+        frame=scaled_frame_size(scene.image_size),
         detector=scene.detector or "",
         warning=scene.warning,
         objects=_object_views(current, statements),
@@ -61,7 +62,7 @@ def _object_views(current: CorrectedScene, statements: Statements) -> list[Thing
     return [
         Thing(
             number=number,
-            name=in_full(thing),
+            name=object_description(thing),
             box=_round_box(box),
             faint=index not in shown,
             score=thing.score,

@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from neuro_sym_vqa.limits import MAX_PROGRAM
-from neuro_sym_vqa.presentation.views import FRAME
+from neuro_sym_vqa.presentation.views import FRAME_WIDTH
 
 Word = Annotated[str, Field(min_length=1, max_length=80)]
 Text = Annotated[str, Field(min_length=1, max_length=MAX_PROGRAM)]
-Side = Annotated[float, Field(ge=0, le=100 * FRAME, allow_inf_nan=False)]
+Side = Annotated[float, Field(ge=0, le=100 * FRAME_WIDTH, allow_inf_nan=False)]
 Frame = Annotated[
-    tuple[Side, Side, Side, Side], Field(description=f"x, y, width and height, in a picture of width {FRAME}")
+    tuple[Side, Side, Side, Side], Field(description=f"x, y, width and height, in a picture of width {FRAME_WIDTH}")
 ]
 Name = Annotated[str, Field(description="A name from /api/setup, or a picture's id")]
 Reasoners = Annotated[

@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from neuro_sym_vqa.answering.interpreter import Interpreter
-from neuro_sym_vqa.backends.loaded_reasoner import interpreter
+from neuro_sym_vqa.backends.interpreter_loader import interpreter
 from neuro_sym_vqa.collection.collection import Collection
-from neuro_sym_vqa.collection.query_runner import Verdict, answer_alone
-from neuro_sym_vqa.collection.query_text import describe_program, query_reading
+from neuro_sym_vqa.collection.query_runner import Verdict, answer_on_scene
+from neuro_sym_vqa.collection.query_text import describe_program, parse_query
 from neuro_sym_vqa.defaults import TRUE_SCENES
 from neuro_sym_vqa.errors import NsvqaError
-from neuro_sym_vqa.pipeline import load_options
+from neuro_sym_vqa.pipeline import build_load_options
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 from neuro_sym_vqa.web.gallery import QueryDescription, SearchResults
 from neuro_sym_vqa.web.schema import Place
-from neuro_sym_vqa.web.workbench import Bench
+from neuro_sym_vqa.web.workbench import Workbench
 
 _CACHED_QUERIES = 8
 _CACHED_VOCABULARIES = 8
@@ -33,7 +33,7 @@ class Search:
     A method's `revision` or `folder_revision` serves only as part of its cache key.
     """
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Workbench) -> None:
         self._bench = bench
         self._lock = threading.Lock()
         self._options: dict[str, Any] = {
@@ -75,7 +75,7 @@ class Search:
         return Collection(folder, detector, **self._options)
 
     def _load_interpreter(self, vocabulary: Vocabulary) -> Interpreter:
-        return interpreter(load_options(None, vocabulary, **self._options))
+        return interpreter(build_load_options(None, vocabulary, **self._options))
 
     def _query_collection(self, query: str, folder_revision: int) -> SearchResults:
         names_by_file = {file: name for name, file in self._bench.gallery.files.items()}
@@ -94,8 +94,8 @@ class Search:
         current = self._bench.corrected_scene(Place(picture=picture_id))
         try:
             rules = self._interpreter(current.vocabulary)
-            reading = query_reading(rules, query)
+            reading = parse_query(rules, query)
         except NsvqaError:  # An upload may have a vocabulary that lacks the query's words.
             return False, QueryDescription()
-        holds = Verdict.of(answer_alone(rules, reading, current.scene)).holds
+        holds = Verdict.of(answer_on_scene(rules, reading, current.scene)).holds
         return holds, QueryDescription(describe_program(reading.program), str(reading.program), reading.note or "")

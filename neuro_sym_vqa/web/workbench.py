@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from neuro_sym_vqa.datasets.dataset import Dataset
 from neuro_sym_vqa.defaults import RULES
-from neuro_sym_vqa.labelling.corrections import CorrectedScene, Draft, corrected
+from neuro_sym_vqa.labelling.corrections import CorrectedScene, Draft, apply_corrections
 from neuro_sym_vqa.labelling.finished_pictures import ProjectVocabulary, true_scene
 from neuro_sym_vqa.labelling.history import Change, History, Writer, from_pairs
 from neuro_sym_vqa.labelling.project import NEW, Project
@@ -47,7 +47,7 @@ class OpenPicture(NamedTuple):
     """The draft's detector. It is None once the picture has been marked done, since its true scene replaces that."""
 
 
-class Bench:
+class Workbench:
     """Everything that the routes work on: a data set, a project, and the detectors and reasoners.
 
     Its models are not thread-safe, so the methods that answer questions must be called by one thread at a time.
@@ -189,7 +189,7 @@ class Bench:
         else:
             detector, draft = self.drafts.submit(picture, detector).result()
         draft = draft._replace(numbers=self.project.object_numbers(picture.id, draft.key, len(draft.numbers)))
-        return OpenPicture(picture, revision, statements, corrected(draft, statements), detector)
+        return OpenPicture(picture, revision, statements, apply_corrections(draft, statements), detector)
 
     def _open_questions(self, opened: OpenPicture, answers: dict[str, Answered]) -> list[OpenQuestion]:
         """Return the answered questions, each with its true answer and any contradiction of that."""

@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA
 
 from neuro_sym_vqa import Question
 from neuro_sym_vqa.toolkit.datasets import picture_key
-from neuro_sym_vqa.toolkit.english import as_words, noun_of, value_of, words
+from neuro_sym_vqa.toolkit.english import as_words, canonical_value, noun_of, word_lists
 
 _PHRASE_BREAK = re.compile(r"[?.!:;\n<>\[\]|]|(?=\b(?:short answer|answer|please|reply|respond)\b)", re.I)
 _IMAGE_PLACEHOLDER = re.compile(r"<image(?: \d+)?>")
@@ -75,8 +75,8 @@ def _differ_by_a_typo(first: str, second: str) -> bool:
 
 
 def _is_known_word(word: str) -> bool:
-    lexicon = words()
-    return noun_of(word) in lexicon.nouns or value_of(word) in lexicon.values or word in lexicon.relations
+    lexicon = word_lists()
+    return noun_of(word) in lexicon.nouns or canonical_value(word) in lexicon.values or word in lexicon.relations
 
 
 def picture_of(question: Question) -> str | None:

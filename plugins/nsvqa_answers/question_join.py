@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import PureWindowsPath
 
 from neuro_sym_vqa import NsvqaError, Question, Vocabulary
-from neuro_sym_vqa.toolkit.datasets import as_list
+from neuro_sym_vqa.toolkit.datasets import parse_string_list
 from neuro_sym_vqa.toolkit.english import as_words
 from neuro_sym_vqa.toolkit.programs import stored_answer, true_choice
 from nsvqa_answers.evidence import (
@@ -153,7 +153,9 @@ class QuestionJoin:
         """Return whether the question's true answer is among the reply's, or either has none."""
         if not (reply.truth and question.answer):
             return True
-        truths = (true_choice(truth.lower(), question.choices) for truth in as_list(reply.truth) or [reply.truth])
+        truths = (
+            true_choice(truth.lower(), question.choices) for truth in parse_string_list(reply.truth) or [reply.truth]
+        )
         expected = stored_answer(question.answer, self._vocabulary)
         return any(stored_answer(truth, self._vocabulary) == expected for truth in truths)
 

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from neuro_sym_vqa import Box, Question, SceneGraph, SceneObject, Vocabulary
-from neuro_sym_vqa.toolkit.datasets import WHOLE, levelled, streamed
+from neuro_sym_vqa.toolkit.datasets import UNSPLIT, normalize_vqa_answer, stream_json
 from neuro_sym_vqa.toolkit.english import as_words, without_signs
 from neuro_sym_vqa.toolkit.files import log
 from neuro_sym_vqa.toolkit.scenes import is_too_crowded
@@ -72,7 +72,9 @@ class Genome(Benchmark):
     def _entries(self, name: str) -> Iterator[_Entry]:
         """Stream the records of the file `name`.json. A missing file has none."""
         file = self.root / f"{name}.json"
-        return (entry for _, entry in streamed(file, _Entry, "pictures", listed=True)) if file.is_file() else iter(())
+        return (
+            (entry for _, entry in stream_json(file, _Entry, "pictures", listed=True)) if file.is_file() else iter(())
+        )
 
     def scene_files(self, split: str) -> list[Path]:
         """Return scene_graphs.json, or else the files of objects and relationships, and then attributes.json."""
@@ -112,13 +114,13 @@ class Genome(Benchmark):
         """Yield the questions, with their answers normalised as VQA's are."""
         asked = ((entry.picture, qa) for entry in self._entries(file.stem) for qa in entry.qas if qa.get("question"))
         for index, (picture, qa) in enumerate(asked):
-            answer = levelled(str(qa.get("answer") or "")) or None
+            answer = normalize_vqa_answer(str(qa.get("answer") or "")) or None
             question_id = str(qa.get("qa_id", index))
             yield Question(str(qa["question"]), picture, index, answer, id=question_id, premises_hold=True)
 
     def score(self, question: Question, answer: str) -> float:
         """Return 1 if the answer equals the true one after VQA's normalisation."""
-        return levelled(answer) == levelled(question.answer or "")
+        return normalize_vqa_answer(answer) == normalize_vqa_answer(question.answer or "")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -205,6 +207,6 @@ def open_genome(root: Path) -> Genome | None:
     questions = root / "question_answers.json"
     if not ((root / "image_data.json").is_file() and (questions.is_file() or _graph_files(root))):
         return None
-    folder = Genome(root, {WHOLE: questions} if questions.is_file() else {})
-    folder.splits = [WHOLE]
+    folder = Genome(root, {UNSPLIT: questions} if questions.is_file() else {})
+    folder.splits = [UNSPLIT]
     return folder

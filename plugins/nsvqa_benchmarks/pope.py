@@ -10,7 +10,7 @@ from statistics import fmean
 import msgspec
 
 from neuro_sym_vqa import Question
-from neuro_sym_vqa.toolkit.datasets import WHOLE, Metric, length_fault
+from neuro_sym_vqa.toolkit.datasets import UNSPLIT, Metric, length_fault
 from nsvqa_benchmarks.benchmark import Answered, Benchmark, begins_with, records
 
 PARTS = ("adversarial", "popular", "random")
@@ -74,7 +74,7 @@ class Pope(Benchmark):
         """Yield the questions of one part, or of all parts if `file` is their folder."""
         parts = [part for part, path in self.files.items() if path == file or (file.is_dir() and part in PARTS)]
         part_records = (
-            (part, record) for part in parts if part != WHOLE for record in records(self.files[part], _Record)
+            (part, record) for part in parts if part != UNSPLIT for record in records(self.files[part], _Record)
         )
         for index, (part, record) in enumerate(part_records):
             truth = record.label.strip().lower()
@@ -111,7 +111,7 @@ def open_pope(root: Path) -> Pope | None:
                 source, part = match.groups()
                 files[part if source == "coco" else f"{source}-{part}"] = file
     if len(parts := [files[part] for part in PARTS if part in files]) > 1:
-        files[WHOLE] = parts[0].parent
+        files[UNSPLIT] = parts[0].parent
     return Pope(root, files) if files else None
 
 

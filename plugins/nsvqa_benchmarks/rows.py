@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from neuro_sym_vqa import NsvqaError, Question
-from neuro_sym_vqa.toolkit.datasets import as_list, length_fault, split_options, tidy
+from neuro_sym_vqa.toolkit.datasets import length_fault, normalise_text, parse_string_list, split_options
 from neuro_sym_vqa.toolkit.programs import true_choice
 from nsvqa_benchmarks.catalogue import MMBENCH, POPE, Task
 
@@ -84,7 +84,7 @@ def as_question(row: Row, index: int, task: Task) -> Question:
 
 def _options(cells: Mapping[str, Any]) -> tuple[str, ...]:
     """Return the options in the order of their letters. An empty one in the middle keeps its place."""
-    options = [*map(cell_text, as_list(cells.get("options") or cells.get("choices")))]
+    options = [*map(cell_text, parse_string_list(cells.get("options") or cells.get("choices")))]
     if not options:
         for letter in ascii_lowercase:
             column = letter if letter in cells else f"choice_{letter}"
@@ -99,13 +99,15 @@ def _options(cells: Mapping[str, Any]) -> tuple[str, ...]:
 def _truth(row: Row, choices: Sequence[str], task: Task) -> tuple[str | None, tuple[str, ...]]:
     """Return the true answer, and all the true answers as they are written where the metric needs those."""
     answer_cell = row.cells.get("answers") or row.cells.get("answer")
-    references = tuple(filter(None, as_list(answer_cell)))  # In a list, even "nan" is an answer that someone wrote.
+    references = tuple(
+        filter(None, parse_string_list(answer_cell))
+    )  # In a list, even "nan" is an answer that someone wrote.
     commonest = cell_text(row.cells.get("multiple_choice_answer")) or max(references, key=references.count, default="")
-    truth = commonest or ("" if as_list(answer_cell) else cell_text(answer_cell))
+    truth = commonest or ("" if parse_string_list(answer_cell) else cell_text(answer_cell))
     if not commonest and truth in _WITHHELD:
         return None, ()
     if not choices:
-        return tidy(truth).removesuffix("."), references or ((truth,) if task.metric.verbatim else ())
+        return normalise_text(truth).removesuffix("."), references or ((truth,) if task.metric.verbatim else ())
     if truth == "hidden" and truth not in choices:
         return None, ()
     is_a_letter_column = "a" in row.cells  # VLMEvalKit's copies of AI2D and ScienceQA go by letter.

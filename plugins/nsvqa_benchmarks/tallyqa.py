@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from neuro_sym_vqa import Program, Question
-from neuro_sym_vqa.toolkit.datasets import length_fault, levelled
+from neuro_sym_vqa.toolkit.datasets import length_fault, normalize_vqa_answer
 from nsvqa_benchmarks.benchmark import Answered, Benchmark, begins_with, records
 
 
@@ -15,7 +15,7 @@ def count_measures(answered: Answered, suffix: str = "") -> dict[str, float]:
     """Return the RMSE of the counts, under the key "RMSE" + `suffix`. A reply that is no number counts as 0."""
 
     def parse_count(text: str | None) -> int:
-        digits = levelled(text or "")
+        digits = normalize_vqa_answer(text or "")
         return int(digits) if digits.isdecimal() and len(digits) < 10 else 0
 
     errors = [(parse_count(answer) - parse_count(question.answer)) ** 2 for question, answer in answered]
@@ -53,7 +53,7 @@ class TallyQa(Benchmark):
 
     def score(self, question: Question, answer: str) -> float:
         """Return 1 if the answer is the true count, in digits or in words."""
-        return levelled(answer) == question.answer
+        return normalize_vqa_answer(answer) == question.answer
 
     def kinds_of(self, question: Question, program: Program | None) -> Mapping[str, str]:
         """Return whether the count is simple or complex."""

@@ -19,7 +19,7 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from neuro_sym_vqa import NsvqaError
-from neuro_sym_vqa.toolkit.datasets import Columns, as_list
+from neuro_sym_vqa.toolkit.datasets import Columns, parse_string_list
 from nsvqa_benchmarks.catalogue import UNKNOWN, Task, recognise
 from nsvqa_benchmarks.harness import Harness
 from nsvqa_benchmarks.rows import Row, cell_id, cell_text
@@ -68,7 +68,7 @@ def _read_table(file: Path) -> tuple[list[str], Iterator[tuple[int, int, dict[st
 
 def _cell_entries(cell: str) -> list[str]:
     """Return what a cell lists, or else the cell itself if it is filled."""
-    return as_list(cell) or [*filter(None, [cell_text(cell)])]
+    return parse_string_list(cell) or [*filter(None, [cell_text(cell)])]
 
 
 class Tables(Harness):

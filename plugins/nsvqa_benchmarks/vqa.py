@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from neuro_sym_vqa import NsvqaError, Program, Question
-from neuro_sym_vqa.toolkit.datasets import Metric, length_fault, soft_accuracy, tidy
+from neuro_sym_vqa.toolkit.datasets import Metric, length_fault, normalise_text, soft_accuracy
 from neuro_sym_vqa.toolkit.files import as_json, read_json
 from nsvqa_benchmarks.benchmark import Answered, Benchmark
 from nsvqa_benchmarks.tallyqa import count_measures
@@ -72,7 +72,9 @@ def score(question: Question, answer: str) -> float:
     """Return the official accuracy of one answer. Where all ten people agree, that scorer normalises nothing."""
     human_answers = question.references or (question.answer or "",)
     if len(set(human_answers)) == 1:
-        return answer == tidy(human_answers[0]).removesuffix(".")  # Every reply has been tidied in the same way.
+        return answer == normalise_text(human_answers[0]).removesuffix(
+            "."
+        )  # Every reply has been tidied in the same way.
     return soft_accuracy(answer, human_answers)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from neuro_sym_vqa import Program, Question
-from neuro_sym_vqa.toolkit.datasets import length_fault, levelled
+from neuro_sym_vqa.toolkit.datasets import length_fault, normalize_vqa_answer
 from nsvqa_benchmarks.benchmark import Benchmark, begins_with, records
 
 _VERDICTS = {"true": "yes", "false": "no", "1": "yes", "0": "no"}
@@ -50,7 +50,7 @@ class Vsr(Benchmark):
 
     def score(self, question: Question, answer: str) -> float:
         """Return 1 if the answer is right. "true", "false", "1" and "0" count as yes and no."""
-        normalized = levelled(answer)
+        normalized = normalize_vqa_answer(answer)
         return _VERDICTS.get(normalized, normalized) == question.answer
 
     def kinds_of(self, question: Question, program: Program | None) -> Mapping[str, str]:

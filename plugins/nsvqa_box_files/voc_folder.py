@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from neuro_sym_vqa import Folder
-from neuro_sym_vqa.toolkit.datasets import WHOLE, ByImage, base_name
+from neuro_sym_vqa.toolkit.datasets import UNSPLIT, ByImage, base_name
 from neuro_sym_vqa.toolkit.files import log, progress, read_text
 from neuro_sym_vqa.toolkit.scenes import Frame, pictures_in
 from nsvqa_box_files.labelled_folder import LabelledFolder, Labels, standard_split_name
@@ -125,7 +125,7 @@ def open_voc(root: Path) -> Folder | None:
     """Open a folder as a Pascal VOC data set, or return None if it is not one."""
     if files := _find_annotation_files(root):
         listed = _listed_splits(root, files)
-        return VocFolder(root, listed or {WHOLE: files}, are_listed=bool(listed))
+        return VocFolder(root, listed or {UNSPLIT: files}, are_listed=bool(listed))
     splits = {}
     for folder in sorted(root.iterdir()):
         name = standard_split_name(folder.name)

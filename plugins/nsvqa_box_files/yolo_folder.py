@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from neuro_sym_vqa import Folder, Vocabulary
-from neuro_sym_vqa.toolkit.datasets import WHOLE, ByImage
+from neuro_sym_vqa.toolkit.datasets import UNSPLIT, ByImage
 from neuro_sym_vqa.toolkit.files import log, read_text
 from neuro_sym_vqa.toolkit.scenes import Frame, pictures_in, pictures_under
 from nsvqa_box_files.labelled_folder import (
@@ -142,12 +142,12 @@ def _splits_from_layout(root: Path) -> dict[str, list[Path]]:
         folders = [folder for folder in sorted(root.glob(pattern)) if folder.is_dir() and pictures_in(folder)]
         if not folders:
             continue
-        names = [folder.parts[name_index] if name_index else WHOLE for folder in folders]
+        names = [folder.parts[name_index] if name_index else UNSPLIT for folder in folders]
         names = [standard_split_name(name.removeprefix("obj_").removesuffix("_data")) for name in names]
         if {*names}.isdisjoint(("train", "val", "test")):
-            return {WHOLE: folders}
+            return {UNSPLIT: folders}
         return {name: [folder] for name, folder in zip(names, folders, strict=True)}
-    return {WHOLE: [root]} if pictures_in(root) else {}
+    return {UNSPLIT: [root]} if pictures_in(root) else {}
 
 
 def open_yolo(root: Path) -> Folder | None:
@@ -160,7 +160,9 @@ def open_yolo(root: Path) -> Folder | None:
         # A split that only the layout shows is kept, unless the config uses its folder.
         claimed = {source.resolve() for split_sources in configured.values() for source in split_sources}
         unclaimed = {
-            name: folders for name, folders in sources.items() if name != WHOLE and folders[0].resolve() not in claimed
+            name: folders
+            for name, folders in sources.items()
+            if name != UNSPLIT and folders[0].resolve() not in claimed
         }
         sources = unclaimed | configured
     return YoloFolder(root, classes_file, sources) if sources else None

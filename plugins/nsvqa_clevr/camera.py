@@ -27,7 +27,7 @@ class Camera:
     image_size: tuple[int, int] = CLEVR_IMAGE_SIZE
 
     @property
-    def focal(self) -> float:
+    def focal_length(self) -> float:
         """The focal length in pixels. The sensor spans the picture's longer side."""
         return max(self.image_size) * LENS_MM / SENSOR_MM
 
@@ -51,12 +51,14 @@ class Camera:
     def project(self, points: ArrayLike) -> Floats:
         """Return the pixel x, pixel y and depth (..., 3) of world points (..., 3)."""
         projected: Floats = (np.asarray(points, dtype=float) - self.position) @ self.axes.T
-        projected[..., :2] = projected[..., :2] * (self.focal / projected[..., 2:]) + np.divide(self.image_size, 2)
+        projected[..., :2] = projected[..., :2] * (self.focal_length / projected[..., 2:]) + np.divide(
+            self.image_size, 2
+        )
         return projected
 
     def rays(self, pixels: ArrayLike) -> Floats:
         """Return the direction (..., 3) through each pixel (..., 2), scaled to a depth of 1."""
-        offsets = (np.asarray(pixels, dtype=float) - np.divide(self.image_size, 2)) / self.focal
+        offsets = (np.asarray(pixels, dtype=float) - np.divide(self.image_size, 2)) / self.focal_length
         rays: Floats = offsets @ self.axes[:2] + self.axes[2]
         return rays
 

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from neuro_sym_vqa import Folder, SceneGraph, Vocabulary
-from neuro_sym_vqa.toolkit.datasets import WHOLE, Published, names_in, read_scene_files, split_in_name, vocabulary_of
+from neuro_sym_vqa.toolkit.datasets import (
+    UNSPLIT,
+    PublishedResults,
+    read_scene_files,
+    read_scene_names,
+    read_scene_vocabulary,
+    split_from_clevr_name,
+)
 from neuro_sym_vqa.toolkit.scenes import pictures_in
 from nsvqa_clevr.layout import Layout, find_splits
 from nsvqa_clevr.published import PUBLISHED
@@ -18,13 +25,13 @@ class _SceneFolder(Folder):
 
     def vocabulary(self, split: str, base: Vocabulary, closed: bool) -> Vocabulary:
         """Return `base` with the words that the split's scenes have."""
-        return vocabulary_of(self.scene_files(split), base, closed)
+        return read_scene_vocabulary(self.scene_files(split), base, closed)
 
     def nested_names(self, split: str) -> Iterable[str]:
         """Return the scenes' picture names that include a folder."""
-        return [name for name in names_in(self.scene_files(split)).values() if "/" in name]
+        return [name for name in read_scene_names(self.scene_files(split)).values() if "/" in name]
 
-    def published(self, vocabulary: Vocabulary) -> Published | None:
+    def published(self, vocabulary: Vocabulary) -> PublishedResults | None:
         """Return others' results on CLEVR, unless the objects have names."""
         return None if vocabulary.names else PUBLISHED
 
@@ -46,7 +53,7 @@ class _OfficialFolder(_SceneFolder):
 
     def split_of(self, image: str) -> str | None:
         """Return the split in a name such as CLEVR_val_000001.png, or None."""
-        return split_in_name(image)
+        return split_from_clevr_name(image)
 
     def scene_files(self, split: str) -> list[Path]:
         """Return the split's scene file, or its file for each scene."""
@@ -73,14 +80,14 @@ class _OfficialFolder(_SceneFolder):
         folder = self.image_folder(split)
         if folder.is_dir() or not folder.parent.is_dir():
             return super().images(split)
-        return [path for path in pictures_in(folder.parent) if split_in_name(path.name) in (None, split)]
+        return [path for path in pictures_in(folder.parent) if split_from_clevr_name(path.name) in (None, split)]
 
 
 def open_clevr(root: Path) -> Folder | None:
     """Return `root` as a folder in CLEVR's layout or with a scenes.json, or None if it is neither."""
     splits = find_splits(root)
     if not splits and _has_true_scenes(root / _PLAIN_SCENES_FILE):
-        return _PlainFolder(root, [WHOLE])
+        return _PlainFolder(root, [UNSPLIT])
     if any((root / part).is_dir() for part in ("scenes", "questions", "images")):
         return _OfficialFolder(root, splits)
     return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from neuro_sym_vqa import NsvqaError
-from neuro_sym_vqa.toolkit.datasets import split_in_name
+from neuro_sym_vqa.toolkit.datasets import split_from_clevr_name
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,16 @@ class Layout:
         """Return the split's one scene file, or else the official generator's file for each scene."""
         if self.scenes.is_file():
             return [self.scenes]
-        per_scene = [path for path in self.scenes.parent.glob("*.json") if split_in_name(path.name) == self.split]
+        per_scene = [
+            path for path in self.scenes.parent.glob("*.json") if split_from_clevr_name(path.name) == self.split
+        ]
         return sorted(per_scene or (self.scenes.parent / self.split).glob("[!.]*.json"))
 
 
 def find_splits(root: Path) -> list[str]:
     """Return the names of the splits that have a file or a folder under `root`, sorted."""
-    from_files = {split_in_name(path.name) for part in ("scenes", "questions") for path in (root / part).glob("*")}
+    from_files = {
+        split_from_clevr_name(path.name) for part in ("scenes", "questions") for path in (root / part).glob("*")
+    }
     folders = {path.name for part in ("scenes", "images") for path in (root / part).glob("[!.]*/")}
     return sorted(split for split in from_files | folders if split)

@@ -79,7 +79,7 @@ def _is_plausible(placed: Sequence[tuple[Sequence[float], Point]], size: Size) -
     This is `Camera.project` in plain floats, since it runs for every scene of a file.
     """
     (right_x, right_y, right_z), (down_x, down_y, down_z), (ahead_x, ahead_y, ahead_z) = _AXES
-    focal = Camera(image_size=size).focal
+    focal = Camera(image_size=size).focal_length
     tolerance = _MAX_SHIFT * max(size)
     for pixel, position in placed:
         x, y, z = position[0] - HOME[0], position[1] - HOME[1], position[2] - HOME[2]

@@ -1,6 +1,6 @@
 """Other people's published accuracy on CLEVR, in percent. None of it was measured here."""
 
-from neuro_sym_vqa.toolkit.datasets import Published
+from neuro_sym_vqa.toolkit.datasets import PublishedResults
 
 _BY_TYPE = {
     # overall, count, exist, compare numbers, query attribute, compare attribute
@@ -10,7 +10,7 @@ _BY_TYPE = {
     "Relation Network, pixels": (95.5, 90.1, 97.8, 93.6, 97.9, 97.1),
     "NS-VQA": (99.8, 99.7, 99.9, 99.9, 99.8, 99.8),
 }
-PUBLISHED = Published(
+PUBLISHED = PublishedResults(
     _BY_TYPE,
     "They are for the whole of CLEVR. "
     "Desta et al. is from arXiv:1801.09718, NS-VQA as tabled by the OCCAM project, "

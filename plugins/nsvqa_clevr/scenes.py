@@ -6,7 +6,13 @@ from pathlib import Path
 import msgspec
 
 from neuro_sym_vqa import CLEVR, NsvqaError, SceneGraph, Vocabulary
-from neuro_sym_vqa.toolkit.datasets import ObjectRecord, SceneRecord, read_scene_files, seen_at, vocabulary_of
+from neuro_sym_vqa.toolkit.datasets import (
+    ObjectRecord,
+    SceneRecord,
+    pixel_coords_of,
+    read_scene_files,
+    read_scene_vocabulary,
+)
 from neuro_sym_vqa.toolkit.scenes import CLEVR_MARGIN, DIRECTIONS, RELATIONS, Point, on_ground, relate
 from nsvqa_clevr.camera import Camera
 from nsvqa_clevr.picture_size import ObjectCoordinates, PictureSizeEstimator, Size
@@ -39,7 +45,9 @@ def read_scenes(
     """
     path = Path(path)
     files = sorted(path.glob("[!.]*.[jJ][sS][oO][nN]")) if path.is_dir() else [path]
-    return read_scene_files(files, vocabulary or vocabulary_of(files, CLEVR, closed=False), SceneCompleter(size_of))
+    return read_scene_files(
+        files, vocabulary or read_scene_vocabulary(files, CLEVR, closed=False), SceneCompleter(size_of)
+    )
 
 
 class SceneCompleter:
@@ -53,7 +61,9 @@ class SceneCompleter:
         for thing in objects:
             _convert_variants(thing, record)
         if record.image_size is None:
-            coordinates = [ObjectCoordinates(pixel, thing.position) for thing in objects if (pixel := seen_at(thing))]
+            coordinates = [
+                ObjectCoordinates(pixel, thing.position) for thing in objects if (pixel := pixel_coords_of(thing))
+            ]
             record.image_size = self._sizes.estimate(record.image_filename or "", coordinates)
         is_exact = all(thing.position and thing.score is None for thing in objects)
         positions = [_complete_coordinates(thing, record.image_size) for thing in objects]
@@ -83,7 +93,7 @@ def _complete_coordinates(thing: ObjectRecord, size: Size) -> Point:
     """Give the object both a position and its pixels, and return the position."""
     if thing.position and thing.pixel_coords:
         return thing.position
-    pixel = seen_at(thing)
+    pixel = pixel_coords_of(thing)
     if thing.position is None:
         if pixel is None:
             raise NsvqaError("An object has no position. Give it 'pixel_coords', '3d_coords' or 'bbox'.")

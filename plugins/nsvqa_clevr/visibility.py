@@ -19,7 +19,7 @@ _OTHER_REACH = 1.5
 def all_visible(camera: Camera, objects: Sequence[SceneObject], pixels: float) -> bool:
     """Return whether every object shows at least `pixels` pixels."""
     width, height = camera.image_size
-    radii = [camera.focal * thing.point[2] / (thing.depth or math.inf) for thing in objects]
+    radii = [camera.focal_length * thing.point[2] / (thing.depth or math.inf) for thing in objects]
     for thing, radius in zip(objects, radii, strict=True):
         # For most objects a bound is enough: the disc inside this one, less the discs around nearer ones.
         x, y = thing.pixel

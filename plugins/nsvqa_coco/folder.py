@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from neuro_sym_vqa import Folder, SceneGraph, Vocabulary
-from neuro_sym_vqa.toolkit.datasets import WHOLE
+from neuro_sym_vqa.toolkit.datasets import UNSPLIT
 from nsvqa_coco.annotations import AnnotationFile
 
 _SPLIT_FILE = re.compile(r"(?:instances_)?(?!captions_|person_keypoints_|panoptic_|stuff_|image_info_)(.+)\.json")
@@ -90,14 +90,14 @@ def open_coco(root: Path) -> Folder | None:
     files = {}
     for file in sorted(root.glob("annotations/*.json")):
         if (match := _SPLIT_FILE.fullmatch(file.name)) and _is_coco(file):
-            files[WHOLE if file.stem in _UNSPLIT_STEMS else match[1]] = file
+            files[UNSPLIT if file.stem in _UNSPLIT_STEMS else match[1]] = file
     files = files or {file.parent.name: file for file in sorted(root.glob("*/_annotations.coco.json"))}
     if files:
         return CocoFolder(root, files)
     for stem in _UNSPLIT_STEMS:
         file = root / f"{stem}.json"
         if file.is_file() and _is_coco(file):
-            return CocoFolder(root, {WHOLE: file})
+            return CocoFolder(root, {UNSPLIT: file})
     return None
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 
 from neuro_sym_vqa import Box, NsvqaError, SceneGraph, SceneObject
-from neuro_sym_vqa.toolkit.datasets import streamed
+from neuro_sym_vqa.toolkit.datasets import stream_json
 from neuro_sym_vqa.toolkit.files import located
 from neuro_sym_vqa.toolkit.scenes import is_too_crowded
 
@@ -56,7 +56,7 @@ def picture_name(image_id: str | int) -> str:
 
 def read_graphs(file: Path) -> Iterator[SceneGraph]:
     """Yield the scene of each graph in a file, leaving out any with too many objects."""
-    for image_id, graph in streamed(file, _Graph, "graphs"):
+    for image_id, graph in stream_json(file, _Graph, "graphs"):
         if not is_too_crowded(picture_name(image_id), len(graph.objects)):
             with located(f"{file}, picture {image_id}"):
                 yield _to_scene(image_id, graph)

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from neuro_sym_vqa import NsvqaError, Question
-from neuro_sym_vqa.toolkit.datasets import streamed
+from neuro_sym_vqa.toolkit.datasets import stream_json
 from nsvqa_gqa.graphs import normalize_label, picture_name
 from nsvqa_gqa.programs import Node, translate
 
@@ -48,7 +48,7 @@ def read_questions(path: Path) -> tuple[list[Question], NsvqaError | None]:
     questions: list[Question] = []
     bad_program = None
     keeps_entailed = "_balanced_" not in path.name  # A balanced file lacks the entailed questions that it lists.
-    for key, entry in streamed(path, _Entry, "questions"):
+    for key, entry in stream_json(path, _Entry, "questions"):
         try:
             program = translate(entry.semantic) if entry.semantic else None
         except NsvqaError as error:

@@ -8,7 +8,7 @@ from statistics import mean
 import msgspec
 
 from neuro_sym_vqa import Program, Question
-from neuro_sym_vqa.toolkit.datasets import streamed
+from neuro_sym_vqa.toolkit.datasets import stream_json
 
 Answered = Sequence[tuple[Question, str | None]]
 """Each question with its predicted answer, which is None if it got none."""
@@ -143,7 +143,7 @@ def _validity_and_plausibility(balanced: Answered, choices_file: Path) -> dict[s
     by_id = {question.id: (question, answer) for question, answer in balanced}
     valid = []
     plausible = []
-    for key, choices in streamed(choices_file, _Choices, "questions"):
+    for key, choices in stream_json(choices_file, _Choices, "questions"):
         if key in by_id:
             question, answer = by_id[key]
             asks_what_is_common = question.program and question.program.steps[-1].operation == "common"

@@ -11,7 +11,7 @@ from neuro_sym_vqa import CLEVR, Answer, LoadOptions, Question, Reasoner, Reason
 from neuro_sym_vqa.toolkit.english import as_words, plain_words
 from neuro_sym_vqa.toolkit.models import has_photo_extra
 from neuro_sym_vqa.toolkit.programs import has_no_program, interpreter, repaired
-from nsvqa_hybrid.vlm_evidence import DEFAULT, VLM_REASONER, RulesWithVlm
+from nsvqa_hybrid.vlm_evidence import DEFAULT_MODEL, VLM_REASONER, RulesWithVlm
 
 _NETWORK = "rrn"
 # In these pairs of words, "shape" means an object: "which shape", "how many shapes".
@@ -40,7 +40,7 @@ class HybridReasoner:
             options = replace(options, source=None)  # the text named a model, and not a run of the network
         else:
             self._vlm_plugin = options.plugins.reasoners.get(VLM_REASONER)
-            self._vlm_options = options.given(DEFAULT, self._vlm_plugin.settings if self._vlm_plugin else ())
+            self._vlm_options = options.given(DEFAULT_MODEL, self._vlm_plugin.settings if self._vlm_plugin else ())
         self._options = options
         self._rules = interpreter(options)
         vlm_name = self._vlm_plugin.name if self._vlm_plugin else VLM_REASONER

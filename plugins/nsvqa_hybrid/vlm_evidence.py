@@ -13,7 +13,7 @@ from neuro_sym_vqa.toolkit.programs import has_no_program
 from neuro_sym_vqa.toolkit.scenes import UnreadablePicture
 
 VLM_REASONER = "vlm"
-DEFAULT = "Salesforce/blip-vqa-base"
+DEFAULT_MODEL = "Salesforce/blip-vqa-base"
 
 # Replies are kept for this many pictures, since the workbench asks its questions again after each correction.
 _CACHED_PICTURES = 16
@@ -54,7 +54,7 @@ class RulesWithVlm:
         new_texts = [text for text in dict.fromkeys(texts) if text not in replies and self._rules.is_english(text)]
         if new_texts:
             try:
-                replies.update(self._get_model().opinions(image, new_texts))
+                replies.update(self._get_model().reply_probabilities(image, new_texts))
             except UnreadablePicture:  # the caller then answers from the scene alone
                 return []
         answers = [

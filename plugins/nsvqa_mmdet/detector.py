@@ -15,7 +15,7 @@ from torch import Tensor
 from torchvision.ops import box_iou, nms
 
 from neuro_sym_vqa import Box, NsvqaError, SceneGraph, SceneObject, Vocabulary, open_picture
-from neuro_sym_vqa.toolkit.scenes import FAINTEST, MAX_OBJECTS, picture_name
+from neuro_sym_vqa.toolkit.scenes import MAX_OBJECTS, MIN_KEPT_SCORE, picture_name
 from nsvqa_clevr.camera_yaw import fit_camera_yaw
 from nsvqa_clevr.solids import locate
 from nsvqa_mmdet.class_table import ClassTable
@@ -149,7 +149,7 @@ class MMDetDetector:
             probabilities = patch_classifier.refine(prepared, boxes, probabilities)
         all_corners = boxes.numpy() * np.tile(np.divide(size, prepared.size), 2)
         # A user may lower the threshold for named objects, so fainter ones are kept.
-        min_score = min(FAINTEST if self.vocabulary.names else 1, self.scores.threshold)
+        min_score = min(MIN_KEPT_SCORE if self.vocabulary.names else 1, self.scores.threshold)
         objects = []
         for corners, score, class_probabilities in zip(
             all_corners, scores.tolist(), probabilities.numpy(), strict=True

@@ -13,7 +13,7 @@ from PIL import Image
 from neuro_sym_vqa import NsvqaError, SceneGraph, Vocabulary, open_picture, scene_from_boxes
 from neuro_sym_vqa.toolkit.english import class_names
 from neuro_sym_vqa.toolkit.files import located
-from neuro_sym_vqa.toolkit.scenes import FAINTEST, picture_name
+from neuro_sym_vqa.toolkit.scenes import MIN_KEPT_SCORE, picture_name
 
 _TASKS = ("detect", "segment", "pose")
 # These are Ultralytics' defaults.
@@ -86,7 +86,7 @@ class YoloDetector:
         # With one class, YOLOv5's raw rows have six columns too.
         has_final_rows = output.shape[1] == 6 and class_count != 1
         if self._is_end_to_end or has_final_rows:  # Each row is corners, a score and a class.
-            rows = output[output[:, 4] >= FAINTEST]
+            rows = output[output[:, 4] >= MIN_KEPT_SCORE]
             return rows[:, :4], rows[:, 4], rows[:, 5].astype(int)
         if output.shape[0] > output.shape[1]:  # YOLOv5 has a row for each box, with the score of its being any object.
             rows = output
@@ -96,7 +96,7 @@ class YoloDetector:
             class_scores = rows[:, 4 : 4 + class_count]
         scores, classes = class_scores.max(axis=1), class_scores.argmax(axis=1)
         boxes = np.hstack([rows[:, :2] - rows[:, 2:4] / 2, rows[:, 2:4]])
-        kept = cv2.dnn.NMSBoxesBatched(boxes.tolist(), scores.tolist(), classes.tolist(), FAINTEST, _NMS_IOU)
+        kept = cv2.dnn.NMSBoxesBatched(boxes.tolist(), scores.tolist(), classes.tolist(), MIN_KEPT_SCORE, _NMS_IOU)
         best = np.array(kept, int).ravel()[:_MAX_BOXES]
         return np.hstack([boxes[best, :2], boxes[best, :2] + boxes[best, 2:]]), scores[best], classes[best]
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from neuro_sym_vqa.toolkit.programs import committed
+from neuro_sym_vqa.toolkit.programs import extract_final_answer
 
 _SPACE_MARKS = str.maketrans("\u2581\u0120\u010a", "   ")  # how tokenizers write a space or a new line
 _SPECIAL_TOKEN = re.compile(r"<[^<>]*>")
@@ -19,7 +19,7 @@ _VERDICT = re.compile(r"(yes|no)[*_]*[,.!;:]")
 
 def short_answer(reply: str) -> str:
     """Return the answer in lower case, without thinking or markup. "Yes, there is a cup." gives "yes"."""
-    answer = committed(reply).strip(" .!*_\"'`")
+    answer = extract_final_answer(reply).strip(" .!*_\"'`")
     verdict = _VERDICT.match(answer)
     return verdict[1] if verdict else answer
 
@@ -57,7 +57,7 @@ def _answer_start(reply: str, reasoning: str, tokens: list[str]) -> int | None:
     if not answer or is_only_reasoning or not generated.endswith(whole_reply):
         return None
     # Thinking inside the reply may say the same word, so the search is for the whole final answer.
-    answer_offset = generated.rfind(_letters(committed(reply)), len(generated) - len(whole_reply))
+    answer_offset = generated.rfind(_letters(extract_final_answer(reply)), len(generated) - len(whole_reply))
     offsets = accumulate(map(len, spellings), initial=0)
     for index, (spelling, offset) in enumerate(zip(spellings, offsets, strict=False)):
         if spelling and offset == answer_offset:

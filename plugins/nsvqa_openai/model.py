@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from neuro_sym_vqa import Answer, NsvqaError, Question, SceneGraph, open_picture
 from neuro_sym_vqa.toolkit.files import digest, log, progress
-from neuro_sym_vqa.toolkit.programs import as_prompt, without_thinking
-from neuro_sym_vqa.toolkit.scenes import UnreadablePicture, picture_url
+from neuro_sym_vqa.toolkit.programs import build_prompt, strip_thinking
+from neuro_sym_vqa.toolkit.scenes import UnreadablePicture, picture_data_url
 from nsvqa_openai.completion import Reply
 from nsvqa_openai.logprobs import short_answer
 from nsvqa_openai.model_identity import UNLISTED, listed_name
@@ -57,7 +57,7 @@ class ServedModel:
         self._failures_in_a_row = 0
         self._digest = lru_cache(1 << 10)(digest)
         self._data_url = lru_cache(4 * settings.jobs)(
-            lambda image: picture_url(open_picture(image), settings.size, _JPEG_QUALITY)
+            lambda image: picture_data_url(open_picture(image), settings.size, _JPEG_QUALITY)
         )
 
     @property
@@ -72,7 +72,7 @@ class ServedModel:
 
     def prompt_for(self, question: Question) -> str:
         """Return the text that is sent for a question."""
-        return as_prompt(question, self._settings.prompt)
+        return build_prompt(question, self._settings.prompt)
 
     @property
     def remark(self) -> str:
@@ -103,9 +103,11 @@ class ServedModel:
         log.info("%s", self.remark)
         return [_as_answer(outcomes[request]) for request in requests]
 
-    def opinions(self, image: Path, questions: Sequence[str]) -> dict[str, Counter[str]]:
+    def reply_probabilities(self, image: Path, questions: Sequence[str]) -> dict[str, Counter[str]]:
         """Return, for each question about the picture, the probabilities of its likeliest answers, in lower case."""
-        requests = {text: Request((image,), as_prompt(Question(text), None), with_logprobs=True) for text in questions}
+        requests = {
+            text: Request((image,), build_prompt(Question(text), None), with_logprobs=True) for text in questions
+        }
         outcomes = self._replies([*requests.values()], max_age=_LISTING_LIFETIME)
         return {text: _as_probabilities(outcomes[request]) for text, request in requests.items()}
 
@@ -246,7 +248,7 @@ def _as_answer(outcome: Reply | Exception) -> Answer:
     """Return a reply's text as an answer, or an answer that says why there is none."""
     if isinstance(outcome, Exception):
         return Answer(None, f"failed: {outcome}", missing=True)
-    if not (text := without_thinking(outcome.text)):
+    if not (text := strip_thinking(outcome.text)):
         why = "it was cut off before it answered; raise max_tokens" if outcome.was_cut else "its reply is only thinking"
         return Answer(None, why)
     return Answer(text, note="read from the reply's reasoning field" if outcome.from_reasoning else None)

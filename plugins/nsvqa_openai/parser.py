@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from neuro_sym_vqa import NotUnderstood, NsvqaError, Program, Vocabulary
 from neuro_sym_vqa.toolkit.files import log
-from neuro_sym_vqa.toolkit.programs import NoReply, without_thinking
+from neuro_sym_vqa.toolkit.programs import NoReply, strip_thinking
 from nsvqa_openai.completion import Reply
 from nsvqa_openai.glossary import Glossary
 from nsvqa_openai.model import ServedModel
@@ -93,7 +93,7 @@ class ServedParser:
         if earlier and len(programs) > 1:  # A correction often quotes what it corrects.
             programs = [program for program in programs if program != earlier.attempt]
         if not programs:
-            return _Mistake(without_thinking(reply.text), "the reply has no program that uses objects(...) or picture")
+            return _Mistake(strip_thinking(reply.text), "the reply has no program that uses objects(...) or picture")
         if len(programs) > 1:
             return _Mistake("\n".join(programs), "the reply has several expressions, and a program is only one")
         try:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from neuro_sym_vqa.toolkit.programs import without_thinking
+from neuro_sym_vqa.toolkit.programs import strip_thinking
 
 _FENCED = re.compile(r"```(?:[\w+-]*[ \t\r]*\n|python )?(.*?)(```|\Z)", re.DOTALL)
 _INLINE = re.compile(r"`([^`]+)`")
@@ -33,7 +33,7 @@ class Extracted(NamedTuple):
 
 def extract_programs(reply: str, was_cut: bool = False) -> Extracted:
     """Return what a reply offers: code in fences, or else on lines of its own, or else between backticks."""
-    text, has_more_examples = _FURTHER_EXAMPLES.subn("", without_thinking(reply))  # a small model invents more examples
+    text, has_more_examples = _FURTHER_EXAMPLES.subn("", strip_thinking(reply))  # a small model invents more examples
     if refusal := _REFUSAL.search(text):
         return Extracted([], refusal[1].strip(" `*.\r")[:_MAX_REASON])
     fences = _FENCED.findall(text)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from neuro_sym_vqa import LoadOptions, NsvqaError
-from neuro_sym_vqa.toolkit.files import unknown_name
+from neuro_sym_vqa.toolkit.files import unknown_name_error
 
 _Count = Annotated[int, msgspec.Meta(gt=0)]
 _Reuse = Literal["checked", "unchecked", "never"]
@@ -78,7 +78,7 @@ def read_settings(options: LoadOptions, role: Literal["reasoner", "parser"] = "r
             "A key on the command line would be in the report. Put it in an environment variable, and add key=VARIABLE."
         )
     if given.get("reuse", "checked") not in get_args(_Reuse):
-        raise unknown_name("value of reuse", str(given["reuse"]), get_args(_Reuse))
+        raise unknown_name_error("value of reuse", str(given["reuse"]), get_args(_Reuse))
     if role == "parser":
         given.setdefault("max_tokens", _PROGRAM_TOKENS)
     try:

@@ -9,7 +9,7 @@ import msgspec
 
 from neuro_sym_vqa import Dataset, NsvqaError, Vocabulary, evaluate, train
 from neuro_sym_vqa.toolkit.commands import Result, Table
-from neuro_sym_vqa.toolkit.files import log, read_json, side_by_side, unknown_name, write_json
+from neuro_sym_vqa.toolkit.files import log, read_json, run_in_parallel, unknown_name_error, write_json
 from neuro_sym_vqa.toolkit.models import LAST
 from nsvqa_paper.experiments import PARTS, Recipe, Row
 from nsvqa_paper.tables import write_results
@@ -75,7 +75,7 @@ def reproduce(
         ]
         # Rows that are given equal time must not compete for it.
         workers = 1 if recipe.minutes and not budget.minutes else jobs
-        side_by_side([partial(_train, run, test_data.vocabulary, device) for run in runs], workers)
+        run_in_parallel([partial(_train, run, test_data.vocabulary, device) for run in runs], workers)
         results: dict[Row, list[Result]] = {row: [] for row in part.rows}
         for run in runs:
             results[run.row].append(_score(run, part.on_pictures, test_data, device))
@@ -86,7 +86,7 @@ def _select_parts(parts: Sequence[str], budget: Budget) -> list[str]:
     """Return the names of the parts to run. Raises `NsvqaError` if one is unknown or lacks its pictures."""
     for name in parts:
         if name not in PARTS:
-            raise unknown_name("part", name, PARTS)
+            raise unknown_name_error("part", name, PARTS)
         if PARTS[name].on_pictures and not budget.pictures:
             raise NsvqaError(f"The part {name!r} trains on pictures. Pass --pictures ROOT.")
     if not (parts or budget.pictures):

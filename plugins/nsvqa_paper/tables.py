@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import mean, stdev
 
 from neuro_sym_vqa.toolkit.commands import Result, Score, Table, to_markdown
-from neuro_sym_vqa.toolkit.files import read_text, replacing, write_text
+from neuro_sym_vqa.toolkit.files import atomic_file, read_text, write_text
 from neuro_sym_vqa.toolkit.programs import QUESTION_TYPES
 from nsvqa_paper.experiments import PARTS, Row
 
@@ -34,7 +34,7 @@ def write_results(out: Path, name: str, results: Mapping[Row, Sequence[Result]],
     write_text(out / f"{name}.md", to_markdown([table]))
     scores = {row.name: (_mean_score(runs), row.published) for row, runs in results.items()}
     chart = comparison_chart(scores, title)
-    with replacing(out / f"{name}.png") as scratch:
+    with atomic_file(out / f"{name}.png") as scratch:
         chart.savefig(scratch, dpi=100)
     return table
 

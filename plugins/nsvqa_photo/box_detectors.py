@@ -10,7 +10,7 @@ from PIL import Image
 from torch.nn.functional import normalize
 
 from neuro_sym_vqa.toolkit.files import digest, progress, recall, remember
-from neuro_sym_vqa.toolkit.models import SAFELY, load_pretrained, weights_of
+from neuro_sym_vqa.toolkit.models import SAFELY, load_pretrained, model_fingerprint
 from nsvqa_photo.regions import BOX, ZERO_SHOT, Region, add_distinct
 from nsvqa_transformers.models import ObjectDetector, PretrainedModel
 
@@ -59,7 +59,7 @@ class ZeroShotModel(PretrainedModel):
         """The nouns' embeddings, of shape (nouns, width), for a model of OWL's family."""
         if self._known_texts is not None:
             return self._known_texts
-        key = digest(*weights_of(self.name, self.device.type), self._nouns)
+        key = digest(*model_fingerprint(self.name, self.device.type), self._nouns)
         if (stored := recall("encoded", key)) is None:
             starts = progress(range(0, len(self._nouns), _TEXT_BATCH), "Reading words", unit=" batches")
             batches = [self._embed_nouns(self._nouns[start : start + _TEXT_BATCH]) for start in starts]

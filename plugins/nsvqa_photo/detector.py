@@ -17,7 +17,14 @@ from nsvqa_photo.region_extractor import extract_regions
 from nsvqa_photo.regions import AREA, BOX, ImageFeatures, Region
 from nsvqa_photo.relations import RELATIONS
 from nsvqa_photo.scene_builder import ATTRIBUTES, assemble_scene, find_objects, regions_as_objects
-from nsvqa_photo.settings import CLASS_DETECTOR, DEFAULT_DETECTORS, WORDS, ZERO_SHOT_DETECTOR, Settings, plugin_detector
+from nsvqa_photo.settings import (
+    CLASS_DETECTOR,
+    DEFAULT_DETECTORS,
+    EMBEDDING_MODEL,
+    ZERO_SHOT_DETECTOR,
+    Settings,
+    plugin_detector,
+)
 from nsvqa_photo.siglip_encoder import SiglipEncoder
 from nsvqa_photo.text_embeddings import knowledge_for
 from nsvqa_transformers.models import read_classes
@@ -107,7 +114,7 @@ class PhotoDetector:
         else:
             objects = regions_as_objects(image_features, knowledge)
         scene = assemble_scene(picture_name(image), image_features, objects, knowledge, model)
-        return scene if model == WORDS else replace(scene, warning=_UNCALIBRATED)
+        return scene if model == EMBEDDING_MODEL else replace(scene, warning=_UNCALIBRATED)
 
 
 def _detect_regions(detector: Detector, image: Path) -> list[Region]:

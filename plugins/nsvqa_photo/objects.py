@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit, logit, softmax
 
 from neuro_sym_vqa.toolkit.english import PEOPLE, PERSON, is_object_name, may_be, nouns_for, role_of
-from neuro_sym_vqa.toolkit.programs import EVEN
+from neuro_sym_vqa.toolkit.programs import DEFAULT_THRESHOLD
 from neuro_sym_vqa.toolkit.scenes import overlaps
 from nsvqa_photo.knowledge import Knowledge
 from nsvqa_photo.names import class_name, is_stuff
@@ -225,14 +225,16 @@ def merge_candidates(candidates: Sequence[Candidate], classes: Sequence[str]) ->
     for index, candidate in enumerate(ranked):
         same_stuff = [other for other in kept if kept[other].name == candidate.name] if is_stuff(candidate.name) else []
         if same_stuff:
-            if candidate.score >= EVEN:
+            if candidate.score >= DEFAULT_THRESHOLD:
                 piece = kept[same_stuff[0]]
                 kept[same_stuff[0]] = piece._replace(box=_enclosing_box(piece.box, candidate.box))
             continue
-        has_room = len(kept) < _MAX_OBJECTS or candidate.score >= EVEN
+        has_room = len(kept) < _MAX_OBJECTS or candidate.score >= DEFAULT_THRESHOLD
         if has_room and not any(is_duplicate(better, index) for better in kept):
             kept[index] = candidate
-    return sorted(kept.values(), key=lambda thing: (thing.score < EVEN, is_stuff(thing.name), -_prominence(thing)))
+    return sorted(
+        kept.values(), key=lambda thing: (thing.score < DEFAULT_THRESHOLD, is_stuff(thing.name), -_prominence(thing))
+    )
 
 
 def _rank_candidates(candidates: Sequence[Candidate], classes: Sequence[str]) -> list[Candidate]:
@@ -242,14 +244,14 @@ def _rank_candidates(candidates: Sequence[Candidate], classes: Sequence[str]) ->
     """
     ranked = []
     for candidate in candidates:
-        is_only_probable = candidate.source != BOX and EVEN <= candidate.score < _OVERRULING_SCORE
+        is_only_probable = candidate.source != BOX and DEFAULT_THRESHOLD <= candidate.score < _OVERRULING_SCORE
         if is_only_probable and not nouns_for(candidate.name).isdisjoint(classes):
             ranked.append(candidate._replace(score=_DOUBTED_SCORE))
         elif candidate.score >= _MIN_SCORE:
             ranked.append(candidate)
 
     def priority(candidate: Candidate) -> float:
-        is_probable_box = candidate.source == BOX and candidate.score >= EVEN
+        is_probable_box = candidate.source == BOX and candidate.score >= DEFAULT_THRESHOLD
         return candidate.score + 1 if is_probable_box else candidate.score
 
     return sorted(ranked, key=lambda candidate: -priority(candidate))

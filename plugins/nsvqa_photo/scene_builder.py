@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from neuro_sym_vqa import Box, SceneGraph, SceneObject
 from neuro_sym_vqa.toolkit.english import PERSON, nouns_for
-from neuro_sym_vqa.toolkit.programs import EVEN
+from neuro_sym_vqa.toolkit.programs import DEFAULT_THRESHOLD
 from nsvqa_photo import whole_picture
 from nsvqa_photo.colors import basic_color_index
 from nsvqa_photo.knowledge import Knowledge
@@ -86,7 +86,7 @@ def assemble_scene(
         return scene
     boxes = np.array([thing.box for thing in objects])
     names = knowledge.name_matrix([thing.names for thing in objects])
-    are_shown = np.array([thing.score >= EVEN for thing in objects])
+    are_shown = np.array([thing.score >= DEFAULT_THRESHOLD for thing in objects])
     pair_probabilities = relation_probabilities(boxes, names, are_shown, knowledge).round(2)
     # A scene lists, for each relation and each object, the subjects that are so related to it.
     subjects, probabilities = {}, {}

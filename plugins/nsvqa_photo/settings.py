@@ -11,9 +11,9 @@ import msgspec
 import nsvqa_transformers
 from neuro_sym_vqa import DetectorPlugin, LoadOptions, NsvqaError
 from neuro_sym_vqa.toolkit.files import digest, read_yaml, split_spec
-from neuro_sym_vqa.toolkit.models import weights_of
+from neuro_sym_vqa.toolkit.models import model_fingerprint
 
-WORDS = "google/siglip2-base-patch16-224"
+EMBEDDING_MODEL = "google/siglip2-base-patch16-224"
 CLASS_DETECTOR = "facebook/detr-resnet-50"
 ZERO_SHOT_DETECTOR = "google/owlvit-base-patch32"
 DEFAULT_DETECTORS = CLASS_DETECTOR, ZERO_SHOT_DETECTOR
@@ -24,7 +24,7 @@ class Settings(msgspec.Struct, frozen=True):
 
     boxes: tuple[str, ...] = DEFAULT_DETECTORS
     """The box models. Each is a model's name or folder, or another detector as NAME=PATH."""
-    words: str = WORDS
+    words: str = EMBEDDING_MODEL
     """The SigLIP model that embeds regions and words."""
     threshold: float | None = None
     """The score from which a box of other models than the default ones counts."""
@@ -36,7 +36,7 @@ class _SettingsFile(msgspec.Struct, forbid_unknown_fields=True):
     """What a user's YAML file may hold."""
 
     boxes: str | Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] = DEFAULT_DETECTORS
-    words: str = WORDS
+    words: str = EMBEDDING_MODEL
     threshold: Annotated[float, msgspec.Meta(gt=0, lt=1)] | None = None
 
 
@@ -83,10 +83,10 @@ def fingerprint(options: LoadOptions) -> str:
         if named := plugin_detector(model, options):
             plugin, plugin_options = named
             return plugin.fingerprint(plugin_options) if plugin.fingerprint else plugin_options.source
-        return weights_of(model, options.device)
+        return model_fingerprint(model, options.device)
 
     settings = read_settings(options.source)
     folders = Path(__file__).parent, Path(nsvqa_transformers.__file__).parent
     files = [path for folder in folders for path in sorted(folder.glob("[a-z]*.*"))]
-    encoder_key = weights_of(settings.words, options.device)
+    encoder_key = model_fingerprint(settings.words, options.device)
     return digest(*files, encoder_key, repr(settings), [*map(box_model_key, settings.boxes)])

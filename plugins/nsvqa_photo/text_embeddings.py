@@ -8,10 +8,10 @@ import numpy as np
 
 from neuro_sym_vqa import SceneGraph
 from neuro_sym_vqa.toolkit.files import digest, recall, remember
-from neuro_sym_vqa.toolkit.models import weights_of
+from neuro_sym_vqa.toolkit.models import model_fingerprint
 from nsvqa_photo import whole_picture
 from nsvqa_photo.knowledge import Knowledge, load_knowledge, noun_prompt, value_prompt
-from nsvqa_photo.settings import WORDS
+from nsvqa_photo.settings import EMBEDDING_MODEL
 from nsvqa_photo.word_matcher import WordMatcher
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def _load_encoder(model: str, device: str) -> "SiglipEncoder":
 @lru_cache(maxsize=256)
 def embed_texts(model: str, device: str, *texts: str) -> np.ndarray:
     """Return (texts, width) embeddings. They are cached on disk, as the text tower is the model's largest part."""
-    key = digest(*weights_of(model, device), [*texts])
+    key = digest(*model_fingerprint(model, device), [*texts])
     stored = recall("encoded", key)
     if stored is None:
         stored = _load_encoder(model, device).encode_texts(texts).astype(np.float32).tobytes()
@@ -45,7 +45,7 @@ def knowledge_for(model: str, device: str = "auto") -> Knowledge:
     Any but the default model gets its own text embeddings, and none of the corrections fitted for the default.
     """
     knowledge = load_knowledge()
-    if model == WORDS:
+    if model == EMBEDDING_MODEL:
         return knowledge
     nouns = embed_texts(model, device, *map(noun_prompt, knowledge.nouns))
     values = embed_texts(model, device, *map(value_prompt, knowledge.values))
@@ -68,7 +68,7 @@ def matcher_for(scene: SceneGraph, device: str) -> WordMatcher:
     for matcher in _last_matcher:
         if matcher.scene is scene:
             return matcher
-    model = scene.embedded_by or WORDS
+    model = scene.embedded_by or EMBEDDING_MODEL
     matcher = WordMatcher(scene, knowledge_for(model, device), lambda texts: embed_texts(model, device, *texts))
     _last_matcher[:] = [matcher]
     return matcher

@@ -8,7 +8,7 @@ import numpy as np
 from neuro_sym_vqa import NsvqaError, SceneGraph, Vocabulary, open_picture, scene_from_boxes
 from neuro_sym_vqa.toolkit.english import class_names
 from neuro_sym_vqa.toolkit.files import located
-from neuro_sym_vqa.toolkit.scenes import FAINTEST, picture_name
+from neuro_sym_vqa.toolkit.scenes import MIN_KEPT_SCORE, picture_name
 from nsvqa_transformers.models import ObjectDetector, read_classes
 
 _NO_CLASS = "N/A"  # fills the gaps in COCO's numbers
@@ -31,7 +31,9 @@ class TransformersDetector:
 
     def _detect_one(self, image: Path) -> SceneGraph:
         picture = open_picture(image)
-        detections = [box for box in self._model.predict(picture) if box.score >= FAINTEST and box.label in self._names]
+        detections = [
+            box for box in self._model.predict(picture) if box.score >= MIN_KEPT_SCORE and box.label in self._names
+        ]
         corners = np.reshape([box.corners for box in detections], (-1, 4)) * (picture.size * 2)
         names = [self._names[box.label] for box in detections]
         scores = [box.score for box in detections]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from neuro_sym_vqa import Detector, LoadOptions, NsvqaError
 from neuro_sym_vqa.toolkit.files import digest
-from neuro_sym_vqa.toolkit.models import weights_of
+from neuro_sym_vqa.toolkit.models import model_fingerprint
 
 
 def _model_name(options: LoadOptions) -> str:
@@ -23,4 +23,4 @@ def load(options: LoadOptions) -> Detector:
 
 def fingerprint(options: LoadOptions) -> str:
     """Return the key under which this model's scenes are cached."""
-    return digest(*sorted(Path(__file__).parent.glob("*.py")), weights_of(_model_name(options), options.device))
+    return digest(*sorted(Path(__file__).parent.glob("*.py")), model_fingerprint(_model_name(options), options.device))

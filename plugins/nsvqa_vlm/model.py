@@ -11,7 +11,7 @@ import torch
 from neuro_sym_vqa import Answer, NsvqaError, Question, SceneGraph
 from neuro_sym_vqa.toolkit.files import progress
 from neuro_sym_vqa.toolkit.models import SAFELY, choose_device, has_bfloat16, load_pretrained
-from neuro_sym_vqa.toolkit.programs import as_prompt, without_thinking
+from neuro_sym_vqa.toolkit.programs import build_prompt, strip_thinking
 from nsvqa_vlm.blip import BlipModel
 from nsvqa_vlm.chat import ChatModel
 
@@ -55,8 +55,8 @@ class VisionLanguageModel:
         """Return the prompt for a question. By default BLIP is not shown the choices, as it cannot answer by letter."""
         shows_choices = question.choices and isinstance(self.model, ChatModel)
         if self._prompt is None and not shows_choices:
-            return as_prompt(Question(question.text), self.model.prompt)
-        return as_prompt(question, self._prompt)
+            return build_prompt(Question(question.text), self.model.prompt)
+        return build_prompt(question, self._prompt)
 
     def answer(self, scenes: Sequence[SceneGraph], questions: Sequence[Question]) -> list[Answer]:
         """Return the most probable reply to each question. It has no confidence, as the model is not calibrated."""
@@ -72,14 +72,14 @@ class VisionLanguageModel:
                 answers |= dict.fromkeys(rows, Answer(None, str(error)))
                 continue
             for row, probabilities in zip(rows, replies, strict=True):
-                text = without_thinking(max(probabilities, key=probabilities.__getitem__))
+                text = strip_thinking(max(probabilities, key=probabilities.__getitem__))
                 answers[row] = Answer(text) if text else Answer(None, "the model gave no answer within max_tokens")
         return [answers[row] for row in range(len(questions))]
 
-    def opinions(self, image: Path, questions: Sequence[str]) -> dict[str, Counter[str]]:
+    def reply_probabilities(self, image: Path, questions: Sequence[str]) -> dict[str, Counter[str]]:
         """Return the probabilities of each question's likeliest replies, merged across case and full stops."""
         merged: dict[str, Any] = {question: Counter() for question in questions}
-        prompts = [as_prompt(Question(text), self.model.prompt) for text in questions]
+        prompts = [build_prompt(Question(text), self.model.prompt) for text in questions]
         for question, replies in zip(questions, self.model.replies([image], prompts, self._max_tokens), strict=True):
             for reply, probability in replies.items():
                 merged[question][reply.lower().strip(". ")] += probability

@@ -7,7 +7,7 @@ import torch
 
 from neuro_sym_vqa import NsvqaError
 from neuro_sym_vqa.backends.devices import choose_device, has_bfloat16
-from neuro_sym_vqa.training.update_steps import Steps
+from neuro_sym_vqa.training.update_steps import Stepper
 
 
 def test_a_gpu_that_this_torch_has_no_kernels_for(monkeypatch):
@@ -50,5 +50,5 @@ def test_a_step_on_a_device_without_foreach_kernels(monkeypatch):
             return super().forward(batch.words)
 
     network, batch = Guess(2, 2), SimpleNamespace(words=torch.ones(1, 2), answers=torch.tensor([1]))
-    steps = Steps(network, torch.optim.SGD(network.parameters(), 0.1), clip_norm=1)
+    steps = Stepper(network, torch.optim.SGD(network.parameters(), 0.1), clip_norm=1)
     assert steps.take(batch) > steps.take(batch)

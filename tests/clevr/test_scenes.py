@@ -6,7 +6,7 @@ import math
 import pytest
 
 from neuro_sym_vqa import NsvqaError, generate_scenes
-from neuro_sym_vqa.scene.relations import FRONT, RIGHT, along
+from neuro_sym_vqa.scene.relations import FRONT, RIGHT, offset_along
 from nsvqa_clevr.camera import Camera
 from nsvqa_clevr.visibility import visible_pixels
 
@@ -32,7 +32,7 @@ def test_placement_rules(crowded):
         for a, b in itertools.combinations([thing.position for thing in scene.objects], 2):
             assert max(map(abs, a[:2] + b[:2])) <= 3
             assert math.dist(a[:2], b[:2]) - a[2] - b[2] >= 0.25
-            assert all(abs(along(a, way) - along(b, way)) >= 0.4 for way in (RIGHT, FRONT))
+            assert all(abs(offset_along(a, way) - offset_along(b, way)) >= 0.4 for way in (RIGHT, FRONT))
 
 
 def test_crowded_scenes_hide_more():

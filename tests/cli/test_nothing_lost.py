@@ -12,9 +12,9 @@ import sys
 import pytest
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.models.checkpoints import claimed
 from neuro_sym_vqa.runtime import progress
-from neuro_sym_vqa.storage.atomic_files import _sweep, write_text
+from neuro_sym_vqa.storage.atomic_files import _remove_orphaned_scratch_files, write_text
+from neuro_sym_vqa.training.run_lock import lock_run_folder
 from scenery import COMMAND, TINY, sets
 
 SAMPLE = vqa.Dataset.sample()
@@ -76,7 +76,7 @@ def test_an_output_takes_nothings_place(nsvqa, sample, monkeypatch, arguments, m
 
 def test_two_trainings_cannot_use_one_folder(tmp_path):
     command = [*COMMAND, "train", "--reasoner", "prior", "--out", tmp_path / "run", *sets(*TINY)]
-    with claimed(tmp_path / "run", resume=False, leads=True):  # as while the first one makes its data
+    with lock_run_folder(tmp_path / "run", resume=False, leads=True):  # as while the first one makes its data
         second = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (second.returncode, "Another training is writing" in second.stderr) == (1, True)
     assert not (tmp_path / "run").exists()
@@ -91,7 +91,7 @@ def test_no_scratch_file_outlives_its_process(tmp_path, ending):
     )
     done = subprocess.run([sys.executable, "-c", code, str(ending.value)], cwd=tmp_path, check=False)
     assert (done.returncode, len(list((tmp_path / "scenes").iterdir()))) == (-ending, ending == signal.SIGKILL)
-    _sweep.cache_clear()
+    _remove_orphaned_scratch_files.cache_clear()
     write_text(tmp_path / "scenes/next.json", "{}")
     assert [path.name for path in (tmp_path / "scenes").iterdir()] == ["next.json"]
 

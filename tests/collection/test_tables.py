@@ -83,7 +83,7 @@ def test_the_manuals_sql_finds_what_find_does(tmp_path, small_parts, monkeypatch
     scenes = [vqa.SceneGraph.from_objects(f"{number}.png", objects, SIZE) for number, objects in enumerate(things)]
     vqa.write_scenes(tmp_path / "data/scenes/CLEVR_val_scenes.json", scenes, "val")
     found = vqa.Collection(tmp_path / "data", "gt", index="index").find("exactly two people and no dog")["image"]
-    sql = re.search(r"```sql\n(.*?)```", (CHECKOUT / "docs/collections.md").read_text(), re.DOTALL)[1]
+    sql = re.search(r"```sql\n(.*?)```", (CHECKOUT / "docs/reference/collections.md").read_text(), re.DOTALL)[1]
     assert {Path(path).name for (path,) in duckdb.sql(sql).fetchall()} == {Path(path).name for path in found} != set()
 
 

@@ -11,9 +11,9 @@ from neuro_sym_vqa.english.grammar.utterances import GRAMMAR
 from neuro_sym_vqa.english.lexer import Lexer
 from neuro_sym_vqa.english.lexicon import entries
 from neuro_sym_vqa.english.named_words import named_entries
-from neuro_sym_vqa.english.semantics.compiler import meaning_of
+from neuro_sym_vqa.english.semantics.compiler import compile_term
 from neuro_sym_vqa.english.tokens import Filter, Noun
-from rule_examples import faults, has_site_example, is_of_named_objects
+from rule_examples import example_failures, has_living_room_example, has_site_example
 from scenery import SCENE, THINGS, scene_of, thing
 
 RED = Filter("color", "red")
@@ -67,8 +67,8 @@ def random_meaning(production, rng, depth):
 def test_every_rule_has_an_example_that_it_answers():
     scene = scene_of(*THINGS, thing("small blue rubber sphere", 2.4, 1.6))
     pipeline = Pipeline()
-    rules = [rule for rule in GRAMMAR.rules if not (is_of_named_objects(rule) or has_site_example(rule))]
-    assert not [*faults(rules, Lexer(CLEVR), lambda text: pipeline.ask(scene, text))]
+    rules = [rule for rule in GRAMMAR.rules if not (has_living_room_example(rule) or has_site_example(rule))]
+    assert not [*example_failures(rules, Lexer(CLEVR), lambda text: pipeline.ask(scene, text))]
 
 
 @pytest.mark.slow
@@ -76,7 +76,7 @@ def test_every_rule_about_boxes_has_an_example_that_it_answers():
     vocabulary = CLEVR.covering([SITE])
     pipeline = Pipeline("gt", "rules", vocabulary=vocabulary)
     rules = filter(has_site_example, GRAMMAR.rules)
-    assert not [*faults(rules, Lexer(vocabulary), lambda text: pipeline.ask(SITE, text))]
+    assert not [*example_failures(rules, Lexer(vocabulary), lambda text: pipeline.ask(SITE, text))]
 
 
 @pytest.mark.slow
@@ -87,7 +87,7 @@ def test_any_derivation_gives_a_program_or_is_refused():
             try:
                 meaning = random_meaning(production, rng, rng.randrange(4))
                 question, topic = meaning if category == "<text>" else (meaning, None)
-                program = meaning_of(question, topic).programs[-1]
+                program = compile_term(question, topic).programs[-1]
             except NotUnderstood:
                 continue
             for scene in (SCENE, scene_of()):

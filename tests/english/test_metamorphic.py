@@ -5,7 +5,7 @@ import random
 import pytest
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.scene.words import plural
+from neuro_sym_vqa.scene.inflection import plural
 
 NAMES = ("crate", "drum", "trolley", "ramp", "sack", "hoist")
 VOCABULARY = vqa.Vocabulary(names=NAMES)

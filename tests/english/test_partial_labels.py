@@ -8,8 +8,8 @@ from living_room import question, write_gqa
 from neuro_sym_vqa import Dataset, LoadOptions, Parser, Question, Registry
 from neuro_sym_vqa.english.grammar.utterances import GRAMMAR
 from neuro_sym_vqa.english.lexer import Lexer
-from neuro_sym_vqa.scene.words import noun_of, nouns_for, value_of
-from rule_examples import faults, is_of_named_objects
+from neuro_sym_vqa.scene.words import canonical_value, noun_of, nouns_for
+from rule_examples import example_failures, has_living_room_example
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,11 @@ def ask(data):
 
 
 def test_every_rule_has_an_example_that_it_answers(data, ask):
-    assert not [*faults([rule for rule in GRAMMAR.rules if is_of_named_objects(rule)], Lexer(data.vocabulary), ask)]
+    assert not [
+        *example_failures(
+            [rule for rule in GRAMMAR.rules if has_living_room_example(rule)], Lexer(data.vocabulary), ask
+        )
+    ]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +57,7 @@ def test_spellings_and_synonyms():
     assert noun_of("green house") != noun_of("greenhouse")
     assert {"mouse", "device"} <= nouns_for("computer mouse")
     assert "device" not in nouns_for("chair")
-    assert value_of("little") == value_of("small")
+    assert canonical_value("little") == canonical_value("small")
 
 
 def test_an_unknown_word_is_named_and_lowers_confidence(ask):

@@ -9,7 +9,7 @@ import neuro_sym_vqa as vqa
 from building_site import SITE
 from neuro_sym_vqa.english.named_words import NAMED_SKIP_RULES
 from neuro_sym_vqa.english.patterns import expand
-from neuro_sym_vqa.programs.step_descriptions import describe
+from neuro_sym_vqa.programs.step_descriptions import describe_result
 
 ROOM = vqa.SceneGraph.from_objects(
     "room.jpg",
@@ -149,7 +149,7 @@ def test_a_search_leaves_out_the_pictures_on_which_the_readings_differ(tmp_path,
     vqa.write_scenes(tmp_path / "set/scenes.json", kept)
     pictures = vqa.Collection(tmp_path / "set", "gt")
     assert [Path(image).name for image in pictures.find("people wear helmets")["image"]] == ["all.png"]
-    assert "cannot be told of 1 pictures" in caplog.text
+    assert "unknown for 1 pictures" in caplog.text
     answers = pictures.ask("people wear helmets")
     assert {Path(row.image).name: row.answer for row in answers.itertuples()} == {
         "all.png": "yes",
@@ -169,7 +169,9 @@ def test_a_declined_text_gets_wordings_that_can_be_read():
 
 
 def test_every_example_of_the_manual_is_answered_or_declined_as_it_says():
-    forms, _, declined = re.split(r"\n## (?:How|When).*", (Path(__file__).parents[2] / "docs/rules.md").read_text())
+    forms, _, declined = re.split(
+        r"\n## (?:How|When).*", (Path(__file__).parents[2] / "docs/reference/rules.md").read_text()
+    )
     examples = re.findall(r"`([^`]+)`", forms.partition("| Form |")[2].partition("\n\n")[0])
     assert len(examples) > 40
     assert {text: answer.reason for text in examples if not (answer := ask(SITE, text)).value} == {}
@@ -215,4 +217,4 @@ def test_a_class_that_is_also_a_side_of_the_picture_has_both_readings():
 
 def test_a_side_of_the_picture_is_not_worded_as_a_relation():
     program = vqa.Parser(vqa.Vocabulary(names=("logo",))).parse("Is there a logo on the right?")
-    assert describe(program, len(program.steps) - 1) == "there is a logo toward the right"
+    assert describe_result(program, len(program.steps) - 1) == "there is a logo toward the right"

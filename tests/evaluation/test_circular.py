@@ -2,7 +2,7 @@
 
 import pytest
 
-from neuro_sym_vqa.presentation.summary import verdict
+from neuro_sym_vqa.presentation.summary import summary_paragraph
 from scoring import circular_set, in_order, question_set, scored
 
 
@@ -23,7 +23,7 @@ def test_a_model_that_always_says_a_is_never_right(data):
     assert (stubborn["questions"], stubborn["accuracy"], stubborn["prior"], right["accuracy"]) == (4, 0, 0, 1)
     assert stubborn["circular"] == {"copies": 12, "original_accuracy": 1, "copy_accuracy": 1 / 3}
     assert stubborn["metric"]["name"] == "CircularEval accuracy"
-    assert "100.0% CircularEval accuracy" in verdict(comparison)
+    assert "100.0% CircularEval accuracy" in summary_paragraph(comparison)
 
 
 def test_the_error_is_the_copy_that_failed(data):
@@ -47,7 +47,7 @@ def test_a_missing_copy_leaves_the_score_incomplete_unless_another_is_wrong(data
 def test_a_limit_keeps_each_question_with_its_copies(data):
     comparison = scored(data, right_replies(data, {"2000001": "C"}), limit=2)
     assert (comparison.runs[0].overall, comparison.runs[0].circular.copy_counts) == ((2, 1), [3, 3])
-    assert "only the first 2 questions" in verdict(comparison)
+    assert "only the first 2 questions" in summary_paragraph(comparison)
 
 
 def test_without_copies_the_prior_is_the_commonest_letter(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from neuro_sym_vqa import CLEVR, Answer, Dataset, Parser, Question, Vocabulary, evaluate, write_questions, write_scenes
 from neuro_sym_vqa.evaluation.lenient_score import is_leniently_right
 from neuro_sym_vqa.evaluation.skills import infer_question_type, prior_answers
-from neuro_sym_vqa.programs.answer import normalised
+from neuro_sym_vqa.programs.answer import normalise_answer
 from scenery import SCENE
 
 OPEN = Vocabulary(names=("cup",)).with_partial_labels()
@@ -25,7 +25,7 @@ OPEN = Vocabulary(names=("cup",)).with_partial_labels()
     ],
 )
 def test_normalising_changes_no_word(vocabulary, reply, value):
-    assert normalised(Answer(reply), vocabulary).value == value
+    assert normalise_answer(Answer(reply), vocabulary).value == value
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ import pytest
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.generation import style
-from neuro_sym_vqa.generation.automatic_splits import training_part, with_questions
+from neuro_sym_vqa.generation.automatic_splits import dataset_for_scoring, training_subset
 from neuro_sym_vqa.generation.builtin_templates import builtin_templates
-from neuro_sym_vqa.scene.words import article, plural
+from neuro_sym_vqa.scene.inflection import article, plural
 from scenery import TINY, sets
 from shelves import draw_shelves
 
@@ -249,9 +249,13 @@ def test_a_whole_data_set_with_probes_shows_who_contradicts_themselves(shelf, ns
 
 def test_training_and_scoring_share_no_picture(shelf):
     data = vqa.Dataset(shelf)
-    scored, trained = {q.image for q in with_questions(data, 0).questions}, training_part(data).images.keys()
+    scored, trained = {q.image for q in dataset_for_scoring(data, 0).questions}, training_subset(data).images.keys()
     assert scored and not scored & trained and len(scored | trained) == 24
-    assert with_questions(data, 0).questions == with_questions(data, 0).questions != with_questions(data, 1).questions
+    assert (
+        dataset_for_scoring(data, 0).questions
+        == dataset_for_scoring(data, 0).questions
+        != dataset_for_scoring(data, 1).questions
+    )
 
 
 @pytest.mark.parametrize(

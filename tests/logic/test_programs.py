@@ -18,7 +18,7 @@ SITE = scene(
     thing("person", 300, 50, 70, 220),
     thing("helmet", 500, 400, 34, 26, color="white"),
 )
-PAGE = (CHECKOUT / "docs/language.md").read_text()
+PAGE = (CHECKOUT / "docs/reference/query-language.md").read_text()
 
 
 def test_every_example_of_the_reference_page():

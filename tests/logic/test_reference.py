@@ -13,6 +13,6 @@ def test_every_primitive_has_a_meaning():
 
 
 def test_it_has_the_functions_of_the_library_that_the_docs_show():
-    shown = re.findall(r"(\w+)\(|also `(\w+)`", (CHECKOUT / "docs/language.md").read_text())
+    shown = re.findall(r"(\w+)\(|also `(\w+)`", (CHECKOUT / "docs/reference/query-language.md").read_text())
     assert {"".join(names) for names in shown} & library().keys() == set(DOCUMENTED_FUNCTIONS)
     assert ": None" not in language_reference()  # each has a docstring

@@ -2,7 +2,7 @@
 
 import pytest
 
-from neuro_sym_vqa.logic.reader import read
+from neuro_sym_vqa.logic.reader import parse_expression
 from neuro_sym_vqa.logic.verbalizer import in_english
 
 
@@ -31,4 +31,4 @@ from neuro_sym_vqa.logic.verbalizer import in_english
     ],
 )
 def test_a_program_in_english(text, expected):
-    assert in_english(read(text)) == expected
+    assert in_english(parse_expression(text)) == expected

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.datasets.vqa_accuracy import levelled
+from neuro_sym_vqa.datasets.vqa_accuracy import normalize_vqa_answer
 from nsvqa_benchmarks.wups import similarity
 from scenery import need
 
@@ -100,7 +100,7 @@ def test_a_submission_for_test_dev_lists_all_of_test2015(nsvqa):
     ],
 )
 def test_vqas_normalisation(written, level):
-    assert levelled(written) == level
+    assert normalize_vqa_answer(written) == level
 
 
 def test_scoring_answers_loads_no_network(nsvqa, vqa_v2):

@@ -14,7 +14,7 @@ from neuro_sym_vqa.models.encoded_inputs import Codebook
 from neuro_sym_vqa.models.object_features import ObjectFeatures
 from neuro_sym_vqa.storage.files import read_yaml, shipped_config
 from neuro_sym_vqa.training.optimizers import build_optimizer
-from neuro_sym_vqa.training.update_steps import ReplayedSteps, Steps
+from neuro_sym_vqa.training.update_steps import CudaGraphStepper, Stepper
 from nsvqa_rn.network import RelationNetwork
 from nsvqa_rrn.network import RecurrentNetwork
 from scenery import CHECKOUT, SCENE, THINGS, scene_of
@@ -170,7 +170,7 @@ def test_replayed_steps_on_cuda_learn_what_plain_ones_do(name):
     scenes = [SCENE, scene_of(*THINGS[1:]), scene_of(*THINGS[::-1]), scene_of(*THINGS[:-1])]
     batches = [batch_of(scene, QUESTIONS[k % 3 :: 3], "cuda") for k, scene in enumerate(scenes * 3)]
     changes = []
-    for kind in (Steps, ReplayedSteps):
+    for kind in (Stepper, CudaGraphStepper):
         network = build(name, None).train().cuda()
         start = torch.nn.utils.parameters_to_vector(network.parameters()).detach()
         steps = kind(network, build_optimizer(network, training), 1.0)

@@ -29,7 +29,7 @@ def answers(model, count=1):
 
 def probabilities_from(response):
     with mock_server(lambda *asked: response) as (url, _):
-        return load(url).opinions(PICTURE, ["is there a cup?"])["is there a cup?"]
+        return load(url).reply_probabilities(PICTURE, ["is there a cup?"])["is there a cup?"]
 
 
 def logprobs(*tokens):
@@ -90,7 +90,7 @@ def test_reasoning_that_was_cut_off_is_no_reply_and_no_fact():
 )
 def test_a_server_that_refuses_logprobs_is_asked_without(refusal):
     with mock_server(lambda _, request: refusal if "logprobs" in request else completion("Yes.")) as (url, requests):
-        assert load(url).opinions(PICTURE, ["a?", "b?"]) == {"a?": {"yes": 0.9}, "b?": {"yes": 0.9}}
+        assert load(url).reply_probabilities(PICTURE, ["a?", "b?"]) == {"a?": {"yes": 0.9}, "b?": {"yes": 0.9}}
     assert len(requests) == 3
 
 
@@ -136,7 +136,7 @@ def test_hybrid_takes_its_guess_from_a_served_model(verdict, other):
     scene = vqa.SceneGraph(image="a", objects=(thing,), relations={}, embedded_by="a model", detector="photo")
     with mock_server(lambda *asked: response) as (url, requests):
         pipeline = vqa.Pipeline(None, f"hybrid=openai:{url},model=tiny")
-        answer = pipeline.ask(scene.displayed_on(PICTURE), "Is the bowl wet?")
+        answer = pipeline.ask(scene.set_backdrop(PICTURE), "Is the bowl wet?")
     assert (answer.value, answer.guess, answer.via) == (None, verdict, "rules and openai")
     assert "Is the bowl wet?" in requests[0]["prompt"]
 
@@ -164,4 +164,4 @@ def test_a_result_records_the_prompts_that_were_sent(tmp_path, choices):
     with mock_server(lambda *asked: completion("red")) as (url, requests):
         result = vqa.evaluate(vqa.Dataset(tmp_path, questions=tmp_path / "q.json"), reasoner=f"openai={url},model=tiny")
     sent = {request["prompt"].rpartition("\n")[2] for request in requests}
-    assert {*re.findall(r"Answer with[^']*", result.about["weights"])} == sent and len(sent) == len(choices)
+    assert {*re.findall(r"Answer with[^']*", result.provenance["weights"])} == sent and len(sent) == len(choices)

@@ -118,7 +118,9 @@ def test_words_are_read_on_the_device_that_was_named(monkeypatch):
     thing = vqa.SceneObject(
         name="cup", box=(0, 0, 9, 9), score=0.9, probabilities={"name": {"cup": 0.5}}, embedding=[0.03] * 768
     )
-    scene = vqa.SceneGraph(image="a", objects=(thing,), relations={}, detector="photo", embedded_by=settings.WORDS)
+    scene = vqa.SceneGraph(
+        image="a", objects=(thing,), relations={}, detector="photo", embedded_by=settings.EMBEDDING_MODEL
+    )
     text_embeddings.embed_texts.cache_clear()
     vqa.Pipeline("photo", device="cpu").ask(scene, "Is there a quokka?")
     text_embeddings.embed_texts.cache_clear()

@@ -113,7 +113,7 @@ def test_the_conversion_that_is_advised_keeps_the_names(tmp_path):
 
 def test_compiled_operators_never_get_our_channels_last_tensors(monkeypatch):
     monkeypatch.setattr("nsvqa_mmdet.model_builder.has_compiled_ops", lambda: True)
-    detector = Pipeline(f"mmdet={BUNDLED}")._detection.detector
+    detector = Pipeline(f"mmdet={BUNDLED}")._loaded_detector.detector
     assert len(detector.detect([FIRST])[0].objects) > 2  # the stand-in for mmcv's RoIAlign raises if it is called
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import neuro_sym_vqa as vqa
 from harness_files import caveat, marks, picture, scored, widths_seen, write_lines
-from neuro_sym_vqa.programs.choices import as_prompt
+from neuro_sym_vqa.programs.choices import build_prompt
 
 
 @pytest.fixture(autouse=True)
@@ -144,7 +144,7 @@ def test_a_bad_row_is_named(rows, cause):
 def test_an_empty_option_keeps_the_letters_of_the_others():
     data = table("Bench", [{"A": "oak", "B": "", "C": "elm", "D": "None", "E": "NaN", "answer": "C"}] * 4)
     assert marks(data, ["C", "elm", "B", "None"]) == [1, 1, 0, 0]
-    assert as_prompt(data.questions[0], "").splitlines()[1:] == ["A. oak", "C. elm", "D. None"]
+    assert build_prompt(data.questions[0], "").splitlines()[1:] == ["A. oak", "C. elm", "D. None"]
     vqa.write_questions("again.json", data.questions)
     assert vqa.read_questions("again.json")[0].answer == "c. elm"
 

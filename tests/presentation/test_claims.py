@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from neuro_sym_vqa import write_report
 from neuro_sym_vqa.evaluation.side_names import short_names
 from neuro_sym_vqa.presentation.main_tables import main_tables
-from neuro_sym_vqa.presentation.summary import remarks, verdict
+from neuro_sym_vqa.presentation.summary import comparison_remarks, summary_paragraph
 from scoring import circular_set, gqa_set, in_order, pope_set, question_set, scored, vqa_set
 
 
@@ -29,7 +29,9 @@ def with_errors(data, count):
 )
 def test_a_side_wins_only_if_it_beats_each_other_one_significantly(tmp_path, errors, standing):
     data = question_set(tmp_path, [{"question": "Is it day?", "answer": "yes"}] * 12)
-    assert f"model0.jsonl {standing}" in verdict(scored(data, *(with_errors(data, count) for count in errors)))
+    assert f"model0.jsonl {standing}" in summary_paragraph(
+        scored(data, *(with_errors(data, count) for count in errors))
+    )
 
 
 def test_three_sides_get_each_paired_difference(tmp_path):
@@ -70,7 +72,7 @@ def test_popes_scores_go_by_object_and_by_presence(tmp_path):
     )
     assert [weak.skill for weak in run.weakest] == ['the object "potted plant"', "finding objects that are there"]
     assert comparison.runs[1].weakest == []
-    assert any("(model1.jsonl)" in line and "none is weaker" in line for line in remarks(comparison))
+    assert any("(model1.jsonl)" in line and "none is weaker" in line for line in comparison_remarks(comparison))
 
 
 def test_the_expected_answer_is_never_wrong_where_people_disagree(tmp_path, report_of):
@@ -116,5 +118,5 @@ def test_a_card_names_the_circular_copy_that_failed(tmp_path, report_of):
 
 def test_a_tie_names_every_side_in_it(tmp_path):
     data = question_set(tmp_path, [{"question": "How many cups are there?", "answer": "2"}] * 2)
-    summary = verdict(scored(data, *(in_order(data, replies) for replies in ("22", "23", "22"))))
+    summary = summary_paragraph(scored(data, *(in_order(data, replies) for replies in ("22", "23", "22"))))
     assert "model0.jsonl and model2.jsonl tie: 100.0% against 50.0% for model1.jsonl." in summary

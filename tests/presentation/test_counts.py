@@ -12,7 +12,7 @@ import neuro_sym_vqa as vqa
 from neuro_sym_vqa.presentation.main_tables import main_tables
 from neuro_sym_vqa.presentation.score_tables import breakdown_tables
 from neuro_sym_vqa.presentation.spreadsheet import to_csv
-from neuro_sym_vqa.presentation.tables import percent, to_markdown
+from neuro_sym_vqa.presentation.tables import format_percent, to_markdown
 from scoring import circular_set, gqa_set, pope_set, question_set, scored, vqa_set, write_lines
 
 COUNT = 48
@@ -153,7 +153,7 @@ def test_the_json_the_csv_and_the_markdown_agree(comparisons):
         for outcome, label in {"right": "right", "wrong": "wrong", "unanswered": "no answer"}.items():
             assert f"| {label} | {' | '.join(str(run['outcomes'][outcome]) for run in runs)} |" in markdown
         overall = re.search(r"\| overall \|.*", markdown)[0]
-        assert re.findall(r"[\d.]+%(?= \()", overall) == [percent(run["accuracy"]) for run in runs]
+        assert re.findall(r"[\d.]+%(?= \()", overall) == [format_percent(run["accuracy"]) for run in runs]
         for run in runs:
             run_rows = {(row["table"], row["group"]): row for row in rows if row["name"] == run["name"]}
             assert float(run_rows["by_type", "overall"]["accuracy"]) == pytest.approx(run["accuracy"], abs=1e-6)

@@ -9,8 +9,8 @@ from PIL import Image
 
 import neuro_sym_vqa as vqa
 from consistency import COLORS, assert_consistent, assert_follows_the_scene, questions_on
-from neuro_sym_vqa.labelling.corrections import Draft, corrected
-from neuro_sym_vqa.labelling.edits import statements_of
+from neuro_sym_vqa.labelling.corrections import Draft, apply_corrections
+from neuro_sym_vqa.labelling.edits import statements_for_edit
 from neuro_sym_vqa.labelling.vocabularies import PictureWords, shared_vocabulary
 from neuro_sym_vqa.scene.words import noun_of
 from neuro_sym_vqa.web.schema import Edit
@@ -82,7 +82,9 @@ def hybrid(reply, asked=None):
         (asked if asked is not None else []).extend(questions)
         return {question: reply(question) for question in questions}
 
-    model = SimpleNamespace(opinions=opinions, answer=lambda _, questions: [vqa.Answer("because")] * len(questions))
+    model = SimpleNamespace(
+        reply_probabilities=opinions, answer=lambda _, questions: [vqa.Answer("because")] * len(questions)
+    )
     registry = vqa.Registry()
     registry.reasoners["vlm"] = vqa.ReasonerPlugin("vlm", "", lambda options: model)
     return registry.reasoner("hybrid").load(vqa.LoadOptions(vocabulary=WORDS, registry=registry))
@@ -211,8 +213,8 @@ def edited(scene, *edits):
     """Return the scene after these workbench edits."""
     draft, statements = Draft(scene, WORDS.covering([scene]), range(len(scene.objects)), "key"), {}
     for edit in edits:
-        statements |= statements_of(Edit(**edit), corrected(draft, statements), statements, None)
-    return corrected(draft, statements).scene
+        statements |= statements_for_edit(Edit(**edit), apply_corrections(draft, statements), statements, None)
+    return apply_corrections(draft, statements).scene
 
 
 def test_a_model_cannot_overrule_a_person(picture):

@@ -3,7 +3,7 @@
 import neuro_sym_vqa as vqa
 from boxes import scene, thing
 from neuro_sym_vqa.logic.scene_table import SceneTable
-from neuro_sym_vqa.programs.executor import answer_on
+from neuro_sym_vqa.programs.executor import execute_on_table
 
 SITE = scene(
     thing("person", 100, 100, 100, 300, color="red"),
@@ -23,8 +23,8 @@ TEXTS = [
 def test_an_answer_is_the_same_after_any_others():
     vocabulary = vqa.CLEVR.covering([SITE])
     programs, table = [*map(vqa.Parser(vocabulary).parse, TEXTS)], SceneTable(SITE, vocabulary)
-    alone = [answer_on(program, SceneTable(SITE, vocabulary)) for program in programs]
+    alone = [execute_on_table(program, SceneTable(SITE, vocabulary)) for program in programs]
     assert [answer.value for answer in alone] == ["no", "1", None, "yes", None, "white"]
     assert alone[0].trace.counterexamples == (1,) and "measured" in alone[1].note and "undefined" in alone[2].reason
-    assert [answer_on(program, table) for program in programs * 2] == alone * 2
+    assert [execute_on_table(program, table) for program in programs * 2] == alone * 2
     assert table.step_cache

@@ -4,7 +4,7 @@ import pytest
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.programs.operations import OPERATIONS, WRITTEN
-from neuro_sym_vqa.programs.step_descriptions import describe, say
+from neuro_sym_vqa.programs.step_descriptions import describe_action, describe_result
 
 NAMES = ("person", "helmet", "cart", "suitcase", "airplane")
 PARSERS = {
@@ -40,7 +40,7 @@ PARSERS = {
 def test_what_each_step_does(world, question, expected):
     program = PARSERS[world].parse(question)
     shown = [index for index, step in enumerate(program.steps) if step.operation != "scene"]
-    assert "; ".join(say(program, index) for index in shown) == expected
+    assert "; ".join(describe_action(program, index) for index in shown) == expected
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_what_each_step_does(world, question, expected):
 )
 def test_what_a_question_asks(world, question, expected):
     program = PARSERS[world].parse(question)
-    assert describe(program, len(program.steps) - 1) == expected
+    assert describe_result(program, len(program.steps) - 1) == expected
 
 
 ARGUMENTS = {
@@ -108,7 +108,7 @@ def test_every_operation_has_a_wording(name):
         vqa.Step("number", ("1",)),
     )
     program = vqa.Program(steps)
-    for text in (say(program, 5), describe(program, 5)):
+    for text in (describe_action(program, 5), describe_result(program, 5)):
         assert text and text == " ".join(text.split()) and not {*"{}_"} & {*text}
 
 
@@ -118,4 +118,4 @@ def test_a_step_that_feeds_many_others_is_cut_short():
         *(vqa.Step("same", ("color",), (i, i)) for i in range(60)),
         vqa.Step("count", (), (60,)),
     ]
-    assert "..." in describe(vqa.Program(tuple(steps)), 61)
+    assert "..." in describe_result(vqa.Program(tuple(steps)), 61)

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from neuro_sym_vqa.runtime.workers import side_by_side
+from neuro_sym_vqa.runtime.workers import run_in_parallel
 
 
 @pytest.mark.slow
@@ -15,4 +15,4 @@ def test_workers_follow_the_callers_folder_and_settings(tmp_path, monkeypatch):
         (tmp_path / name).mkdir(exist_ok=True)
         monkeypatch.chdir(tmp_path / name)
         monkeypatch.setenv("NSVQA_CACHE_MB", megabytes) if megabytes else monkeypatch.delenv("NSVQA_CACHE_MB")
-        assert side_by_side(calls, 2) == [str(tmp_path / name), megabytes]
+        assert run_in_parallel(calls, 2) == [str(tmp_path / name), megabytes]

@@ -75,7 +75,7 @@ def test_a_project_that_says_open_has_all_of_them(tmp_path):
     project, partial = Project(tmp_path), vqa.Vocabulary(names=("cup",), partial_objects=True)
     project.rows("INSERT INTO vocabularies VALUES ('earlier', ?)", '{"names": ["cup"], "open": true}')
     assert project.vocabulary("earlier") == partial.with_partial_labels()
-    assert project.vocabulary(project.keep_vocabulary(partial)) == partial
+    assert project.vocabulary(project.store_vocabulary(partial)) == partial
     project.close()
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.datasets.fingerprints import fingerprints
-from neuro_sym_vqa.generation.automatic_splits import is_aside
+from neuro_sym_vqa.datasets.fingerprints import picture_fingerprints
+from neuro_sym_vqa.generation.automatic_splits import is_held_out
 from neuro_sym_vqa.models.checkpoints import FINGERPRINTS_KEY, read_header, read_tensors, save_checkpoint
 from scenery import TINY
 from shelves import draw_shelves
@@ -40,7 +40,7 @@ def test_a_folder_with_questions_keeps_its_held_out_pictures(tmp_path, nsvqa, au
         nsvqa("generate", "questions", "--data", root)
     else:
         write_a_question_per_picture(root)
-    aside = {path.name for path in (root / "images").iterdir() if is_aside(path.name)}
+    aside = {path.name for path in (root / "images").iterdir() if is_held_out(path.name)}
     rn = train_rn(tmp_path / "run", root)
     assert 0 < len(aside) < 10 and scored_pictures(root, rn, "rules") == [aside, aside]
     assert len(scored_pictures(root, "rules")[0]) == 20
@@ -147,7 +147,7 @@ def fingerprints_of_copy(root, copy, name, boxes=lambda box: [box]):
     copy.mkdir()
     (copy / "annotations.json").write_text(json.dumps(content))
     data = vqa.Dataset(copy)
-    return [*fingerprints(data, map(Path, data.scenes))]
+    return [*picture_fingerprints(data, map(Path, data.scenes))]
 
 
 def test_a_renamed_and_resaved_picture_is_known_by_its_boxes(tmp_path):

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from neuro_sym_vqa import Dataset
 from neuro_sym_vqa.labelling.project import Project
 from neuro_sym_vqa.web.app import make_app
-from neuro_sym_vqa.web.workbench import Bench
+from neuro_sym_vqa.web.workbench import Workbench
 from web.diner import REGISTRY
 
 expect.set_options(timeout=60_000)
@@ -20,7 +20,7 @@ expect.set_options(timeout=60_000)
 @contextmanager
 def serve_in_thread(data, project, port=0, detector="gt"):
     """Serve a folder from a thread of this process, and yield the address."""
-    app = make_app(Bench(Dataset(data, registry=REGISTRY), Project(project), detector, registry=REGISTRY))
+    app = make_app(Workbench(Dataset(data, registry=REGISTRY), Project(project), detector, registry=REGISTRY))
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
     with socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

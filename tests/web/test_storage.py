@@ -29,13 +29,13 @@ def test_no_statement_needs_a_new_sqlite_and_the_timeout_goes_by_keyword(tmp_pat
 
 
 def test_a_statement_that_sqlite_cannot_read_does_not_blame_the_disk(tmp_path):
-    with closing(Project(tmp_path)) as project, pytest.raises(vqa.NsvqaError) as error, project.writing():
+    with closing(Project(tmp_path)) as project, pytest.raises(vqa.NsvqaError) as error, project.transaction():
         project.rows("UPDATE pictures SET revision = 1 GIVING revision")
     assert f"SQLite {sqlite3.sqlite_version} refused" in str(error.value) and "space" not in str(error.value)
 
 
 def test_a_locked_project_says_so(tmp_path):
-    with closing(Project(tmp_path)) as first, closing(Project(tmp_path)) as second, first.writing():
+    with closing(Project(tmp_path)) as first, closing(Project(tmp_path)) as second, first.transaction():
         second.rows("PRAGMA busy_timeout = 0")
         with pytest.raises(vqa.NsvqaError, match=r"locked\. Close the other program"):
             second.record_request("a token")

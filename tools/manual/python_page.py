@@ -11,7 +11,7 @@ from typing import Any
 import griffe
 import yaml
 
-from neuro_sym_vqa.defaults import PROVIDED
+from neuro_sym_vqa.defaults import PLUGIN_EXPORTS
 
 CHECKOUT = Path(__file__).parents[2]
 PUBLIC_API = yaml.safe_load(Path(__file__).with_name("public_api.yaml").read_text(encoding="utf-8"))
@@ -35,7 +35,7 @@ loader = griffe.GriffeLoader(search_paths=[CHECKOUT, CHECKOUT / "plugins"], docs
 def definition_of(module: str, name: str) -> Any:
     """Return griffe's description of a name, at the place where it is defined."""
     if module == "neuro_sym_vqa":
-        module = PROVIDED.get(name, module)
+        module = PLUGIN_EXPORTS.get(name, module)
     package = module.partition(".")[0]
     if package not in loader.modules_collection:
         loader.load(package)

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from neuro_sym_vqa import SceneGraph, SceneObject
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
-from neuro_sym_vqa.scene.words import noun_of, value_of
+from neuro_sym_vqa.scene.words import canonical_value, noun_of
 from nsvqa_photo.knowledge import Knowledge, box_features, score_features
 from nsvqa_photo.regions import ImageFeatures, Region, as_boxes
 
@@ -113,7 +113,9 @@ def _fit_values(
 ) -> dict[str, np.ndarray]:
     """Return the tables of `Knowledge.value_probabilities`. `names` has the probabilities (regions, nouns)."""
     tables = knowledge.tables
-    true_values = [{value_of(value) for thing in things for value in thing.values("attribute")} for things in matches]
+    true_values = [
+        {canonical_value(value) for thing in things for value in thing.values("attribute")} for things in matches
+    ]
     is_correct = _multi_hot(knowledge.values, true_values)
     is_labelled = is_correct.any(1).numpy()
     is_correct = is_correct[is_labelled]

@@ -13,7 +13,7 @@ import numpy as np
 
 from neuro_sym_vqa import Parser, Program, Question, SceneGraph
 from neuro_sym_vqa.answering.priors import Priors, facts_of
-from neuro_sym_vqa.scene.words import as_words, noun_of, value_of
+from neuro_sym_vqa.scene.words import as_words, canonical_value, noun_of
 from nsvqa_photo.knowledge import Knowledge
 
 Fact = tuple[str, ...]
@@ -38,7 +38,7 @@ def facts_in(program: Program, answer: str | None = None) -> set[Fact]:
             for fact in facts_of(program, last, unknown=True):
                 facts.add(tuple(noun_of(answer) if part == "?" else part for part in fact))
         else:
-            facts.update((fact[0], value_of(answer)) for fact in facts_of(program, last) if len(fact) == 1)
+            facts.update((fact[0], canonical_value(answer)) for fact in facts_of(program, last) if len(fact) == 1)
     return facts
 
 
@@ -64,7 +64,7 @@ def add_graph_counts(
         for thing in scene.objects:
             pictured_names.add((scene.image, thing.name))
             for value in thing.values("attribute"):
-                pictured_facts.add((scene.image, (noun_of(thing.name), value_of(value))))
+                pictured_facts.add((scene.image, (noun_of(thing.name), canonical_value(value))))
     return names + Counter(name for _, name in pictured_names), facts + Counter(fact for _, fact in pictured_facts)
 
 

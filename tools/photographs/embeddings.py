@@ -15,7 +15,7 @@ from classifiers import fit_classifiers
 from feature_cache import FeatureCache, encoder, save_tables
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.scene.words import noun_of, value_of, words
+from neuro_sym_vqa.scene.words import canonical_value, noun_of, word_lists
 from nsvqa_photo.knowledge import KNOWLEDGE_FILE, Knowledge, noun_prompt, value_prompt
 from nsvqa_photo.regions import ZERO_SHOT, ImageFeatures
 
@@ -30,15 +30,15 @@ def main(gqa: str, logic_forms: str, work: str) -> None:
     """Fit the tables and write them."""
     val = vqa.Dataset(gqa, "val")
     testdev = vqa.Dataset(gqa, "testdev")
-    nouns = sorted({noun_of(noun) for noun, uses in words().nouns.items() if uses})
-    values = sorted(set(map(value_of, words().values)))
+    nouns = sorted({noun_of(noun) for noun, uses in word_lists().nouns.items() if uses})
+    values = sorted(set(map(canonical_value, word_lists().values)))
     tables: dict[str, np.ndarray] = {}
     knowledge = Knowledge(nouns, values, [], tables)
     cache = FeatureCache(work, knowledge)
     tables["noun_texts"] = cache.get_or_compute("nouns", lambda: encoder.encode_texts([*map(noun_prompt, nouns)]))
     tables["value_texts"] = cache.get_or_compute("values", lambda: encoder.encode_texts([*map(value_prompt, values)]))
-    tables["noun_uses"] = np.array([words().nouns.get(noun, 1) for noun in nouns], np.float32)
-    tables["value_uses"] = np.array([words().values.get(value, 1) for value in values], np.float32)
+    tables["noun_uses"] = np.array([word_lists().nouns.get(noun, 1) for noun in nouns], np.float32)
+    tables["value_uses"] = np.array([word_lists().values.get(value, 1) for value in values], np.float32)
 
     names, facts = cache.get_or_compute(
         "forms", lambda: counts.count_logic_forms(Path(logic_forms), vqa.Parser(testdev.vocabulary))

@@ -12,17 +12,17 @@ import numpy as np
 from safetensors.numpy import save_file
 
 import neuro_sym_vqa as vqa
-from nsvqa_hybrid.vlm_evidence import DEFAULT
+from nsvqa_hybrid.vlm_evidence import DEFAULT_MODEL
 from nsvqa_photo.box_detectors import HuggingFaceDetector, ZeroShotModel
 from nsvqa_photo.knowledge import Knowledge
 from nsvqa_photo.region_extractor import extract_regions
 from nsvqa_photo.regions import ImageFeatures
-from nsvqa_photo.settings import CLASS_DETECTOR, WORDS, ZERO_SHOT_DETECTOR
+from nsvqa_photo.settings import CLASS_DETECTOR, EMBEDDING_MODEL, ZERO_SHOT_DETECTOR
 from nsvqa_photo.siglip_encoder import SiglipEncoder
 
 T = TypeVar("T")
 
-encoder = SiglipEncoder(WORDS, "auto")
+encoder = SiglipEncoder(EMBEDDING_MODEL, "auto")
 
 
 def save_tables(tables: Mapping[str, np.ndarray], words: Sequence[Sequence[str]], file: Path) -> None:
@@ -33,7 +33,7 @@ def save_tables(tables: Mapping[str, np.ndarray], words: Sequence[Sequence[str]]
 
 @cache
 def _load_vlm() -> Any:
-    source: Any = DEFAULT  # a model's name, and not a path
+    source: Any = DEFAULT_MODEL  # a model's name, and not a path
     return vqa.Registry().reasoner("vlm").load(vqa.LoadOptions(source=source))
 
 
@@ -71,6 +71,6 @@ class FeatureCache:
         name = f"{Path(image).name}.replies"
         replies: dict[str, Counter[str]] = self.get_or_compute(name, dict)
         if missing := [text for text in dict.fromkeys(texts) if text not in replies]:
-            replies |= _load_vlm().opinions(Path(image), missing)
+            replies |= _load_vlm().reply_probabilities(Path(image), missing)
             (self.folder / f"{name}.pickle").write_bytes(pickle.dumps(replies))
         return replies

@@ -25,7 +25,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 import neuro_sym_vqa as vqa
 from neuro_sym_vqa.answering import guess_model, priors
-from neuro_sym_vqa.backends.loaded_reasoner import interpreter
+from neuro_sym_vqa.backends.interpreter_loader import interpreter
 from nsvqa_photo.knowledge import load_knowledge
 
 FOLDS = 5
@@ -117,7 +117,7 @@ def write_priors(fitted: priors.Priors) -> None:
     for name, table in asdict(fitted).items():
         lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items())
         blocks.append(f"{json.dumps(name)}: {{\n{lines}\n}}")
-    priors.FILE.write_text("{\n" + ",\n".join(blocks) + "\n}\n")
+    priors.PRIORS_FILE.write_text("{\n" + ",\n".join(blocks) + "\n}\n")
 
 
 def main(gqa: Path, logic_forms: Path, sets_root: Path, work: Path) -> None:

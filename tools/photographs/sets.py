@@ -11,8 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import neuro_sym_vqa as vqa
-from neuro_sym_vqa.programs.answer import spell
-from neuro_sym_vqa.scene.words import plural, singular, words
+from neuro_sym_vqa.programs.answer import canonical_answer
+from neuro_sym_vqa.scene.inflection import plural, singular
+from neuro_sym_vqa.scene.words import word_lists
 
 # The most pictures that are used of each set: to learn from, and set aside. Those with most questions come first.
 MAX_PICTURES = {"DAQUAR": (100, 140), "HowMany-QA": (70, 150), "VQA v2": (40, 110), "COCO": (40, 92)}
@@ -57,7 +58,7 @@ def score_answer(question: vqa.Question, answer: str | None, exact: bool) -> flo
     def normalise(text: str | None) -> str:
         if exact:
             return str(text)
-        return singular(re.sub("^(an?|the) ", "", spell(str(text), _NO_WORDS)), words().nouns)
+        return singular(re.sub("^(an?|the) ", "", canonical_answer(str(text), _NO_WORDS)), word_lists().nouns)
 
     references = tuple(map(normalise, question.references))
     normalised = replace(question, answer=normalise(question.answer), references=references)

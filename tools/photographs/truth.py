@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from neuro_sym_vqa import SceneGraph, SceneObject
-from neuro_sym_vqa.logic.relations import implied_by
+from neuro_sym_vqa.logic.relations import implied_relation
 from neuro_sym_vqa.scene.geometry import boxes_of, overlaps
-from neuro_sym_vqa.scene.words import noun_of, value_of
+from neuro_sym_vqa.scene.words import canonical_value, noun_of
 from nsvqa_photo.objects import are_same_kind
 from nsvqa_photo.relations import RELATIONS
 
@@ -34,14 +34,14 @@ def match_objects(
 
 def true_values(thing: SceneObject, known_values: Iterable[str]) -> set[str]:
     """Return those of `known_values` that a true object has."""
-    return {value_of(value) for values in thing.facts.values() for value in values} & {*known_values}
+    return {canonical_value(value) for values in thing.facts.values() for value in values} & {*known_values}
 
 
 def true_relations(scene: SceneGraph) -> set[tuple[int, str, int]]:
     """Return the true relations that `photo` has a word for, as (subject, name, object)."""
     relations = set()
     for subject, name, target, _ in scene.links(*scene.relations):
-        implied = implied_by(name)
+        implied = implied_relation(name)
         relation = implied.removeprefix("reversed ")
         if relation in RELATIONS:
             relations.add((subject, relation, target) if relation == implied else (target, relation, subject))

@@ -16,7 +16,7 @@ from PIL import Image
 
 from neuro_sym_vqa import CLEVR, SceneGraph
 from neuro_sym_vqa.runtime.progress import progress
-from nsvqa_clevr.generator.scenes import COGENT, arrangements
+from nsvqa_clevr.generator.scenes import COGENT_PALETTES, sample_arrangements
 from nsvqa_clevr.generator.splits import add_scenes
 from nsvqa_clevr.layout import Layout
 from nsvqa_clevr.solids import project_box
@@ -34,7 +34,7 @@ def whole_picture(rng: Random, palettes: Mapping[str, tuple[str, ...]]) -> shots
     number = rng.randint(7, 10) if hard else rng.randint(1, 10)
     camera, objects = next(
         (camera, objects)
-        for camera, objects in arrangements(rng, number, crowded=hard, palettes=palettes)
+        for camera, objects in sample_arrangements(rng, number, crowded=hard, palettes=palettes)
         if not (hard and all_visible(camera, objects, BARELY_VISIBLE)) and all_visible(camera, objects, LEAST_VISIBLE)
     )
     scene = SceneGraph.from_objects("", [replace(thing, box=project_box(camera, thing)) for thing in objects])
@@ -43,7 +43,7 @@ def whole_picture(rng: Random, palettes: Mapping[str, tuple[str, ...]]) -> shots
 
 def sample(index: int, seed: int, cogent: str | None, close_ups: bool) -> shots.View:
     choose = close_up if close_ups else whole_picture
-    view = choose(Random(f"traced {seed} {index}"), COGENT[cogent] if cogent else {})
+    view = choose(Random(f"traced {seed} {index}"), COGENT_PALETTES[cogent] if cogent else {})
     return view._replace(labels=replace(view.labels, image=f"CLEVR_train_{index:06d}.bmp", image_index=index))
 
 

@@ -10,7 +10,7 @@ from shots import View
 from neuro_sym_vqa import SceneGraph, SceneObject
 from neuro_sym_vqa.scene.box import Box
 from nsvqa_clevr.camera import Camera
-from nsvqa_clevr.generator.scenes import arrangements
+from nsvqa_clevr.generator.scenes import sample_arrangements
 from nsvqa_clevr.solids import project_box
 from nsvqa_clevr.visibility import visible_pixels
 
@@ -20,7 +20,7 @@ _MOST_PIXELS = 56  # on a side; larger objects are traced at a lower resolution
 
 
 def close_up(rng: Random, palettes: Mapping[str, tuple[str, ...]]) -> View:
-    for camera, objects in arrangements(rng, 9, crowded=True, palettes=palettes):
+    for camera, objects in sample_arrangements(rng, 9, crowded=True, palettes=palettes):
         boxed = [replace(thing, box=project_box(camera, thing)) for thing in objects]
         for thing in rng.sample(boxed, len(boxed)):
             near = [other for other in boxed if other is not thing and other.box.intersection(thing.box).area]

@@ -36,7 +36,7 @@ def pack(view: View, rng: Random) -> np.ndarray:
 
     scene, camera = view.scene, Camera.fit(view.scene)
     shot = [*camera.position, *camera.axes[:2].ravel(), *camera.rays(view.middle)]
-    shot += [camera.focal * view.zoom, jitter(0.45, 0.3)]
+    shot += [camera.focal_length * view.zoom, jitter(0.45, 0.3)]
     for place, (side, watts, colour) in zip(LIGHTS, _LAMPS, strict=True):
         radiance = jitter(watts, 0.12) / (math.pi * side**2)
         shot += [*(axis + rng.uniform(-1, 1) for axis in place), *(radiance * part for part in colour), side]

@@ -9,13 +9,13 @@ import json
 import re
 import sys
 from collections import Counter, defaultdict
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
 from alignment import stand_ins
 from evidence import Evidence
 from kinds import add_kinds
+from msgspec import to_builtins
 from nouns import add_nouns, sort_stand_ins
 from senses import Senses
 from wordnet import WordNet
@@ -30,7 +30,7 @@ def save(words):
     """An entry a line, so that a change can be read."""
     tables = (
         f'"{name}": {{\n' + ",\n".join(f"{json.dumps(k)}:{json.dumps(v)}" for k, v in sorted(table.items())) + "\n}"
-        for name, table in asdict(words).items()
+        for name, table in to_builtins(words).items()
     )
     bundled.FILE.write_text("{\n" + ",\n".join(tables) + "\n}\n")
     for function in vars(bundled).values():
@@ -40,7 +40,7 @@ def save(words):
 
 def from_questions(evidence, singular):
     """Return the words that GQA uses, and for each noun the kinds that its questions say it is of."""
-    words, kinds = bundled.Words(values=dict(evidence.values), relations=dict(evidence.relations)), Counter()
+    words, kinds = bundled.WordLists(values=dict(evidence.values), relations=dict(evidence.relations)), Counter()
     for noun, count in evidence.nouns.items():
         words.nouns[singular(noun)] = words.nouns.get(singular(noun), 0) + count
     for value, counts in evidence.attributes.items():
@@ -117,7 +117,7 @@ for file in files:
     evidence.read_questions(file)
 for file in root.glob("*_sceneGraphs.json"):
     evidence.read_graphs(file)
-save(bundled.Words())
+save(bundled.WordLists())
 nouns = WordNet(wordnet, "noun")
 words, told = from_questions(evidence, cache(lambda noun: bundled.singular(noun, evidence.nouns, nouns.senses)))
 senses = Senses(nouns, told)
@@ -129,6 +129,6 @@ add_values(words, WordNet(wordnet, "adj"))
 for value in [value for value, attributes in words.attributes.items() if not attributes]:
     del words.attributes[value]
 save(words)
-words.usual.update(count_answers(root, files))
+words.prior_answers.update(count_answers(root, files))
 save(words)
-print(", ".join(f"{len(table):,} {name}" for name, table in asdict(words).items()))
+print(", ".join(f"{len(table):,} {name}" for name, table in to_builtins(words).items()))

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from neuro_sym_vqa.english.content_words import ONLY_GRAMMAR
-from neuro_sym_vqa.english.named_words import PREPOSITIONS, STRONG
-from neuro_sym_vqa.english.place_words import PHOTOS
+from neuro_sym_vqa.english.content_words import FUNCTION_WORDS
+from neuro_sym_vqa.english.named_words import GRAMMAR_FIRST_PHRASES, PREPOSITIONS
+from neuro_sym_vqa.english.place_words import PHOTO_WORDS
 
 _LONGEST = 3
 _FILLERS = {"s", "think", "see", "appear", "his", "her", "these"}  # or "see dog" would stand for "dog"
@@ -12,7 +12,9 @@ _FILLERS = {"s", "think", "see", "appear", "his", "her", "these"}  # or "see dog
 
 def stand_ins(questions, singular):
     """Map each (phrase, "nouns" or "values", word) to how often they align, and that fraction of the phrase's uses."""
-    grammatical = {word for said in (*ONLY_GRAMMAR, *PREPOSITIONS, *STRONG, *PHOTOS) for word in said.split()}
+    grammatical = {
+        word for said in (*FUNCTION_WORDS, *PREPOSITIONS, *GRAMMAR_FIRST_PHRASES, *PHOTO_WORDS) for word in said.split()
+    }
     grammatical |= _FILLERS
     pairs, uses = Counter(), Counter()
     for asked in questions:

@@ -13,7 +13,7 @@ from neuro_sym_vqa.english.semantics.coordination import pair
 from neuro_sym_vqa.english.semantics.descriptions import IT, THESE, THEY, THING, THINGS, NounPhrase
 from neuro_sym_vqa.english.semantics.noun_phrases import from_noun
 from neuro_sym_vqa.english.semantics.relations import related
-from neuro_sym_vqa.english.semantics.terms import SCENE, held_by, least_common, most_common, term
+from neuro_sym_vqa.english.semantics.terms import SCENE, least_common, most_common, term, value_with_count
 from neuro_sym_vqa.english.semantics.wh_questions import identify, query
 from neuro_sym_vqa.scene.relations import opposite
 
@@ -74,7 +74,7 @@ rule("question", "what be the <attr> [that be] share by <nps>", query)
 rule(
     "question",
     "<wh-attr> have NUM N",
-    lambda attribute, number, noun: held_by(attribute, number, from_noun(noun).objects()),
+    lambda attribute, number, noun: value_with_count(attribute, number, from_noun(noun).objects()),
 )
 #: What size is there besides the large things? = small
 rule(

@@ -20,7 +20,7 @@ from neuro_sym_vqa.english.semantics.relations import related
 from neuro_sym_vqa.english.semantics.terms import Term, term
 from neuro_sym_vqa.english.semantics.wh_questions import identify, query
 from neuro_sym_vqa.english.tokens import Filter
-from neuro_sym_vqa.logic.facts import ACROSS
+from neuro_sym_vqa.logic.facts import HORIZONTAL_POSITION
 from neuro_sym_vqa.scene.relations import opposite
 
 
@@ -193,7 +193,12 @@ rule("question", "(what|that) makes <np>", partial(query, "material"))
 #: What is the cat doing? = lying
 rule("question", "(what be <np>|what <np> be) doing", lambda phrase: query("activity", phrase), cost=-1)
 #: Which side is the lamp on? = right
-rule("question", "[on|in] (what|that) side [of scene] be <np> [on|in]", lambda phrase: query(ACROSS, phrase), cost=-1)
+rule(
+    "question",
+    "[on|in] (what|that) side [of scene] be <np> [on|in]",
+    lambda phrase: query(HORIZONTAL_POSITION, phrase),
+    cost=-1,
+)
 #: Where is the cat lying? = leather sofa
 rule(
     "question",

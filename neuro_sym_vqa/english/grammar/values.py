@@ -13,7 +13,7 @@ from functools import partial
 from typing import NamedTuple
 
 from neuro_sym_vqa.english.grammar.registry import rule
-from neuro_sym_vqa.english.lexicon import real_name
+from neuro_sym_vqa.english.lexicon import vocabulary_attribute
 from neuro_sym_vqa.english.semantics import claims, noun_phrases, values, wh_questions
 from neuro_sym_vqa.english.semantics.conditions import predicate_nominal, with_values
 from neuro_sym_vqa.english.semantics.descriptions import THINGS, NounPhrase
@@ -21,7 +21,7 @@ from neuro_sym_vqa.english.semantics.noun_phrases import from_noun
 from neuro_sym_vqa.english.semantics.quantities import Quantity, bounded, in_range
 from neuro_sym_vqa.english.semantics.terms import SCENE, Term, term
 from neuro_sym_vqa.english.tokens import Noun
-from neuro_sym_vqa.programs.terms import MANY
+from neuro_sym_vqa.programs.terms import NO_UPPER_LIMIT
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
 
@@ -44,7 +44,7 @@ def _has_distinct_values(quantity: Quantity, attribute: str, domain: NounPhrase 
 
 def _missing_value(attribute: str, vocabulary: Vocabulary, domain: NounPhrase = THINGS) -> Term:
     """Return the question "Which shape is missing?". The ABSENT token carries the vocabulary, which lists them all."""
-    all_values = vocabulary.values(real_name(attribute, vocabulary))
+    all_values = vocabulary.values(vocabulary_attribute(attribute, vocabulary))
     return term("absent", attribute, "|".join(all_values), domain.objects())
 
 
@@ -343,5 +343,5 @@ rule(
 rule(
     "question",
     "be there NUM of the same <attrs>",
-    lambda number, attributes: term("exist", term("grouped", " ".join(attributes), number, MANY, SCENE)),
+    lambda number, attributes: term("exist", term("grouped", " ".join(attributes), number, NO_UPPER_LIMIT, SCENE)),
 )

@@ -14,16 +14,16 @@ from neuro_sym_vqa.english.semantics.relations import related
 from neuro_sym_vqa.english.semantics.terms import (
     Term,
     first_input,
-    greater_of,
     most_common,
     operation_of,
     operations_in,
     restrict_domain,
     term,
+    value_with_greater_count,
 )
 from neuro_sym_vqa.english.semantics.wh_questions import query
 from neuro_sym_vqa.english.tokens import Filter, NotUnderstood
-from neuro_sym_vqa.logic.relations import gist
+from neuro_sym_vqa.logic.relations import canonical_relation
 
 _CHOICES_DO_NOT_FIT = "the choices do not fit the question"
 
@@ -164,8 +164,8 @@ def choose_by_count(pick: Callable[[str, Term], Term], first: NounPhrase, second
     answers = _distinguishing_value(first, second), _distinguishing_value(second, first)  # "more cubes or red things"
     first_count, second_count = count(first), count(second)
     if pick is most_common:
-        return greater_of(*answers, first_count, second_count)
-    return greater_of(*answers, second_count, first_count)
+        return value_with_greater_count(*answers, first_count, second_count)
+    return value_with_greater_count(*answers, second_count, first_count)
 
 
 def _distinguishing_value(phrase: NounPhrase, other: NounPhrase) -> str:
@@ -193,7 +193,7 @@ def choose_relation(subject: NounPhrase, first: str, second: str, anchor: NounPh
 
 def _relation_as_answer(relation: str) -> str:
     """Return "left" for "to the left of", and likewise "right" and "front". Other relations keep their names."""
-    short_name = gist(relation)
+    short_name = canonical_relation(relation)
     return short_name if short_name in ("left", "right", "front") else relation
 
 

@@ -25,7 +25,7 @@ from neuro_sym_vqa.english.semantics.terms import (
 from neuro_sym_vqa.english.semantics.wh_questions import have_same_value
 from neuro_sym_vqa.english.tokens import NotUnderstood
 from neuro_sym_vqa.logic.relations import HAVE, HAVING
-from neuro_sym_vqa.programs.terms import MANY
+from neuro_sym_vqa.programs.terms import NO_UPPER_LIMIT
 from neuro_sym_vqa.scene.relations import REVERSED
 from neuro_sym_vqa.scene.words import attributes_of
 
@@ -247,7 +247,7 @@ def _are_alike(subject: NounPhrase, condition: Condition) -> Term | None:
         return None
     elif proportion and len(attributes) == 1:  # "Are most cubes the same colour?" is about the largest such group.
         (attribute,) = attributes
-        largest_group = term("grouped", attribute, 2, MANY, term("commonest", attribute, objects))
+        largest_group = term("grouped", attribute, 2, NO_UPPER_LIMIT, term("commonest", attribute, objects))
         return term("and", _in_proportion(proportion, largest_group, objects), _has_one_value(attribute, largest_group))
     elif is_singular or proportion:
         raise NotUnderstood("the same as what?")

@@ -8,19 +8,21 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from neuro_sym_vqa.english.lexicon import real_name
+from neuro_sym_vqa.english.lexicon import vocabulary_attribute
 from neuro_sym_vqa.english.semantics.partial_labels import PartialLabelRewriter, without_unique
-from neuro_sym_vqa.english.semantics.terms import Term, first_input, operation_of, steps_of, term, term_of
+from neuro_sym_vqa.english.semantics.terms import Term, first_input, operation_of, steps_to_term, term, term_to_steps
 from neuro_sym_vqa.english.tokens import NotUnderstood
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.logic.facts import POSITION
 from neuro_sym_vqa.programs.operations import OPERATIONS
 from neuro_sym_vqa.programs.program import Program, Step, make_step
-from neuro_sym_vqa.scene.objects import ANY
-from neuro_sym_vqa.scene.relations import IN_FULL, REVERSED
+from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE
+from neuro_sym_vqa.scene.relations import DIRECTION_WORDINGS, REVERSED
 from neuro_sym_vqa.scene.vocabulary import CLEVR, Vocabulary
 
-_FULL_RELATION_NAMES = IN_FULL | {REVERSED + short: REVERSED + full for short, full in IN_FULL.items()}
+_FULL_RELATION_NAMES = DIRECTION_WORDINGS | {
+    REVERSED + short: REVERSED + full for short, full in DIRECTION_WORDINGS.items()
+}
 
 
 class Meaning(NamedTuple):
@@ -32,7 +34,7 @@ class Meaning(NamedTuple):
     """Common sense speaks against it, so the parser should prefer another derivation."""
 
 
-def meaning_of(root: Term, topic: Term | None = None, vocabulary: Vocabulary = CLEVR) -> Meaning:
+def compile_term(root: Term, topic: Term | None = None, vocabulary: Vocabulary = CLEVR) -> Meaning:
     """Compile a term into programs. `topic` is the antecedent of "it", if an earlier sentence introduced one.
 
     Raises:
@@ -61,11 +63,11 @@ def _refuse_clashing_names(marks: list[Term], vocabulary: Vocabulary) -> None:
 
 
 def _compile(root: Term, topic: Term | None, vocabulary: Vocabulary, marks: list[Term] | None, choice: int) -> Program:
-    """Return the program for one reading. `marks` and `choice` are as for `steps_of`."""
+    """Return the program for one reading. `marks` and `choice` are as for `term_to_steps`."""
     try:
-        steps = tuple(map(_cached_renamer(vocabulary), steps_of(root, topic, marks, choice)))
+        steps = tuple(map(_cached_renamer(vocabulary), term_to_steps(root, topic, marks, choice)))
         if vocabulary.partial_objects:
-            return PartialLabelRewriter(vocabulary).program(term_of(steps))
+            return PartialLabelRewriter(vocabulary).program(steps_to_term(steps))
         return Program(steps, vocabulary)
     except NotUnderstood:
         raise
@@ -96,10 +98,10 @@ def _with_label_names(vocabulary: Vocabulary, step: Step) -> Step:
     renamed = []
     for parameter, argument in zip(OPERATIONS[operation].parameters, arguments, strict=True):
         if parameter.startswith("attribute"):  # Several attributes are separated by spaces.
-            argument = " ".join(real_name(attribute, vocabulary) for attribute in argument.split())
+            argument = " ".join(vocabulary_attribute(attribute, vocabulary) for attribute in argument.split())
         renamed.append(argument)
     if operation == "filter" and vocabulary.mixed_attributes and renamed[0] not in (vocabulary.noun, POSITION):
-        renamed[0] = ANY
+        renamed[0] = ANY_ATTRIBUTE
     if operation in ("relate", "relate_all") and vocabulary.partial_relations:
         renamed[0] = _FULL_RELATION_NAMES.get(renamed[0], renamed[0])
     return make_step(operation, tuple(renamed), inputs)

@@ -4,7 +4,7 @@ from neuro_sym_vqa.english.semantics.conditions import disjoin, with_values
 from neuro_sym_vqa.english.semantics.descriptions import THINGS, NounPhrase
 from neuro_sym_vqa.english.semantics.quantities import Quantity
 from neuro_sym_vqa.english.tokens import Filter, NotUnderstood, Noun
-from neuro_sym_vqa.programs.terms import MANY
+from neuro_sym_vqa.programs.terms import NO_UPPER_LIMIT
 
 
 def from_noun(noun: Noun) -> NounPhrase:
@@ -21,7 +21,7 @@ def demonstrative(head: NounPhrase) -> NounPhrase:
 
 def with_quantity(quantity: Quantity, phrase: NounPhrase) -> NounPhrase:
     """Return a phrase with bounds on its number: "at least three cubes". "At least one" means "some"."""
-    if quantity.min_count == 1 and quantity.max_count == MANY:
+    if quantity.min_count == 1 and quantity.max_count == NO_UPPER_LIMIT:
         return phrase._replace(determiner="any", article="some")
     return phrase._replace(quantity=quantity, plural=True)
 

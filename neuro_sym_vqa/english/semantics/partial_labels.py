@@ -7,9 +7,9 @@ is a cup, not that there is exactly one.
 
 from typing import NamedTuple
 
-from neuro_sym_vqa.english.semantics.terms import SCENE, Term, first_input, operation_of, steps_of, term
+from neuro_sym_vqa.english.semantics.terms import SCENE, Term, first_input, operation_of, term, term_to_steps
 from neuro_sym_vqa.logic.facts import POSITION
-from neuro_sym_vqa.logic.relations import WHERE, gist, is_direction
+from neuro_sym_vqa.logic.relations import WHERE, canonical_relation, is_direction
 from neuro_sym_vqa.programs.program import Program
 from neuro_sym_vqa.scene.objects import NAME
 from neuro_sym_vqa.scene.relations import REVERSED
@@ -39,7 +39,7 @@ class _Constraint(NamedTuple):
         """Whether it names a part of the picture, or says left or right of something."""
         if self.arguments[:1] == (POSITION,):
             return True
-        return self.operation == "relate" and gist(self.arguments[0]) in ("left", "right")
+        return self.operation == "relate" and canonical_relation(self.arguments[0]) in ("left", "right")
 
     @property
     def priority(self) -> int:
@@ -65,7 +65,7 @@ class PartialLabelRewriter:
 
     def program(self, root: Term) -> Program:
         """Return the rewritten program, which records the steps that the question words as one object."""
-        steps = steps_of(self._visit(root))
+        steps = term_to_steps(self._visit(root))
         terms: list[Term] = []
         if self._singular_terms:
             for operation, arguments, inputs in steps:

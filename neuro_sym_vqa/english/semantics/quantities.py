@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from neuro_sym_vqa.english.semantics.terms import Term, term
 from neuro_sym_vqa.english.tokens import NotUnderstood
-from neuro_sym_vqa.programs.terms import MANY
+from neuro_sym_vqa.programs.terms import NO_UPPER_LIMIT
 
 _SIGN_WORDS = {"==": "exactly", ">": "more than", ">=": "at least", "<": "less than", "<=": "at most"}
 _STRICT_OPERATIONS = {"==": "equal_integer", ">": "greater_than", "<": "less_than"}
@@ -31,13 +31,13 @@ class Quantity(NamedTuple):
 
     @property
     def max_count(self) -> int:
-        """The largest count in the range, or `MANY` if it has no upper bound."""
+        """The largest count in the range, or `NO_UPPER_LIMIT` if it has no upper bound."""
         upper_bounds = (
             math.ceil(bound) - 1 if sign == "<" else math.floor(bound)
             for sign, bound in self.bounds
             if sign not in (">", ">=")
         )
-        return min(upper_bounds, default=MANY)
+        return min(upper_bounds, default=NO_UPPER_LIMIT)
 
     def to_code(self, expression: str) -> str:
         """Return the query-language test that an expression is in the range, such as `x.width >= 20`."""
@@ -94,6 +94,6 @@ def in_range(quantity: Quantity, count: Term) -> Term:
         return compare("==", count, constant(quantity.min_count))
     is_enough = compare(">", count, constant(quantity.min_count - 1))
     is_few_enough = compare("<", count, constant(quantity.max_count + 1))
-    if quantity.max_count == MANY:
+    if quantity.max_count == NO_UPPER_LIMIT:
         return is_enough
     return term("and", is_enough, is_few_enough) if quantity.min_count else is_few_enough

@@ -11,9 +11,9 @@ from neuro_sym_vqa.english.semantics.conditions import conjoin, disjoin, mark_un
 from neuro_sym_vqa.english.semantics.descriptions import THING, THINGS, Condition, NounPhrase, Precedence, in_set
 from neuro_sym_vqa.english.semantics.terms import SCENE, Term, alternatives, generic, intersect, term
 from neuro_sym_vqa.english.tokens import NotUnderstood
-from neuro_sym_vqa.logic.printer import quoted
-from neuro_sym_vqa.logic.relations import HAVE, HAVING, gist, is_direction
-from neuro_sym_vqa.programs.terms import MANY
+from neuro_sym_vqa.logic.printer import string_literal
+from neuro_sym_vqa.logic.relations import HAVE, HAVING, canonical_relation, is_direction
+from neuro_sym_vqa.programs.terms import NO_UPPER_LIMIT
 from neuro_sym_vqa.scene.relations import REVERSED, opposite
 from neuro_sym_vqa.scene.words import nouns_for
 
@@ -47,7 +47,7 @@ class Link(NamedTuple):
     @property
     def base_name(self) -> str:
         """The relation's canonical name, whichever way round it is read."""
-        return gist(self.name.removeprefix(REVERSED))
+        return canonical_relation(self.name.removeprefix(REVERSED))
 
     @property
     def is_locative(self) -> bool:
@@ -64,7 +64,7 @@ class Link(NamedTuple):
         else:
             wording = "with" if name == HAVE else name
             first, second = "x", "y"
-        return wording, self.code.format("x", "y") or f"related({first}, {quoted(name)}, {second})"
+        return wording, self.code.format("x", "y") or f"related({first}, {string_literal(name)}, {second})"
 
 
 NEAR = Link("next to", "{0} != {1} and near({0}, {1})")
@@ -169,7 +169,9 @@ def _linked_objects(link: Link, anchor: NounPhrase) -> Term:
         return with_all
     if not link.code:
         return term("relate", link.name, anchors)
-    with_some = term("paired", wording, code, 1, MANY, SCENE, term("some", anchors) if is_definite_plural else anchors)
+    with_some = term(
+        "paired", wording, code, 1, NO_UPPER_LIMIT, SCENE, term("some", anchors) if is_definite_plural else anchors
+    )
     # "Taller than any car" is taller than them all, but "no van is taller than any car" is about just one.
     if link.is_ordering and anchor.article == "any":
         return generic(alternatives(with_all, with_some), with_some)
@@ -235,7 +237,9 @@ def reciprocal(link: Link) -> Condition:
         )
     else:
         condition = Condition(
-            lambda candidates, _: term("paired", f"{wording} another of the", code, 1, MANY, candidates, candidates)
+            lambda candidates, _: term(
+                "paired", f"{wording} another of the", code, 1, NO_UPPER_LIMIT, candidates, candidates
+            )
         )
     if link.is_negated:
         condition = negate(condition)

@@ -2,7 +2,7 @@
 
 "How many cubes are there?" is `("count", (), (("filter", ("shape", "cube"), (SCENE,)),))`. The operations are those of
 `programs/operations.py`, with two placeholders (`TOPIC` and `FOCUS`) and a few marks, which annotate a reading.
-`steps_of` removes both as it flattens a tree. A term that is used twice, as the same Python object, becomes one step.
+`term_to_steps` removes both as it flattens a tree. A term that is used twice, as the same Python object, becomes one step.
 """
 
 from collections.abc import Callable, Iterable
@@ -84,12 +84,12 @@ def least_common(attribute: str, objects: Term) -> Term:
     return term("query", attribute, term("rarest", attribute, objects))
 
 
-def held_by(attribute: str, count: int | str, objects: Term) -> Term:
+def value_with_count(attribute: str, count: int | str, objects: Term) -> Term:
     """Return the value that exactly `count` of the objects have: "Which colour has two cubes?"."""
     return term("query", attribute, term("grouped", attribute, count, count, objects))
 
 
-def greater_of(first: str, second: str, first_count: Term, second_count: Term) -> Term:
+def value_with_greater_count(first: str, second: str, first_count: Term, second_count: Term) -> Term:
     """Return whichever of two values has the greater count."""
     first_wins = term("greater_than", first_count, second_count)
     second_wins = term("less_than", first_count, second_count)
@@ -190,7 +190,7 @@ def _restrict_node(node: Term, domain: Term, visit: Callable[[Term], Term]) -> T
 # Between trees and steps
 
 
-def term_of(steps: Iterable[Step], make: Callable[..., Term] = term) -> Term:
+def steps_to_term(steps: Iterable[Step], make: Callable[..., Term] = term) -> Term:
     """Return the tree of a list of steps. `make` builds each node from its operation, arguments and inputs."""
     terms: list[Term] = []
     for operation, arguments, inputs in steps:
@@ -198,7 +198,9 @@ def term_of(steps: Iterable[Step], make: Callable[..., Term] = term) -> Term:
     return terms[-1]
 
 
-def steps_of(root: Term, topic: Term | None = None, marks: list[Term] | None = None, choice: int = 0) -> list[Step]:
+def term_to_steps(
+    root: Term, topic: Term | None = None, marks: list[Term] | None = None, choice: int = 0
+) -> list[Step]:
     """Flatten a tree into steps, resolving its placeholders and dropping its marks.
 
     Args:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from neuro_sym_vqa.english.semantics.descriptions import Condition, NounPhrase
 from neuro_sym_vqa.english.semantics.quantities import bounded
 from neuro_sym_vqa.english.semantics.similarity import ODD_ONE_OUT, odd_one_out
-from neuro_sym_vqa.english.semantics.terms import Term, connect, held_by, most_common, operation_of, term
+from neuro_sym_vqa.english.semantics.terms import Term, connect, most_common, operation_of, term, value_with_count
 from neuro_sym_vqa.english.tokens import Filter, NotUnderstood
 from neuro_sym_vqa.scene.objects import ATTRIBUTES
 
@@ -18,7 +18,7 @@ def query(attribute: str, phrase: NounPhrase, *conditions: Condition) -> Term:
     ]
     phrase = phrase._replace(conditions=tuple(modifiers))
     if phrase.number and phrase.determiner == "":  # "What colour are three of the cubes?"
-        return held_by(attribute, phrase.number, phrase.objects())
+        return value_with_count(attribute, phrase.number, phrase.objects())
     is_majority = phrase.quantity and phrase.quantity == bounded(">", Fraction(1, 2))
     if phrase.determiner in ("most", "half") or is_majority:
         return most_common(attribute, phrase.restrictor.objects())

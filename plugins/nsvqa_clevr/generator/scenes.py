@@ -6,8 +6,8 @@ from dataclasses import replace
 from random import Random
 
 from neuro_sym_vqa import CLEVR, NsvqaError, SceneGraph, SceneObject, Vocabulary
-from neuro_sym_vqa.toolkit.datasets import official_name
-from neuro_sym_vqa.toolkit.files import unknown_name
+from neuro_sym_vqa.toolkit.datasets import clevr_image_name
+from neuro_sym_vqa.toolkit.files import unknown_name_error
 from neuro_sym_vqa.toolkit.scenes import CLEVR_IMAGE_SIZE, DIRECTION_GAP, FRONT, RIGHT, Point
 from nsvqa_clevr.camera import HOME, JITTER, Camera
 from nsvqa_clevr.solids import half_extent
@@ -21,7 +21,7 @@ _SURFACE_GAP = 0.25  # the least distance between two objects' surfaces
 _MIN_PIXELS_WITH_MARGIN = 1.2 * MIN_VISIBLE_PIXELS
 _FIRST_PALETTE = ("gray", "blue", "brown", "yellow")
 _SECOND_PALETTE = ("red", "green", "purple", "cyan")
-COGENT = {
+COGENT_PALETTES = {
     "A": {"cube": _FIRST_PALETTE, "cylinder": _SECOND_PALETTE},
     "B": {"cube": _SECOND_PALETTE, "cylinder": _FIRST_PALETTE},
 }
@@ -67,26 +67,26 @@ def generate_scenes(
         raise NsvqaError(f"Object counts must satisfy 0 <= least <= most <= {MAX_SAMPLED_OBJECTS}.")
     if vocabulary.names:
         raise NsvqaError("Only scenes of CLEVR's kind of object can be generated, and this vocabulary has names.")
-    if cogent is not None and cogent.upper() not in COGENT:
-        raise unknown_name("CoGenT condition", cogent, COGENT)
+    if cogent is not None and cogent.upper() not in COGENT_PALETTES:
+        raise unknown_name_error("CoGenT condition", cogent, COGENT_PALETTES)
     if cogent is not None and vocabulary.classes != CLEVR.classes:
         raise NsvqaError("The CoGenT conditions are defined only for CLEVR's own vocabulary.")
     if not (min(image_size) >= 16 and 1 <= image_size[0] / image_size[1] <= 2):
         raise NsvqaError("Pictures must be at least 16 pixels high, and between 1 and 2 times as wide.")
-    palettes = COGENT[cogent.upper()] if cogent else {}
+    palettes = COGENT_PALETTES[cogent.upper()] if cogent else {}
 
     def sample(index: int) -> SceneGraph:
         rng = Random(f"{seed} {split} {index}")
         object_count = rng.randint(min_objects, max_objects)
         min_pixels = _MIN_PIXELS_WITH_MARGIN * (image_size[0] / 480) ** 2
-        candidates = arrangements(rng, object_count, crowded, palettes, image_size, vocabulary)
+        candidates = sample_arrangements(rng, object_count, crowded, palettes, image_size, vocabulary)
         objects = next(objects for camera, objects in candidates if all_visible(camera, objects, min_pixels))
-        return replace(SceneGraph.from_objects(official_name(split, index), objects, image_size), image_index=index)
+        return replace(SceneGraph.from_objects(clevr_image_name(split, index), objects, image_size), image_index=index)
 
     return map(sample, range(count))
 
 
-def arrangements(
+def sample_arrangements(
     rng: Random,
     object_count: int,
     crowded: bool,

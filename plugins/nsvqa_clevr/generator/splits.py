@@ -8,7 +8,7 @@ import yaml
 
 from neuro_sym_vqa import NsvqaError, SceneGraph, Vocabulary, write_scenes
 from neuro_sym_vqa.toolkit.datasets import VOCABULARY_FILE, ByImage, find_vocabulary, scene_to_json
-from neuro_sym_vqa.toolkit.files import check_vacant, digest, log, progress, read_text, write_text
+from neuro_sym_vqa.toolkit.files import check_can_write, digest, log, progress, read_text, write_text
 from neuro_sym_vqa.toolkit.scenes import pictures_in
 from nsvqa_clevr.layout import Layout, find_splits
 from nsvqa_clevr.renderer.images import Render, render_images
@@ -18,7 +18,7 @@ def add_scenes(layout: Layout, scenes: Iterable[SceneGraph], vocabulary: Vocabul
     """Write a split's scenes, and the vocabulary that they need."""
     dependants = [path for path in (layout.questions, layout.images) if path.exists()]
     for path in (*layout.scene_files()[:1], *dependants):
-        check_vacant(path, overwrite)
+        check_can_write(path, overwrite)
     vocabulary_file = layout.root / VOCABULARY_FILE
     is_new_vocabulary = vocabulary != find_vocabulary(layout.root)
     if is_new_vocabulary and (vocabulary_file.exists() or set(find_splits(layout.root)) - {layout.split}):

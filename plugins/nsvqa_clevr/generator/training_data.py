@@ -9,9 +9,9 @@ from random import Random
 from joblib import cpu_count
 
 from neuro_sym_vqa import NsvqaError, Question, Vocabulary, read_questions
-from neuro_sym_vqa.toolkit.datasets import named_templates, questions_by_scene
-from neuro_sym_vqa.toolkit.files import log, progress, side_by_side
-from neuro_sym_vqa.toolkit.models import Codebook, DataConfig, Encoded, joined
+from neuro_sym_vqa.toolkit.datasets import load_templates, questions_by_scene
+from neuro_sym_vqa.toolkit.files import log, progress, run_in_parallel
+from neuro_sym_vqa.toolkit.models import Codebook, DataConfig, EncodedData, concatenate_encoded
 from neuro_sym_vqa.toolkit.programs import with_programs
 from nsvqa_clevr.generator.relabelled_questions import relabel_questions
 from nsvqa_clevr.generator.scenes import generate_scenes
@@ -20,7 +20,9 @@ from nsvqa_clevr.generator.scenes import generate_scenes
 _HIDDEN_WORD_FRACTION = 0.05
 
 
-def generate_training_data(config: DataConfig, codebook: Codebook, limit: int | None) -> tuple[Encoded, Encoded]:
+def generate_training_data(
+    config: DataConfig, codebook: Codebook, limit: int | None
+) -> tuple[EncodedData, EncodedData]:
     """Return a generated training set and validation set. The training set's words are added to `codebook`.
 
     With a `limit`, only as many scenes are made as that many questions need.
@@ -37,9 +39,9 @@ def generate_training_data(config: DataConfig, codebook: Codebook, limit: int | 
     jobs = [("train", shard, len(range(shard, count, shards)), config.per_scene) for shard in range(shards)]
     jobs.append(("aside", 0, min(count, config.held_out_scenes), 10))
     calls = [partial(_generate_shard, config, vocabulary, human_questions, *job) for job in jobs]
-    *train, (held_out_codebook, held_out) = side_by_side(calls, min(shards, cpu_count()))
+    *train, (held_out_codebook, held_out) = run_in_parallel(calls, min(shards, cpu_count()))
     parts = [codebook.adopt(shard_codebook, part, learn=True) for shard_codebook, part in train]
-    return joined(parts), codebook.adopt(held_out_codebook, held_out)
+    return concatenate_encoded(parts), codebook.adopt(held_out_codebook, held_out)
 
 
 def _read_parsable_questions(file: Path, vocabulary: Vocabulary) -> list[Question]:
@@ -60,11 +62,11 @@ def _generate_shard(
     number: int,
     count: int,
     per_scene: int,
-) -> tuple[Codebook, Encoded]:
+) -> tuple[Codebook, EncodedData]:
     """Generate `count` scenes with their questions, and return them encoded with a codebook of their own."""
     codebook = Codebook(vocabulary, config.merge_synonyms)
     seed = config.seed + (number << 32)
-    templates = named_templates(config.templates, vocabulary)
+    templates = load_templates(config.templates, vocabulary)
     scenes = list(generate_scenes(count, split=split, seed=seed, vocabulary=vocabulary))
     scenes_with_bar = progress(scenes, "Generating questions", unit=" scenes")
     groups = questions_by_scene(scenes_with_bar, per_scene, templates, seed, vocabulary, config.idle_relations)
@@ -77,4 +79,4 @@ def _generate_shard(
     encoded_human = codebook.encode(relabelled, learn=True)
     if split == "train":
         codebook.hide_words(encoded_human, _HIDDEN_WORD_FRACTION, rng.getrandbits(64))
-    return codebook, joined([encoded, encoded_human])
+    return codebook, concatenate_encoded([encoded, encoded_human])

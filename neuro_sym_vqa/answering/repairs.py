@@ -4,21 +4,21 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from neuro_sym_vqa.answering.calibration import calibrated
-from neuro_sym_vqa.answering.calibration_bins import bin_of
+from neuro_sym_vqa.answering.calibration import calibrate_probability
+from neuro_sym_vqa.answering.calibration_bins import calibration_bin_of
 from neuro_sym_vqa.answering.interpreter import Interpreter
 from neuro_sym_vqa.answering.references import resolve_loose_reference
-from neuro_sym_vqa.english.lexicon import METALS, meanings
-from neuro_sym_vqa.programs.answer import Answer, Trace, as_a_guess, noted
+from neuro_sym_vqa.english.lexicon import METAL_COLORS, word_meanings
+from neuro_sym_vqa.programs.answer import Answer, Trace, as_a_guess, with_note
 from neuro_sym_vqa.programs.executor import execute
-from neuro_sym_vqa.scene.alternative_scenes import MIN_ODDS, chance_as_detected, other_readings
+from neuro_sym_vqa.scene.alternative_scenes import MIN_ODDS, plausible_alternatives, probability_as_detected
 from neuro_sym_vqa.scene.graph import SceneGraph
 
 # These are values of `Answer.via`, and also the names of calibration bins.
 _VIA_LOOSE_REFERENCE = "rules on a loose reference"
 _VIA_RENAMED_COLOR = "rules, with a colour by another name"
 
-_LOOSE_COLOR = re.compile(rf"\b({'|'.join(METALS)}|blue)\b", re.IGNORECASE)
+_LOOSE_COLOR = re.compile(rf"\b({'|'.join(METAL_COLORS)}|blue)\b", re.IGNORECASE)
 
 
 def repaired(rules: Interpreter, answer: Answer, scene: SceneGraph, text: str) -> Answer:
@@ -41,7 +41,7 @@ def repaired(rules: Interpreter, answer: Answer, scene: SceneGraph, text: str) -
     if answer.trace and not (needs_no_repair or answer.trace.program.is_written):
         guess = _on_alternative_scenes(rules, answer.trace, scene, text) or _with_loose_reference(answer, scene)
         if guess:
-            return as_a_guess(noted(guess, answer.note), answer.reason)
+            return as_a_guess(with_note(guess, answer.note), answer.reason)
         if guess := _with_renamed_colors(rules, scene, text):
             return as_a_guess(guess, answer.reason)
     return replace(answer, via=answer.via or "rules")
@@ -49,7 +49,7 @@ def repaired(rules: Interpreter, answer: Answer, scene: SceneGraph, text: str) -
 
 def _on_alternative_scenes(rules: Interpreter, trace: Trace, scene: SceneGraph, text: str) -> Answer | None:
     """Return the answer with the greatest total odds among the other plausible readings of a detected scene."""
-    outcomes = [(reading, execute(trace.program, reading.scene)) for reading in other_readings(scene)]
+    outcomes = [(reading, execute(trace.program, reading.scene)) for reading in plausible_alternatives(scene)]
     odds = defaultdict[str, float](float)
     for reading, answer in outcomes:
         if answer.value:  # The question's premises rule out a reading on which it has no answer.
@@ -60,7 +60,9 @@ def _on_alternative_scenes(rules: Interpreter, trace: Trace, scene: SceneGraph, 
             probability = odds[answer.value] / (sum(odds.values()) + MIN_ODDS)
             return Answer(
                 answer.value,
-                confidence=calibrated(bin_of(text, rules.read(text), reading.scene, answer), probability),
+                confidence=calibrate_probability(
+                    calibration_bin_of(text, rules.read(text), reading.scene, answer), probability
+                ),
                 note=f"the guess takes {reading.description}",
                 trace=_renumber_objects(answer.trace, reading.kept),
                 via="rules on another reading",
@@ -73,25 +75,27 @@ def _with_loose_reference(answer: Answer, scene: SceneGraph) -> Answer | None:
     guess = resolve_loose_reference(answer, scene)
     if guess is None:
         return None
-    confidence = calibrated(_VIA_LOOSE_REFERENCE, chance_as_detected(scene))
+    confidence = calibrate_probability(_VIA_LOOSE_REFERENCE, probability_as_detected(scene))
     return replace(guess, confidence=confidence, via=_VIA_LOOSE_REFERENCE)
 
 
 def _with_renamed_colors(rules: Interpreter, scene: SceneGraph, text: str) -> Answer | None:
     """Ask again with plain colours. People call matte things gold or silver too, and cyan blue if nothing is bluer."""
-    word_meanings = meanings(rules.vocabulary)
+    meaning_by_word = word_meanings(rules.vocabulary)
     present = {thing.color for thing in scene.objects}
     if "blue" not in present and "cyan" in present:
-        word_meanings["blue"] = "color", "cyan"
-    color_of = {word: word_meanings.get(word.lower(), ("", word))[1] or word for word in _LOOSE_COLOR.findall(text)}
+        meaning_by_word["blue"] = "color", "cyan"
+    color_of = {word: meaning_by_word.get(word.lower(), ("", word))[1] or word for word in _LOOSE_COLOR.findall(text)}
     changes = [f'"{word}" as "{color}"' for word, color in color_of.items() if color != word.lower()]
     if not changes:
         return None
     (guess,) = rules.answers([scene], [_LOOSE_COLOR.sub(lambda match: color_of[match[0]], text)])
     if guess.value is None:
         return None
-    guess = replace(guess, confidence=calibrated(_VIA_RENAMED_COLOR, guess.confidence or 0), via=_VIA_RENAMED_COLOR)
-    return noted(guess, f"the guess takes {', '.join(changes)}")
+    guess = replace(
+        guess, confidence=calibrate_probability(_VIA_RENAMED_COLOR, guess.confidence or 0), via=_VIA_RENAMED_COLOR
+    )
+    return with_note(guess, f"the guess takes {', '.join(changes)}")
 
 
 def _renumber_objects(trace: Trace, original_indices: list[int]) -> Trace:
