@@ -124,7 +124,8 @@ def _tables(agreements: Mapping[str, RuleAgreement], max_labels: int | None = No
             yield Table("Causes", ["Rule", "Error", "Cause", "Class", "Pictures"], rows, (0, 1, 2, 3))
 
         if labels := [[finding.image.name, _details(finding)] for finding in findings if not finding.rule]:
-            remark = f"In {len(labels):,} pictures, the labels differ from a detection with a score of {CONFIDENT_SCORE} or more."
+            detection = f"a detection with a score of {CONFIDENT_SCORE} or more"
+            remark = f"In {len(labels):,} pictures, the labels differ from {detection}."
             yield Table("Labels to look at", ["Picture", "Difference"], labels[:max_labels], (0, 1), note=remark)
 
 

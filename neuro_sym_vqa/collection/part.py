@@ -61,7 +61,7 @@ def _write_grouped(table: pa.Table, column: str, file: Path) -> None:
 class Part:
     """One file of scenes, with its fact tables.
 
-    `evaluator` is the key from `evaluator_of`. It is in the names of the tables' files, so tables that were built by
+    `evaluator` is the key from `evaluator_key`. It is in the names of the tables' files, so tables that were built by
     other code or with another vocabulary count as missing.
     """
 

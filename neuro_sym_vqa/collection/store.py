@@ -1,4 +1,4 @@
-"""An index's folder on disk: its header, its tables of pictures, and its parts. docs/formats.md lists the files.
+"""An index's folder on disk: its header, its tables of pictures, and its parts.
 
 Each file appears whole or not at all. Scenes are added, or copied unchanged when parts are merged, and never edited.
 """
@@ -79,7 +79,7 @@ def write_pictures(folder: Path, present: pa.Table, absent: pa.Table) -> None:
 
 
 class Store:
-    """The parts in an index's folder. `evaluator` is the key of their fact tables, from `evaluator_of`."""
+    """The parts in an index's folder. `evaluator` is the key of their fact tables, from `evaluator_key`."""
 
     def __init__(self, folder: Path, evaluator: str) -> None:
         self.folder = folder

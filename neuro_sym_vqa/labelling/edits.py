@@ -164,7 +164,7 @@ def _group_by_attribute(values: Mapping[str, Sequence[str]], vocabulary: Vocabul
 
 
 def _infer_attribute(word: str, vocabulary: Vocabulary) -> str:
-    """Return the attribute that has this value in the vocabulary, or else in everyday English, or else `ANY_ATTRIBUTE`."""
+    """Return the attribute that has this value in the vocabulary or in everyday English, or else `ANY_ATTRIBUTE`."""
     attributes = (name for name, values in vocabulary.senses.items() if name != NAME and as_words(word) in values)
     return next(attributes, None) or next(iter(attributes_of(word)), ANY_ATTRIBUTE)
 
@@ -182,7 +182,7 @@ def _parse_relation(typed: str, scene: SceneGraph, holds: bool) -> str:
 
 
 def _clip_box(box: Sequence[float] | None, scene: SceneGraph) -> list[float]:
-    """Return the part of a box that is inside the picture, or inside its crop. Both are for a width of `FRAME_WIDTH`."""
+    """Return the part of a box that is inside the picture or its crop. Both are for a width of `FRAME_WIDTH`."""
     visible = scene.view or (0, 0, *scene.image_size)
     bounds = Box(*(side * FRAME_WIDTH / scene.image_size[0] for side in visible))
     clipped = Box(*box or (0, 0, 0, 0)).intersection(bounds)

@@ -209,7 +209,7 @@ class Codebook:
         )
 
     def _relation_ids(self, scene: SceneGraph) -> list[list[int]]:
-        """Return the scene's rows of `Encoded.relations`, unpadded."""
+        """Return the scene's rows of `EncodedData.relations`, unpadded."""
         if not self.vocabulary.relations:
             return []
         count = len(scene.objects)
@@ -286,7 +286,7 @@ def _attribute_ids(obj: SceneObject, value_ids: Mapping[tuple[str, str], int]) -
 
 
 def _object_positions(scene: SceneGraph) -> list[float]:
-    """Return the scene's rows of `Encoded.positions`, flattened.
+    """Return the scene's rows of `EncodedData.positions`, flattened.
 
     The picture is scaled so that its longer side is CLEVR's width, and is centred on CLEVR's frame.
     """

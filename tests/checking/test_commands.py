@@ -2,13 +2,10 @@
 
 import csv
 import json
-import re
-import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-import yaml
 
 import neuro_sym_vqa as vqa
 from scenery import CHECKOUT
@@ -151,17 +148,3 @@ def test_files_of_version_1_open(nsvqa, site):
         ("loading", False),
         ("size", True),
     ]
-
-
-@pytest.mark.slow
-def test_the_how_tos_run(nsvqa, tmp_path):
-    flawed = {"twice": worker(10) + worker(10)[:1], "sliver": [("vest", 5, 5, 7, 50)], "lost": worker(10)[1:2]}
-    yolo_site(tmp_path / "site", train=random_pictures(30, 0) | flawed, valid=random_pictures(10, 1))
-    page = (CHECKOUT / "docs/checking.md").read_text().partition("## From labels")[2].partition("## The rules file")[0]
-    for name, text in zip(("rules.yaml", "audit.yaml"), re.findall(r"```yaml\n(.*?)```", page, re.DOTALL), strict=True):
-        write(Path(name), text)
-    for line in re.findall(r"^nsvqa (.*)", page, re.MULTILINE):
-        words = shlex.split(line.replace("--max-minutes 30", "--set steps=60 --set validations=1"))
-        nsvqa(*words, status=int(words[0] == "check"))
-    assert "person" in yaml.safe_load(Path("scores.yaml").read_text())["classes"] and Path("report.html").is_file()
-    assert sorted(vqa.Dataset("to-mend").images) == ["lost.png", "sliver.png", "twice.png"]

@@ -84,7 +84,10 @@ def paragraphs(definition: Any) -> Iterator[str]:
             yield f"**{LIST_TITLES[kind]}:**"
             names = [item.annotation if kind == "raises" else item.name for item in section.value]
             yield "\n".join(bullet(name, item.description) for name, item in zip(names, section.value, strict=True))
-        else:  # Such a section is an example.
+        elif kind == "examples":
+            yield "**Examples:**"
+            yield from (text if part.value == "text" else f"```pycon\n{text}\n```" for part, text in section.value)
+        else:  # Any other section has a title and free text.
             yield f"**{section.title}:**\n\n{indent(section.value.contents, '    ')}"
 
 

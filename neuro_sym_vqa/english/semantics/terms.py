@@ -2,7 +2,8 @@
 
 "How many cubes are there?" is `("count", (), (("filter", ("shape", "cube"), (SCENE,)),))`. The operations are those of
 `programs/operations.py`, with two placeholders (`TOPIC` and `FOCUS`) and a few marks, which annotate a reading.
-`term_to_steps` removes both as it flattens a tree. A term that is used twice, as the same Python object, becomes one step.
+`term_to_steps` removes both as it flattens a tree. A term that is used twice, as the same Python object, becomes one
+step.
 """
 
 from collections.abc import Callable, Iterable
