@@ -1,6 +1,7 @@
 """The largest inputs that nsvqa accepts. The figure in brackets is CLEVR's own size, for comparison."""
 
-MAX_OBJECTS = 1000  # objects in a scene (10)
+MAX_OBJECTS = 1000
+"""The most objects that a scene may have. A CLEVR scene has at most 10."""
 MAX_WORDS = 200  # words in a question (43)
 MAX_PROMPT = 100_000  # characters in a question for a language model, to which MAX_WORDS does not apply
 MAX_STEPS = 400  # steps in a program (25)

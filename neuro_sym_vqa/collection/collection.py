@@ -73,7 +73,7 @@ class Collection:
             one, or if `index` is another detector's or holds other files. Also if the detector of `index` has a file
             and is not passed as `detector`, since that file may be someone else's code.
 
-    Examples:
+    Example:
         ```python
         pictures = Collection("photos")
         pictures.find("exactly two people and no dog", top=20)

@@ -32,7 +32,7 @@ Checking and searching:
     Rules: check
     Collection: find ask update export
   neuro_sym_vqa.checking.rules:
-    (Verdict): holds probability objects failed reason
+    (Verdict): probability objects failed reason
 Data:
   neuro_sym_vqa:
     Dataset: sample scenes questions images image_of

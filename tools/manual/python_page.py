@@ -5,7 +5,7 @@ The page is plain Markdown, so that it reads as well in the repository as on the
 
 from collections.abc import Iterator
 from pathlib import Path
-from textwrap import indent
+from pkgutil import resolve_name
 from typing import Any
 
 import griffe
@@ -50,6 +50,16 @@ def docstring_of(definition: Any) -> Any:
     return definition.docstring
 
 
+def default_of(parameter: Any) -> str:
+    """Return a parameter's default. A constant that holds text or numbers is shown by its value."""
+    default = parameter.default
+    if isinstance(default, griffe.ExprName):
+        value = resolve_name(default.canonical_path)
+        if isinstance(value, str | int | float | tuple):
+            return repr(value)
+    return str(default)
+
+
 def signature(name: str, definition: Any) -> str:
     """Return how a function or a class is called, with types and defaults."""
     parts = []
@@ -59,7 +69,7 @@ def signature(name: str, definition: Any) -> str:
         if parameter.kind is griffe.ParameterKind.keyword_only and not any(part[0] == "*" for part in parts):
             parts.append("*")
         stars = {griffe.ParameterKind.var_positional: "*", griffe.ParameterKind.var_keyword: "**"}.get(parameter.kind)
-        default = "" if stars or parameter.default is None else f" = {parameter.default}"
+        default = "" if stars or parameter.default is None else f" = {default_of(parameter)}"
         parts.append(f"{stars or ''}{parameter.name}: {parameter.annotation}{default}")
     returns = f" -> {definition.returns}" if definition.is_function else ""
     one_line = f"{name}({', '.join(parts)}){returns}"
@@ -84,11 +94,10 @@ def paragraphs(definition: Any) -> Iterator[str]:
             yield f"**{LIST_TITLES[kind]}:**"
             names = [item.annotation if kind == "raises" else item.name for item in section.value]
             yield "\n".join(bullet(name, item.description) for name, item in zip(names, section.value, strict=True))
-        elif kind == "examples":
-            yield "**Examples:**"
-            yield from (text if part.value == "text" else f"```pycon\n{text}\n```" for part, text in section.value)
-        else:  # Any other section has a title and free text.
-            yield f"**{section.title}:**\n\n{indent(section.value.contents, '    ')}"
+        else:  # Any other section is an "Example:".
+            code = section.value.contents
+            yield f"**{section.title}:**"
+            yield code if "```" in code else f"```python\n{code}\n```"
 
 
 def entry(name: str, definition: Any, level: int, show_signature: bool = True) -> Iterator[str]:
