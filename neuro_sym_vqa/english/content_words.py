@@ -39,7 +39,7 @@ _MEASURABLE_RELATIONS = {*BOX_RELATIONS} - {"near"}  # The lexicon has its own p
 _CLOSED_CLASS = """a an the is are and or that this what which who there not 's of any it no do does you how both either
 all same doing other many more than as be several single each every most
 few dozen dozens hundred hundreds thousand thirty forty fifty sixty seventy eighty ninety lots none nothing nobody never
-almost only also too enough why when kinds here"""
+almost only also too enough why when kinds here about"""
 FUNCTION_WORDS = frozenset((*_CLOSED_CLASS.split(), *NUMBERS))
 """The function words. One is read as a noun or an adjective only if the vocabulary lists it as a label."""
 _GUESS_COST = 4.0  # of a sense for a word that nothing is known of
@@ -116,6 +116,14 @@ class NoContentWords:
         return ()
 
     def is_label(self, phrase: str) -> bool:
+        """Return False."""
+        return False
+
+    def is_transitive(self, word: str) -> bool:
+        """Return False."""
+        return False
+
+    def is_stated(self, phrase: str) -> bool:
         """Return False."""
         return False
 
@@ -205,6 +213,15 @@ class ContentWords:
     def is_label(self, phrase: str) -> bool:
         """Return whether the vocabulary defines the phrase, or lists it among labels that are not free text."""
         return phrase in self._labels
+
+    def is_transitive(self, word: str) -> bool:
+        """Return whether the word is a verb that is a relation without any preposition: "pulls", but not "sits"."""
+        return word not in PREPOSITIONS and not self._relations.isdisjoint((word, *participles(word)))
+
+    def is_stated(self, phrase: str) -> bool:
+        """Return whether the vocabulary states or defines this relation, in any form of its verb."""
+        verb, space, rest = phrase.partition(" ")
+        return any(form + space + rest in self._stated_relations for form in (verb, *participles(verb)))
 
     def may_begin_with(self, word: str) -> bool:
         """Return whether the word has a sense here, could be guessed at, or may begin a phrase that has a sense."""

@@ -7,11 +7,13 @@ costs, and leave it to the parser to try the senses from the cheapest on.
 import re
 from collections.abc import Iterator, Sequence
 
+from neuro_sym_vqa.english.content_words import participles
 from neuro_sym_vqa.english.dialect import Dialect
 from neuro_sym_vqa.english.lattice import UNKNOWN_WORD, Matches, Sense
 from neuro_sym_vqa.english.lexicon import BREAK, SKIP, Token
 from neuro_sym_vqa.english.named_words import GRAMMAR_FIRST_PHRASES, RULE_SYMBOLS
 from neuro_sym_vqa.english.place_words import PHOTO_WORDS
+from neuro_sym_vqa.logic.relations import HAVING
 
 _GEOMETRIC_SYMBOLS = frozenset(("near", "hidden", "hides", "reflected", "reflects", "atop", "empty"))
 _GENERIC_NOUNS = ("thing", "things", "object", "objects", "item", "items")
@@ -20,6 +22,19 @@ _ARTICLES = ("the", "a", "an")
 _NEVER_BEFORE_AN_ARTICLE = (*_ARTICLES, "any", "no", "many", "every", "each", "this")
 _ALWAYS_THE_PICTURE = {("the", noun) for noun in ("picture", "image", "photo", "photograph")}
 _BEFORE_A_CLASS = re.compile(r"the|an?|any|many|more|fewer|less|of|than|each|every|all|no|one|two|three|four|five|\d+")
+# Before a number, each of these prepositions may instead qualify the number. Each has a wording that is clear.
+_NUMBER_QUALIFIERS = {
+    **dict.fromkeys(("over", "above"), "more than"),
+    **dict.fromkeys(("under", "below"), "fewer than"),
+    "around": "exactly",
+}
+_DEGREE_WORDS = ("well", "way", "little", "bit")
+_NEEDS_AN_OBJECT = frozenset((*HAVING, "has", "having", "containing", "touching", "overlapping"))
+
+
+def _needs_an_object(word: str) -> bool:
+    """Return whether the word is a relation that cannot go without its object, as "holds" is and "rides" is not."""
+    return not _NEEDS_AN_OBJECT.isdisjoint((word, *participles(word)))
 
 
 def _penalized(sense: Sense, penalty: float) -> Sense:
@@ -50,6 +65,7 @@ class Disambiguator:
         self._dialect = dialect
         self._content = dialect.content_words
         self._words = words
+        self._lexicon_matches = lexicon_matches
         # Each list has an empty entry for the end of the question, so that any phrase's end is a valid index.
         self._matches = [*map(self._all_matches, range(len(words)), lexicon_matches), []]
         self._nouns = [_with_symbol("noun", matches) for matches in self._matches]
@@ -81,6 +97,8 @@ class Disambiguator:
             matches = grammatical + content
         if word in ("a", "an") and self._content.is_label(word):
             matches = self._article_or_label(start, matches)
+        if not _NUMBER_QUALIFIERS.keys().isdisjoint(self._words[start : start + 2]):
+            matches = [*self._place_or_number(matches)]
 
         one_word_symbols = [sense.tokens[-1].symbol for end, sense in matches if end == start + 1]
         if RULE_SYMBOLS.issuperset(one_word_symbols):
@@ -135,6 +153,38 @@ class Disambiguator:
             (end, _penalized(sense, 6) if end == start + 1 and _symbol(sense) != "a" else sense)
             for end, sense in matches
         ]
+
+    def _place_or_number(self, matches: Matches) -> Iterator[tuple[int, Sense]]:
+        """Yield the matches, but drop or refuse those that take "over" for a place in "holds over 3 cups"."""
+        for end, sense in matches:
+            if _symbol(sense) in ("REL", "near", "be") and self._may_qualify_a_number(end - 1):
+                if self._must_bound_the_number(end - 1):
+                    continue
+                if self._is_place_in_doubt(end - 1):
+                    previous, word = self._words[end - 2 : end]
+                    why = f'"{previous} {word}" before a number is unclear. Say "{_NUMBER_QUALIFIERS[word]}"'
+                    sense = sense._replace(refusal=why)
+            yield end, sense
+
+    def _must_bound_the_number(self, position: int) -> bool:
+        """Return whether this word begins a verb's object. In "What is he holding over 2 cups?", that is "what"."""
+        may_ask_for_the_object = self._words[0] == "what" and self._words[1] in ("is", "are", "does", "do")
+        is_a_bound = self._words[position] != "around"
+        return is_a_bound and _needs_an_object(self._words[position - 1]) and not may_ask_for_the_object
+
+    def _is_place_in_doubt(self, position: int) -> bool:
+        """Return whether this word stands as in "riding under 3", "has a hat and over 3" or "well over 3"."""
+        previous = self._words[position - 1]
+        if previous in ("and", "or", "but", ","):
+            return any(map(_needs_an_object, self._words[:position]))
+        return previous in _DEGREE_WORDS or _needs_an_object(previous) or self._content.is_transitive(previous)
+
+    def _may_qualify_a_number(self, position: int) -> bool:
+        """Return whether this word is like "over", comes before a number, and ends no relation of the vocabulary's."""
+        if self._words[position] not in _NUMBER_QUALIFIERS or not 0 < position < len(self._words) - 1:
+            return False
+        is_before_a_number = any(_symbol(sense) in ("NUM", "one") for _, sense in self._lexicon_matches[position + 1])
+        return is_before_a_number and not self._content.is_stated(" ".join(self._words[position - 1 : position + 1]))
 
     def _by_part_of_speech(self, start: int) -> Matches:
         """Return the matches at a word. Of a phrase that is a noun and an adjective, the unlikelier costs more."""

@@ -218,3 +218,48 @@ def test_a_class_that_is_also_a_side_of_the_picture_has_both_readings():
 def test_a_side_of_the_picture_is_not_worded_as_a_relation():
     program = vqa.Parser(vqa.Vocabulary(names=("logo",))).parse("Is there a logo on the right?")
     assert describe_result(program, len(program.steps) - 1) == "there is a logo toward the right"
+
+
+@pytest.mark.parametrize("free_text", [False, True])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Does any shelf contain {} 2 bottles?",
+        "Does any person have {} one helmet?",
+        "Is there a shelf with {} two bottles?",
+        "A shelf holds {} 2 bottles",
+        "Is a person wearing {} 2 helmets?",
+        "Is a person left of {} 2 bottles?",
+        "What is the width of the shelf with {} 2 bottles?",
+    ],
+)
+def test_a_preposition_between_a_relation_and_a_number_is_a_bound(form, free_text):
+    vocabulary = vqa.CLEVR.covering([SITE])
+    parser = vqa.Parser(vocabulary.with_partial_labels() if free_text else vocabulary)
+    for word, bound in {"over": "more", "above": "more", "under": "fewer", "below": "fewer"}.items():
+        assert parser.read(form.format(word)) == parser.read(form.format(f"{bound} than"))
+
+
+@pytest.mark.parametrize("free_text", [False, True])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Does any shelf contain around 3 bottles?",
+        "Does any person hold around 3 bottles?",
+        "Is the number of bottles about 3?",
+        "Is a forklift pulling over 3 shelves?",
+        "Does a person have a helmet and over 3 bottles?",
+        "Does a person have well over 3 bottles?",
+        "What is the person holding above two bottles?",
+    ],
+)
+def test_a_preposition_that_may_be_a_place_or_a_bound_is_declined(text, free_text):
+    vocabulary = vqa.CLEVR.covering([SITE])
+    assert vqa.Parser(vocabulary.with_partial_labels() if free_text else vocabulary).try_parse(text) is None
+
+
+def test_a_preposition_before_a_number_may_still_be_a_place():
+    parser = vqa.Parser(vqa.Vocabulary(names=("horse", "fence"), relations=("pulling over",)))
+    assert '"under"' in str(parser.parse("Is a horse under two fences?"))
+    assert '"standing under"' in str(parser.parse("Is a horse standing under two fences?"))
+    assert '"pulling over"' in str(parser.parse("Is a horse pulling over two fences?"))

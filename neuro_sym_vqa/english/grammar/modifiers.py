@@ -179,7 +179,9 @@ rule("relation", "alone", places.isolated)
 #: What shape is the thing with the color green? = cube
 rule("relation", "(of|with|have) [the] ATTR A", lambda _, adjectives: with_values(adjectives))
 #: What color is the cube to the back and left of the cylinder? = red
-rule("relation", "(REL|DIRECTLY) [and] REL <np>", places.two_directions)
+rule("relation", "(REL|DIRECTLY) and REL <np>", places.two_directions)
+#: What color is the cube behind left of the cylinder? = red
+rule("relation", "(REL|DIRECTLY) REL <np>", places.adjacent_directions)
 #: How many cubes are on the right and behind the cylinder? = 2
 rule("relation", "SIDE and REL <np>", places.two_directions, cost=-0.1)
 #: How many cubes not behind the metal cube are there? = 1

@@ -37,6 +37,13 @@ def two_directions(first: str, second: str, anchor: NounPhrase) -> Condition:
     return combine(related(first, anchor), related(second, anchor))
 
 
+def adjacent_directions(first: str, second: str, anchor: NounPhrase) -> Condition:
+    """Return `two_directions` where no "and" joins them. In "left of over 3 cups", the second bounds the number."""
+    if anchor.cardinality:
+        raise NotUnderstood("two relations stand side by side")
+    return two_directions(first, second, anchor)
+
+
 def directly(relation: str, anchor: NounPhrase) -> Condition:
     """Return the condition "directly behind the cube"."""
     anchors = anchor.referents()
