@@ -303,6 +303,11 @@ class Parser:
         if not words:
             raise NotUnderstood(_EMPTY)
 
+        # As it stands, "What the colour of the cube?" would ask for a thing that has the cube's colour.
+        if words[:2] in (["what", "the"], ["which", "the"]) and not _has_main_verb(self._lexer.read(words)):
+            corrections = corrections | {f"{words[0]} the": f"{words[0]} is the"}
+            words = [words[0], "is", *words[1:]]
+
         # "The man left of the bus" asks for him. With a question mark, it is a question that has lost its "is".
         is_description = words[0] == "the" and "?" not in text and not _has_main_verb(self._lexer.read(words))
         search = self._search(["list", *words] if is_description else words)

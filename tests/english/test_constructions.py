@@ -136,6 +136,10 @@ def test_answers(text, expected):
         ("What color is teh ball?", {"teh": "the"}, "blue"),
         ("What is the size if the cylinder?", {"if": "of"}, "large"),
         ("How many cubes are to the right the ball?", {"right the": "right of the"}, "2"),
+        ("What the color of the ball?", {"what the": "what is the"}, "blue"),
+        ("What the most common color?", {"what the": "what is the"}, "red"),
+        ("What the size of the cube that is green?", {"what the": "what is the"}, "small"),
+        ("What the colors of the cubes?", {"what the": "what is the"}, "green and red"),
         ("Is there a smallgreen cube?", {"smallgreen": "small green"}, "yes"),
     ],
 )
@@ -150,6 +154,7 @@ def test_one_slip_is_mended_and_reported(text, corrections, expected):
         ("What color is the lightest cube?", "unknown words: lightest"),
         ("Is there a tin cube?", "unknown words: tin"),
         ("Is there a fat cube?", "unknown words: fat"),
+        ("What is the color and size of the ball?", "not in this order"),
         ("If the ball were large, would there be a cube next to the ball?", "only counts"),
         ("The ball is red; how many cubes are there?", "does not refer"),
     ],

@@ -55,6 +55,9 @@ rule("wh-attr", "that of the NUM <plural-attr>", lambda _, attribute: attribute,
 rule("question", "<wh-attr> (be <queried>|do <nps> (have [in common]|share [in common]))", query)
 #: What is the color of the cylinder? = yellow
 rule("question", "(what|that) be [the] (<attr>|<plural-attr>) of <queried>", query)
+#: Tell me what the color of the cylinder is. = yellow
+#: What the size of the green cube is? = small
+rule("question", "[what be] what the <attr> of <queried> be", query)
 #: Color of the cylinder? = yellow
 rule("question", "<attr> of <np>", query, cost=8)
 #: What is the color the balls share? = blue

@@ -217,8 +217,9 @@ rule("likeness", "[a] unique <attrs>", similarity.unique_in, cost=1.9)
 rule("likeness", "(a same|[a|the] identical) <attrs> [(as|to) <np>]", same_values, cost=1)
 #: How many things are the same color or size as the metal cube? = 2
 rule("likeness", "[the] same <attrs> or <attr> (as|than) <np>", similarity.same_in_any)
+# This takes one attribute only, or "What is the colour and size of the cube?" would ask for a thing that shares them.
 #: Is the green cube the size of the cylinder? = no
-rule("likeness", "the <attrs> of <np>", same_values, cost=1)
+rule("likeness", "the (<attr>|<plural-attr>) of <np>", lambda name, anchor: same_values((name,), anchor), cost=1)
 #: How many cubes are a different color than the green cube? = 2
 rule("likeness", "[a] different <attrs> (than|from|to) <np>", similarity.different_from)
 #: How many cubes have a different color? = 1
