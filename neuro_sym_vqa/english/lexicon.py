@@ -372,5 +372,6 @@ def _attribute_name_entries(vocabulary: Vocabulary) -> Iterator[PatternEntry]:
         # The grammar has its own words for the noun, and "helmets" are not the values of the checkbox `helmet`.
         if name == vocabulary.noun or checkbox_value(name, False) in vocabulary.values(name):
             continue
-        yield as_words(name), (Token("ATTR", grammar_attribute(name)),)
+        # The singular comes last, so that it holds for a name such as "doors", which is its own plural.
         yield plural(as_words(name)), (Token("ATTRS", grammar_attribute(name)),)
+        yield as_words(name), (Token("ATTR", grammar_attribute(name)),)

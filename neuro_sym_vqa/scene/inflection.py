@@ -18,6 +18,10 @@ PAIR_NOUNS = (
     "skis",
     "pliers",
     "headphones",
+    "goggles",
+    "binoculars",
+    "tongs",
+    "tweezers",
 )
 """Plural nouns that name one thing, as in "a pair of scissors"."""
 PLURAL_ONLY = frozenset(("glasses", "shorts", "jeans", "pants", "blinds", "greens", "fries"))
@@ -44,6 +48,9 @@ _IRREGULAR_SINGULARS = {
 _IRREGULAR_PLURALS = {one: many for many, one in _IRREGULAR_SINGULARS.items() if one not in ("ox", "cactus")}
 _SAME_IN_THE_PLURAL = "sheep deer fish goldfish salmon moose bison aircraft spacecraft series species chassis"
 _ALREADY_PLURAL = frozenset((*_SAME_IN_THE_PLURAL.split(), *PLURAL_ONLY, *PAIR_NOUNS, *_IRREGULAR_SINGULARS))
+# A noun in "s" is taken for a plural, unless it ends in "ss", "us" or "is". These are the exceptions, both ways.
+_SINGULAR_IN_S = r".*(ss|us|is)|lens|gas|canvas|atlas|alias|bias|pancreas|christmas|thermos|cosmos|rhinoceros"
+_PLURAL_IN_US_OR_IS = r"(kiwi|taxi|bikini|khaki|chili|chilli|zucchini|emu|menu|tutu|[cg]pu)s"
 _NOT_COMPOUNDS_OF_MAN = ("human", "ottoman", "german", "roman", "caiman", "shaman", "talisman", "walkman")
 _TAKES_VES = "((kni|wi|li)fe|(shel|hal|cal|wol|lea|loa|scar|thie|hoo)f)$"
 _TAKES_OES = "(tomat|potat|mang|her|mosquit|volcan)o"
@@ -54,14 +61,14 @@ _LATIN_ENDINGS = (("us", "i"), ("um", "a"), ("a", "ae"), ("is", "es"), ("ex", "i
 
 
 def plural(noun: str) -> str:
-    """Return the noun's plural: "bottle of water" gives "bottles of water"."""
+    """Return the noun's plural: "bottle of water" gives "bottles of water". A plural such as "gloves" is kept."""
     if noun and not noun[-1].isalnum():  # A label that ends in a sign stays as it is: "two wbc+".
         return noun
     head, of, complement = noun.partition(" of ")
     if of:
         return plural(head) + of + complement
     modifiers, space, last = noun.rpartition(" ")
-    if last in _ALREADY_PLURAL:
+    if last in _ALREADY_PLURAL or _is_regular_plural(last):
         return noun
     if last in _IRREGULAR_PLURALS:
         return modifiers + space + _IRREGULAR_PLURALS[last]
@@ -79,6 +86,13 @@ def plurals(noun: str) -> set[str]:
     if len(last) > 5:
         irregular += [last.removesuffix(one) + many for one, many in _LATIN_ENDINGS if last.endswith(one)]
     return {plural(noun), _regular_plural(noun), *(modifiers + space + form for form in irregular if form != last)}
+
+
+def _is_regular_plural(word: str) -> bool:
+    """Return whether the word looks like a plural in "s", as "gloves" does and "bus" does not."""
+    if re.fullmatch(_PLURAL_IN_US_OR_IS, word):
+        return True
+    return word.endswith("s") and not re.fullmatch(_SINGULAR_IN_S, word)
 
 
 def _regular_plural(noun: str) -> str:

@@ -3,6 +3,8 @@
 import pytest
 
 import neuro_sym_vqa as vqa
+from neuro_sym_vqa.programs.step_descriptions import describe_result
+from neuro_sym_vqa.scene.inflection import plural
 from neuro_sym_vqa.scene.vocabulary_file import vocabulary_from_dict
 from neuro_sym_vqa.scene.words import FILE, kinds_of, nouns_for
 
@@ -190,6 +192,28 @@ def test_answers(labels, question, answer):
     scene = vqa.SceneGraph.from_objects("a.png", things)
     words = vqa.CLEVR.covering([scene])
     assert vqa.execute(vqa.Parser(words).parse(question), scene).value == answer
+
+
+@pytest.mark.parametrize("label", ["goggles", "gloves", "safety boots", "tongs", "stairs", "bananas", "kiwis"])
+def test_a_label_in_the_plural_gets_no_second_ending(label):
+    program = vqa.Parser(vocabulary(label)).parse(f"How many {label} are there?")
+    assert describe_result(program, len(program.steps) - 1) == f"the number of {label}"
+
+
+@pytest.mark.parametrize("noun", ["bus", "glass", "lens", "gas", "canvas", "iris", "thermos", "contact lens"])
+def test_a_singular_in_s_gets_an_ending(noun):
+    assert plural(noun) == f"{noun}es"
+
+
+@pytest.mark.parametrize("label", ["goggles", "tongs", "tweezers"])
+def test_things_that_come_in_pairs_are_counted_as_pairs(label):
+    scene = vqa.SceneGraph.from_objects("a.png", [vqa.SceneObject(name=label, box=(0, 0, 40, 40))])
+    assert vqa.execute(vqa.Parser(vocabulary(label)).parse(f"How many pairs of {label}?"), scene).value == "1"
+
+
+def test_an_attribute_whose_name_is_plural_has_one_value():
+    parser = vqa.Parser(vocabulary("van", attributes={"doors": ["open", "shut"]}))
+    assert parser.parse("What is the doors of the van?").steps[-1].operation == "query"
 
 
 def test_the_word_list_stays_small():
