@@ -164,6 +164,20 @@ def test_what_cannot_be_read_is_refused(text, reason):
         PARSER.parse(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("There are three cubes. Two are red. What color is the other?", "green"),
+        ("There are three cubes. Two of them are small. What size is the other?", "large"),
+        ("There are five things. Three are cubes, and one is blue. What color is the other?", "yellow"),
+        ("There are three cubes. Three are red. What color is the other?", None),
+        ("There are three cubes. Two are metal. What size are the others?", None),
+    ],
+)
+def test_the_number_in_a_remark_is_a_premise(text, expected):
+    assert execute(PARSER.parse(text), SCENE).value == expected
+
+
 def test_things_that_only_match_are_not_identical():
     assert execute(PARSER.parse("What color are the two identical blocks?"), SCENE).value is None
 

@@ -2,7 +2,8 @@
 
 <text>        The start symbol, as an `Utterance`: a question's `Term` and its topic
 <statement>   A sentence before the question, as the `NounPhrase` that it introduces
-<aside>       "One is red" between that and the question, as a `Condition`
+<remark>      "One is red" between that and the question, as a `Condition`
+<aside>       One or more remarks, as the `Condition` that any of them holds
 <change>      "If the cubes were removed", as a function from a question to an `Utterance`
 <changed>     One or more changes and their question, as an `Utterance`
 <option>      An answer that is offered after the question, as a tuple of `Filter`
@@ -10,12 +11,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from neuro_sym_vqa.english.grammar.registry import GRAMMAR, rule
 from neuro_sym_vqa.english.semantics import choices, counterfactuals, discourse, places
 from neuro_sym_vqa.english.semantics.conditions import disjoin
-from neuro_sym_vqa.english.semantics.descriptions import Condition
 from neuro_sym_vqa.english.semantics.discourse import Utterance
 from neuro_sym_vqa.english.semantics.relations import related
 from neuro_sym_vqa.english.semantics.terms import Term
@@ -37,18 +36,6 @@ from neuro_sym_vqa.english.grammar import (  # noqa: F401  # isort: skip
 )
 
 __all__ = ["GRAMMAR"]
-
-
-def _single_aside(*parts: Any) -> Condition:
-    """Return the condition in "one is red". A numeral in the place of "one" comes before it, and is not used."""
-    *_numeral, condition = parts
-    return condition
-
-
-def _several_asides(*parts: Any) -> Condition:
-    """Return "red or metal" for "one is red, and one is metal". A leading numeral is not used."""
-    *_numeral, first, rest = parts
-    return disjoin(first, rest)
 
 
 def _apply_before(change: Callable[[Term], Utterance], later: Utterance) -> Utterance:
@@ -103,9 +90,13 @@ rule("text", "<statement> [and] <question>", discourse.with_required_topic)
 #: There is a green cube. How many things are left of it? = 5
 rule("text", "there be <np> <question>", discourse.with_topic, cost=-0.1)
 #: There are two metal things. One is a cube. What shape is the other? = cylinder
-rule("aside", "(one|NUM) [of they] be <conditions>", _single_aside)
+rule("remark", "one [of they] be <conditions>")
+#: There are three cubes. Two are red. What color is the other? = green
+rule("remark", "NUM [of they] be <conditions>", discourse.true_of_exactly)
+#: There are two red things. One is small. What size is the other? = large
+rule("aside", "<remark>")
 #: There are three cubes. One is green, and one is metal. What size is the other? = small
-rule("aside", "(one|NUM) [of they] be <conditions> [and] <aside>", _several_asides)
+rule("aside", "<remark> [and] <aside>", disjoin)
 #: There are two red things. If one is small, what size is the other? = large
 rule("text", "<statement> [and] [if] <aside> [and] <question>", discourse.ask_of_the_rest, cost=-6)
 #: One of the red cubes is small. What size is the other? = large

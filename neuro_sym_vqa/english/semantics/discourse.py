@@ -57,6 +57,11 @@ def within_group(group: NounPhrase, question: Term) -> Utterance:
     return restrict_domain(question, group.objects()), group.objects()
 
 
+def true_of_exactly(number: int, condition: Condition) -> Condition:
+    """Return the condition in "two are red", which presupposes that just so many of the candidates fit."""
+    return Condition(lambda candidates, _: term("exactly", number, condition.select(candidates, None)))
+
+
 def ask_of_the_rest(group: NounPhrase, condition: Condition, question: Term) -> Utterance:
     """Return "There are two cubes. One is red. What colour is the other?". `condition` is the "red"."""
     members = group.select(SCENE, group.number)
