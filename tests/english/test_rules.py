@@ -263,3 +263,13 @@ def test_a_preposition_before_a_number_may_still_be_a_place():
     assert '"under"' in str(parser.parse("Is a horse under two fences?"))
     assert '"standing under"' in str(parser.parse("Is a horse standing under two fences?"))
     assert '"pulling over"' in str(parser.parse("Is a horse pulling over two fences?"))
+
+
+def test_some_with_all_is_answered_only_where_both_scopes_agree():
+    boxes = [("worker", 0), ("cart", 55), ("worker", 800), ("cart", 855)]
+    things = [vqa.SceneObject(name=name, box=(x, 100, 50, 100)) for name, x in boxes]
+    apron = vqa.SceneGraph.from_objects("apron.jpg", things, (1000, 600))
+    text = "Is some worker near all of the carts?"
+    assert ask(apron, text).value is None and "two ways" in ask(apron, text).reason
+    assert ask(apron.keeping([0, 1]), text).value == "yes"
+    assert ask(apron.keeping([0, 1, 3]), text).value == "no"
