@@ -65,6 +65,7 @@ class SceneRecord(msgspec.Struct, gc=False, omit_defaults=True):
     relation_probabilities: dict[str, tuple[tuple[float, ...], ...]] | None = None
     attributes: Any = None
     embedded_by: str | None = None
+    free_names: bool | None = None
     crowds: list[ObjectRecord] | None = None
     threshold: _Probability | None = None
     thresholds: dict[str, _Probability] | None = None
@@ -114,6 +115,7 @@ def scene_from_record(record: SceneRecord) -> SceneGraph:
         relation_probabilities=record.relation_probabilities,
         properties=freeze_properties(parse_attributes(record.attributes)) if record.attributes else NO_PROPERTIES,
         embedded_by=record.embedded_by,
+        free_names=record.free_names,
         crowds=tuple(map(_object_from_record, record.crowds or ())),
         threshold=_default_threshold(record) if record.threshold is None else record.threshold,
         thresholds=record.thresholds,
@@ -166,7 +168,7 @@ def fits_clevr_format(scene: SceneGraph) -> bool:
         thing.position and not (thing.is_named or _extra_attributes(thing) or thing.embedding)
         for thing in scene.objects
     )
-    extras = scene.properties, scene.relation_probabilities, scene.embedded_by, scene.crowds
+    extras = scene.properties, scene.relation_probabilities, scene.embedded_by, scene.free_names, scene.crowds
     return has_clevr_objects and set(scene.relations) == set(RELATIONS) and not any(extras)
 
 
@@ -189,6 +191,7 @@ def scene_to_record(scene: SceneGraph, index: int | None, split: str | None) -> 
         relation_probabilities=dict(scene.relation_probabilities) if scene.relation_probabilities else None,
         attributes=dict(scene.properties) or None,
         embedded_by=scene.embedded_by,
+        free_names=scene.free_names,
         crowds=[*map(_object_to_record, scene.crowds)] or None,
         # With low scores even the default is written, or `_default_threshold` could lower it on reading.
         threshold=scene.threshold if scene.threshold != DEFAULT_THRESHOLD or has_low_scores else None,

@@ -48,6 +48,7 @@ class _LabelsOnly(msgspec.Struct):
     crowds: list[ObjectLabels] | None = None
     relationships: dict[str, msgspec.Raw] | None = None
     embedded_by: str | None = None
+    free_names: bool | None = None
 
 
 class _NamesOnly(msgspec.Struct):
@@ -64,7 +65,7 @@ def read_scene_vocabulary(files: Iterable[Path], base: Vocabulary, closed: bool)
     """
     distinct_labels: dict[object, dict[str, tuple[str, ...]]] = {}
     relations: set[str] = set()
-    has_embeddings = False
+    has_free_names = False
     for file in files:
         content = read_json(file, _LabelsOnly | list[_LabelsOnly])
         if isinstance(content, list):
@@ -75,14 +76,14 @@ def read_scene_vocabulary(files: Iterable[Path], base: Vocabulary, closed: bool)
         for scene in scenes:
             _clear_foreign_fields(scene.objects or (), version)
             relations.update(scene.relationships or ())
-            has_embeddings |= bool(scene.embedded_by)
+            has_free_names |= bool(scene.embedded_by if scene.free_names is None else scene.free_names)
             for thing in (scene.objects or []) + (scene.crowds or []):
                 key = (thing.size, thing.color, thing.material, thing.shape, str(thing.name), str(thing.attributes))
                 if key not in distinct_labels:
                     with located(file):
                         distinct_labels[key] = _values_by_attribute(thing, closed)
     vocabulary = base.extended(distinct_labels.values(), relations)
-    if has_embeddings:
+    if has_free_names:
         vocabulary = vocabulary.for_photographs()
     if not vocabulary.names:
         _warn_of_new_values(vocabulary, base)

@@ -75,7 +75,7 @@ def _judge_detections(
     unmatched_names = np.array([thing.name for thing in truth.objects], object)
     scored = ((thing.score, index) for index, thing in enumerate(scene.objects) if thing.score is not None)
     for score, index in sorted(scored, reverse=True):
-        name = _class_of(scene.objects[index].name, classes, scene.embedded_by is not None)
+        name = _class_of(scene.objects[index].name, classes, scene.has_free_names)
         if not name:
             continue
         candidate_iou = iou[index] * (unmatched_names == name)

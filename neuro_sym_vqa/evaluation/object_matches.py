@@ -75,7 +75,7 @@ class Matching:
         else:
             self.pairs = match_objects(truth, detected, SAME_OBJECT_IOU)
         self.true_index = {j: i for i, j, _ in self.pairs}
-        self.has_free_names = detected.embedded_by is not None
+        self.has_free_names = detected.has_free_names
 
     @cached_property
     def hits(self) -> list[float]:

@@ -83,6 +83,8 @@ class SceneGraph(NotebookDisplay):
         thresholds: The thresholds of the names that have one of their own.
         probabilities: Those of `properties`, by attribute and then by value. A property that has none is certain.
         embedding: An image model's vector for the whole picture.
+        free_names: Whether the detector names objects in its own words, and not from a list of classes. The scene is
+            then read as a photograph's, and a narrower name counts as a hit. None means yes if `embedded_by` is set.
     """
 
     image: str
@@ -102,6 +104,7 @@ class SceneGraph(NotebookDisplay):
     thresholds: Mapping[str, float] | None = None
     probabilities: Mapping[str, Mapping[str, float]] | None = None
     embedding: tuple[float, ...] | None = None
+    free_names: bool | None = None
 
     def __post_init__(self) -> None:
         count = len(self.objects)
@@ -117,6 +120,11 @@ class SceneGraph(NotebookDisplay):
                     f"The relation {name!r} does not fit the scene's {count} objects. "
                     "Mend the relationships, or remove them to have them computed."
                 )
+
+    @property
+    def has_free_names(self) -> bool:
+        """`free_names`, or its default if that is None."""
+        return bool(self.embedded_by if self.free_names is None else self.free_names)
 
     @property
     def is_labelled(self) -> bool:
