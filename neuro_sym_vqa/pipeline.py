@@ -105,7 +105,8 @@ class Pipeline:
 
         A pipeline that was given a detector returns itself. Otherwise the default detector is chosen, unless it finds
         the picture unfamiliar, in which case the detector for photographs is chosen if it is installed. If the
-        vocabulary has names, or the reasoner is neither `rules` nor `hybrid`, the vocabulary alone decides.
+        vocabulary has none of the default detector's classes, or the reasoner is neither `rules` nor `hybrid`, the
+        vocabulary alone decides.
 
         Args:
             image: A path, a PIL image or an array.
@@ -117,7 +118,7 @@ class Pipeline:
             return self
         vocabulary = self._options.vocabulary
         default = self.using(DETECTOR)
-        if vocabulary.names or split_spec(self.reasoner)[0] not in (RULES, HYBRID):
+        if not CLEVR.shares_a_class(vocabulary) or split_spec(self.reasoner)[0] not in (RULES, HYBRID):
             return self.using(PHOTO_DETECTOR) if vocabulary.everyday_scenes else default
         knows = self._loaded_detector.plugin.knows
         if (knows and knows(open_picture(image))) or not default.detect(image).warning:

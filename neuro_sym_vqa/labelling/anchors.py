@@ -42,19 +42,21 @@ def make_anchor(scene: SceneGraph, index: int, draft_key: str) -> Anchor:
     thing = scene.objects[index]
     overlapping = np.flatnonzero(overlaps(boxes[index : index + 1], boxes)[0] > _MIN_IOU_SIMILAR_NAME)
     others = (scene.objects[other] for other in overlapping if other != index and other in scene.evident())
-    has_twin = any(_has_similar_name(other, thing.label.get(NAME)) for other in others)
+    has_twin = any(_has_similar_name(other, thing.label.get(NAME, "")) for other in others)
     return {"draft": draft_key, "box": [*boxes[index]], "label": dict(thing.label), "twin": has_twin}
 
 
-def _has_similar_name(thing: SceneObject, name: str | None) -> bool:
-    """Return whether the object's name and this one are the same, one is a kind of the other, or both are people."""
-    if name is None or not thing.is_named:
-        return name == thing.label.get(NAME)
+def _has_similar_name(thing: SceneObject, name: str) -> bool:
+    """Return whether the object's name and this one are the same, one is a kind of the other, or both are people.
+
+    An object without a name counts as being called "".
+    """
+    thing_name = thing.label.get(NAME, "")
     nouns_for_name = nouns_for(name)
-    nouns_for_thing = nouns_for(thing.name)
+    nouns_for_thing = nouns_for(thing_name)
     return (
         noun_of(name) in nouns_for_thing
-        or noun_of(thing.name) in nouns_for_name
+        or noun_of(thing_name) in nouns_for_name
         or "person" in nouns_for_name & nouns_for_thing
     )
 
@@ -74,7 +76,7 @@ def match_anchors(
         """Return how well each candidate fits the object, as it was or as it is corrected. 0 rules it out."""
         boxes = [anchor["box"], statements.get((BOX, number)) or anchor["box"]]
         iou = overlaps(boxes, candidate_boxes).max(axis=0)
-        names = anchor["label"].get(NAME), *(statements.get((VALUE, number, NAME)) or ())
+        names = anchor["label"].get(NAME, ""), *(statements.get((VALUE, number, NAME)) or ())
         is_similar = np.array([any(_has_similar_name(scene.objects[i], name) for name in names) for i in candidates])
         if statements.get((EXISTS, number)) is False:
             if anchor["twin"]:  # Deleting one of two boxes on a thing does not delete the thing.
