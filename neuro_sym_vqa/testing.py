@@ -46,8 +46,7 @@ def check_detector(spec: str, registry: Registry | None = None) -> None:
         _require(scene.image == image.name, "A scene's `image` must be its picture's file name, in order.")
         names = [obj.name for obj in scene.objects]
         _require(names == [obj.name for obj in alone.objects], "A scene must not depend on its batch.")
-        are_known = all(obj.is_named or data.vocabulary.has_class(obj) for obj in scene.objects)
-        _require(are_known, "Attribute values must come from the vocabulary.")
+        _require(all(map(data.vocabulary.admits, scene.objects)), "Attribute values must come from the vocabulary.")
         _require(all(0 <= (obj.score or 0) <= 1 for obj in scene.objects), "Scores must be from 0 to 1.")
         stored = scene_from_json(scene_to_json(scene))
         _require(stored.relations == scene.relations, "A scene must hold plain tuples, so that it can be stored.")

@@ -92,18 +92,22 @@ class LoadedDetector:
     def vocabulary(self) -> Vocabulary:
         """The vocabulary of its scenes.
 
-        If the user or the data set chose a vocabulary, it is that one with the detector's names added. Otherwise it is
-        the detector's. Raises `NsvqaError` if the two are of different domains.
+        If the user or the data set chose a vocabulary, it is that one with the detector's words added unless it is
+        closed. Otherwise it is the detector's. Raises `NsvqaError` if the two are of different domains.
         """
         requested, native = self.options.vocabulary, self.native_vocabulary
         if native is None or not self._has_explicit_vocabulary:
             return native or requested
-        if native.noun != requested.noun and (requested.names or self._has_true_scenes()):
+        if requested.is_closed and requested.noun == native.noun:
+            return requested
+        joined = requested.joined(native)
+        # It must describe the detector's objects, and the true ones if there are any.
+        if joined.noun != native.noun or (joined.noun != requested.noun and self._has_true_scenes()):
             raise NsvqaError(
                 f"{self.plugin.name} finds {native.world}, and the data has {requested.world}. "
                 f"Name a detector for this data; `nsvqa train --detector {self.plugin.name}` may make one."
             )
-        return requested.joined(native) if native.names else requested
+        return joined
 
     @cached_property
     def native_vocabulary(self) -> Vocabulary | None:
@@ -236,10 +240,10 @@ class LoadedDetector:
         }
 
     def _check_classes(self, scenes: Iterable[SceneGraph]) -> None:
-        """Raise `NsvqaError` if an object without a name is of a class that the vocabulary lacks."""
+        """Raise `NsvqaError` if an object is of a class that the vocabulary lacks and may not gain."""
         for scene in scenes:
             for obj in scene.objects:
-                if not (obj.is_named or self.options.vocabulary.has_class(obj)):
+                if not self.options.vocabulary.admits(obj):
                     raise NsvqaError(
                         f"{self.plugin.name} found a {obj.name}, which the vocabulary lacks. "
                         "Use a detector that was trained on this data, or name its --vocabulary."

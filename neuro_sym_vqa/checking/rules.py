@@ -301,7 +301,7 @@ class Rules:
         if duplicates:
             raise NsvqaError(f"Two rules are called {duplicates[0]!r}. Rename one.")
         vocabulary = classes if isinstance(classes, Vocabulary) else _vocabulary_of(classes)
-        self._has_class_list = not isinstance(classes, Vocabulary)
+        self._has_class_list = not isinstance(classes, Vocabulary) or classes.closed
         self.zones = book.zones
         self.findable = findable or vocabulary
         # The file's definition of a word replaces the vocabulary's.
@@ -352,8 +352,9 @@ class Rules:
 
     def _check_class_names(self, scene: SceneGraph) -> None:
         """Raise an error for an unlisted class. A rule would otherwise ignore a misnamed object, and hold."""
-        for name in {*(thing.name for thing in scene.objects), *(scene.thresholds or ())}:
-            if as_words(name) not in self.findable.senses[NAME]:
+        unlisted = (thing.name for thing in scene.objects if not self.findable.has_class(thing))
+        for name in (*unlisted, *(scene.thresholds or ())):
+            if as_words(name) not in self.findable.senses.get(NAME, ()):
                 raise unknown_name_error("class", name, self.findable.names)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from neuro_sym_vqa.datasets.formats import FormatRegistry, available_formats, has_scenes, open_folder, open_source
 from neuro_sym_vqa.datasets.picture_names import ByImage, base_name
 from neuro_sym_vqa.datasets.questions import QuestionFile, read_question_file
-from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.errors import NsvqaError, located
 from neuro_sym_vqa.programs.question import Question
 from neuro_sym_vqa.scene.graph import SceneGraph
 from neuro_sym_vqa.scene.pictures import is_copy, read_frame
@@ -103,7 +103,10 @@ class Dataset:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """The starting vocabulary, extended with any further words that the scenes use."""
-        return self.folder.vocabulary(self.split, self._base_vocabulary, self._has_user_vocabulary)
+        vocabulary = self.folder.vocabulary(self.split, self._base_vocabulary, self._has_user_vocabulary)
+        with located(self.root):
+            self._base_vocabulary.check_admits(vocabulary)
+        return vocabulary
 
     @classmethod
     def sample(cls) -> "Dataset":

@@ -179,7 +179,7 @@ def _load_stages(
     for reasoning in internal:
         for spec, detection in detections.items():
             vocabulary = detection.vocabulary
-            if vocabulary.names:
+            if not vocabulary.is_closed:
                 vocabulary = reasoning.options.vocabulary.joined(vocabulary)
             reasoning.expect(vocabulary, spec)
     if not internal:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
-from neuro_sym_vqa.errors import NsvqaError
+from neuro_sym_vqa.errors import NsvqaError, unknown_name_error
 from neuro_sym_vqa.labelling.anchors import make_anchor
 from neuro_sym_vqa.labelling.corrections import CorrectedScene
 from neuro_sym_vqa.labelling.scene_labels import scene_labels
@@ -65,7 +65,7 @@ def statements_for_edit(
         new[BOX, number] = _clip_box(edit.box, current.scene)
     elif edit.action in ("relate", "unrelate"):
         other, about_other = _resolve_object(edit.other, current, statements)
-        new |= about_other | _statements_to_relate(edit, number, other, current.scene)
+        new |= about_other | _statements_to_relate(edit, number, other, current)
     elif edit.action == "describe":
         new |= _statements_to_describe(number, values, current)
     else:
@@ -106,7 +106,7 @@ def _statements_to_add(
     return {(ANCHOR, number): anchor, (EXISTS, number): True, (BOX, number): box, **_statements_to_set(number, values)}
 
 
-def _statements_to_relate(edit: Edit, subject: int, target: int, scene: SceneGraph) -> dict[Key, Any]:
+def _statements_to_relate(edit: Edit, subject: int, target: int, current: CorrectedScene) -> dict[Key, Any]:
     if subject == target:
         raise NsvqaError("A relation needs two different objects.")
     typed = edit.relation or ""
@@ -115,7 +115,10 @@ def _statements_to_relate(edit: Edit, subject: int, target: int, scene: SceneGra
     if edit.instead:  # Replacing "on" by "riding" does not deny "on", but replacing it by "in" does.
         is_still_implied = implied_relation(as_words(typed) or "-") == edit.instead
         new[LINK, subject, edit.instead, target] = None if is_still_implied else False
-    relation = _parse_relation(typed, scene, holds)
+    relation = _parse_relation(typed, current.scene, holds)
+    listed = (*current.vocabulary.relations, *OPPOSITE)
+    if holds and current.vocabulary.is_closed and relation not in listed:
+        raise unknown_name_error("relation", typed, listed)
     new[LINK, subject, relation, target] = holds
     if holds and relation in OPPOSITE:  # Any earlier statement to the contrary is retracted.
         new[LINK, subject, OPPOSITE[relation], target] = None
@@ -144,11 +147,11 @@ def _parse_values(typed: Mapping[str, str], vocabulary: Vocabulary) -> dict[str,
         is_removal = not text and attribute not in vocabulary.class_attributes
         if not attribute or not (as_words(text) or is_removal):
             raise NsvqaError(f"The {name} needs a word.")
-        if not vocabulary.names:
-            values[attribute] = [vocabulary.value(attribute, text)]
-            continue
-        words = [text] if attribute == NAME else filter(as_words, re.split(r",| and ", text))
         spellings = {} if vocabulary.free_text else vocabulary.senses.get(attribute, {})
+        is_one_value = attribute in vocabulary.class_attributes or as_words(text) in spellings
+        words = [text] if is_one_value else [*filter(as_words, re.split(r",| and ", text))]
+        if vocabulary.is_closed:
+            words = [vocabulary.value(attribute, word) for word in words]
         values[attribute] = [spellings.get(as_words(word)) or " ".join(word.lower().split()) for word in words]
     return values
 

@@ -43,6 +43,7 @@ class Lexicon:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._defined_words = [definition.word for definition in vocabulary.definitions]
+        self._relations = (*OPPOSITE, *BOX_RELATIONS, *vocabulary.relations, *self._defined_words, WHERE)
 
     def attribute(self, name: str, node: ast.AST | None) -> str:
         """Return an attribute as the labels spell it. An everyday one that they lack is allowed, and is unknown."""
@@ -95,14 +96,16 @@ class Lexicon:
             raise unknown_name_error("name", word, (*self._nouns, *self._defined_words), node, _ADD_TO_VOCABULARY)
         return Fact(attribute, word, is_labelled=False)
 
-    def check_relation(self, relation: str, node: ast.AST | None) -> None:
-        """Raise `ProgramError` unless the relation is built in, is in the vocabulary, or is an everyday one."""
-        if node is None or self._vocabulary.free_text:
-            return
-        known = (*OPPOSITE, *BOX_RELATIONS, *self._vocabulary.relations, *self._defined_words, WHERE)
+    def knows_relation(self, relation: str) -> bool:
+        """Return whether a relation is built in, is in the vocabulary, or is an everyday one."""
+        known = self._relations
         is_known = canonical_relation(relation) in known or any(relation_matches(relation, name) for name in known)
-        if not (is_known or as_words(relation) in word_lists().relations):
-            raise unknown_name_error("relation", relation, known, node, "Define it in vocabulary.yaml")
+        return is_known or as_words(relation) in word_lists().relations
+
+    def check_relation(self, relation: str, node: ast.AST | None) -> None:
+        """Raise `ProgramError` for a relation that is not known, unless any word may be asked."""
+        if not (node is None or self._vocabulary.free_text or self.knows_relation(relation)):
+            raise unknown_name_error("relation", relation, self._relations, node, "Define it in vocabulary.yaml")
 
 
 lexicon_of = lru_cache(maxsize=16)(Lexicon)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from neuro_sym_vqa.errors import NsvqaError, unknown_name_error
 from neuro_sym_vqa.limits import MAX_STEPS
 from neuro_sym_vqa.logic.facts import POSITION
+from neuro_sym_vqa.logic.lexicon import lexicon_of
 from neuro_sym_vqa.logic.printer import format_expression
 from neuro_sym_vqa.logic.reader import parse_expression
 from neuro_sym_vqa.logic.values import Type
@@ -222,14 +223,14 @@ def _signature_checker(vocabulary: Vocabulary) -> Callable[[Step], _Signature]:
 
 
 def _checked_signature(vocabulary: Vocabulary, step: Step) -> _Signature:
-    """Return a step's signature, and also refuse an attribute or a relation that the vocabulary lacks."""
+    """Return a step's signature, and also refuse an unknown attribute or, if the vocabulary is closed, relation."""
     signature = _signature(step)
-    relations = RELATIONS + vocabulary.relations
     for parameter, argument in zip(OPERATIONS[step.operation].parameters, step.arguments, strict=True):
         attributes = vocabulary.listed(argument) if parameter in ("attribute", "attributes") else ()
         for name in attributes:
             if name not in (*vocabulary.attributes, ANY_ATTRIBUTE, POSITION):
                 raise unknown_name_error("attribute", name, vocabulary.attributes)
-        if parameter == "relation" and not vocabulary.names and argument.removeprefix(REVERSED) not in relations:
-            raise unknown_name_error("relation", argument, relations)
+        is_checked = parameter == "relation" and vocabulary.is_closed
+        if is_checked and not lexicon_of(vocabulary).knows_relation(argument.removeprefix(REVERSED)):
+            raise unknown_name_error("relation", argument, RELATIONS + vocabulary.relations)
     return signature

@@ -80,6 +80,8 @@ class Vocabulary:
             that are stated as a question words them come first.
         everyday_scenes: Whether the pictures are of the everyday world. Each then has a place and weather, and the
             detector for photographs suits it.
+        closed: Whether a data set, a detector or a person in the workbench is refused a name or a value that is not
+            listed. `is_closed` also covers the vocabularies that are closed without saying so.
     """
 
     size: tuple[str, ...] = ()
@@ -102,6 +104,7 @@ class Vocabulary:
     partial_objects: bool = False
     partial_relations: bool = False
     everyday_scenes: bool = False
+    closed: bool = False
 
     def __post_init__(self) -> None:
         words = [as_words(value) for name in self.attributes for value in self.values(name)]
@@ -149,6 +152,11 @@ class Vocabulary:
     def noun(self) -> str:
         """The attribute that says what a thing is: "name", or else "shape"."""
         return self.class_attributes[-1]
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether its classes are fixed: by `closed`, or because objects have no names and are told by their values."""
+        return self.closed or not self.names
 
     @property
     def denies_the_unstated(self) -> bool:
@@ -408,6 +416,28 @@ class Vocabulary:
         """
         return all(as_words(value) in self.senses.get(name, ()) for name, value in thing.label.items())
 
+    def admits(self, thing: SceneObject) -> bool:
+        """Return whether a detector may give an object: its class is listed, or its name can be added to the list.
+
+        Args:
+            thing: An object of a scene.
+        """
+        return (thing.is_named and not self.closed) or self.has_class(thing)
+
+    def check_admits(self, other: "Vocabulary") -> None:
+        """Check that another vocabulary adds nothing to this one's lists, if this one is `closed`.
+
+        Args:
+            other: The second vocabulary. It may have further attributes.
+
+        Raises:
+            NsvqaError: For the first name or value that is not listed.
+        """
+        if self.closed and self.noun == other.noun:
+            for name in self.attributes:
+                for value in other._values.get(name, ()):
+                    self.value(name, value)
+
     def shares_a_class(self, other: "Vocabulary") -> bool:
         """Return whether some class is in both, so that a model trained on the one can be of use on the other.
 
@@ -467,7 +497,7 @@ class Vocabulary:
             scenes: The scenes.
 
         Returns:
-            A vocabulary with their names, values and relations. If one has embeddings, it is `for_photographs`.
+            A vocabulary with their names, values and relations. If one has free names, it is `for_photographs`.
         """
         scenes = list(scenes)
         distinct = {(thing.name, thing.facts): thing for scene in scenes for thing in scene.objects + scene.crowds}
@@ -475,7 +505,7 @@ class Vocabulary:
         grown = self.extended((thing.described() for thing in distinct.values()), relations)
         if grown.stated != self.stated and not any(scene.is_labelled for scene in scenes):
             grown = replace(grown, stated=self.stated)
-        return grown.for_photographs() if any(scene.embedded_by for scene in scenes) else grown
+        return grown.for_photographs() if any(scene.has_free_names for scene in scenes) else grown
 
     def joined(self, other: "Vocabulary") -> "Vocabulary":
         """Return the union of two vocabularies.
@@ -505,7 +535,7 @@ class Vocabulary:
             measured=_union(self.measured, other.measured),
             definitions=tuple(definitions.values()),
             complete=_union(self.complete, other.complete),
-            **{name: getattr(self, name) or getattr(other, name) for name in LABEL_FLAGS},
+            **{name: getattr(self, name) or getattr(other, name) for name in (*LABEL_FLAGS, "closed")},
         )
 
     def extended(self, things: Iterable[Mapping[str, Sequence[str]]], relations: Iterable[str] = ()) -> "Vocabulary":
@@ -567,6 +597,7 @@ class Vocabulary:
             "kinds": {kind: list(members) for kind, members in self.kinds},
             "relations": list(self.relations),
             **self._stored_flags(),
+            "closed": self.closed,
             "incomplete": list(self.incomplete),
             "measured": list(self.measured),
             "complete": list(self.complete),

@@ -15,7 +15,7 @@ from neuro_sym_vqa.scene.words import as_words
 from neuro_sym_vqa.storage.files import is_version, read_yaml
 
 _SECTIONS = ("attribute", "kind", "relation")  # These keys, like the attributes, may be singular or plural.
-_OTHER_KEYS = ("complete", "definitions", "incomplete", "measured", "open", *LABEL_FLAGS)
+_OTHER_KEYS = ("closed", "complete", "definitions", "incomplete", "measured", "open", *LABEL_FLAGS)
 
 _Synonyms = dict[str, list[str]]  # The values of one attribute, each with its synonyms.
 
@@ -45,8 +45,10 @@ def vocabulary_from_dict(content: Mapping[str, Any]) -> Vocabulary:
     An attribute maps to a list of values, or to {value: synonyms}. Without names, one that is left out is CLEVR's.
     """
     content = dict(content)
-    is_open = content.pop("open", False)
-    flags: dict[str, Any] = {name: str(content.pop(name, is_open)).lower() in ("true", "yes") for name in LABEL_FLAGS}
+    defaults = {**dict.fromkeys(LABEL_FLAGS, content.pop("open", False)), "closed": False}
+    flags: dict[str, Any] = {
+        name: str(content.pop(name, default)).lower() in ("true", "yes") for name, default in defaults.items()
+    }
     categories = _read_categories(content.pop("categories", ()))
     programs = content.pop("definitions", None) or {}
     if not isinstance(programs, dict):

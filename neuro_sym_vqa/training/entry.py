@@ -1,6 +1,7 @@
 """`train`, the entry point for training any reasoner or detector."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from uuid import uuid4
 
@@ -139,13 +140,12 @@ def _fingerprint_pictures(data: Sequence[Dataset], earlier: str | None, limit: i
 
 
 def _merge_vocabularies(vocabulary: Vocabulary, data: Sequence[Dataset]) -> Vocabulary:
-    """Return the vocabulary with the words of every data set of named objects. Any other must have it already."""
-    for dataset in data:
-        if dataset.vocabulary.names:
-            vocabulary = vocabulary.joined(dataset.vocabulary)
-        elif dataset.vocabulary != vocabulary:
-            raise NsvqaError("The data sets have different vocabularies. Name one with --vocabulary.")
-    return vocabulary
+    """Return the vocabulary with the words of every data set. One that is closed must have all the classes."""
+    merged = reduce(Vocabulary.joined, (dataset.vocabulary for dataset in data), vocabulary)
+    vocabulary.check_admits(merged)
+    if any(dataset.vocabulary.is_closed and dataset.vocabulary.classes != merged.classes for dataset in data):
+        raise NsvqaError("The data sets have different vocabularies. Name one with --vocabulary.")
+    return merged
 
 
 def _detected_scenes(spec: str, options: LoadOptions) -> DetectedScenes:

@@ -104,10 +104,10 @@ class Drafts:
         name = split_spec(spec or "")[0]
         if name == TRUE_SCENES:
             return True
-        if spec and spec == self._detector and (vocabulary.names or name != PHOTO_DETECTOR):
-            return True
         is_photograph = name == PHOTO_DETECTOR or (not spec and vocabulary.everyday_scenes)
-        return bool(picture.is_in_dataset and vocabulary.names and is_photograph)
+        if is_photograph and vocabulary.is_closed:  # That detector may give any name.
+            return False
+        return bool(spec and spec == self._detector) or (picture.is_in_dataset and is_photograph)
 
     def _detect(self, picture: GalleryPicture, spec: str | None, image: Picture) -> tuple[str, Draft]:
         dataset_noun = self._data.vocabulary.noun

@@ -49,7 +49,9 @@ def scene_view(current: CorrectedScene, statements: Statements, reasoners: list[
         links=[*links, *directions],
         relations=_relation_views(links, numbers, statements),
         values={name: list(vocabulary.values(name)) for name in vocabulary.attributes},
-        closed=not vocabulary.names,
+        closed=vocabulary.is_closed,
+        required=list(vocabulary.class_attributes),
+        relation_names=[name for name in vocabulary.relations if name not in OPPOSITE],
         suggestions=list(islice(_suggest_questions(scene, vocabulary), _MAX_SUGGESTIONS)),
         reasoners=reasoners,
     )

@@ -239,6 +239,8 @@ class Scene(BaseModel):
     relations: list[Relation] = Field(description="The relations that can be corrected")
     values: dict[str, list[str]] = Field(description="The known values of each attribute")
     closed: bool = Field(description="Whether only those values can be set")
+    required: list[str] = Field(description="The attributes that every object must have")
+    relation_names: list[str] = Field(description="The known relations, apart from directions")
     suggestions: list[str]
     reasoners: list[str] = Field(description="The reasoners that can answer here, the default first")
 

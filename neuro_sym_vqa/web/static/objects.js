@@ -4,6 +4,12 @@ const bench = () => byId("bench");
 const nameFirst = ([a], [b]) => (b === "name") - (a === "name");
 const isCertain = ({ attributes }) => Object.values(attributes).every(({ value, certain }) => certain || !value);
 
+function optionsFor(attribute, chosen = "") {
+  const { required, values } = view.scene;
+  const none = required.includes(attribute) ? [] : [""];
+  return [...new Set([...none, ...values[attribute], ...(chosen ? [chosen] : [])])].map((one) => make("option", { selected: one === chosen }, one));
+}
+
 function drawField(number, [attribute, { value, chances: probabilities, certain, unknown }]) {
   const fieldAttributes = { id: `${attribute}-${number}`, "aria-label": `${attribute} of object ${number}`, class: certain && !unknown ? "certain" : "drafted" };
   const made = (typed) => ({ action: "set", number, values: { [attribute]: typed } });
@@ -12,7 +18,7 @@ function drawField(number, [attribute, { value, chances: probabilities, certain,
     change(made(chosen), { revision: (target.typedAt ??= drawnAt(target)), then: settle, otherwise: settle });
   };
   const field = view.scene.closed
-    ? make("select", { ...fieldAttributes, "data-revision": view.revision, onchange: choice }, view.scene.values[attribute].map((one) => make("option", { selected: one === value }, one)))
+    ? make("select", { ...fieldAttributes, "data-revision": view.revision, onchange: choice }, optionsFor(attribute, value))
     : factField({ ...fieldAttributes, value, placeholder: attribute, list: `values-${attribute}` }, made);
   const likeliest = Object.entries(probabilities).slice(0, 2)
     .map(([candidate, probability]) => (candidate === value ? percent(probability) : `${candidate} ${percent(probability)}`));
@@ -59,7 +65,7 @@ function drawLabel({ id, text, box }) {
 
 function drawObjects() {
   const { scene } = view;
-  const alwaysShown = Object.keys(scene.values).length > 5 ? ["name", "color"] : Object.keys(scene.values);
+  const alwaysShown = !scene.closed && Object.keys(scene.values).length > 5 ? ["name", "color"] : Object.keys(scene.values);
   const row = (one) => {
     const { number, score, faint, attributes } = one;
     const fields = Object.entries(attributes).filter(([name, { value, unknown }]) => value || unknown || alwaysShown.includes(name)).sort(nameFirst);
@@ -80,9 +86,9 @@ function drawObjects() {
 
 // Nothing is stored until the person has said what the object is.
 function beginObject(box = clampBox([view.scene.frame[0] / 2 - 30, view.scene.frame[1] / 2 - 30, 60, 60])) {
-  const { closed, values } = view.scene;
+  const { closed, required } = view.scene;
   const fields = closed
-    ? Object.entries(values).map(([name, all]) => make("select", { name, "aria-label": `${name} of the new object` }, all.map((one) => make("option", {}, one))))
+    ? required.map((name) => make("select", { name, "aria-label": `${name} of the new object` }, optionsFor(name)))
     : [make("input", { name: "name", list: "values-name", placeholder: "What is it?", "aria-label": "Name of the new object", maxlength: 80, autocomplete: "off", required: true })];
   byId("new").replaceChildren(...fields, make("button", {}, "Add it"), make("button", { type: "button", onclick: endObject }, "Cancel"));
   [sketch, byId("new").hidden] = [box, false];

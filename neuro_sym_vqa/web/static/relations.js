@@ -2,6 +2,7 @@
 
 const COMMON_RELATIONS = ["on", "in", "near", "holding", "wearing", "riding", "sitting on", "behind", "in front of", "of"];
 const objectLabel = (number) => `${number} ${objectByNumber(number).name.split(" (")[0]}`;
+const canRelate = () => !view.scene.closed || view.scene.relation_names.length > 0;
 
 function drawRelations() {
   const row = ({ number, relation, other, certain }) => {
@@ -17,8 +18,8 @@ function drawRelations() {
   };
   const objects = (name, label) => make("select", { id: `new-${name}`, name, "aria-label": label, required: true },
     make("option", { value: "" }, label), listedObjects().map(({ number }) => make("option", { id: `${name}-option-${number}`, value: number }, objectLabel(number))));
-  const names = new Set([...view.scene.relations.map(({ relation }) => relation), ...COMMON_RELATIONS]);
-  byId("relating").hidden = view.scene.closed;
+  const names = new Set([...view.scene.relations.map(({ relation }) => relation), ...(view.scene.closed ? view.scene.relation_names : COMMON_RELATIONS)]);
+  byId("relating").hidden = !canRelate();
   patch(byId("relations"), view.scene.relations.map(row));
   patch(byId("relate"), [objects("number", "This"),
     make("input", { id: "new-relation", name: "relation", list: "relation-names", placeholder: "on", "aria-label": "New relation", maxlength: 80, autocomplete: "off", required: true }),
@@ -26,7 +27,7 @@ function drawRelations() {
 }
 
 function beginRelation() {
-  if (view.scene.closed) return pauseShortcuts("Here all relations follow from where the boxes are.");
+  if (!canRelate()) return pauseShortcuts("Here all relations follow from where the boxes are.");
   byId("new-number").value = objectByNumber(selected) ? selected : "";
   byId(objectByNumber(selected) ? "new-relation" : "new-number").focus();
 }
