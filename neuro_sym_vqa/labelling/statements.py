@@ -6,7 +6,7 @@ that object 3 was deleted and that object 5 is red:
     {("there", 3): False, ("value", 5, "color"): ["red"]}
 
 An object's *number* identifies it for good, unlike its index in a scene. Boxes are scaled to a picture of width
-`FRAME_WIDTH`, so that they hold for a copy of any size. The keys and values are stored in projects, and must not change.
+`FRAME_WIDTH`, so that they hold for a copy of any size. Projects store the keys and values, which must not change.
 """
 
 from collections.abc import Iterator, Mapping
