@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from neuro_sym_vqa.scene.inflection import PAIR_NOUNS, article, plural
+from neuro_sym_vqa.scene.inflection import article, plural
+from neuro_sym_vqa.scene.words import is_plural
 
 _Entry = TypeVar("_Entry")
 
@@ -176,8 +177,8 @@ class NounPhrase:
 
     @property
     def is_plural_only(self) -> bool:
-        """Whether its noun is plural even for one object, as "glasses" is."""
-        return self.noun[0].rpartition(" ")[2] in PAIR_NOUNS
+        """Whether its noun is plural even for one object, as "glasses" is, or a class that is named "gloves"."""
+        return is_plural(self.noun[0])
 
     def predicate_about(self, subject: "NounPhrase") -> str:
         """Return what this phrase adds to a wider one, as a singular predicate such as "is red and has a lid"."""
