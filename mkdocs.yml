@@ -3,13 +3,12 @@ site_description: Answer questions about pictures by reasoning over the objects 
 site_dir: build/manual
 
 theme:
-  name: material
-  font: false
-  features: [navigation.sections, content.code.copy]
+  name: readthedocs
+  highlightjs: false
+extra_css: [tables.css]
 
 markdown_extensions:
   - pymdownx.superfences
-  - toc: {permalink: true}
 
 validation:
   omitted_files: warn

@@ -14,6 +14,7 @@ from pathlib import Path
 from scenery import CHECKOUT
 
 MANUAL = CHECKOUT / "docs"
+PROGRESS_LINE = re.compile(r"^.* \[\d+:\d+.*\]\n", re.MULTILINE)  # On a slow machine, any command may log these.
 END_OF_COMMAND = "@@ exit status"
 # A block after this comment shows figures that depend on the processor, so its numbers are not compared.
 NUMBERS_VARY = "<!-- The numbers vary from machine to machine. -->\n"
@@ -45,9 +46,8 @@ def run_commands(commands, folder, programs=None):
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         subprocess.run(["bash", "-c", script], cwd=folder, env=environment, check=True, **streams)
         output.seek(0)
-        return [
-            (text, int(status)) for text, status in re.findall(rf"(.*?){END_OF_COMMAND} (\d+)\n", output.read(), re.S)
-        ]
+        printed = PROGRESS_LINE.sub("", output.read())
+    return [(text, int(status)) for text, status in re.findall(rf"(.*?){END_OF_COMMAND} (\d+)\n", printed, re.DOTALL)]
 
 
 def save_files(page, folder):
@@ -56,6 +56,7 @@ def save_files(page, folder):
 
 
 def agrees(shown, printed, numbers_vary):
+    shown = re.sub(r"\s*^\.\.\.$\s*", "...", shown, flags=re.MULTILINE)  # A line of dots may stand for no lines.
     if numbers_vary:
         shown, printed = (re.sub(r"[-+]?\d+([.,]\d+)*|─+", "#", text) for text in (shown, printed))
     return OutputChecker().check_output(shown, printed, ELLIPSIS | NORMALIZE_WHITESPACE)

@@ -95,7 +95,7 @@ def detect(
             listing = ", ".join(scene.objects[i].name for i in scene.evident())
             say(f"{scene.image}: {listing or 'no objects'}")
     if out:
-        note(f"Wrote {scene_count:,} scenes to {out}.")
+        note(f"Wrote {scene_count:,} {'scene' if scene_count == 1 else 'scenes'} to {out}.")
     if scene_count < len(images):
         note(f"{len(images) - scene_count} of {len(images)} pictures gave no scene. The rest are done.")
 
