@@ -1,6 +1,6 @@
 """Building a scene from the arrays of boxes, names and scores that any object detector gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import lru_cache
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.scene.graph import DEFAULT_THRESHOLD, SceneGraph, check_object_count
+from neuro_sym_vqa.scene.inflection import plural
 from neuro_sym_vqa.scene.labels import class_names
 from neuro_sym_vqa.scene.objects import SceneObject
 
@@ -34,7 +35,7 @@ def scene_from_boxes(
         scores: Each object's score, from 0 to 1. Without scores, the boxes are taken to be true.
         size: The picture's width and height.
         threshold: The score from which an object counts, or a mapping from class names to such scores.
-            A class that the mapping leaves out has a threshold of 0.5.
+            A class that the mapping leaves out has a threshold of 0.5. `Rules.check` refuses a name that is no class.
         image: The picture's file name.
 
     Returns:
@@ -57,6 +58,7 @@ def scene_from_boxes(
 
     class_thresholds = threshold if isinstance(threshold, Mapping) else {}
     spellings = _cached_class_names(frozenset(map(str, (*names, *class_thresholds))))
+    _check_threshold_names({spellings[name] for name in class_thresholds}, {spellings[name] for name in names})
     xywh = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]]).round(2).tolist()
     rows = zip(names, xywh, object_scores, strict=True)
     return SceneGraph(
@@ -108,3 +110,17 @@ def _check_threshold(threshold: float | Mapping[str, float]) -> None:
         raise NsvqaError(f"A threshold is from 0 to 1, not {threshold}.")
     if not all(isinstance(name, str) for name in by_class):
         raise NsvqaError("Thresholds go by the classes' names. Look class numbers up first.")
+
+
+def _check_threshold_names(with_threshold: Set[str], detected: Set[str]) -> None:
+    """Raise `NsvqaError` if a threshold's name is the singular or the plural of a class that has no threshold.
+
+    Any other name may be of a class that this picture lacks, so only `Rules`, which knows all classes, can refuse it.
+    """
+    for name in sorted(with_threshold - detected):
+        for other in sorted(detected - with_threshold):
+            if plural(name) == other or plural(other) == name:
+                raise NsvqaError(
+                    f"The threshold is for {name!r}, but the class is called {other!r}. "
+                    "Spell them alike, or give both a threshold if they are two classes."
+                )

@@ -159,6 +159,14 @@ def test_arrays_tensors_and_detections_give_one_scene():
     assert vqa.scene_from_boxes(Detections.empty(), size=SIZE).objects == ()
 
 
+def test_a_threshold_for_the_singular_of_a_class_is_not_ignored():
+    detections = [[0, 0, 30, 20]], ["helmets"], [0.4]
+    with pytest.raises(vqa.NsvqaError, match="for 'helmet', but the class is called 'helmets'"):
+        vqa.scene_from_boxes(*detections, size=SIZE, threshold={"helmet": 0.3})
+    assert vqa.scene_from_boxes(*detections, size=SIZE, threshold={"helmet": 0.9, "helmets": 0.3}).evident() == [0]
+    assert vqa.scene_from_boxes(*detections, size=SIZE, threshold={"vest": 0.3}).evident() == []
+
+
 @pytest.mark.parametrize(
     ("arguments", "why"),
     [
