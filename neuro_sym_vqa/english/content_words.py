@@ -16,7 +16,7 @@ from neuro_sym_vqa.english.named_words import PREPOSITIONS
 from neuro_sym_vqa.logic.definitions import BOX_RELATIONS
 from neuro_sym_vqa.logic.relations import canonical_relation
 from neuro_sym_vqa.programs.answer import NUMBERS
-from neuro_sym_vqa.scene.inflection import plurals, singular
+from neuro_sym_vqa.scene.inflection import PAIR_NOUNS, PLURAL_ONLY, plural, plurals, singular
 from neuro_sym_vqa.scene.objects import ANY_ATTRIBUTE, NAME
 from neuro_sym_vqa.scene.relations import OPPOSITE
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
@@ -25,6 +25,7 @@ from neuro_sym_vqa.scene.words import (
     attributes_of,
     canonical_value,
     exact_noun,
+    is_plural,
     kinds_of,
     noun_of,
     nouns_for,
@@ -55,12 +56,33 @@ def participles(verb: str) -> list[str]:
     return [f"{form}ing" for form in forms]
 
 
-def _noun(name: str | None, plural: bool, kind: bool = True) -> tuple[Token, ...]:
-    return (named_noun(name, plural, kind),)
+def _noun(name: str | None, is_several: bool, kind: bool = True) -> tuple[Token, ...]:
+    return (named_noun(name, is_several, kind),)
 
 
 def _adjective(attribute: str, value: str) -> tuple[Token, ...]:
     return (named_adjective(attribute, value),)
+
+
+def _is_ordinary_plural(label: str) -> bool:
+    """Return whether the label names several objects, as "helmets" does. "Scissors" and "pancreas" may name one."""
+    may_name_one = any(word in PAIR_NOUNS or word in PLURAL_ONLY for word in label.split()[-1:])
+    return is_plural(label) and plural(label) == label and not may_name_one
+
+
+def _singular_label(label: str) -> str:
+    """Return a plural label in the singular: "boxes of nails" gives "box of nails"."""
+    head, of, complement = label.partition(" of ")
+    modifiers, space, last = head.rpartition(" ")
+    return modifiers + space + singular(last, word_lists().nouns, word_lists().other_nouns) + of + complement
+
+
+def singular_classes(vocabulary: Vocabulary) -> set[str]:
+    """Return the singular of each class that is named in the plural. Free-text labels need none."""
+    if vocabulary.free_text:
+        return set()
+    classes = (word for word, (attribute, _) in vocabulary.meanings.items() if attribute == NAME)
+    return set(map(_singular_label, filter(_is_ordinary_plural, classes)))
 
 
 def _label_senses(vocabulary: Vocabulary) -> dict[str, list[Sense]]:
@@ -72,7 +94,10 @@ def _label_senses(vocabulary: Vocabulary) -> dict[str, list[Sense]]:
         if attribute == NAME:
             for form in plurals(word) - labels.keys():
                 senses[form] = [Sense(_noun(value, True, value in kinds))]
-            senses[word] = [Sense(_noun(value, False, value in kinds))]
+            is_several = _is_ordinary_plural(word)
+            senses[word] = [Sense(_noun(value, is_several, value in kinds))]
+            if is_several:
+                senses.setdefault(_singular_label(word), [Sense(_noun(value, False, value in kinds))])
         else:
             senses[word] = [Sense(_adjective(attribute, value))]
     for attribute in vocabulary.attributes[:-1]:  # "Orange" may be both a name and a colour.
@@ -313,9 +338,9 @@ class ContentWords:
         # A "red cup" is a cup that is red, where the labels have both words.
         is_compositional = " " in phrase and all(word in self._labels for word in phrase.split())
         if noun_count is not None and (may_be_a_label or not is_compositional):
-            is_plural = singular(phrase, self._nouns, word_lists().other_nouns) != phrase
+            is_inflected = singular(phrase, self._nouns, word_lists().other_nouns) != phrase
             cost = _rarity_cost(noun_count, highest_count)
-            yield Sense(_noun(noun, is_plural), cost, unknown="" if may_be_a_label else phrase)
+            yield Sense(_noun(noun, is_inflected), cost, unknown="" if may_be_a_label else phrase)
         if value_count is not None and (adjective := self._as_adjective(value)):
             yield Sense(adjective, _rarity_cost(value_count, highest_count))
 

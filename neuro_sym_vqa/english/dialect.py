@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from neuro_sym_vqa.english.content_words import ContentWords, NoContentWords
+from neuro_sym_vqa.english.content_words import ContentWords, NoContentWords, singular_classes
 from neuro_sym_vqa.english.lattice import Sense
 from neuro_sym_vqa.english.lexicon import SKIP, Token, entries
 from neuro_sym_vqa.english.named_words import MEASURED_BY_BOXES, TABLETOP_WORDS, named_entries
@@ -93,7 +93,8 @@ class Dialect:
 
 def words_of_labels(vocabulary: Vocabulary) -> set[str]:
     """Return each word that is part of a name, a value, a synonym or a relation."""
-    return {word for phrase in (*vocabulary.meanings, *vocabulary.relations) for word in phrase.split()}
+    phrases = (*vocabulary.meanings, *singular_classes(vocabulary), *vocabulary.relations)
+    return {word for phrase in phrases for word in phrase.split()}
 
 
 def _negated_classes(classes: Set[str]) -> set[tuple[str, ...]]:
@@ -110,6 +111,7 @@ def dialect_of(vocabulary: Vocabulary) -> Dialect:
     """Return the phrases and words for questions about scenes of this vocabulary."""
     label_words = words_of_labels(vocabulary)
     classes = {word for word, (attribute, _) in vocabulary.meanings.items() if attribute == vocabulary.noun}
+    classes |= singular_classes(vocabulary)
     class_words = set() if vocabulary.free_text else classes
     approximations = {word: meaning for word, meaning in APPROXIMATIONS.items() if word not in label_words}
     common_entries = [Entry(pattern, Sense(tokens)) for pattern, tokens in entries(vocabulary)]

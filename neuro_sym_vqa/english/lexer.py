@@ -89,7 +89,8 @@ class Lexer:
 
     def _correct_uncached(self, word: str) -> str:
         """Return the word that this one is a typo for, or else the word itself."""
-        if self._dialect.content_words.senses(word) or (self._free_text and len(word) < _MIN_CORRECTED_LENGTH):
+        is_known = word in self.label_words or self._dialect.content_words.senses(word)
+        if is_known or (self._free_text and len(word) < _MIN_CORRECTED_LENGTH):
             return word
         return correct_spelling(word, self._correct_spellings, lambda known: repr(self._matches([known], 0) or known))
 

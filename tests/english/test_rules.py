@@ -10,6 +10,7 @@ from building_site import SITE
 from neuro_sym_vqa.english.named_words import NAMED_SKIP_RULES
 from neuro_sym_vqa.english.patterns import expand
 from neuro_sym_vqa.programs.step_descriptions import describe_result
+from neuro_sym_vqa.scene.inflection import plural
 
 ROOM = vqa.SceneGraph.from_objects(
     "room.jpg",
@@ -273,3 +274,32 @@ def test_some_with_all_is_answered_only_where_both_scopes_agree():
     assert ask(apron, text).value is None and "two ways" in ask(apron, text).reason
     assert ask(apron.keeping([0, 1]), text).value == "yes"
     assert ask(apron.keeping([0, 1, 3]), text).value == "no"
+
+
+def scene_of(*boxes):
+    things = [vqa.SceneObject(name=name, box=box) for name, *box in boxes]
+    return vqa.SceneGraph.from_objects("yard.jpg", things, (1000, 600))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Are there over 2 people and forklifts?",
+        "The people must wear helmets",
+        "Is the person near the forklift?",
+        "Which shelf is the widest?",
+        "Is the traffic light above the shelves?",
+    ],
+)
+def test_classes_named_in_the_plural_are_read_as_those_in_the_singular(text):
+    names = ("person", "helmet", "forklift", "shelf", "traffic light")
+    expected = str(vqa.Parser(vqa.Vocabulary(names=names)).parse(text))
+    for name in names:
+        expected = expected.replace(f'"{name}"', f'"{plural(name)}"')
+    assert str(vqa.Parser(vqa.Vocabulary(names=tuple(map(plural, names)))).parse(text)) == expected
+
+
+@pytest.mark.parametrize("name", ["scissors", "glasses", "pancreas", "bus"])
+def test_a_class_that_only_looks_plural_names_one_object(name):
+    program = vqa.Parser(vqa.Vocabulary(names=(name, "tray"))).parse(f"Is the {name} on a tray?")
+    assert f'the(objects("{name}"))' in str(program)
