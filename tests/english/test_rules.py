@@ -303,3 +303,24 @@ def test_classes_named_in_the_plural_are_read_as_those_in_the_singular(text):
 def test_a_class_that_only_looks_plural_names_one_object(name):
     program = vqa.Parser(vqa.Vocabulary(names=(name, "tray"))).parse(f"Is the {name} on a tray?")
     assert f'the(objects("{name}"))' in str(program)
+
+
+@pytest.mark.parametrize(
+    ("subject", "expected"),
+    [
+        ("half of the people", "no"),
+        ("at least half of the people", "yes"),
+        ("two thirds of the people", "yes"),
+        ("at most 20% of people", "no"),
+        ("most of the people", "yes"),
+    ],
+)
+def test_a_fraction_of_some_things_presupposes_them(subject, expected):
+    text = f"{subject} wear helmets"
+    assert ask(SITE, text).value == expected
+    answer = ask(SITE.keeping([0, 1, 3]), text)
+    assert answer.value is None and "person" in answer.reason
+
+
+def test_a_rule_about_a_fraction_presupposes_nothing():
+    assert ask(SITE.keeping([0, 1, 3]), "At least half of the people must wear helmets").value == "yes"

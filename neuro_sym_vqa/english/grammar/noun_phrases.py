@@ -23,19 +23,21 @@ for determiner, words in {
     "the": "the [only|one and only]",
     "any": "(a|any [one] [of] [the]|one of the)",
     "all": "[the] all [of]",
-    "most": "(most [of] [the]|[the|a] majority of [the])",
-    "half": "half [of] [the]",
+    "most": "(most [of]|[the|a] majority of)",
     "no": "(no|none of the|neither [of the]|not a only)",
 }.items():
     #: Is the cylinder large? = yes
     #: Is any ball red? = no
     #: Are all cubes red? = no
     #: Are most cubes red? = yes
-    #: Are half of the red things metal? = yes
     #: Are no balls large? = yes
     rule("np", f"{words} <nominal>", partial(NounPhrase._replace, determiner=determiner))
 #: Are all the cubes red? = no
 rule("np", "[the] all [of] the <nominal>", partial(NounPhrase._replace, determiner="all", is_definite=True))
+for determiner, words in {"most": "(most [of]|[the|a] majority of) the", "half": "half [of] [the]"}.items():
+    #: Are most of the cubes red? = yes
+    #: Are half of the red things metal? = yes
+    rule("np", f"{words} <nominal>", partial(NounPhrase._replace, determiner=determiner, is_definite=True))
 #: Are both balls blue? = yes
 rule("np", "both [of] [the] <nominal>", noun_phrases.both_of, cost=1.5)
 #: Is at least one cube green? = yes
@@ -46,7 +48,7 @@ rule("np", "<number> <head> or more", lambda number, head: noun_phrases.with_qua
 rule(
     "np",
     "<proportion> [all] [the] <nominal>",
-    lambda proportion, phrase: phrase._replace(determiner="proportion", quantity=proportion),
+    lambda proportion, phrase: phrase._replace(determiner="proportion", quantity=proportion, is_definite=True),
     cost=0.5,
 )
 #: Are there red cubes? = yes

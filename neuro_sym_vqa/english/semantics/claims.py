@@ -186,7 +186,7 @@ def holds(subject: NounPhrase, condition: Condition) -> Term:
 def _quantify(subject: NounPhrase, objects: Term, fitting: Term) -> Term:
     """Return the claim that enough of the subject's objects are among those that fit the predicate."""
     if proportion := _proportion_of(subject):
-        return _in_proportion(proportion, fitting, objects)
+        return _in_proportion(proportion, fitting, term("some", objects) if subject.is_definite else objects)
     if subject.is_definite_singular or (subject.determiner == "" and not subject.plural):
         return term("exist", fitting)
     if subject.is_named and subject.determiner != "all" and not (subject.number or subject.exact):

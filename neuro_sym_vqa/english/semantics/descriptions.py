@@ -149,7 +149,7 @@ class NounPhrase(NamedTuple):
     conjunction: str = "and"
     """The "and" or "or" between its members."""
     is_definite: bool = False
-    """It is like "all the cubes", which presupposes that there are some."""
+    """It is like "all the cubes" or "half of the cubes", which presupposes that there are some."""
     lists_named_objects: bool = False
     """It is a list of named objects that has been merged into one description."""
 
