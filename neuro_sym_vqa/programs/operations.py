@@ -47,6 +47,9 @@ _ATTRIBUTE = ("attribute",)
 _ATTRIBUTES = ("attributes",)
 _CODE = ("wording", "code")
 
+_CONDITIONAL = "{1} if {0} else {2}"
+_CONDITIONAL_PHRASE = "{1}, where {0}"
+
 OPERATIONS: Mapping[str, Operation] = {
     # CLEVR's own operations
     "scene": Operation((), (), _SET, "objects()"),
@@ -138,6 +141,13 @@ OPERATIONS: Mapping[str, Operation] = {
     "paired_with_all": Operation(_CODE, _TWO_SETS, _SET, definitions.paired_with_all),
     "paired_most": Operation((*_CODE, "extreme"), _TWO_SETS, _SET, definitions.paired_most),
     "count_each": Operation(_CODE, _TWO_SETS, Type.NUMBERS, definitions.count_each),
+    "ratio_each": Operation(
+        (),
+        _TWO_SETS,
+        Type.NUMBERS,
+        "[count({1:each}) / count({0:each}) for y in {0}]",
+        "the number of {1:plural} divided by the number of {0:plural}",
+    ),
     "ranked": Operation((*_CODE, "number", "number"), _ONE_SET, _SET, definitions.ranked),
     "measure": Operation(_CODE, _ONE_SET, _NUMBER, definitions.measure, "the {0} of {2:the}"),
     "distance": Operation(
@@ -155,6 +165,9 @@ OPERATIONS: Mapping[str, Operation] = {
     "not": Operation((), (_TRUTH,), _TRUTH, "not {0}"),
     "and": Operation((), _TRUTHS, _TRUTH, definitions.conjunction, "{0} and {1}"),
     "or": Operation((), _TRUTHS, _TRUTH, definitions.disjunction, "{0} or {1}"),
+    # These give their second input if the first holds, and else their third.
+    "if_truth": Operation((), (_TRUTH, *_TRUTHS), _TRUTH, _CONDITIONAL, _CONDITIONAL_PHRASE),
+    "if_numbers": Operation((), (_TRUTH, Type.NUMBERS, Type.NUMBERS), Type.NUMBERS, _CONDITIONAL, _CONDITIONAL_PHRASE),
     WRITTEN: Operation(("text", "type"), (), _VALUE, lambda vocabulary, text, kind: Term(text), "{0}"),
 }
 

@@ -13,7 +13,7 @@ from neuro_sym_vqa.programs.operations import OPERATIONS, WRITTEN
 from neuro_sym_vqa.programs.terms import Term, list_literal
 from neuro_sym_vqa.scene.vocabulary import Vocabulary
 
-INPUT_VARIABLES = ("first", "second")
+INPUT_VARIABLES = ("first", "second", "third")
 """The variables that stand for a step's inputs in its compiled code."""
 
 _MAX_COMPILED_STEPS = 1 << 14

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import neuro_sym_vqa as vqa
-from building_site import SITE
+from building_site import BOXES, SITE
 from neuro_sym_vqa.english.named_words import NAMED_SKIP_RULES
 from neuro_sym_vqa.english.patterns import expand
 from neuro_sym_vqa.programs.step_descriptions import describe_result
@@ -324,3 +324,23 @@ def test_a_fraction_of_some_things_presupposes_them(subject, expected):
 
 def test_a_rule_about_a_fraction_presupposes_nothing():
     assert ask(SITE.keeping([0, 1, 3]), "At least half of the people must wear helmets").value == "yes"
+
+
+FORKLIFT = ("forklift", 0, 300, 200, 250)
+DRIVER = ("person", 50, 320, 60, 150)
+WALKERS = [("person", x, 0, 60, 150) for x in (400, 600, 800)]
+
+
+@pytest.mark.parametrize("text", ["at most 2 people per forklift", "How many people are there per forklift?"])
+@pytest.mark.parametrize("people", [WALKERS, [DRIVER, *WALKERS]])
+def test_per_may_be_a_ratio_where_most_things_are_in_no_group(text, people):
+    answer = ask(scene_of(FORKLIFT, *people), text)
+    assert answer.value is None and "two ways" in answer.reason
+
+
+def test_per_is_answered_where_the_ratio_agrees_or_the_things_are_in_the_groups():
+    assert ask(scene_of(FORKLIFT, *WALKERS), "at most 3 people per forklift").value == "yes"
+    assert ask(scene_of(FORKLIFT, *WALKERS), "at least 4 people per forklift").value == "no"
+    with_a_stray = scene_of(*BOXES, ("bottle", 950, 0, 30, 80))
+    assert ask(with_a_stray, "How many bottles per shelf?").value == "3, 1"
+    assert ask(with_a_stray, "at most 2 bottles per shelf").value == "no"

@@ -91,7 +91,7 @@ ARGUMENTS = {
     **dict.fromkeys(("relation", "direction", "side"), "left"),
     **{"number": "2", "way": "large", "extreme": "max", "wording": "touching", "code": "x.area > 1"},
 }
-INPUT_STEPS = {"OBJECTS": 1, "NUMBER": 2, "TRUTH": 3, "TEXT": 4}
+INPUT_STEPS = {"OBJECTS": 1, "NUMBER": 2, "TRUTH": 3, "TEXT": 4, "NUMBERS": 5}
 
 
 @pytest.mark.parametrize("name", [name for name in OPERATIONS if name != WRITTEN])
@@ -104,11 +104,12 @@ def test_every_operation_has_a_wording(name):
         vqa.Step("count", (), (1,)),
         vqa.Step("exist", (), (1,)),
         vqa.Step("query", ("color",), (1,)),
+        vqa.Step("ratio_each", (), (0, 1)),
         vqa.Step(name, arguments, tuple(INPUT_STEPS[kind.name] for kind in operation.inputs)),
         vqa.Step("number", ("1",)),
     )
     program = vqa.Program(steps)
-    for text in (describe_action(program, 5), describe_result(program, 5)):
+    for text in (describe_action(program, 6), describe_result(program, 6)):
         assert text and text == " ".join(text.split()) and not {*"{}_"} & {*text}
 
 

@@ -6,7 +6,7 @@ determiner says how many objects must fit. They also decide which of two quantif
 
 from fractions import Fraction
 
-from neuro_sym_vqa.english.semantics.counting import count
+from neuro_sym_vqa.english.semantics.counting import count, may_be_a_ratio
 from neuro_sym_vqa.english.semantics.descriptions import Condition, NounPhrase
 from neuro_sym_vqa.english.semantics.quantities import Quantity, bounded, compare, constant, in_range
 from neuro_sym_vqa.english.semantics.relations import linked, related
@@ -70,12 +70,14 @@ def exists_nonrestrictive(phrase: NounPhrase, condition: Condition) -> Term:
 
 
 def exists_per(things: NounPhrase, groups: NounPhrase) -> Term:
-    """Return the readings of "at most three goats per pen": the goats are in it, are on it, or belong to it."""
+    """Return the readings of "at most three goats per pen": in it, on it, belonging to it, or the ratio of the two."""
     if not things.cardinality:
         raise NotUnderstood('"per" needs a number before it')
     every_group = groups._replace(determiner="all")
     relations = (f"{REVERSED}in", f"{REVERSED}on", HAVE)
-    return alternatives(*(holds(every_group, related(relation, things)) for relation in relations))
+    by_place = [holds(every_group, related(relation, things)) for relation in relations]
+    as_ratio = _in_proportion(things.cardinality, things.restrictor.objects(), groups.objects())
+    return alternatives(*by_place, term("if_truth", may_be_a_ratio(things.restrictor, groups), as_ratio, by_place[0]))
 
 
 def exists_for_each(things: NounPhrase, groups: NounPhrase) -> Term:

@@ -14,6 +14,8 @@ from neuro_sym_vqa.english.tokens import NotUnderstood
 from neuro_sym_vqa.logic.relations import HAVE
 from neuro_sym_vqa.scene.relations import REVERSED
 
+_IN_OR_ON = Link("in or on", 'related({0}, "in", {1}) or related({0}, "on", {1}) or related({1}, "have", {0})')
+
 Ratio = tuple[str, float]
 """A sign and a factor that relate two counts. (">", 1) is "more than", and ("==", 2) is "twice as many as"."""
 
@@ -39,8 +41,20 @@ def count_for_each(things: NounPhrase, link: Link, groups: NounPhrase) -> Term:
 
 
 def count_per(things: NounPhrase, groups: NounPhrase) -> Term:
-    """Return the readings of "How many bottles per shelf?": the bottles are in it, are on it, or belong to it."""
-    return alternatives(*(count_for_each(things, named_link(name), groups) for name in ("in", "on", REVERSED + HAVE)))
+    """Return the readings of "How many bottles per shelf?": in it, on it, belonging to it, or the ratio of the two."""
+    by_place = [count_for_each(things, named_link(name), groups) for name in ("in", "on", REVERSED + HAVE)]
+    ratio = term("ratio_each", groups.objects(), things.objects())
+    return alternatives(*by_place, term("if_numbers", may_be_a_ratio(things, groups), ratio, by_place[0]))
+
+
+def may_be_a_ratio(things: NounPhrase, groups: NounPhrase) -> Term:
+    """Return the test of whether "per" may mean a ratio, as in "people per forklift".
+
+    It may unless most of the things are in or on one of the groups. A driver or two must not hide that reading.
+    """
+    placed = things.where(linked(_IN_OR_ON, groups._replace(determiner="any")))
+    is_at_most_half = compare("<=", _multiply(term("count", placed.objects()), 2), term("count", things.objects()))
+    return term("and", term("exist", things.objects()), is_at_most_half)
 
 
 def resolve_ellipsis(first: NounPhrase, second: NounPhrase) -> tuple[NounPhrase, NounPhrase]:
