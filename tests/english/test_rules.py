@@ -344,3 +344,8 @@ def test_per_is_answered_where_the_ratio_agrees_or_the_things_are_in_the_groups(
     with_a_stray = scene_of(*BOXES, ("bottle", 950, 0, 30, 80))
     assert ask(with_a_stray, "How many bottles per shelf?").value == "3, 1"
     assert ask(with_a_stray, "at most 2 bottles per shelf").value == "no"
+
+
+def test_empty_is_worded_as_one_relation():
+    program = vqa.Parser(vqa.Vocabulary(names=("pallet",))).parse("Is every pallet empty?")
+    assert describe_result(program, len(program.steps) - 1) == "no pallet is one that a thing is in or on"

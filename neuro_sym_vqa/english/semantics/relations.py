@@ -68,6 +68,7 @@ class Link(NamedTuple):
 
 
 NEAR = Link("next to", "{0} != {1} and near({0}, {1})")
+_HAS_IN_OR_ON = Link(f"{REVERSED}in or on", 'related({1}, "in", {0}) or related({1}, "on", {0})')
 
 
 class TwoWayRelation(NamedTuple):
@@ -283,4 +284,4 @@ def with_extreme_count(link: Link, extremum: str, others: NounPhrase) -> Conditi
 
 def empty() -> Condition:
     """Return the condition "empty": that nothing is in the object or on it."""
-    return negate(disjoin(related(f"{REVERSED}in", THINGS), related(f"{REVERSED}on", THINGS)))
+    return negate(linked(_HAS_IN_OR_ON, THINGS))
