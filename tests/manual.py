@@ -8,7 +8,6 @@ import os
 import re
 import subprocess
 import sys
-from doctest import ELLIPSIS, NORMALIZE_WHITESPACE, OutputChecker
 from pathlib import Path
 
 from scenery import CHECKOUT
@@ -41,7 +40,7 @@ def run_commands(commands, folder, programs=None):
             (folder / name).symlink_to(CHECKOUT / name)
     script = "".join(f'{command}\necho "{END_OF_COMMAND} $?"\n' for command in commands)
     path = f"{programs or Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "PYTHONUNBUFFERED": "1", "NSVQA_CACHE": str(folder / ".cache")}
+    environment = os.environ | {"PATH": path, "PYTHONUNBUFFERED": "1"}
     with (folder / ".output").open("w+") as output:  # With a pipe, a server that was left running would block this.
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         subprocess.run(["bash", "-c", script], cwd=folder, env=environment, check=True, **streams)
@@ -56,10 +55,11 @@ def save_files(page, folder):
 
 
 def agrees(shown, printed, numbers_vary):
-    shown = re.sub(r"\s*^\.\.\.$\s*", "...", shown, flags=re.MULTILINE)  # A line of dots may stand for no lines.
+    """Return whether the printed text is what is shown, apart from its spacing and what "..." leaves out."""
     if numbers_vary:
         shown, printed = (re.sub(r"[-+]?\d+([.,]\d+)*|─+", "#", text) for text in (shown, printed))
-    return OutputChecker().check_output(shown, printed, ELLIPSIS | NORMALIZE_WHITESPACE)
+    pieces = (re.escape(" ".join(piece.split())) for piece in shown.split("..."))
+    return bool(re.fullmatch(".*".join(pieces), " ".join(printed.split())))
 
 
 def assert_page_is_true(page, folder, shorten=lambda command: command, programs=None):

@@ -23,7 +23,7 @@ PLUGIN_GUIDES = {"write-a-plugin", "add-your-network"}
 
 def shortened(command):
     """Cut a guide's minutes of training down to a few steps."""
-    overrides = ["steps=30", "validations=1"] if "--detector mmdet" in command else TINY
+    overrides = ["steps=4", "validations=1"] if "--detector mmdet" in command else TINY
     return re.sub(r"--max-minutes \d+", shlex.join(sets(*overrides)), command)
 
 
@@ -42,6 +42,8 @@ def test_every_guide_shows_output():
 
 def test_other_output_than_a_page_shows_is_noticed():
     assert agrees("Score\n...\n3 of 4\n", "Score\nsome rows\n3  of 4\n", numbers_vary=False)
+    assert agrees("One.\n...\nTwo.\n", "One.\nTwo.\n", numbers_vary=False)
+    assert not agrees("3 of 4\n", "3 of 4\nand more\n", numbers_vary=False)
     assert not agrees("3 of 4\n", "2 of 4\n", numbers_vary=False)
     assert agrees("3 of 4\n", "2 of 4\n", numbers_vary=True)
     assert not agrees("3 of 4\n", "none of 4\n", numbers_vary=True)

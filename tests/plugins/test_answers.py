@@ -4,6 +4,7 @@ import csv
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -115,7 +116,8 @@ def test_our_own_output_scores_as_its_reasoner_and_every_output_names_its_origin
         str(stored["about"]),
         *((tmp_path / f"t.{kind}").read_text() for kind in ("csv", "md", "html")),
     ):
-        origin = ("the sample that comes", "val", "nsvqa compare --reasoner", "nsvqa 0.1", f"answers: {name} (")
+        release = f"nsvqa {version('neuro-sym-vqa')}"
+        origin = ("the sample that comes", "val", "nsvqa compare --reasoner", release, f"answers: {name} (")
         assert [part for part in origin if part not in output] == []
     assert float(next(csv.DictReader((tmp_path / "t.csv").open()))["prior"]) == pytest.approx(stored["prior"], abs=1e-6)
 

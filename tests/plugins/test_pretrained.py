@@ -133,7 +133,7 @@ def test_a_chat_template_that_opens_with_bos_gets_only_that_one():
     tokenizer = model._tokenizer
     tokenizer.add_bos_token = True  # as Gemma's has
     try:
-        tokens = model._read([PORTRAIT]).tokens[0].tolist()
+        tokens = model._encode_prefix([PORTRAIT]).tokens[0].tolist()
     finally:
         tokenizer.add_bos_token = False
     assert tokens.count(tokenizer.bos_token_id) == 1
