@@ -8,9 +8,6 @@ from neuro_sym_vqa.backends.plugins import CommandPlugin, DetectorPlugin, Format
 from neuro_sym_vqa.errors import NsvqaError, unknown_name_error
 from neuro_sym_vqa.runtime.plugin_discovery import discover_plugins
 
-KINDS = ("formats", "detectors", "parsers", "reasoners")
-"""The kinds of plugin, apart from commands."""
-
 
 def split_spec(spec: str) -> tuple[str, Path | None]:
     """Split a plugin's specification, `NAME` or `NAME=PATH`, into its name and its path.

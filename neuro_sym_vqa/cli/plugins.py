@@ -1,9 +1,10 @@
 """`nsvqa plugins`: list what the installed plugins provide."""
 
-from neuro_sym_vqa.backends.registry import KINDS, Registry
+from neuro_sym_vqa.backends.registry import Registry
 from neuro_sym_vqa.cli import options
 from neuro_sym_vqa.cli.terminal import say, show_json, show_table
 from neuro_sym_vqa.presentation.tables import Table
+from neuro_sym_vqa.runtime.plugin_discovery import KINDS
 
 
 def plugins(json: options.Json = False) -> None:

@@ -13,7 +13,9 @@ import pluggy
 from neuro_sym_vqa.errors import NsvqaError
 from neuro_sym_vqa.runtime import hooks
 
-_KINDS = ("formats", "detectors", "parsers", "reasoners", "commands")
+KINDS = ("formats", "detectors", "parsers", "reasoners")
+"""The kinds of plugin, apart from commands."""
+_ALL_KINDS = (*KINDS, "commands")
 _DISTRIBUTION = "neuro-sym-vqa"
 
 
@@ -32,7 +34,7 @@ def discover_plugins(extra: Iterable[object] = ()) -> DiscoveredPlugins:
     An installed plugin that fails is listed in `broken` and registers nothing, so the others keep working.
     An error in one of `extra` is raised.
     """
-    discovered = DiscoveredPlugins({kind: {} for kind in _KINDS}, {})
+    discovered = DiscoveredPlugins({kind: {} for kind in _ALL_KINDS}, {})
     for entry_point in sorted(entry_points(group=hooks.PROJECT), key=_builtins_first):
         try:
             _call_hooks(entry_point.load(), discovered.by_kind)
@@ -56,7 +58,7 @@ def _call_hooks(module: object, by_kind: dict[str, dict[str, Any]]) -> None:
     manager.add_hookspecs(hooks)
     manager.register(module)
     manager.check_pending()
-    offered: dict[str, list[Any]] = {kind: [] for kind in _KINDS}
+    offered: dict[str, list[Any]] = {kind: [] for kind in _ALL_KINDS}
     for kind, plugins in offered.items():
         getattr(manager.hook, f"nsvqa_register_{kind}")(register=plugins.append)
     for kind, plugins in offered.items():
